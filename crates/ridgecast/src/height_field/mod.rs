@@ -1,0 +1,180 @@
+//! A stored height map with its tree.
+
+mod batch;
+mod grid;
+mod leaf;
+mod probe;
+mod rays;
+mod tree;
+mod walk;
+
+use crate::error::Error;
+use crate::limits::MAX_COORDINATE;
+use crate::math::{Lattice, Ray, Region, Vec3};
+use crate::query::geometry::sealed::Batches;
+use crate::query::{Crossing, Geometry, Hit};
+use crate::simd::{SimdPath, dispatch};
+use crate::volume::Aabb;
+use grid::{Grid, point_on_facet};
+use probe::Frame;
+use rays::Tracer;
+use std::fmt;
+use tree::HeightTree;
+
+/// Ground stored as a grid of heights.
+///
+/// Each cell is two triangles, split from its south-west to its north-east corner. A NaN height
+/// is a hole, and removes the triangles that touch it. With its tree, a field takes about 4.55
+/// bytes per sample.
+///
+/// ```
+/// use ridgecast::{Geometry, HeightField, Ray};
+///
+/// // Three samples wide and two high, north row first, with cells of 10 m.
+/// let field = HeightField::new(vec![5.0, 6.0, 7.0, 0.0, 1.0, 2.0], [3, 2], 10.0)?;
+/// assert_eq!(field.height_at([15.0, 0.0]), Some(1.5));
+///
+/// let hit = field.cast_ray(&Ray::new([20.0, 10.0, 100.0], [0.0, 0.0, -1.0])?);
+/// assert_eq!(hit.map(|hit| hit.distance), Some(93.0));
+/// # Ok::<(), ridgecast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct HeightField {
+    tracer: Tracer,
+    has_heights: bool,
+    path: SimdPath,
+}
+
+impl HeightField {
+    /// Builds the tree over `heights`, which are row-major with the north row first, and are
+    /// kept without a copy.
+    ///
+    /// `region` is `[width, height]`, or a [`Region`] for a tile of a larger map. `lattice` is a
+    /// cell size in metres, or a [`Lattice`] for rectangular cells or an origin other than zero.
+    ///
+    /// # Errors
+    /// If the number of heights is not width × height, a height is infinite, or anything is
+    /// outside the [`limits`](crate::limits).
+    pub fn new(
+        mut heights: Vec<f32>,
+        region: impl Into<Region>,
+        lattice: impl Into<Lattice>,
+    ) -> Result<Self, Error> {
+        let (region, lattice) = (region.into(), lattice.into());
+        let path = SimdPath::current()?;
+        let count = region.sample_count()?;
+        let [width, height] = region.size();
+        if heights.len() != count {
+            let remedy = format!("a map of {width}x{height} needs {count}");
+            return Err(Error::invalid("the number of heights", heights.len(), remedy));
+        }
+        lattice.validate()?;
+        heights.shrink_to_fit();
+
+        let grid = Grid { heights, region, lattice };
+        let tree = HeightTree::build(&grid, path)?;
+        let [lowest, highest] = tree.height_range().map(f64::from);
+        if lowest < -MAX_COORDINATE || highest > MAX_COORDINATE {
+            return Err(first_bad_height(&grid));
+        }
+        let has_heights = lowest <= highest;
+        let [lowest, highest] = if has_heights { [lowest, highest] } else { [0.0; 2] };
+        let [first_x, first_y] = region.origin();
+        let [west, south] = lattice.position([first_x, first_y]);
+        let [east, north] =
+            lattice.position([first_x + width as i64 - 1, first_y + height as i64 - 1]);
+        let bounds =
+            Aabb::from_ordered(Vec3::new(west, south, lowest), Vec3::new(east, north, highest));
+        let frame = Frame::new(&grid, bounds);
+        Ok(Self { tracer: Tracer { grid, tree, frame }, has_heights, path })
+    }
+
+    /// The samples, row-major with the north row first.
+    pub fn heights(&self) -> &[f32] {
+        &self.tracer.grid.heights
+    }
+
+    /// The lattice points that the samples stand on.
+    pub fn region(&self) -> Region {
+        self.tracer.grid.region
+    }
+
+    /// Where those lattice points are.
+    pub fn lattice(&self) -> Lattice {
+        self.tracer.grid.lattice
+    }
+
+    /// The memory in use, samples and tree together.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(self.heights())
+            + size_of_val(self.tracer.tree.nodes.as_slice())
+    }
+
+    /// The height of the surface at `[x, y]`, as a vertical ray finds it; `None` over a hole or
+    /// outside the field.
+    pub fn height_at(&self, position: [f64; 2]) -> Option<f64> {
+        let facet = self.tracer.grid.facet_at(position)?;
+        let triangle = self.tracer.grid.triangle(facet);
+        Some(point_on_facet(&triangle, facet.north_west, position[0], position[1]).z)
+    }
+
+    /// The upward unit normal of the triangle at `[x, y]`; `None` where
+    /// [`height_at`](Self::height_at) is.
+    pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
+        let triangle = self.tracer.grid.triangle(self.tracer.grid.facet_at(position)?);
+        Some(triangle.scaled_normal().normalize() + Vec3::ZERO)
+    }
+
+    pub(crate) fn count_leaves(&self, ray: &Ray) -> usize {
+        dispatch!(self.path, simd => self.tracer.count_leaves(simd, ray))
+    }
+}
+
+fn first_bad_height(grid: &Grid) -> Error {
+    let is_bad = |height: &f32| f64::from(height.abs()) > MAX_COORDINATE;
+    let index = grid.heights.iter().position(is_bad).unwrap_or_default();
+    Error::invalid(
+        format!("the height in row {}, column {}", index / grid.width(), index % grid.width()),
+        grid.heights[index],
+        format!("keep heights within ±{MAX_COORDINATE:e}, and mark a hole as nodata (NaN)"),
+    )
+}
+
+impl Geometry for HeightField {
+    fn bounds(&self) -> Option<Aabb> {
+        self.has_heights.then_some(self.tracer.frame.bounds)
+    }
+
+    fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        dispatch!(self.path, simd => self.tracer.nearest(simd, ray))
+    }
+
+    fn cast_ray_any(&self, ray: &Ray) -> bool {
+        dispatch!(self.path, simd => self.tracer.any(simd, ray))
+    }
+
+    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
+        dispatch!(self.path, simd => self.tracer.all(simd, ray, crossings));
+    }
+}
+
+impl Batches for HeightField {
+    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
+        dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
+    }
+
+    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
+        dispatch!(self.path, simd => self.tracer.any_batch(simd, rays, blocked));
+    }
+}
+
+impl fmt::Debug for HeightField {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("HeightField")
+            .field("region", &self.region())
+            .field("lattice", &self.lattice())
+            .finish_non_exhaustive()
+    }
+}

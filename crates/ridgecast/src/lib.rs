@@ -1,0 +1,19 @@
+//! Fractal terrain from the diamond-square algorithm, and exact ray queries on it.
+
+mod error;
+mod height_field;
+#[doc(hidden)]
+pub mod internals;
+pub mod limits;
+mod math;
+mod memory;
+mod parallel;
+mod query;
+mod simd;
+mod volume;
+
+pub use error::Error;
+pub use height_field::HeightField;
+pub use math::{Lattice, Ray, Region, Vec3};
+pub use query::{Crossing, CrossingKind, Geometry, Hit, Part};
+pub use volume::Aabb;

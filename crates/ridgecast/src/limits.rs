@@ -1,0 +1,19 @@
+//! The largest inputs that the engine accepts. Each is checked before anything is allocated.
+
+/// Samples in one stored map.
+pub const MAX_SAMPLES: u64 = 1 << 31;
+
+/// How far the lattice reaches from index zero, in cells, in each direction.
+pub const MAX_LATTICE_INDEX: i64 = 1 << 40;
+
+/// The magnitude of a height, of a ray's origin and of a lattice's origin, in metres.
+pub const MAX_COORDINATE: f64 = 1e15;
+
+/// The smallest cell size, in metres.
+pub const MIN_CELL_SIZE: f64 = 1e-9;
+
+/// The largest cell size, in metres.
+pub const MAX_CELL_SIZE: f64 = 1e9;
+
+/// Diamond-square iterations, so the largest feature size is 2 to this power.
+pub const MAX_ITERATIONS: u32 = 30;

@@ -1,0 +1,42 @@
+//! Large buffers that report a lack of memory instead of aborting.
+
+use crate::error::Error;
+use bytemuck::Zeroable;
+
+/// A zeroed buffer whose pages are not touched yet.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>, Error> {
+    let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+    ask_for_huge_pages(&mut buffer);
+    Ok(buffer)
+}
+
+/// With 4 KiB pages, faulting a large map in takes longer than generating it.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn ask_for_huge_pages<T>(buffer: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = buffer.as_mut_ptr().cast::<u8>();
+    let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+    let len = size_of_val(buffer).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range is page-aligned and lies inside `buffer`, which is borrowed
+        // exclusively. The advice changes no contents, and a refusal only costs speed.
+        unsafe { libc::madvise(start.add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages<T>(_buffer: &mut [T]) {}
+
+/// `len` copies of `value`.
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(len).map_err(|_| out_of_memory::<T>(len))?;
+    ask_for_huge_pages(buffer.spare_capacity_mut());
+    buffer.resize(len, value);
+    Ok(buffer)
+}
+
+fn out_of_memory<T>(len: usize) -> Error {
+    Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
+}

@@ -1,0 +1,69 @@
+//! The answers to an all-hits query, and how hits on one edge or vertex become one.
+
+use super::hit::Hit;
+use super::triangle::{Place, Strike};
+
+/// How a ray passes a surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CrossingKind {
+    /// From the front to the back: on ground, from the air into the earth.
+    Entering,
+    /// From the back to the front.
+    Leaving,
+    /// The ray meets an edge or vertex and stays on its side.
+    Touching,
+}
+
+/// One place where a ray meets a surface, however many triangles share it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crossing {
+    /// The hit on one of the triangles there.
+    pub hit: Hit,
+    /// Entries less exits of the nudged ray, over the triangles merged so far.
+    net_entries: i32,
+    /// The same for the ray itself.
+    net_fronts: i32,
+    on_boundary: bool,
+    on_rim: bool,
+}
+
+impl Crossing {
+    /// `on_rim` says that the surface ends at the struck edge or vertex.
+    pub(crate) fn new(hit: Hit, strike: Strike, on_rim: bool) -> Self {
+        let side = if strike.from_front { 1 } else { -1 };
+        let counts = !matches!(strike.place, Place::Boundary { holds_when_nudged: false, .. });
+        Self {
+            hit,
+            net_entries: if counts { side } else { 0 },
+            net_fronts: side,
+            on_boundary: matches!(strike.place, Place::Boundary { .. }),
+            on_rim,
+        }
+    }
+
+    /// Whether the ray enters, leaves or only touches here.
+    pub fn kind(&self) -> CrossingKind {
+        // At a rim the nudge could carry the ray off the surface, on some sides but not on others.
+        match if self.on_rim { self.net_fronts } else { self.net_entries } {
+            1.. => CrossingKind::Entering,
+            0 => CrossingKind::Touching,
+            _ => CrossingKind::Leaving,
+        }
+    }
+}
+
+/// Sorts one crossing per triangle by distance, and merges those on one edge or vertex.
+pub(crate) fn sort_and_merge(crossings: &mut Vec<Crossing>) {
+    crossings.sort_unstable_by(|a, b| {
+        a.hit.distance.total_cmp(&b.hit.distance).then(a.hit.part.cmp(&b.hit.part))
+    });
+    crossings.dedup_by(|later, kept| {
+        let shared =
+            later.on_boundary && kept.on_boundary && later.hit.distance == kept.hit.distance;
+        if shared {
+            kept.net_entries += later.net_entries;
+            kept.net_fronts += later.net_fronts;
+        }
+        shared
+    });
+}

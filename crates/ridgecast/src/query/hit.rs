@@ -1,0 +1,68 @@
+//! The answer to a ray query.
+
+use super::part::Part;
+use super::triangle::{PLANE_ROUNDING, Triangle};
+use crate::error::Error;
+use crate::math::{Ray, Vec3};
+
+/// Where a ray met a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// Metres from the ray's origin.
+    pub distance: f64,
+    /// The point on the surface.
+    pub point: Vec3,
+    /// The unit normal of the triangle's front, whichever side was hit. On ground it points up.
+    pub normal: Vec3,
+    /// What was hit.
+    pub part: Part,
+    /// From `point` to the middle of the triangle.
+    inward: [f32; 3],
+    /// A bound on how far rounding has left `point` from the triangle's plane.
+    uncertainty: f32,
+}
+
+impl Hit {
+    /// `point` must lie in the triangle's plane, but for the rounding of interpolating its corners.
+    #[inline(always)]
+    pub(crate) fn on_triangle(triangle: &Triangle, part: Part, distance: f64, point: Vec3) -> Self {
+        let [a, b, c] = triangle.0;
+        let normal = triangle.scaled_normal();
+        let length = normal.length();
+        let inward = ((b - a) + (c - a)) * (1.0 / 3.0) - (point - a);
+        // The first term covers rounding the point, here and again when it is moved. The second
+        // clears the band in which the triangle test doubts the side that an origin lies on.
+        let size = triangle.size();
+        let uncertainty = 2.0 * f64::EPSILON * point.sum_of_magnitudes()
+            + 4.0 * PLANE_ROUNDING * size * size * size / length;
+        Self {
+            distance,
+            point,
+            // Adding zero turns -0 into 0.
+            normal: normal / length + Vec3::ZERO,
+            part,
+            inward: [inward.x as f32, inward.y as f32, inward.z as f32],
+            uncertainty: uncertainty as f32,
+        }
+    }
+
+    /// A ray that leaves the hit point in `direction` and cannot strike the triangle it starts
+    /// on, for shadows, bounces and bullets that pass through.
+    ///
+    /// It starts just outside the hit's rounding error, so it works at any scale and place.
+    ///
+    /// # Errors
+    /// If the direction is zero, NaN or infinite.
+    #[inline]
+    pub fn spawn(&self, direction: impl Into<Vec3>) -> Result<Ray, Error> {
+        /// From the floor of a narrow crease, a step along the normal would end behind the
+        /// opposite wall. Going inward this many times as far first clears creases down to 2°.
+        const INWARD_STEPS: f64 = 256.0;
+        let direction = direction.into();
+        let uncertainty = f64::from(self.uncertainty);
+        let inward = Vec3::from(self.inward);
+        let share = (INWARD_STEPS * uncertainty / inward.sum_of_magnitudes()).min(1.0);
+        let lift = if self.normal.dot(direction) >= 0.0 { uncertainty } else { -uncertainty };
+        Ray::new(self.point + (inward * share + self.normal * lift), direction)
+    }
+}

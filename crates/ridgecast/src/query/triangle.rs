@@ -1,0 +1,197 @@
+//! The ray-triangle test that decides every hit.
+//!
+//! A ray meets a triangle when its three edge functions agree in sign. They are evaluated in f64
+//! and, when one is too small to trust, exactly. The answer is therefore the true one for the
+//! caller's ray, and two triangles cannot both disown a ray through their shared edge.
+
+use crate::math::exact::{Difference, determinant};
+use crate::math::{Ray, Vec3};
+
+/// Edge functions count as certain above this share of (distance to the triangle × its size).
+/// Their rounding error is under 2^-47 of that. The wider band also sends grazing rays to the
+/// exact test, which keeps every distance within 2^-20 triangle sizes of the true one.
+const CERTAIN_EDGE: f64 = 1.0 / (1u64 << 26) as f64;
+
+/// The rounding error of the origin's height over the plane, as a share of
+/// (distance to the triangle × its size²): at most eight roundings of half an epsilon, doubled.
+pub(super) const PLANE_ROUNDING: f64 = 8.0 * f64::EPSILON;
+
+/// Corners in counter-clockwise order, seen from the front.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle(pub [Vec3; 3]);
+
+/// Where and how a ray meets a triangle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strike {
+    /// The ray parameter. Triangles that meet the ray in one shared edge or vertex give the
+    /// same bits.
+    pub t: f64,
+    /// The same in metres.
+    pub distance: f64,
+    pub from_front: bool,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    /// So far from every edge that rounding cannot swap this hit with one on a neighbour.
+    WellInside,
+    Inside,
+    /// On an edge or vertex.
+    Boundary {
+        /// Whether the ray would still hit if moved up, then east, then north, each by infinitely
+        /// less than the last (Edelsbrunner and Mücke's simulation of simplicity, 1990).
+        holds_when_nudged: bool,
+        /// One bit for each corner of that edge or vertex.
+        corners: u8,
+    },
+}
+
+impl Strike {
+    #[inline(always)]
+    fn new(ray: &Ray, t: f64, facing: f64, place: Place) -> Self {
+        Self { t, distance: t * ray.step_length, from_front: facing > 0.0, place }
+    }
+}
+
+impl Triangle {
+    /// Twice the area long, pointing to the front.
+    #[inline(always)]
+    pub(crate) fn scaled_normal(&self) -> Vec3 {
+        let [a, b, c] = self.0;
+        (b - a).cross(c - a)
+    }
+
+    /// An upper bound on the length of every edge.
+    #[inline(always)]
+    pub(super) fn size(&self) -> f64 {
+        let [a, b, c] = self.0;
+        (b - a).sum_of_magnitudes() + (c - a).sum_of_magnitudes()
+    }
+
+    /// Whether the vertical line through `[x, y]` meets the triangle.
+    pub(crate) fn covers(&self, [x, y]: [f64; 2]) -> bool {
+        let flattened = Self(self.0.map(|corner| Vec3::new(corner.x, corner.y, 0.0)));
+        let origin = Vec3::new(x, y, -flattened.size());
+        flattened
+            .strike(&Ray { origin, step: Vec3::Z, step_length: 1.0, max_distance: f64::INFINITY })
+            .is_some()
+    }
+
+    /// Triangles are closed and two-sided; one that is coplanar with the ray is not hit.
+    #[inline(always)]
+    pub(crate) fn strike(&self, ray: &Ray) -> Option<Strike> {
+        let [a, b, c] = self.0;
+        let from_a = ray.origin - a;
+        let normal = self.scaled_normal();
+        let moment = from_a.cross(ray.step);
+
+        // The barycentric weights of the hit, each times `facing`.
+        let facing = -normal.dot(ray.step);
+        let weight_b = (c - a).dot(moment);
+        let weight_c = -(b - a).dot(moment);
+        let weight_a = facing - weight_b - weight_c;
+        let least = lesser(lesser(weight_b, weight_c), weight_a);
+        let most = greater(greater(weight_b, weight_c), weight_a);
+
+        let size = self.size();
+        let scale = (from_a.sum_of_magnitudes() + size) * size;
+        let certain = scale * CERTAIN_EDGE;
+        let above_plane = normal.dot(from_a);
+        let inside = greater(least, -most) > certain;
+        let strike = if inside & (above_plane.abs() > scale * size * PLANE_ROUNDING) {
+            Strike::new(ray, above_plane / facing, facing, Place::WellInside)
+        } else if least < -certain && most > certain {
+            return None;
+        } else {
+            self.strike_line_exactly(ray)?
+        };
+        (strike.t >= 0.0 && strike.distance <= ray.max_distance).then_some(strike)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn strike_line_exactly(self, ray: &Ray) -> Option<Strike> {
+        let [a, b, c] = self.0;
+        let step = Difference::from(ray.step);
+        let (to_b, to_c) = (Difference::new(b, a), Difference::new(c, a));
+        let facing = -determinant(to_b, to_c, step);
+        if facing == 0.0 {
+            return None;
+        }
+
+        let mut corners = 0;
+        let mut holds_when_nudged = true;
+        for (corner, [start, end]) in [[b, c], [c, a], [a, b]].into_iter().enumerate() {
+            let edge = Difference::new(end, start);
+            let weight =
+                determinant(Difference::new(ray.origin, start), edge, step) * facing.signum();
+            if weight < 0.0 {
+                return None;
+            } else if weight > 0.0 {
+                corners |= 1 << corner;
+            } else {
+                let mut changes = [Vec3::Z, Vec3::X, Vec3::Y]
+                    .into_iter()
+                    .map(|nudge| determinant(nudge.into(), edge, step));
+                holds_when_nudged &= changes
+                    .find(|&change| change != 0.0)
+                    .is_some_and(|change| (change > 0.0) == (facing > 0.0));
+            }
+        }
+
+        let t = match corners {
+            0b111 => determinant(to_b, to_c, Difference::new(ray.origin, a)) / facing,
+            0b011 => parameter_at_edge(ray, a, b),
+            0b110 => parameter_at_edge(ray, b, c),
+            0b101 => parameter_at_edge(ray, c, a),
+            0b001 => parameter_at_vertex(ray, a),
+            0b010 => parameter_at_vertex(ray, b),
+            _ => parameter_at_vertex(ray, c),
+        };
+        let place = match corners {
+            0b111 => Place::Inside,
+            _ => Place::Boundary { holds_when_nudged, corners },
+        };
+        // Adding zero turns -0 into 0.
+        Some(Strike::new(ray, t + 0.0, facing, place))
+    }
+}
+
+fn parameter_at_vertex(ray: &Ray, vertex: Vec3) -> f64 {
+    let axis = dominant_axis(ray.step.to_array());
+    (vertex - ray.origin).to_array()[axis] / ray.step.to_array()[axis]
+}
+
+/// Intersects ray and edge in the axis plane where they are least parallel.
+fn parameter_at_edge(ray: &Ray, one: Vec3, other: Vec3) -> f64 {
+    // The two triangles of an edge run along it in opposite directions, and must round alike.
+    let (start, end) = if one.to_array() < other.to_array() { (one, other) } else { (other, one) };
+    let edge = Difference::new(end, start);
+    let axes = [Vec3::X, Vec3::Y, Vec3::Z].map(Difference::from);
+    let across = axes.map(|axis| determinant(axis, ray.step.into(), edge));
+    let axis = dominant_axis(across);
+    determinant(axes[axis], Difference::new(start, ray.origin), edge) / across[axis]
+}
+
+fn dominant_axis(vector: [f64; 3]) -> usize {
+    let [x, y, z] = vector.map(f64::abs);
+    if x >= y && x >= z {
+        0
+    } else if y >= z {
+        1
+    } else {
+        2
+    }
+}
+
+/// One instruction, where `f64::min` spends several on NaN.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,134 @@
+//! Chooses an instruction set at run time. Every kernel is written once, over `fearless_simd`.
+//!
+//! A kernel and everything that it calls with vectors must be `#[inline(always)]`: only code
+//! inlined into [`dispatch!`] is compiled for the chosen instruction set.
+
+use crate::error::Error;
+use fearless_simd::{Fallback, Level};
+use std::cell::Cell;
+use std::sync::LazyLock;
+
+/// An instruction set that this processor is known to have.
+#[derive(Clone, Copy, Debug)]
+pub enum SimdPath {
+    /// Plain Rust.
+    Scalar(Fallback),
+    /// 256-bit x86.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    /// 512-bit x86, Ice Lake and Zen 4 or later.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    /// 128-bit Arm.
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+const CAP_VARIABLE: &str = "RIDGECAST_SIMD";
+const NAMES_BY_WIDTH: [&str; 4] = ["scalar", "neon", "avx2", "avx512"];
+
+thread_local! {
+    static FORCED: Cell<Option<SimdPath>> = const { Cell::new(None) };
+}
+
+impl SimdPath {
+    /// The paths that run here, narrowest first.
+    pub fn available() -> Vec<Self> {
+        #[allow(unused_variables, reason = "some targets have only the scalar path")]
+        let level = Level::new();
+        let paths = [
+            Some(Self::Scalar(Fallback::new())),
+            #[cfg(target_arch = "aarch64")]
+            level.as_neon().map(Self::Neon),
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx2().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx512().map(Self::Avx512),
+        ];
+        paths.into_iter().flatten().collect()
+    }
+
+    /// The path that geometry built now, on this thread, will use.
+    pub fn current() -> Result<Self, Error> {
+        static FROM_ENVIRONMENT: LazyLock<Result<SimdPath, Error>> = LazyLock::new(|| {
+            let cap = std::env::var_os(CAP_VARIABLE).unwrap_or_default();
+            SimdPath::widest_up_to(&cap.to_string_lossy())
+        });
+        FORCED.get().map_or_else(|| FROM_ENVIRONMENT.clone(), Ok)
+    }
+
+    /// Geometry that `build` constructs on this thread keeps this path for good.
+    pub fn force<T>(self, build: impl FnOnce() -> T) -> T {
+        let previous = FORCED.replace(Some(self));
+        let built = build();
+        FORCED.set(previous);
+        built
+    }
+
+    /// The name by which `RIDGECAST_SIMD` knows this path.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar(_) => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
+        }
+    }
+
+    fn widest_up_to(cap: &str) -> Result<Self, Error> {
+        let rank =
+            |name: &str| NAMES_BY_WIDTH.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let mut paths = Self::available().into_iter();
+        paths
+            .rfind(|path| cap.is_empty() || rank(path.name()) <= rank(cap))
+            .ok_or_else(|| Error::invalid(CAP_VARIABLE, cap, "use scalar, avx2, avx512 or neon"))
+    }
+}
+
+/// Evaluates `$kernel` with `$simd` bound to the token of `$path`.
+macro_rules! dispatch {
+    ($path:expr, $simd:ident => $kernel:expr) => {
+        match $path {
+            $crate::simd::SimdPath::Scalar($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::SimdPath::Avx2($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::SimdPath::Avx512($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::SimdPath::Neon($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+        }
+    };
+    (@run $simd:ident, $kernel:expr) => {
+        $crate::simd::outlined($simd, #[inline(always)] || $kernel)
+    };
+}
+pub(crate) use dispatch;
+
+/// Keeps the scalar path, which needs no target features, from being inlined into the dispatcher,
+/// where every other path would pay for its stack frame.
+#[inline(never)]
+pub(crate) fn outlined<S: fearless_simd::Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
+    simd.vectorize(kernel)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_never_widens_the_path() {
+        assert_eq!(SimdPath::widest_up_to("Scalar").unwrap().name(), "scalar");
+        assert_ne!(SimdPath::widest_up_to("avx2").unwrap().name(), "avx512");
+        let widest = SimdPath::available().pop().unwrap();
+        assert_eq!(SimdPath::widest_up_to("").unwrap().name(), widest.name());
+    }
+
+    #[test]
+    fn an_unknown_cap_is_named() {
+        let message = SimdPath::widest_up_to("sse9").unwrap_err().to_string();
+        assert!(message.contains("RIDGECAST_SIMD is \"sse9\""), "{message}");
+    }
+}

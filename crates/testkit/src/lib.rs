@@ -1,0 +1,10 @@
+//! What Ridgecast's tests and benchmarks share. Nothing here uses the engine's own ray tests.
+
+pub mod conformance;
+pub mod ground;
+pub mod integer_oracle;
+pub mod oracle;
+mod random;
+pub mod rays;
+
+pub use random::{Random, seeded};

@@ -1,0 +1,53 @@
+//! Rays that are hard on a tree.
+
+use crate::Random;
+use crate::oracle::Soup;
+use ridgecast::{Ray, Vec3};
+
+/// Rays at, past and away from the soup: from near and very far, along axes, aimed at vertices and
+/// edges, grazing, and with distance limits.
+pub fn assorted(soup: &Soup, random: &mut Random, count: usize) -> Vec<Ray> {
+    (0..count).map(|_| one_ray(soup, random)).collect()
+}
+
+fn one_ray(soup: &Soup, random: &mut Random) -> Ray {
+    let triangle @ [a, b, c] = random.pick(&soup.triangles);
+    let size = (b - a).length();
+    let targets = [
+        a,
+        c,
+        (a + b) * 0.5,
+        b + (c - b) * random.real(0.0..1.0),
+        random.point_in(triangle),
+        random.point_in(triangle),
+        a + random.direction() * (size * 5.0),
+    ];
+    let target = random.pick(&targets);
+    let any = random.direction();
+    let directions = [
+        any,
+        any,
+        any,
+        Vec3::new(any.x, any.y, any.z * 0.02),
+        Vec3::new(0.0, any.y, any.z),
+        Vec3::new(any.x, -0.0, any.z),
+        Vec3::new(any.x * 1e-12, any.y, any.z * 1e-30),
+        random.pick(&[Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z]),
+        (c - a).normalize() + any * 1e-3,
+    ];
+    let direction = random.pick(&directions);
+    let run_up = size * random.pick(&[0.0, 0.01, 1.0, 3.0, 10.0, 100.0, 1e4, 1e7, -2.0]);
+    let ray =
+        Ray::new(target - direction * run_up, direction * random.pick(&[1.0, 1.0, 1e-9, 777.0]))
+            .expect("a valid ray");
+    let exactly = run_up.abs() * direction.length();
+    let limit = random.pick(&[
+        f64::INFINITY,
+        f64::INFINITY,
+        f64::INFINITY,
+        exactly,
+        exactly * 0.9,
+        exactly + size,
+    ]);
+    ray.with_max_distance(limit).expect("a valid limit")
+}
