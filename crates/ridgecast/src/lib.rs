@@ -1,6 +1,7 @@
 //! Fractal terrain from the diamond-square algorithm, and exact ray queries on it.
 
 mod error;
+mod fractal;
 mod height_field;
 #[doc(hidden)]
 pub mod internals;
@@ -10,9 +11,12 @@ mod memory;
 mod parallel;
 mod query;
 mod simd;
+mod terrain;
 mod volume;
 
 pub use error::Error;
+pub use fractal::{Corners, Curve, Erosion, Landscape, Recipe, Style, point_count};
+pub use terrain::Terrain;
 pub use height_field::HeightField;
 pub use math::{Lattice, Ray, Region, Vec3};
 pub use query::{Crossing, CrossingKind, Geometry, Hit, Part};

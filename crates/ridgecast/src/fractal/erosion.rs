@@ -1,0 +1,124 @@
+//! Lets water run over one level, a couple of steps far, and moves the ground to suit.
+//!
+//! Each point sheds its water to its lower neighbours, mostly to the steepest. In real mountains
+//! a stream's slope falls as its catchment grows (the stream-power law), so each point moves toward
+//! the slope that its water allows. Dry ground rises into ridges and streams cut down. Two steps
+//! reach only two points, but the coarser levels have already carved the longer valleys.
+
+use super::gullies::{self, Keys, STEEPEST};
+use super::hash::{Purpose, noise};
+use super::patch::{Around, Patch, load};
+use super::plan::{Level, LevelErosion};
+use fearless_simd::{Simd, f32x16, prelude::*};
+use std::f32::consts::FRAC_1_SQRT_2;
+
+const STEPS: usize = 2;
+/// The points that erosion uses up on each side of a patch: one for gullies, two per step.
+pub(super) const RING: usize = 1 + 2 * STEPS;
+
+/// Ground rises by at most this times its own slope. Streams on valley floors are nearly level,
+/// and would otherwise be lifted into dams.
+const RISE_PER_SLOPE: f32 = 3.0;
+/// 1 / (1 + this × inflow) follows catchment^-0.8 over the catchments that two steps can gather.
+const SOFTENING_PER_INFLOW: f32 = 0.72;
+
+/// Working memory for eroding a level.
+#[derive(Default)]
+pub(super) struct Eroder {
+    keys: [Keys; 2],
+    spare: Patch,
+    /// The rain that each point has gathered, its own included.
+    water: Patch,
+    /// A point's water over the summed weights of its ways down.
+    water_per_weight: Patch,
+}
+
+impl Eroder {
+    /// Leaves the outer [`RING`] of `heights` stale.
+    #[inline(always)]
+    pub fn erode<S: Simd>(&mut self, simd: S, level: &Level, erosion: &LevelErosion, heights: &mut Patch) {
+        for patch in [&mut self.spare, &mut self.water, &mut self.water_per_weight] {
+            patch.reshape(heights.span);
+        }
+        for (axis, keys) in self.keys.iter_mut().enumerate() {
+            keys.fill(simd, level, heights, axis);
+        }
+        gullies::cut(simd, erosion, &self.keys, heights, &mut self.spare);
+        std::mem::swap(heights, &mut self.spare);
+        for step in 0..STEPS {
+            self.share_water(simd, erosion, heights, step);
+            self.move_ground(simd, erosion, heights, step);
+            std::mem::swap(heights, &mut self.spare);
+        }
+    }
+
+    #[inline(always)]
+    fn share_water<S: Simd>(&mut self, simd: S, erosion: &LevelErosion, heights: &Patch, step: usize) {
+        let (rows, columns) = heights.inner(2 + 2 * step);
+        for row in rows {
+            for column in columns.clone() {
+                let index = row * heights.stride + column;
+                // Not zero, so that a pit can keep its water.
+                let mut total_weight = f32x16::splat(simd, 1e-18);
+                for descent in descents(&heights.around(simd, index), erosion) {
+                    total_weight += weight(descent);
+                }
+                let water = if step == 0 { f32x16::splat(simd, 1.0) } else { load(simd, &self.water.values, index) };
+                self.water_per_weight.store(index, water / total_weight);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn move_ground<S: Simd>(&mut self, simd: S, erosion: &LevelErosion, heights: &Patch, step: usize) {
+        let crags = if step + 1 == STEPS { erosion.crags } else { 0.0 };
+        let (rows, columns) = heights.inner(3 + 2 * step);
+        for row in rows {
+            let row_key = Purpose::Crag.salt(self.keys[1].own[row]);
+            for column in columns.clone() {
+                let index = row * heights.stride + column;
+                let around = heights.around(simd, index);
+                let descents = descents(&around, erosion);
+                let shed = self.water_per_weight.around(simd, index);
+                let mut inflow = f32x16::splat(simd, 0.0);
+                let mut steepest = descents[0];
+                for way in 0..4 {
+                    inflow += shed.sides[way] * weight(-descents[way]) + shed.corners[way] * weight(-descents[4 + way]);
+                    steepest = steepest.max(descents[way].max(descents[4 + way]));
+                }
+                self.water.store(index, inflow + 1.0);
+
+                let highland = (around.centre * erosion.highland_per_metre).max(0.0).min(1.0);
+                let dry_slope = highland * (erosion.highland_slope - erosion.lowland_slope) + erosion.lowland_slope;
+                let dryness = (inflow * SOFTENING_PER_INFLOW + 1.0).recip();
+                // In a pit the steepest descent is negative, and the pit fills to its lowest rim.
+                let (slope, pit_depth) = (steepest.max(0.0), (-steepest).max(0.0));
+                let wanted = (dry_slope * dryness - slope).min(slope * RISE_PER_SLOPE) + pit_depth;
+                let movement = wanted.max(-erosion.slope_limit).min(erosion.slope_limit) * erosion.rate;
+
+                let on_crest = dryness * dryness * (dryness * dryness) * highland * slope.min(erosion.slope_limit);
+                let crag = noise(load(simd, &self.keys[0].own, column), row_key, crags) * on_crest;
+                self.spare.store(index, around.centre + (movement + crag));
+            }
+        }
+    }
+}
+
+/// The slope down to each neighbour: the four sides, then the four corners.
+#[inline(always)]
+fn descents<S: Simd>(around: &Around<S>, erosion: &LevelErosion) -> [f32x16<S>; 8] {
+    let mut descents = [around.centre; 8];
+    for way in 0..4 {
+        descents[way] = (around.centre - around.sides[way]) * erosion.slope_per_metre;
+        descents[4 + way] = (around.centre - around.corners[way]) * (erosion.slope_per_metre * FRAC_1_SQRT_2);
+    }
+    descents
+}
+
+/// The fourth power favours the steepest way enough to form streams, yet hides the eight
+/// directions of the grid.
+#[inline(always)]
+fn weight<S: Simd>(descent: f32x16<S>) -> f32x16<S> {
+    let descent = descent.max(0.0).min(STEEPEST);
+    descent * descent * (descent * descent)
+}

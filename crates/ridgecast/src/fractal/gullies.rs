@@ -1,0 +1,94 @@
+//! Displaces a level by stripes that run down the fall line, for water to find.
+//!
+//! Every fourth point anchors a wave with a hashed phase. A point takes the waves of the four
+//! anchors around it, laid across its own gradient, and blends them by distance.
+
+use super::hash::{Purpose, noise};
+use super::patch::{LANES, Patch, load};
+use super::plan::{Level, LevelErosion};
+use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+
+const ANCHOR_SPACING: i64 = 4;
+/// In points. Much shorter and the grid shows; longer, and levels blur into each other.
+const WAVELENGTH: f32 = 4.5;
+/// Noise acts as if all ground were this share of the slope limit steeper, to unsettle flats.
+const NOISE_ON_FLATS: f32 = 0.1;
+/// Keeps squares finite, whatever the corners and the relief.
+pub(super) const STEEPEST: f32 = 1e4;
+
+/// The keys of a patch's columns or rows, and those of the anchors before and after each.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub own: Vec<u32>,
+    anchors: [Vec<u32>; 2],
+}
+
+impl Keys {
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, level: &Level, patch: &Patch, axis: usize) {
+        let (first, count) = (patch.span.first[axis], patch.span.len(axis) + LANES);
+        level.axes[axis].fill_keys(simd, count, |offset| first + offset, &mut self.own);
+        for (side, keys) in (0..).zip(&mut self.anchors) {
+            let anchor = |offset| ((first + offset) & -ANCHOR_SPACING) + side * ANCHOR_SPACING;
+            level.axes[axis].fill_keys(simd, count, anchor, keys);
+        }
+    }
+}
+
+/// Writes all of `heights` but its outer ring into `out`.
+#[inline(always)]
+pub(super) fn cut<S: Simd>(simd: S, erosion: &LevelErosion, [columns, rows]: &[Keys; 2], heights: &Patch, out: &mut Patch) {
+    let [west, south] = heights.span.first;
+    let (inner_rows, inner_columns) = heights.inner(1);
+    // A vector is a whole number of anchor spacings, so this holds for all of them.
+    let past_anchor_x = f32x16::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
+    let east_share = smoothstep(past_anchor_x / ANCHOR_SPACING as f32);
+    for row in inner_rows {
+        let past_anchor_y = f32x16::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
+        let north_share = smoothstep(past_anchor_y / ANCHOR_SPACING as f32);
+        let anchor_rows = [0, 1].map(|side| Purpose::GullyPhase.salt(rows.anchors[side][row]));
+        for column in inner_columns.clone() {
+            let index = row * heights.stride + column;
+            let around = heights.around(simd, index);
+            let [west, east, south, north] = around.sides;
+            let slope_x = ((east - west) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
+            let slope_y = ((north - south) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
+            let slope = (slope_x * slope_x + slope_y * slope_y).sqrt();
+
+            // Turns of the wave per step east and per step north.
+            let per_slope = (slope * WAVELENGTH + 1e-9).recip();
+            let (per_x, per_y) = (-slope_y * per_slope, slope_x * per_slope);
+            let from_south_west = past_anchor_x * per_x + past_anchor_y * per_y;
+            let from_north_west = from_south_west - per_y * ANCHOR_SPACING as f32;
+            let anchors = [load(simd, &columns.anchors[0], column), load(simd, &columns.anchors[1], column)];
+            let southern = blend_row(anchors, anchor_rows[0], from_south_west, per_x, east_share);
+            let northern = blend_row(anchors, anchor_rows[1], from_north_west, per_x, east_share);
+            let wave = southern + (northern - southern) * north_share;
+
+            // Both terms scale with the slope: on gentle ground they would dig pits.
+            let slope = slope.min(erosion.slope_limit);
+            let jitter = noise(load(simd, &columns.own, column), Purpose::Displacement.salt(rows.own[row]), erosion.noise);
+            let displacement = wave * slope * erosion.gullies + jitter * (slope + NOISE_ON_FLATS * erosion.slope_limit);
+            out.store(index, around.centre + displacement);
+        }
+    }
+}
+
+/// The waves of two anchors in one row; `turns` is the phase gained since the western one.
+#[inline(always)]
+fn blend_row<S: Simd>(anchors: [u32x16<S>; 2], row_key: u32, turns: f32x16<S>, per_x: f32x16<S>, east_share: f32x16<S>) -> f32x16<S> {
+    let western = cosine(turns + noise(anchors[0], row_key, 0.5));
+    let eastern = cosine(turns - per_x * ANCHOR_SPACING as f32 + noise(anchors[1], row_key, 0.5));
+    western + (eastern - western) * east_share
+}
+
+/// A cubic stand-in for the cosine of `turns` whole turns, with the same bits everywhere.
+#[inline(always)]
+fn cosine<S: Simd>(turns: f32x16<S>) -> f32x16<S> {
+    smoothstep((turns - turns.round_ties_even()).abs() * 2.0) * -2.0 + 1.0
+}
+
+#[inline(always)]
+fn smoothstep<S: Simd>(share: f32x16<S>) -> f32x16<S> {
+    share * share * (share * -2.0 + 3.0)
+}

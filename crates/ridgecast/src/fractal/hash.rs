@@ -1,0 +1,95 @@
+//! Displacements as a function of seed, level and place.
+//!
+//! A column and a row each get a 32-bit key from their whole 64-bit index, once per window. A
+//! point's random bits then cost only a short mix of the two keys.
+
+use fearless_simd::{Simd, f32x16, i32x16, prelude::*, u32x16};
+
+/// Separates the uses of randomness within one level.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Displacement,
+    GullyPhase,
+    Crag,
+}
+
+impl Purpose {
+    /// Turns a row's key into this purpose's own.
+    #[inline(always)]
+    pub fn salt(self, row_key: u32) -> u32 {
+        row_key.wrapping_add((self as u32).wrapping_mul(0x9e37_79b9))
+    }
+}
+
+/// The secret of one axis on one level.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AxisSeed(pub [u32; 2]);
+
+impl AxisSeed {
+    pub fn new(seed: u64, level: u32, axis: u32) -> Self {
+        let bits = split_mix(split_mix(seed) ^ u64::from(level * 2 + axis));
+        Self([bits as u32, (bits >> 32) as u32])
+    }
+}
+
+/// The SplitMix64 step (Steele, Lea and Flood, 2014).
+fn split_mix(state: u64) -> u64 {
+    let bits = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+/// Constants from Wellons's search for low-bias 32-bit mixers.
+const MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
+
+/// The keys of sixteen indices, given as their low and high halves. Each high half permutes the
+/// low halves in its own way, so the keys have no period.
+#[inline(always)]
+pub(super) fn keys<S: Simd>(low: u32x16<S>, high: u32x16<S>, seed: [u32x16<S>; 2]) -> u32x16<S> {
+    let bits = scramble(low ^ seed[0]);
+    let bits = scramble((bits ^ bits >> 16) + (high * MULTIPLIERS[1] ^ seed[1]));
+    bits ^ bits >> 16
+}
+
+/// A bijection whose high bits depend on all of the input's.
+#[inline(always)]
+fn scramble<S: Simd>(bits: u32x16<S>) -> u32x16<S> {
+    let bits = bits * MULTIPLIERS[0];
+    (bits ^ bits >> 15) * MULTIPLIERS[1]
+}
+
+/// Uniform in [-`amplitude`, `amplitude`].
+#[inline(always)]
+pub(super) fn noise<S: Simd>(column_keys: u32x16<S>, row_keys: impl SimdInto<u32x16<S>, S>, amplitude: f32) -> f32x16<S> {
+    const TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
+    let row_keys = row_keys.simd_into(column_keys.simd);
+    let bits: i32x16<S> = scramble(column_keys ^ row_keys).bitcast();
+    bits.to_float::<f32x16<S>>() * (amplitude * TO_UNIT)
+}
+
+/// One axis of one level.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub seed: AxisSeed,
+    /// In this level's points.
+    pub period: Option<i64>,
+}
+
+impl Axis {
+    /// Replaces `out` with the keys of at least `count` indices, `index(0)` onward.
+    #[inline(always)]
+    pub fn fill_keys<S: Simd>(self, simd: S, count: usize, index: impl Fn(i64) -> i64, out: &mut Vec<u32>) {
+        out.resize(count.next_multiple_of(16), 0);
+        let seed = [u32x16::splat(simd, self.seed.0[0]), u32x16::splat(simd, self.seed.0[1])];
+        for (number, chunk) in out.chunks_exact_mut(16).enumerate() {
+            let mut indices: [i64; 16] = std::array::from_fn(|lane| index((16 * number + lane) as i64));
+            if let Some(period) = self.period {
+                indices = indices.map(|index| index.rem_euclid(period));
+            }
+            let low = u32x16::from_fn(simd, |lane| indices[lane] as u32);
+            let high = u32x16::from_fn(simd, |lane| (indices[lane] >> 32) as u32);
+            keys(low, high, seed).store_slice(chunk);
+        }
+    }
+}

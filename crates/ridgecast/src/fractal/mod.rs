@@ -1,0 +1,22 @@
+//! Diamond-square on an endless lattice: windows of heights from a recipe.
+//!
+//! Every displacement is a hash of its place, so any window can be made alone and agrees with
+//! every other. All paths add in one fixed order and never fuse a multiply with an add, which
+//! makes heights bit-identical everywhere. Changing that order would move everyone's world.
+
+mod curve;
+mod erosion;
+mod gullies;
+mod hash;
+mod landscape;
+mod patch;
+pub(crate) mod plan;
+pub(crate) mod point;
+mod recipe;
+mod shaping;
+mod subdivide;
+pub(crate) mod window;
+
+pub use landscape::Landscape;
+pub use recipe::{Corners, Recipe, Style, point_count};
+pub use shaping::{Curve, Erosion};

@@ -1,0 +1,135 @@
+//! A validated recipe, worked out into the f32 constants of each level.
+
+use super::curve::Bends;
+use super::hash::{Axis, AxisSeed};
+use super::recipe::{Recipe, Style};
+use super::shaping::Erosion;
+use crate::error::Error;
+use fearless_simd::{Simd, f32x16};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub(super) style: Style,
+    /// The coarsest points first, then one entry per iteration.
+    pub(super) levels: Vec<Level>,
+    /// South row first.
+    pub(super) corners: Option<[[f32; 2]; 2]>,
+    pub(super) curve: Option<Bends>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Level {
+    pub axes: [Axis; 2],
+    /// The bound of plain displacement; in classic style, that of the square step.
+    pub amplitude: f32,
+    /// The bound of the classic diamond step, whose points lie √2 times as far apart.
+    pub diamond_amplitude: f32,
+    /// Whether negative heights are mirrored before this level is made from them.
+    pub fold_first: bool,
+    pub erosion: Option<LevelErosion>,
+}
+
+/// Slopes count in reliefs per feature size; the other lengths are metres per unit of slope.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LevelErosion {
+    /// The slope of a one-metre step between neighbours.
+    pub slope_per_metre: f32,
+    pub gullies: f32,
+    pub noise: f32,
+    pub crags: f32,
+    pub rate: f32,
+    pub lowland_slope: f32,
+    pub highland_slope: f32,
+    /// One over the height at which the highlands begin.
+    pub highland_per_metre: f32,
+    /// No slope counts for more than this in one move, which is what bounds the displacement.
+    pub slope_limit: f32,
+}
+
+impl Plan {
+    pub fn new(recipe: &Recipe) -> Result<Self, Error> {
+        recipe.validate()?;
+        let iterations = recipe.feature_size.ilog2();
+        let is_shaped = recipe.relief > 0.0;
+        let erosion = recipe.erosion.as_ref().filter(|_| is_shaped);
+
+        // Powers by repeated multiplication: `powi` may round differently between platforms.
+        let (mut coarser_amplitude, mut amplitude) = (recipe.relief, recipe.relief);
+        let mut levels = Vec::new();
+        for number in 0..=iterations - recipe.level_of_detail {
+            let erosion_here = erosion.filter(|erosion| number >= erosion.first_level);
+            let plain_share = if erosion_here.is_some() { 0.0 } else { 1.0 };
+            levels.push(Level {
+                axes: [0, 1].map(|axis| Axis {
+                    seed: AxisSeed::new(recipe.seed, number, axis as u32),
+                    period: recipe.period.map(|period| (period[axis] >> (iterations - number)) as i64),
+                }),
+                amplitude: (plain_share * amplitude) as f32,
+                diamond_amplitude: (plain_share * coarser_amplitude * recipe.roughness.sqrt()) as f32,
+                fold_first: erosion.is_some_and(|erosion| erosion.fold && number == erosion.first_level),
+                erosion: erosion_here.map(|erosion| LevelErosion::new(recipe, erosion, number)),
+            });
+            (coarser_amplitude, amplitude) = (amplitude, amplitude * recipe.roughness);
+        }
+        Ok(Self {
+            style: recipe.style,
+            levels,
+            corners: recipe.corners.map(|corners| {
+                [[corners.south_west, corners.south_east], [corners.north_west, corners.north_east]]
+                    .map(|row| row.map(|height| height as f32))
+            }),
+            curve: recipe.curve.as_ref().filter(|_| is_shaped).map(|curve| Bends::new(curve, recipe.relief)),
+        })
+    }
+
+    /// Maps the last level's heights through the curve. Adding zero turns -0 into 0, the one
+    /// difference that min, max and a displacement of zero may leave between paths.
+    #[inline(always)]
+    pub(super) fn finish<S: Simd>(&self, heights: f32x16<S>) -> f32x16<S> {
+        match &self.curve {
+            Some(curve) => curve.apply(heights) + 0.0,
+            None => heights + 0.0,
+        }
+    }
+
+    pub fn is_eroded(&self) -> bool {
+        self.levels.iter().any(|level| level.erosion.is_some())
+    }
+
+    /// Whether the last level's displacement is under one f32 step of a typical height.
+    pub fn loses_finest_detail(&self) -> bool {
+        let corners = self.corners.iter().flatten().flatten();
+        let typical = corners.fold(self.levels[0].amplitude, |tallest, height| tallest.max(height.abs()));
+        let last = &self.levels[self.levels.len() - 1];
+        let finest = last.erosion.map_or(last.amplitude, |erosion| {
+            (erosion.gullies + erosion.noise + erosion.crags + erosion.rate) * erosion.slope_limit
+        });
+        finest > 0.0 && finest < typical * f32::EPSILON
+    }
+}
+
+impl LevelErosion {
+    /// The stable slope is reached this many levels after the first eroded one.
+    const RAMP_LEVELS: f64 = 3.0;
+
+    fn new(recipe: &Recipe, erosion: &Erosion, number: u32) -> Self {
+        let metres_per_slope = recipe.relief / (1u64 << number) as f64;
+        let age = number - erosion.first_level;
+        // A roughness of 1/2 keeps the slopes of each level as they are.
+        let kept = (0..age).fold(1.0, |kept, _| kept * 2.0 * recipe.roughness);
+        let ramp = (f64::from(age) / Self::RAMP_LEVELS).min(1.0);
+        let share = erosion.first_share + (1.0 - erosion.first_share) * ramp;
+        Self {
+            slope_per_metre: (1.0 / metres_per_slope) as f32,
+            gullies: (erosion.gullies * metres_per_slope * kept.min(1.0)) as f32,
+            noise: (erosion.noise * metres_per_slope * kept) as f32,
+            crags: (erosion.crags * metres_per_slope * kept) as f32,
+            // More than the whole way to the stable slope would oscillate.
+            rate: (erosion.rate * metres_per_slope * kept.min(1.0)) as f32,
+            lowland_slope: (erosion.lowland_slope * share) as f32,
+            highland_slope: (erosion.highland_slope * share) as f32,
+            highland_per_metre: (2.0 / recipe.relief) as f32,
+            slope_limit: (0.5 * erosion.lowland_slope.max(erosion.highland_slope)) as f32,
+        }
+    }
+}
