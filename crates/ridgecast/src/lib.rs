@@ -16,8 +16,8 @@ mod volume;
 
 pub use error::Error;
 pub use fractal::{Corners, Curve, Erosion, Landscape, Recipe, Style, point_count};
-pub use terrain::Terrain;
 pub use height_field::HeightField;
 pub use math::{Lattice, Ray, Region, Vec3};
 pub use query::{Crossing, CrossingKind, Geometry, Hit, Part};
+pub use terrain::Terrain;
 pub use volume::Aabb;

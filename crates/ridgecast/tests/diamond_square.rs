@@ -14,7 +14,8 @@ fn bits(heights: &[f32]) -> Vec<u32> {
 }
 
 fn any_recipe(random: &mut Random) -> Recipe {
-    let landscape = if random.chance(0.4) { Landscape::Fractal } else { random.pick(Landscape::ALL) };
+    let landscape =
+        if random.chance(0.4) { Landscape::Fractal } else { random.pick(Landscape::ALL) };
     let mut recipe = Recipe::of_landscape(landscape, random.integer(i64::MIN..=i64::MAX) as u64);
     let iterations = random.integer(0..=14);
     recipe = recipe.scaled_to(1 << iterations);
@@ -38,12 +39,16 @@ fn averaged_by_definition(corners: [f64; 4], iterations: u32) -> Vec<f64> {
     [grid[0], grid[side - 1], grid[side * (side - 1)], grid[side * side - 1]] = corners;
     let mirrored = |index: i64| (last - (last - index.abs()).abs()) as usize;
     for reach in (0..iterations).rev().map(|level| 1i64 << level) {
-        let steps = [(2, [(1, 1), (1, -1), (-1, 1), (-1, -1)]), (1, [(1, 0), (-1, 0), (0, 1), (0, -1)])];
+        let steps =
+            [(2, [(1, 1), (1, -1), (-1, 1), (-1, -1)]), (1, [(1, 0), (-1, 0), (0, 1), (0, -1)])];
         for (odd_coordinates, neighbours) in steps {
             for (x, y) in (0..=last / reach).flat_map(|y| (0..=last / reach).map(move |x| (x, y))) {
                 if x % 2 + y % 2 == odd_coordinates {
-                    let at = |(east, north)| mirrored((y + north) * reach) * side + mirrored((x + east) * reach);
-                    grid[at((0, 0))] = neighbours.iter().map(|&offset| grid[at(offset)]).sum::<f64>() / 4.0;
+                    let at = |(east, north)| {
+                        mirrored((y + north) * reach) * side + mirrored((x + east) * reach)
+                    };
+                    grid[at((0, 0))] =
+                        neighbours.iter().map(|&offset| grid[at(offset)]).sum::<f64>() / 4.0;
                 }
             }
         }
@@ -72,9 +77,15 @@ fn textbook_maps_follow_the_definition_and_keep_their_corners() {
         let side = (1 << iterations) + 1;
         let mut recipe = Recipe::textbook(corners, iterations, 5).unwrap();
         let rough = heights(&recipe, [side, side]);
-        assert_eq!([0, side - 1, side * (side - 1), side * side - 1].map(|index| f64::from(rough[index])), corners);
+        assert_eq!(
+            [0, side - 1, side * (side - 1), side * side - 1].map(|index| f64::from(rough[index])),
+            corners
+        );
         recipe.relief = 0.0;
-        for (made, expected) in heights(&recipe, [side, side]).into_iter().zip(averaged_by_definition(corners, iterations)) {
+        for (made, expected) in heights(&recipe, [side, side])
+            .into_iter()
+            .zip(averaged_by_definition(corners, iterations))
+        {
             assert!((f64::from(made) - expected).abs() < 1e-4);
         }
     }
@@ -100,7 +111,8 @@ fn a_classic_level_of_detail_is_an_exact_subsample() {
     recipe.style = Style::Classic;
     let fine = heights(&recipe, Region::new([-24, 40], [81, 81]));
     recipe.level_of_detail = 3;
-    let subsample: Vec<f32> = fine.chunks(81).step_by(8).flat_map(|row| row.iter().step_by(8).copied()).collect();
+    let subsample: Vec<f32> =
+        fine.chunks(81).step_by(8).flat_map(|row| row.iter().step_by(8).copied()).collect();
     assert_eq!(heights(&recipe, Region::new([-3, 5], [11, 11])), subsample);
     assert_eq!(Terrain::new(recipe).unwrap().lattice().cell_size(), [80.0; 2]);
 }
@@ -112,7 +124,10 @@ fn a_coarser_level_stays_close_to_the_full_surface() {
         let fine = heights(&recipe, [513, 513]);
         recipe.level_of_detail = 1;
         let subsample = fine.chunks(513).step_by(2).flat_map(|row| row.iter().step_by(2));
-        let gaps = heights(&recipe, [257, 257]).into_iter().zip(subsample).map(|(coarse, fine)| f64::from(coarse - fine).abs());
+        let gaps = heights(&recipe, [257, 257])
+            .into_iter()
+            .zip(subsample)
+            .map(|(coarse, fine)| f64::from(coarse - fine).abs());
         assert!(gaps.sum::<f64>() / (257.0 * 257.0) < recipe.cell_size / 2.0, "{landscape:?}");
     }
 }
@@ -121,7 +136,8 @@ fn a_coarser_level_stays_close_to_the_full_surface() {
 fn cell_size_only_stretches_and_relief_only_scales() {
     for &landscape in Landscape::ALL {
         let mut recipe = Recipe::of_landscape(landscape, 4);
-        let doubled: Vec<f32> = heights(&recipe, [50, 40]).iter().map(|height| height * 2.0).collect();
+        let doubled: Vec<f32> =
+            heights(&recipe, [50, 40]).iter().map(|height| height * 2.0).collect();
         (recipe.cell_size, recipe.relief) = (0.37, recipe.relief * 2.0);
         assert_eq!(heights(&recipe, [50, 40]), doubled);
     }

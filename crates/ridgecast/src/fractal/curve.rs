@@ -22,7 +22,9 @@ impl Bends {
             offset: ((first_after - slopes[0] * first_before) * relief) as f32,
             slope: slopes[0] as f32,
             bends: bends
-                .map(|(point, pair)| [((point[0] - curve.rounding) * relief) as f32, (pair[1] - pair[0]) as f32])
+                .map(|(point, pair)| {
+                    [((point[0] - curve.rounding) * relief) as f32, (pair[1] - pair[0]) as f32]
+                })
                 .collect(),
             width: (2.0 * curve.rounding * relief) as f32,
         }

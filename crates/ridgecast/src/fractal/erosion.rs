@@ -36,7 +36,13 @@ pub(super) struct Eroder {
 impl Eroder {
     /// Leaves the outer [`RING`] of `heights` stale.
     #[inline(always)]
-    pub fn erode<S: Simd>(&mut self, simd: S, level: &Level, erosion: &LevelErosion, heights: &mut Patch) {
+    pub fn erode<S: Simd>(
+        &mut self,
+        simd: S,
+        level: &Level,
+        erosion: &LevelErosion,
+        heights: &mut Patch,
+    ) {
         for patch in [&mut self.spare, &mut self.water, &mut self.water_per_weight] {
             patch.reshape(heights.span);
         }
@@ -53,7 +59,13 @@ impl Eroder {
     }
 
     #[inline(always)]
-    fn share_water<S: Simd>(&mut self, simd: S, erosion: &LevelErosion, heights: &Patch, step: usize) {
+    fn share_water<S: Simd>(
+        &mut self,
+        simd: S,
+        erosion: &LevelErosion,
+        heights: &Patch,
+        step: usize,
+    ) {
         let (rows, columns) = heights.inner(2 + 2 * step);
         for row in rows {
             for column in columns.clone() {
@@ -63,14 +75,24 @@ impl Eroder {
                 for descent in descents(&heights.around(simd, index), erosion) {
                     total_weight += weight(descent);
                 }
-                let water = if step == 0 { f32x16::splat(simd, 1.0) } else { load(simd, &self.water.values, index) };
+                let water = if step == 0 {
+                    f32x16::splat(simd, 1.0)
+                } else {
+                    load(simd, &self.water.values, index)
+                };
                 self.water_per_weight.store(index, water / total_weight);
             }
         }
     }
 
     #[inline(always)]
-    fn move_ground<S: Simd>(&mut self, simd: S, erosion: &LevelErosion, heights: &Patch, step: usize) {
+    fn move_ground<S: Simd>(
+        &mut self,
+        simd: S,
+        erosion: &LevelErosion,
+        heights: &Patch,
+        step: usize,
+    ) {
         let crags = if step + 1 == STEPS { erosion.crags } else { 0.0 };
         let (rows, columns) = heights.inner(3 + 2 * step);
         for row in rows {
@@ -83,20 +105,27 @@ impl Eroder {
                 let mut inflow = f32x16::splat(simd, 0.0);
                 let mut steepest = descents[0];
                 for way in 0..4 {
-                    inflow += shed.sides[way] * weight(-descents[way]) + shed.corners[way] * weight(-descents[4 + way]);
+                    inflow += shed.sides[way] * weight(-descents[way])
+                        + shed.corners[way] * weight(-descents[4 + way]);
                     steepest = steepest.max(descents[way].max(descents[4 + way]));
                 }
                 self.water.store(index, inflow + 1.0);
 
                 let highland = (around.centre * erosion.highland_per_metre).max(0.0).min(1.0);
-                let dry_slope = highland * (erosion.highland_slope - erosion.lowland_slope) + erosion.lowland_slope;
+                let dry_slope = highland * (erosion.highland_slope - erosion.lowland_slope)
+                    + erosion.lowland_slope;
                 let dryness = (inflow * SOFTENING_PER_INFLOW + 1.0).recip();
                 // In a pit the steepest descent is negative, and the pit fills to its lowest rim.
                 let (slope, pit_depth) = (steepest.max(0.0), (-steepest).max(0.0));
                 let wanted = (dry_slope * dryness - slope).min(slope * RISE_PER_SLOPE) + pit_depth;
-                let movement = wanted.max(-erosion.slope_limit).min(erosion.slope_limit) * erosion.rate;
+                let movement =
+                    wanted.max(-erosion.slope_limit).min(erosion.slope_limit) * erosion.rate;
 
-                let on_crest = dryness * dryness * (dryness * dryness) * highland * slope.min(erosion.slope_limit);
+                let on_crest = dryness
+                    * dryness
+                    * (dryness * dryness)
+                    * highland
+                    * slope.min(erosion.slope_limit);
                 let crag = noise(load(simd, &self.keys[0].own, column), row_key, crags) * on_crest;
                 self.spare.store(index, around.centre + (movement + crag));
             }
@@ -110,7 +139,8 @@ fn descents<S: Simd>(around: &Around<S>, erosion: &LevelErosion) -> [f32x16<S>; 
     let mut descents = [around.centre; 8];
     for way in 0..4 {
         descents[way] = (around.centre - around.sides[way]) * erosion.slope_per_metre;
-        descents[4 + way] = (around.centre - around.corners[way]) * (erosion.slope_per_metre * FRAC_1_SQRT_2);
+        descents[4 + way] =
+            (around.centre - around.corners[way]) * (erosion.slope_per_metre * FRAC_1_SQRT_2);
     }
     descents
 }

@@ -37,22 +37,32 @@ impl Keys {
 
 /// Writes all of `heights` but its outer ring into `out`.
 #[inline(always)]
-pub(super) fn cut<S: Simd>(simd: S, erosion: &LevelErosion, [columns, rows]: &[Keys; 2], heights: &Patch, out: &mut Patch) {
+pub(super) fn cut<S: Simd>(
+    simd: S,
+    erosion: &LevelErosion,
+    [columns, rows]: &[Keys; 2],
+    heights: &Patch,
+    out: &mut Patch,
+) {
     let [west, south] = heights.span.first;
     let (inner_rows, inner_columns) = heights.inner(1);
     // A vector is a whole number of anchor spacings, so this holds for all of them.
-    let past_anchor_x = f32x16::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
+    let past_anchor_x =
+        f32x16::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
     let east_share = smoothstep(past_anchor_x / ANCHOR_SPACING as f32);
     for row in inner_rows {
-        let past_anchor_y = f32x16::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
+        let past_anchor_y =
+            f32x16::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
         let north_share = smoothstep(past_anchor_y / ANCHOR_SPACING as f32);
         let anchor_rows = [0, 1].map(|side| Purpose::GullyPhase.salt(rows.anchors[side][row]));
         for column in inner_columns.clone() {
             let index = row * heights.stride + column;
             let around = heights.around(simd, index);
             let [west, east, south, north] = around.sides;
-            let slope_x = ((east - west) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
-            let slope_y = ((north - south) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
+            let slope_x =
+                ((east - west) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
+            let slope_y =
+                ((north - south) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
             let slope = (slope_x * slope_x + slope_y * slope_y).sqrt();
 
             // Turns of the wave per step east and per step north.
@@ -60,15 +70,21 @@ pub(super) fn cut<S: Simd>(simd: S, erosion: &LevelErosion, [columns, rows]: &[K
             let (per_x, per_y) = (-slope_y * per_slope, slope_x * per_slope);
             let from_south_west = past_anchor_x * per_x + past_anchor_y * per_y;
             let from_north_west = from_south_west - per_y * ANCHOR_SPACING as f32;
-            let anchors = [load(simd, &columns.anchors[0], column), load(simd, &columns.anchors[1], column)];
+            let anchors =
+                [load(simd, &columns.anchors[0], column), load(simd, &columns.anchors[1], column)];
             let southern = blend_row(anchors, anchor_rows[0], from_south_west, per_x, east_share);
             let northern = blend_row(anchors, anchor_rows[1], from_north_west, per_x, east_share);
             let wave = southern + (northern - southern) * north_share;
 
             // Both terms scale with the slope: on gentle ground they would dig pits.
             let slope = slope.min(erosion.slope_limit);
-            let jitter = noise(load(simd, &columns.own, column), Purpose::Displacement.salt(rows.own[row]), erosion.noise);
-            let displacement = wave * slope * erosion.gullies + jitter * (slope + NOISE_ON_FLATS * erosion.slope_limit);
+            let jitter = noise(
+                load(simd, &columns.own, column),
+                Purpose::Displacement.salt(rows.own[row]),
+                erosion.noise,
+            );
+            let displacement = wave * slope * erosion.gullies
+                + jitter * (slope + NOISE_ON_FLATS * erosion.slope_limit);
             out.store(index, around.centre + displacement);
         }
     }
@@ -76,7 +92,13 @@ pub(super) fn cut<S: Simd>(simd: S, erosion: &LevelErosion, [columns, rows]: &[K
 
 /// The waves of two anchors in one row; `turns` is the phase gained since the western one.
 #[inline(always)]
-fn blend_row<S: Simd>(anchors: [u32x16<S>; 2], row_key: u32, turns: f32x16<S>, per_x: f32x16<S>, east_share: f32x16<S>) -> f32x16<S> {
+fn blend_row<S: Simd>(
+    anchors: [u32x16<S>; 2],
+    row_key: u32,
+    turns: f32x16<S>,
+    per_x: f32x16<S>,
+    east_share: f32x16<S>,
+) -> f32x16<S> {
     let western = cosine(turns + noise(anchors[0], row_key, 0.5));
     let eastern = cosine(turns - per_x * ANCHOR_SPACING as f32 + noise(anchors[1], row_key, 0.5));
     western + (eastern - western) * east_share

@@ -61,7 +61,11 @@ fn scramble<S: Simd>(bits: u32x16<S>) -> u32x16<S> {
 
 /// Uniform in [-`amplitude`, `amplitude`].
 #[inline(always)]
-pub(super) fn noise<S: Simd>(column_keys: u32x16<S>, row_keys: impl SimdInto<u32x16<S>, S>, amplitude: f32) -> f32x16<S> {
+pub(super) fn noise<S: Simd>(
+    column_keys: u32x16<S>,
+    row_keys: impl SimdInto<u32x16<S>, S>,
+    amplitude: f32,
+) -> f32x16<S> {
     const TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
     let row_keys = row_keys.simd_into(column_keys.simd);
     let bits: i32x16<S> = scramble(column_keys ^ row_keys).bitcast();
@@ -79,11 +83,18 @@ pub(super) struct Axis {
 impl Axis {
     /// Replaces `out` with the keys of at least `count` indices, `index(0)` onward.
     #[inline(always)]
-    pub fn fill_keys<S: Simd>(self, simd: S, count: usize, index: impl Fn(i64) -> i64, out: &mut Vec<u32>) {
+    pub fn fill_keys<S: Simd>(
+        self,
+        simd: S,
+        count: usize,
+        index: impl Fn(i64) -> i64,
+        out: &mut Vec<u32>,
+    ) {
         out.resize(count.next_multiple_of(16), 0);
         let seed = [u32x16::splat(simd, self.seed.0[0]), u32x16::splat(simd, self.seed.0[1])];
         for (number, chunk) in out.chunks_exact_mut(16).enumerate() {
-            let mut indices: [i64; 16] = std::array::from_fn(|lane| index((16 * number + lane) as i64));
+            let mut indices: [i64; 16] =
+                std::array::from_fn(|lane| index((16 * number + lane) as i64));
             if let Some(period) = self.period {
                 indices = indices.map(|index| index.rem_euclid(period));
             }

@@ -66,8 +66,13 @@ impl Recipe {
     ///
     /// # Errors
     /// Past [`MAX_ITERATIONS`](crate::limits::MAX_ITERATIONS).
-    pub fn textbook(corners: impl Into<Corners>, iterations: u32, seed: u64) -> Result<Self, Error> {
-        let plain = Self::of_landscape(Landscape::Fractal, seed).scaled_to(cells_after(iterations)?);
+    pub fn textbook(
+        corners: impl Into<Corners>,
+        iterations: u32,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let plain =
+            Self::of_landscape(Landscape::Fractal, seed).scaled_to(cells_after(iterations)?);
         Ok(Self { style: Style::Classic, corners: Some(corners.into()), ..plain })
     }
 
@@ -92,20 +97,27 @@ impl Recipe {
                 feature_size: 1024,
                 relief: 2400.0,
                 roughness: 0.43,
-                erosion: Some(Erosion {
-                    first_level: 3,
-                    fold: true,
-                    gullies: 1.0,
-                    noise: 0.2,
-                    crags: 0.0,
-                    rate: 0.7,
-                    lowland_slope: 4.7,
-                    highland_slope: 4.7,
-                    first_share: 0.2,
-                }),
+                erosion: Some(Erosion::default()),
                 curve: Some(Curve::new([[0.0, 0.0], [1.0, 1.0]], 0.02)),
                 ..plain
             },
+        }
+    }
+}
+
+/// The erosion of the alpine landscape.
+impl Default for Erosion {
+    fn default() -> Self {
+        Self {
+            first_level: 3,
+            fold: true,
+            gullies: 1.0,
+            noise: 0.2,
+            crags: 0.0,
+            rate: 0.7,
+            lowland_slope: 4.7,
+            highland_slope: 4.7,
+            first_share: 0.2,
         }
     }
 }

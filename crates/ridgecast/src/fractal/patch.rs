@@ -25,7 +25,10 @@ impl Span {
 
     /// The points of the coarser level that these are averaged from.
     pub fn parents(self) -> Self {
-        Self { first: self.first.map(|index| (index >> 1) - 1), last: self.last.map(|index| (index >> 1) + 1) }
+        Self {
+            first: self.first.map(|index| (index >> 1) - 1),
+            last: self.last.map(|index| (index >> 1) + 1),
+        }
     }
 }
 
@@ -52,7 +55,8 @@ impl Patch {
     /// Everything from the point (x, y) onward.
     #[inline(always)]
     pub fn tail(&self, x: i64, y: i64) -> &[f32] {
-        &self.values[(y - self.span.first[1]) as usize * self.stride + (x - self.span.first[0]) as usize..]
+        &self.values
+            [(y - self.span.first[1]) as usize * self.stride + (x - self.span.first[0]) as usize..]
     }
 
     #[inline(always)]
@@ -68,15 +72,28 @@ impl Patch {
         let north = &self.values[index + self.stride - 1..][..LANES + 2];
         Around {
             centre: load(simd, middle, 1),
-            sides: [load(simd, middle, 0), load(simd, middle, 2), load(simd, south, 1), load(simd, north, 1)],
-            corners: [load(simd, south, 0), load(simd, south, 2), load(simd, north, 0), load(simd, north, 2)],
+            sides: [
+                load(simd, middle, 0),
+                load(simd, middle, 2),
+                load(simd, south, 1),
+                load(simd, north, 1),
+            ],
+            corners: [
+                load(simd, south, 0),
+                load(simd, south, 2),
+                load(simd, north, 0),
+                load(simd, north, 2),
+            ],
         }
     }
 
     /// The rows, and the first column of each vector, that cover all points at least `ring`
     /// from the border.
     #[inline(always)]
-    pub fn inner(&self, ring: usize) -> (std::ops::Range<usize>, std::iter::StepBy<std::ops::Range<usize>>) {
+    pub fn inner(
+        &self,
+        ring: usize,
+    ) -> (std::ops::Range<usize>, std::iter::StepBy<std::ops::Range<usize>>) {
         (ring..self.span.len(1) - ring, (ring..self.span.len(0) - ring).step_by(LANES))
     }
 

@@ -62,11 +62,15 @@ impl Plan {
             levels.push(Level {
                 axes: [0, 1].map(|axis| Axis {
                     seed: AxisSeed::new(recipe.seed, number, axis as u32),
-                    period: recipe.period.map(|period| (period[axis] >> (iterations - number)) as i64),
+                    period: recipe
+                        .period
+                        .map(|period| (period[axis] >> (iterations - number)) as i64),
                 }),
                 amplitude: (plain_share * amplitude) as f32,
-                diamond_amplitude: (plain_share * coarser_amplitude * recipe.roughness.sqrt()) as f32,
-                fold_first: erosion.is_some_and(|erosion| erosion.fold && number == erosion.first_level),
+                diamond_amplitude: (plain_share * coarser_amplitude * recipe.roughness.sqrt())
+                    as f32,
+                fold_first: erosion
+                    .is_some_and(|erosion| erosion.fold && number == erosion.first_level),
                 erosion: erosion_here.map(|erosion| LevelErosion::new(recipe, erosion, number)),
             });
             (coarser_amplitude, amplitude) = (amplitude, amplitude * recipe.roughness);
@@ -78,7 +82,11 @@ impl Plan {
                 [[corners.south_west, corners.south_east], [corners.north_west, corners.north_east]]
                     .map(|row| row.map(|height| height as f32))
             }),
-            curve: recipe.curve.as_ref().filter(|_| is_shaped).map(|curve| Bends::new(curve, recipe.relief)),
+            curve: recipe
+                .curve
+                .as_ref()
+                .filter(|_| is_shaped)
+                .map(|curve| Bends::new(curve, recipe.relief)),
         })
     }
 
@@ -99,7 +107,8 @@ impl Plan {
     /// Whether the last level's displacement is under one f32 step of a typical height.
     pub fn loses_finest_detail(&self) -> bool {
         let corners = self.corners.iter().flatten().flatten();
-        let typical = corners.fold(self.levels[0].amplitude, |tallest, height| tallest.max(height.abs()));
+        let typical =
+            corners.fold(self.levels[0].amplitude, |tallest, height| tallest.max(height.abs()));
         let last = &self.levels[self.levels.len() - 1];
         let finest = last.erosion.map_or(last.amplitude, |erosion| {
             (erosion.gullies + erosion.noise + erosion.crags + erosion.rate) * erosion.slope_limit

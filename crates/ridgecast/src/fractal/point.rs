@@ -70,8 +70,10 @@ static CLASSIC_CENTRES: [[Shuffle; 4]; 2] = [
 
 /// A key vector holds fine points 1 to 8 eastward, then the same northward. These pick the column
 /// and the row keys for a window, and for the 3 × 3 centres.
-static WINDOW_KEYS: [[Shuffle; 4]; 2] = [shuffles!(|x, y, east, north| x + east), shuffles!(|x, y, east, north| 8 + y + north)];
-static CENTRE_KEYS: [[Shuffle; 4]; 2] = [shuffles!(|x, y, east, north| 2 * x), shuffles!(|x, y, east, north| 8 + 2 * y)];
+static WINDOW_KEYS: [[Shuffle; 4]; 2] =
+    [shuffles!(|x, y, east, north| x + east), shuffles!(|x, y, east, north| 8 + y + north)];
+static CENTRE_KEYS: [[Shuffle; 4]; 2] =
+    [shuffles!(|x, y, east, north| 2 * x), shuffles!(|x, y, east, north| 8 + 2 * y)];
 
 /// -1 in the lanes of each child's window whose column (first) or row (second) is an old one.
 static IS_OLD: [[[i32; 16]; 2]; 4] = {
@@ -97,9 +99,15 @@ pub(crate) fn height<S: Simd>(simd: S, plan: &Plan, [x, y]: [i64; 2]) -> f32 {
     let first = [(x >> shift) - 1, (y >> shift) - 1];
     let mut window = match plan.corners {
         Some(corners) => f32x16::from_fn(simd, |lane| {
-            corners[((first[1] + lane as i64 / 4) & 1) as usize][((first[0] + lane as i64) & 1) as usize]
+            corners[((first[1] + lane as i64 / 4) & 1) as usize]
+                [((first[0] + lane as i64) & 1) as usize]
         }),
-        None => displacement(keys_from(simd, &plan.levels[0], first), &WINDOW_KEYS, 0, plan.levels[0].amplitude),
+        None => displacement(
+            keys_from(simd, &plan.levels[0], first),
+            &WINDOW_KEYS,
+            0,
+            plan.levels[0].amplitude,
+        ),
     };
     for level in &plan.levels[1..] {
         shift -= 1;
@@ -115,13 +123,24 @@ pub(crate) fn height<S: Simd>(simd: S, plan: &Plan, [x, y]: [i64; 2]) -> f32 {
 }
 
 #[inline(always)]
-fn smooth_step<S: Simd>(window: f32x16<S>, level: &Level, keys: u32x16<S>, child: usize) -> f32x16<S> {
+fn smooth_step<S: Simd>(
+    window: f32x16<S>,
+    level: &Level,
+    keys: u32x16<S>,
+    child: usize,
+) -> f32x16<S> {
     let blended = smooth_along(window, &SMOOTH_NORTHWARD, child, 1);
-    smooth_along(blended, &SMOOTH_EASTWARD, child, 0) + displacement(keys, &WINDOW_KEYS, child, level.amplitude)
+    smooth_along(blended, &SMOOTH_EASTWARD, child, 0)
+        + displacement(keys, &WINDOW_KEYS, child, level.amplitude)
 }
 
 #[inline(always)]
-fn smooth_along<S: Simd>(window: f32x16<S>, [before, after, at]: &[[Shuffle; 4]; 3], child: usize, axis: usize) -> f32x16<S> {
+fn smooth_along<S: Simd>(
+    window: f32x16<S>,
+    [before, after, at]: &[[Shuffle; 4]; 3],
+    child: usize,
+    axis: usize,
+) -> f32x16<S> {
     let simd = window.simd;
     let is_old = is_old(simd, child, axis);
     let own_weight = is_old.select(f32x16::splat(simd, 6.0), f32x16::splat(simd, 0.0));
@@ -131,13 +150,22 @@ fn smooth_along<S: Simd>(window: f32x16<S>, [before, after, at]: &[[Shuffle; 4];
 }
 
 #[inline(always)]
-fn classic_step<S: Simd>(window: f32x16<S>, level: &Level, keys: u32x16<S>, child: usize) -> f32x16<S> {
+fn classic_step<S: Simd>(
+    window: f32x16<S>,
+    level: &Level,
+    keys: u32x16<S>,
+    child: usize,
+) -> f32x16<S> {
     let pairs = window + window.slide::<1>(window);
-    let centres = (pairs + pairs.slide::<4>(pairs)) * 0.25 + displacement(keys, &CENTRE_KEYS, 0, level.diamond_amplitude);
+    let centres = (pairs + pairs.slide::<4>(pairs)) * 0.25
+        + displacement(keys, &CENTRE_KEYS, 0, level.diamond_amplitude);
 
-    let two_corners = window.swizzle_dyn(CLASSIC_CORNERS[0][child]) + window.swizzle_dyn(CLASSIC_CORNERS[1][child]);
-    let two_centres = centres.swizzle_dyn(CLASSIC_CENTRES[0][child]) + centres.swizzle_dyn(CLASSIC_CENTRES[1][child]);
-    let midpoints = (two_corners + two_centres) * 0.25 + displacement(keys, &WINDOW_KEYS, child, level.amplitude);
+    let two_corners = window.swizzle_dyn(CLASSIC_CORNERS[0][child])
+        + window.swizzle_dyn(CLASSIC_CORNERS[1][child]);
+    let two_centres = centres.swizzle_dyn(CLASSIC_CENTRES[0][child])
+        + centres.swizzle_dyn(CLASSIC_CENTRES[1][child]);
+    let midpoints = (two_corners + two_centres) * 0.25
+        + displacement(keys, &WINDOW_KEYS, child, level.amplitude);
     let (old_column, old_row) = (is_old(window.simd, child, 0), is_old(window.simd, child, 1));
     (old_column ^ old_row).select(midpoints, old_row.select(two_corners, two_centres) * 0.5)
 }
@@ -148,7 +176,12 @@ fn is_old<S: Simd>(simd: S, child: usize, axis: usize) -> fearless_simd::mask32x
 }
 
 #[inline(always)]
-fn displacement<S: Simd>(keys: u32x16<S>, [columns, rows]: &[[Shuffle; 4]; 2], child: usize, amplitude: f32) -> f32x16<S> {
+fn displacement<S: Simd>(
+    keys: u32x16<S>,
+    [columns, rows]: &[[Shuffle; 4]; 2],
+    child: usize,
+    amplitude: f32,
+) -> f32x16<S> {
     noise(keys.swizzle_dyn(columns[child]), keys.swizzle_dyn(rows[child]), amplitude)
 }
 

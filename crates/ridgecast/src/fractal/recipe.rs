@@ -19,7 +19,11 @@ pub fn point_count(iterations: u32) -> Result<u64, Error> {
 
 pub(super) fn cells_after(iterations: u32) -> Result<u64, Error> {
     if iterations > MAX_ITERATIONS {
-        return Err(Error::invalid("the number of iterations", iterations, format!("use 0 to {MAX_ITERATIONS}")));
+        return Err(Error::invalid(
+            "the number of iterations",
+            iterations,
+            format!("use 0 to {MAX_ITERATIONS}"),
+        ));
     }
     Ok(1 << iterations)
 }
@@ -56,7 +60,12 @@ impl std::str::FromStr for Style {
     }
 }
 
-pub(super) fn find_by_name<T: Copy>(what: &str, name: &str, all: &[T], name_of: fn(T) -> &'static str) -> Result<T, Error> {
+pub(super) fn find_by_name<T: Copy>(
+    what: &str,
+    name: &str,
+    all: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
     all.iter().copied().find(|&item| name_of(item).eq_ignore_ascii_case(name)).ok_or_else(|| {
         let names: Vec<_> = all.iter().copied().map(name_of).collect();
         Error::invalid(what, name, format!("use one of {}", names.join(", ")))
@@ -140,9 +149,15 @@ impl Recipe {
     pub fn wrapped(self, size: [usize; 2]) -> Result<Self, Error> {
         if size[0] < 2 || size[1] < 2 {
             let size = format_args!("{}x{}", size[0], size[1]);
-            return Err(Error::invalid("the size", size, "a map that wraps needs two samples on each side"));
+            return Err(Error::invalid(
+                "the size",
+                size,
+                "a map that wraps needs two samples on each side",
+            ));
         }
-        let period = size.map(|samples| (samples as u64 - 1).saturating_mul(1 << self.level_of_detail.min(MAX_ITERATIONS)));
+        let period = size.map(|samples| {
+            (samples as u64 - 1).saturating_mul(1 << self.level_of_detail.min(MAX_ITERATIONS))
+        });
         let feature_size = self.feature_size.min(1 << (period[0] | period[1]).trailing_zeros());
         Ok(Self { period: Some(period), ..self.scaled_to(feature_size) })
     }
@@ -150,7 +165,8 @@ impl Recipe {
     pub(super) fn validate(&self) -> Result<(), Error> {
         let feature_size = self.feature_size;
         if !feature_size.is_power_of_two() || feature_size > 1 << MAX_ITERATIONS {
-            let remedy = format!("use a power of two up to 2^{MAX_ITERATIONS}, such as 256 or 1024");
+            let remedy =
+                format!("use a power of two up to 2^{MAX_ITERATIONS}, such as 256 or 1024");
             return Err(Error::invalid("the feature size", feature_size, remedy));
         }
         if self.relief != 0.0 && !(1e-9..=1e9).contains(&self.relief) {
@@ -158,7 +174,8 @@ impl Recipe {
         }
         check_range("the roughness", self.roughness, 0.0..=1.0)?;
         if self.level_of_detail > feature_size.ilog2() {
-            let remedy = format!("a feature size of {feature_size} allows 0 to {}", feature_size.ilog2());
+            let remedy =
+                format!("a feature size of {feature_size} allows 0 to {}", feature_size.ilog2());
             return Err(Error::invalid("the level of detail", self.level_of_detail, remedy));
         }
         let corners = self.corners.map(<[f64; 4]>::from);
@@ -168,7 +185,10 @@ impl Recipe {
             check_range("a corner's height", height, -reach..=reach)?;
         }
         if let Some(period) = self.period {
-            let fits = |cells: u64| cells.is_multiple_of(feature_size) && (1..=MAX_LATTICE_INDEX as u64).contains(&cells);
+            let fits = |cells: u64| {
+                cells.is_multiple_of(feature_size)
+                    && (1..=MAX_LATTICE_INDEX as u64).contains(&cells)
+            };
             if !period.into_iter().all(fits) {
                 let remedy = format!(
                     "to wrap, it must divide both periods, here {} and {} cells (the size less one; at most 2^40)",
@@ -176,8 +196,14 @@ impl Recipe {
                 );
                 return Err(Error::invalid("the feature size", feature_size, remedy));
             }
-            if let Some(heights) = corners.filter(|heights| heights.iter().any(|height| *height != heights[0])) {
-                return Err(Error::invalid("the list of corners", heights, "a map that wraps needs four equal corners"));
+            if let Some(heights) =
+                corners.filter(|heights| heights.iter().any(|height| *height != heights[0]))
+            {
+                return Err(Error::invalid(
+                    "the list of corners",
+                    heights,
+                    "a map that wraps needs four equal corners",
+                ));
             }
         }
         self.erosion.iter().try_for_each(Erosion::validate)?;

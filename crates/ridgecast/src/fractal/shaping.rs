@@ -94,7 +94,11 @@ impl Curve {
 }
 
 /// NaN is in no range.
-pub(super) fn check_range<T: PartialOrd + Debug>(name: &str, value: T, range: RangeInclusive<T>) -> Result<(), Error> {
+pub(super) fn check_range<T: PartialOrd + Debug>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
     if range.contains(&value) {
         return Ok(());
     }

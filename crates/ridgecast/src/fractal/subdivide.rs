@@ -27,7 +27,14 @@ pub(super) struct Subdivider {
 impl Subdivider {
     /// `span` must start on an even column, and `coarse` must cover its parents.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, simd: S, style: Style, level: &Level, coarse: &Patch, span: Span) {
+    pub fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        style: Style,
+        level: &Level,
+        coarse: &Patch,
+        span: Span,
+    ) {
         self.span = span;
         let [west, south] = span.first;
         let pairs = span.len(0).next_multiple_of(2 * LANES) / 2;
@@ -42,7 +49,15 @@ impl Subdivider {
 
     /// Writes row `y` into `out`, which holds the span's width rounded up to two vectors.
     #[inline(always)]
-    pub fn make_row<S: Simd>(&mut self, simd: S, style: Style, level: &Level, coarse: &Patch, y: i64, out: &mut [f32]) {
+    pub fn make_row<S: Simd>(
+        &mut self,
+        simd: S,
+        style: Style,
+        level: &Level,
+        coarse: &Patch,
+        y: i64,
+        out: &mut [f32],
+    ) {
         match style {
             Style::Smooth => self.smooth_row(simd, level, coarse, y, out),
             Style::Classic => self.square_step(simd, level, coarse, y, out),
@@ -57,15 +72,20 @@ impl Subdivider {
     /// Each cell's centre is the mean of its corners, displaced.
     #[inline(always)]
     fn diamond_step<S: Simd>(&mut self, simd: S, level: &Level, coarse: &Patch) {
-        let cells = Span { first: self.span.first.map(|index| (index - 1) >> 1), last: self.span.last.map(|index| index >> 1) };
+        let cells = Span {
+            first: self.span.first.map(|index| (index - 1) >> 1),
+            last: self.span.last.map(|index| index >> 1),
+        };
         self.centres.reshape(cells);
         for (row, y) in (cells.first[1]..=cells.last[1]).enumerate() {
-            let (south, north) = (coarse.tail(cells.first[0], y), coarse.tail(cells.first[0], y + 1));
+            let (south, north) =
+                (coarse.tail(cells.first[0], y), coarse.tail(cells.first[0], y + 1));
             let row_key = self.row_key(2 * y + 1);
             let centres = self.centres.row_mut(row).chunks_exact_mut(LANES);
             for (x, centres) in (0..cells.len(0)).step_by(LANES).zip(centres) {
                 let sum = pair_sum(simd, south, x) + pair_sum(simd, north, x);
-                let displacement = noise(load(simd, &self.odd_keys, x), row_key, level.diamond_amplitude);
+                let displacement =
+                    noise(load(simd, &self.odd_keys, x), row_key, level.diamond_amplitude);
                 (sum * 0.25 + displacement).store_slice(centres);
             }
         }
@@ -73,7 +93,14 @@ impl Subdivider {
 
     /// Each edge's midpoint is the mean of its two corners and two centres, displaced.
     #[inline(always)]
-    fn square_step<S: Simd>(&self, simd: S, level: &Level, coarse: &Patch, y: i64, out: &mut [f32]) {
+    fn square_step<S: Simd>(
+        &self,
+        simd: S,
+        level: &Level,
+        coarse: &Patch,
+        y: i64,
+        out: &mut [f32],
+    ) {
         let (west, row) = (self.span.first[0] >> 1, y >> 1);
         let row_key = self.row_key(y);
         let corners = coarse.tail(west, row);
@@ -81,15 +108,18 @@ impl Subdivider {
         if y & 1 == 0 {
             let (below, above) = (self.centres.tail(west, row - 1), self.centres.tail(west, row));
             for (out, x) in pairs {
-                let centres = load::<S, f32x16<S>>(simd, below, x) + load::<S, f32x16<S>>(simd, above, x);
-                let displacement = noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
+                let centres =
+                    load::<S, f32x16<S>>(simd, below, x) + load::<S, f32x16<S>>(simd, above, x);
+                let displacement =
+                    noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
                 let midpoints = (pair_sum(simd, corners, x) + centres) * 0.25 + displacement;
                 store_interleaved(load(simd, corners, x), midpoints, out);
             }
         } else {
             let (north, centres) = (coarse.tail(west, row + 1), self.centres.tail(west - 1, row));
             for (out, x) in pairs {
-                let ends = load::<S, f32x16<S>>(simd, corners, x) + load::<S, f32x16<S>>(simd, north, x);
+                let ends =
+                    load::<S, f32x16<S>>(simd, corners, x) + load::<S, f32x16<S>>(simd, north, x);
                 let displacement = noise(load(simd, &self.even_keys, x), row_key, level.amplitude);
                 let midpoints = (ends + pair_sum(simd, centres, x)) * 0.25 + displacement;
                 store_interleaved(midpoints, load(simd, centres, x + 1), out);
@@ -100,20 +130,34 @@ impl Subdivider {
     /// The diamond step, the square step and the smoothing of old points add up to Catmull-Clark
     /// subdivision, which on a grid is one rule applied along each axis in turn.
     #[inline(always)]
-    fn smooth_row<S: Simd>(&mut self, simd: S, level: &Level, coarse: &Patch, y: i64, out: &mut [f32]) {
+    fn smooth_row<S: Simd>(
+        &mut self,
+        simd: S,
+        level: &Level,
+        coarse: &Patch,
+        y: i64,
+        out: &mut [f32],
+    ) {
         let (west, row) = ((self.span.first[0] >> 1) - 1, y >> 1);
         let [south, middle, north] = [row - 1, row, row + 1].map(|row| coarse.tail(west, row));
         for (blended, x) in self.blended.chunks_exact_mut(LANES).zip((0..).step_by(LANES)) {
             let (middle, north) = (load(simd, middle, x), load(simd, north, x));
-            let mean = if y & 1 == 0 { at_old_point(load(simd, south, x), middle, north) } else { between(middle, north) };
+            let mean = if y & 1 == 0 {
+                at_old_point(load(simd, south, x), middle, north)
+            } else {
+                between(middle, north)
+            };
             mean.store_slice(blended);
         }
         let row_key = u32x16::splat(simd, self.row_key(y));
         for (out, x) in out.chunks_exact_mut(2 * LANES).zip((0..).step_by(LANES)) {
             let blended = &self.blended[x..][..LANES + 2];
-            let (west, middle, east) = (load(simd, blended, 0), load(simd, blended, 1), load(simd, blended, 2));
-            let even = at_old_point(west, middle, east) + noise(load(simd, &self.even_keys, x), row_key, level.amplitude);
-            let odd = between(middle, east) + noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
+            let (west, middle, east) =
+                (load(simd, blended, 0), load(simd, blended, 1), load(simd, blended, 2));
+            let even = at_old_point(west, middle, east)
+                + noise(load(simd, &self.even_keys, x), row_key, level.amplitude);
+            let odd = between(middle, east)
+                + noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
             store_interleaved(even, odd, out);
         }
     }

@@ -51,7 +51,14 @@ pub(crate) fn fill(plan: &Plan, path: SimdPath, region: Region, out: &mut [f32])
 
 impl Workspace {
     #[inline(always)]
-    fn fill_tile<S: Simd>(&mut self, simd: S, plan: &Plan, tile: Span, out: &mut [f32], stride: usize) {
+    fn fill_tile<S: Simd>(
+        &mut self,
+        simd: S,
+        plan: &Plan,
+        tile: Span,
+        out: &mut [f32],
+        stride: usize,
+    ) {
         let mut spans = [Span::default(); MAX_ITERATIONS as usize + 1];
         let mut needed = tile;
         for (span, level) in spans.iter_mut().zip(&plan.levels).rev() {
@@ -74,7 +81,15 @@ impl Workspace {
                 let row = self.fine.row_mut(if is_final { 0 } else { row });
                 self.subdivider.make_row(simd, plan.style, level, &self.coarse, y, row);
                 if is_final {
-                    emit_row(simd, plan, self.fine.tail(tile.first[0], span.first[1]), tile, y, out, stride);
+                    emit_row(
+                        simd,
+                        plan,
+                        self.fine.tail(tile.first[0], span.first[1]),
+                        tile,
+                        y,
+                        out,
+                        stride,
+                    );
                 }
             }
             if is_final {
@@ -98,10 +113,14 @@ impl Workspace {
         level.axes[0].fill_keys(simd, self.coarse.stride, |x| west + x, columns);
         level.axes[1].fill_keys(simd, span.len(1), |y| south + y, rows);
         for (row, &row_key) in rows[..span.len(1)].iter().enumerate() {
-            for (heights, x) in self.coarse.row_mut(row).chunks_exact_mut(LANES).zip((0..).step_by(LANES)) {
+            for (heights, x) in
+                self.coarse.row_mut(row).chunks_exact_mut(LANES).zip((0..).step_by(LANES))
+            {
                 let starting = match plan.corners {
                     // Mirroring a single cell makes its corners alternate, and `west` is even.
-                    Some(corners) => f32x16::from_fn(simd, |lane| corners[((south + row as i64) & 1) as usize][lane & 1]),
+                    Some(corners) => f32x16::from_fn(simd, |lane| {
+                        corners[((south + row as i64) & 1) as usize][lane & 1]
+                    }),
                     None => noise(load(simd, columns, x), row_key, level.amplitude),
                 };
                 starting.store_slice(heights);
@@ -112,7 +131,15 @@ impl Workspace {
 
 /// Finishes row `y` of the tile, which `heights` starts with, into its place in `out`.
 #[inline(always)]
-fn emit_row<S: Simd>(simd: S, plan: &Plan, heights: &[f32], tile: Span, y: i64, out: &mut [f32], stride: usize) {
+fn emit_row<S: Simd>(
+    simd: S,
+    plan: &Plan,
+    heights: &[f32],
+    tile: Span,
+    y: i64,
+    out: &mut [f32],
+    stride: usize,
+) {
     let out = &mut out[(tile.last[1] - y) as usize * stride..][..tile.len(0)];
     let (whole, rest) = out.as_chunks_mut::<LANES>();
     for (out, x) in whole.iter_mut().zip((0..).step_by(LANES)) {

@@ -41,7 +41,11 @@ impl Lattice {
         self.origin[axis] + index as f64 * self.cell_size[axis]
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// Checks the lattice as [`HeightField::new`](crate::HeightField::new) would.
+    ///
+    /// # Errors
+    /// If a cell size or the origin is outside the [`limits`](crate::limits).
+    pub fn validate(&self) -> Result<(), Error> {
         // Leaves eight bits to tell positions within one cell apart.
         const MAX_ORIGIN_IN_CELLS: f64 = (1u64 << 44) as f64;
         for (origin, cell_size) in self.origin.into_iter().zip(self.cell_size) {

@@ -40,7 +40,13 @@ impl Terrain {
         Lattice::from(recipe.cell_size).validate()?;
         let lattice = Lattice::from(recipe.cell_size * f64::from(1 << recipe.level_of_detail));
         lattice.validate()?;
-        Ok(Self { has_fast_points: point::serves(&plan), recipe, plan, lattice, path: SimdPath::current()? })
+        Ok(Self {
+            has_fast_points: point::serves(&plan),
+            recipe,
+            plan,
+            lattice,
+            path: SimdPath::current()?,
+        })
     }
 
     /// The recipe that this terrain was made from.
@@ -89,11 +95,19 @@ impl Terrain {
     ///
     /// # Errors
     /// As `heights`, or if the buffer's length is not width × height.
-    pub fn fill_heights(&self, region: impl Into<Region>, heights: &mut [f32]) -> Result<(), Error> {
+    pub fn fill_heights(
+        &self,
+        region: impl Into<Region>,
+        heights: &mut [f32],
+    ) -> Result<(), Error> {
         let region = region.into();
         let count = self.sample_count(region)?;
         if heights.len() != count {
-            return Err(Error::invalid("the buffer's length", heights.len(), format!("the window needs {count}")));
+            return Err(Error::invalid(
+                "the buffer's length",
+                heights.len(),
+                format!("the window needs {count}"),
+            ));
         }
         window::fill(&self.plan, self.path, region, heights);
         Ok(())

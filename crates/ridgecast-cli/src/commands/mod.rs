@@ -1,0 +1,30 @@
+//! One module per command.
+
+mod convert;
+mod generate;
+mod info;
+mod raycast;
+mod render;
+
+use crate::failure::Failure;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Render(Box<render::Render>),
+    Generate(generate::Generate),
+    Raycast(raycast::Raycast),
+    Info(info::Info),
+    Convert(convert::Convert),
+}
+
+impl Command {
+    pub fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Render(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Raycast(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Convert(command) => command.run(),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `ridgecast raycast`.
+
+use crate::console::{note, print, warn, with_progress};
+use crate::failure::Failure;
+use crate::input::{Input, InputFlags};
+use crate::values::Device;
+use ridgecast_io::{HitRows, RayTable, write_hit_table, write_whole};
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::{Path, PathBuf};
+
+/// Cast a table of rays, and print where they hit
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  printf 'x,y,z,dx,dy,dz\\n500,500,4000,0,0,-1\\n' | ridgecast raycast alps.png -"
+)]
+pub struct Raycast {
+    /// A height map (.npy, .asc, .png) or a recipe (.toml)
+    input: PathBuf,
+    /// A table with the columns x,y,z,dx,dy,dz and optionally max; - is standard input
+    rays: PathBuf,
+    /// Print a row for every crossing, nearest first
+    #[arg(long)]
+    all: bool,
+    /// With --all, add a column that says entering, leaving or touching
+    #[arg(long, requires = "all")]
+    mark_crossings: bool,
+    /// Write the table here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Where rays are traced
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+    #[command(flatten)]
+    reading: InputFlags,
+}
+
+impl Raycast {
+    pub fn run(self) -> Result<(), Failure> {
+        let table = match self.rays == Path::new("-") {
+            true => RayTable::from_reader(stdin().lock(), "standard input")?,
+            false => RayTable::read(&self.rays)?,
+        };
+        table
+            .warnings
+            .iter()
+            .for_each(|warning| warn(format!("{}: {warning}", self.rays.display())));
+        let input = self.reading.open(&self.input)?;
+        if let Input::Recipe(world) = &input {
+            let ([width, height], [x, y]) = (world.window.size(), world.window.origin());
+            note(format!(
+                "rays see only the recipe's window, {width}x{height} samples from {x},{y}"
+            ));
+        }
+        let field = input.into_field(&self.input)?;
+        let rows = match (self.all, self.mark_crossings) {
+            (false, _) => HitRows::Nearest,
+            (true, false) => HitRows::All,
+            (true, true) => HitRows::AllMarked,
+        };
+        with_progress("casting", |progress| match &self.output {
+            Some(path) => Ok(write_whole(path, |out| {
+                write_hit_table(out, &field, &table.rays, rows, progress)
+            })?),
+            None => {
+                // A bar would be drawn over the rows.
+                let progress = if stdout().is_terminal() { &|_| () } else { progress };
+                print(|out| write_hit_table(out, &field, &table.rays, rows, progress))
+                    .map_err(Failure::other)
+            }
+        })
+    }
+}

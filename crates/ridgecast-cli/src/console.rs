@@ -1,0 +1,45 @@
+//! Standard output for results; standard error for notes and progress.
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use ridgecast_io::Progress;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
+
+pub fn note(message: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn warn(message: impl Display) {
+    note(format!("warning: {message}"));
+}
+
+/// A reader that stops early, as `head` does, is no failure.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to standard output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Shows a bar while `work` runs, if it lasts and standard error is a terminal.
+pub fn with_progress<T>(label: &'static str, work: impl FnOnce(Progress<'_>) -> T) -> T {
+    const STEPS: u64 = 1000;
+    const PATIENCE: Duration = Duration::from_millis(200);
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::stderr())
+        .with_style(style)
+        .with_message(label);
+    let result = work(&|share| {
+        if bar.elapsed() > PATIENCE {
+            bar.set_position((share * STEPS as f64) as u64);
+        }
+    });
+    bar.finish_and_clear();
+    result
+}

@@ -1,0 +1,48 @@
+//! Why a command stopped, and with which exit status.
+
+use crate::console;
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub struct Failure {
+    message: String,
+    status: u8,
+}
+
+impl Failure {
+    /// The command line itself is at fault.
+    pub fn wrong_call(cause: impl Display) -> Self {
+        Self { message: cause.to_string(), status: 2 }
+    }
+
+    pub fn other(cause: impl Display) -> Self {
+        Self { message: cause.to_string(), status: 1 }
+    }
+
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::other(format!("{}: {cause}", path.display()))
+    }
+
+    pub fn report(self) -> ExitCode {
+        console::note(format!("error: {}", self.message));
+        ExitCode::from(self.status)
+    }
+}
+
+impl From<ridgecast_io::FileError> for Failure {
+    fn from(error: ridgecast_io::FileError) -> Self {
+        Self::other(error)
+    }
+}
+
+/// The engine sees values from files only through `ridgecast-io` or [`Failure::in_file`], so what
+/// it refuses here came from a flag.
+impl From<ridgecast::Error> for Failure {
+    fn from(error: ridgecast::Error) -> Self {
+        match error {
+            ridgecast::Error::InvalidValue { .. } => Self::wrong_call(error),
+            _ => Self::other(error),
+        }
+    }
+}

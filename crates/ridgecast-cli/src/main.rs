@@ -1,0 +1,41 @@
+//! The `ridgecast` command. It parses, calls the libraries and prints.
+
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod values;
+mod world;
+
+use clap::Parser;
+use failure::Failure;
+use std::process::ExitCode;
+
+/// Makes diamond-square terrain, casts rays on it and draws it.
+#[derive(Parser)]
+#[command(
+    name = "ridgecast",
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  ridgecast render --seed 7 -o mountains.png"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Threads to work on [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_negative_numbers = true, help_heading = "Options")]
+    threads: Option<u16>,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(arguments: Arguments) -> Result<(), Failure> {
+    let threads = arguments.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
+    arguments.command.run()
+}

@@ -1,0 +1,63 @@
+//! Parsers for the values of flags.
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ridgecast::{Landscape, Style};
+use std::str::FromStr;
+
+pub fn finite(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .ok_or_else(|| "use a finite number, such as 0.5".to_owned())
+}
+
+pub fn positive(text: &str) -> Result<f64, String> {
+    finite(text)
+        .ok()
+        .filter(|&value| value > 0.0)
+        .ok_or_else(|| "use a finite number above zero".to_owned())
+}
+
+/// `N` or `WxH`.
+pub fn size(text: &str) -> Result<[usize; 2], String> {
+    let text = text.to_lowercase();
+    let (width, height) = text.split_once(['x', '×']).unwrap_or((&text, &text));
+    match [width, height].map(|side| side.trim().parse()) {
+        [Ok(width @ 1..), Ok(height @ 1..)] => Ok([width, height]),
+        _ => {
+            Err("use N or WxH with whole numbers of at least 1, such as 1025 or 200x100".to_owned())
+        }
+    }
+}
+
+pub fn index_pair(text: &str) -> Result<[i64; 2], String> {
+    list(text, |item| item.trim().parse().ok())
+        .ok_or_else(|| "use two whole numbers, such as -256,0".to_owned())
+}
+
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    list(text, |item| finite(item).ok())
+        .ok_or_else(|| format!("use {N} finite numbers, separated by commas"))
+}
+
+fn list<T, const N: usize>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<[T; N]> {
+    text.split(',').map(parse).collect::<Option<Vec<T>>>()?.try_into().ok()
+}
+
+pub fn landscape() -> impl TypedValueParser<Value = Landscape> {
+    PossibleValuesParser::new(Landscape::ALL.iter().map(|landscape| landscape.name()))
+        .try_map(|name| Landscape::from_str(&name))
+}
+
+pub fn style() -> impl TypedValueParser<Value = Style> {
+    PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name()))
+        .try_map(|name| Style::from_str(&name))
+}
+
+/// Where rays are traced.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Device {
+    Cpu,
+}

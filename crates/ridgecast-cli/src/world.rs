@@ -1,0 +1,152 @@
+//! The flags that describe a generated world, and how they override a recipe.
+
+use crate::console::warn;
+use crate::failure::Failure;
+use crate::values;
+use clap::Args;
+use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
+use ridgecast_io::RecipeFile;
+use std::path::Path;
+
+pub const DEFAULT_SIZE: [usize; 2] = [1025; 2];
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Terrain")]
+pub struct WorldFlags {
+    /// Any number from 0 to 2^64 - 1 [default: 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    seed: Option<u64>,
+    /// A named set of parameters; fractal means no shaping [default: alpine]
+    #[arg(long, value_name = "NAME", value_parser = values::landscape(), ignore_case = true)]
+    landscape: Option<Landscape>,
+    /// Samples, as N or WxH [default: 1025]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, allow_hyphen_values = true)]
+    size: Option<[usize; 2]>,
+    /// The textbook size: (2^N + 1)² samples, with a feature size of 2^N
+    #[arg(long, value_name = "N", conflicts_with_all = ["size", "feature_size"], allow_hyphen_values = true)]
+    iterations: Option<u32>,
+    /// Lattice index of the south-west sample [default: 0,0]
+    #[arg(long, value_name = "X,Y", value_parser = values::index_pair, allow_hyphen_values = true)]
+    origin: Option<[i64; 2]>,
+    /// Cells between the coarsest points, a power of two; the relief scales along unless given
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    feature_size: Option<u64>,
+    /// Displacement kept from one level to the next, 0 to 1; 2^-H for a Hurst exponent H
+    #[arg(long, value_name = "R", value_parser = values::finite, allow_hyphen_values = true)]
+    roughness: Option<f64>,
+    /// Bound of the coarsest displacement in metres; 0 leaves pure averaging
+    #[arg(long, value_name = "M", value_parser = values::finite, allow_hyphen_values = true)]
+    relief: Option<f64>,
+    /// Classic never moves a point once set, and shows the grid [default: smooth]
+    #[arg(long, value_parser = values::style(), ignore_case = true)]
+    style: Option<Style>,
+    /// Starting heights; the defaults become --style classic --landscape fractal
+    #[arg(long, value_name = "NW,NE,SW,SE", value_parser = values::numbers::<4>, requires = "iterations", allow_hyphen_values = true)]
+    corners: Option<[f64; 4]>,
+    /// Make the map tile: its last row and column equal its first
+    #[arg(long)]
+    wrap: bool,
+    /// Leave out the last N iterations, so that samples lie 2^N cells apart [default: 0]
+    #[arg(long, value_name = "N", visible_alias = "lod", allow_hyphen_values = true)]
+    level_of_detail: Option<u32>,
+}
+
+/// A validated recipe with the window to work on.
+pub struct World {
+    pub terrain: Terrain,
+    pub landscape: Landscape,
+    pub window: Region,
+}
+
+impl World {
+    pub fn to_file(&self) -> RecipeFile {
+        let mut file = RecipeFile::new(self.landscape, 0);
+        (file.recipe, file.window) = (self.terrain.recipe().clone(), Some(self.window));
+        file
+    }
+}
+
+impl WorldFlags {
+    pub fn asks_for_a_size(&self) -> bool {
+        self.size.is_some() || self.iterations.is_some()
+    }
+
+    pub fn resolve(
+        &self,
+        recipe_path: Option<&Path>,
+        cell_size: Option<f64>,
+    ) -> Result<World, Failure> {
+        let saved = recipe_path.map(RecipeFile::read).transpose()?;
+        let (landscape, mut recipe) = self.starting_point(saved.as_ref());
+        let saved_window = saved.and_then(|saved| saved.window).unwrap_or(DEFAULT_SIZE.into());
+        recipe.level_of_detail = self.level_of_detail.unwrap_or(recipe.level_of_detail);
+
+        let mut size = self.size.unwrap_or(saved_window.size());
+        let mut feature_size = self.feature_size;
+        if let Some(iterations) = self.iterations {
+            size = [point_count(iterations.saturating_sub(recipe.level_of_detail))?.isqrt()
+                as usize; 2];
+            feature_size = Some(point_count(iterations)?.isqrt() - 1);
+        }
+        let window = Region::new(self.origin.unwrap_or(saved_window.origin()), size);
+        window.sample_count()?;
+
+        let unwrapped_feature_size = recipe.feature_size;
+        if self.wrap {
+            recipe = recipe.wrapped(size)?;
+        }
+        if let Some(feature_size) = feature_size {
+            recipe = recipe.scaled_to(feature_size);
+        }
+        recipe.seed = self.seed.unwrap_or(recipe.seed);
+        recipe.style = self.style.unwrap_or(recipe.style);
+        recipe.cell_size = cell_size.unwrap_or(recipe.cell_size);
+        recipe.relief = self.relief.unwrap_or(recipe.relief);
+        recipe.roughness = self.roughness.unwrap_or(recipe.roughness);
+        recipe.corners = self.corners.map(Into::into).or(recipe.corners);
+        let terrain = Terrain::new(recipe)?;
+
+        let kept = terrain.recipe().feature_size;
+        let shorter_side = size[0].min(size[1]) as u64;
+        if feature_size.is_none() && 2 * kept <= unwrapped_feature_size.min(shorter_side) {
+            let better = (shorter_side - 1).next_power_of_two() + 1;
+            warn(format!(
+                "to wrap at this size, the feature size drops from {unwrapped_feature_size} to {kept}; a size of 2^n + 1, such as {better}, keeps the large features"
+            ));
+        }
+        if terrain.loses_finest_detail() {
+            warn(
+                "the finest displacement is lost in 32-bit rounding; raise --roughness or lower --feature-size",
+            );
+        }
+        Ok(World { terrain, landscape, window })
+    }
+
+    /// `--landscape` replaces all of a saved recipe's numbers that a landscape sets.
+    fn starting_point(&self, saved: Option<&RecipeFile>) -> (Landscape, Recipe) {
+        match (saved, self.landscape) {
+            (Some(saved), None) => (saved.landscape, saved.recipe.clone()),
+            (Some(RecipeFile { recipe: saved, .. }), Some(landscape)) => {
+                let mut recipe = Recipe::of_landscape(landscape, saved.seed);
+                if saved.corners.is_some() || saved.period.is_some() {
+                    recipe = recipe.scaled_to(saved.feature_size);
+                }
+                (recipe.style, recipe.cell_size, recipe.level_of_detail) =
+                    (saved.style, saved.cell_size, saved.level_of_detail);
+                (recipe.corners, recipe.period) = (saved.corners, saved.period);
+                (landscape, recipe)
+            }
+            (None, landscape) => {
+                let is_textbook = self.corners.is_some();
+                let landscape = landscape.unwrap_or(if is_textbook {
+                    Landscape::Fractal
+                } else {
+                    Landscape::default()
+                });
+                let mut recipe = Recipe::of_landscape(landscape, 0);
+                recipe.style = if is_textbook { Style::Classic } else { Style::default() };
+                (landscape, recipe)
+            }
+        }
+    }
+}

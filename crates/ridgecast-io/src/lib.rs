@@ -1,0 +1,34 @@
+//! Ridgecast's files: height maps, recipes, ray and hit tables, and pictures.
+//!
+//! Readers accept text as people and spreadsheets save it, and refuse what is ambiguous. Writers
+//! produce a file whole or not at all, and a failure leaves an older file untouched.
+//!
+//! ```no_run
+//! use ridgecast_io::{ReadOptions, read_height_map};
+//!
+//! let map = read_height_map("slope.asc", &ReadOptions::default(), &|_share_done| {})?;
+//! let field = map.into_field()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod elevation;
+mod error;
+mod hit_table;
+mod picture;
+mod ray_table;
+mod recipe_file;
+mod text;
+
+pub use atomic::write_whole;
+pub use elevation::{
+    HeightMap, ReadOptions, Summary, read_height_map, write_height_map, write_window,
+};
+pub use error::FileError;
+pub use hit_table::{HitRows, write_hit_table};
+pub use picture::{PixelFormat, write_png};
+pub use ray_table::RayTable;
+pub use recipe_file::RecipeFile;
+
+/// Told the share of a long job that is done, from 0 to 1.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);

@@ -1,0 +1,63 @@
+//! Spreads a picture's rays over threads, and gathers their answers into pixels.
+
+use super::camera::Camera;
+use super::sampling::Sample;
+use rayon::prelude::*;
+use ridgecast::{Error, Ray};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Few enough that a batch and its light rays stay in cache, and on one thread.
+const RAYS_PER_BATCH: usize = 512;
+const BATCHES_PER_TASK: usize = 16;
+
+pub(super) struct Film<'a> {
+    pub camera: Camera,
+    pub samples: u32,
+    pub progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl Film<'_> {
+    /// `trace` replaces its last argument with one value per ray, and `develop` makes a pixel of
+    /// the values of its rays. `Scratch` is kept from batch to batch.
+    pub fn expose<Scratch: Default, Value, Pixel: Clone + Default + Send>(
+        &self,
+        trace: impl Fn(&[Ray], &[Sample], &mut Scratch, &mut Vec<Value>) -> Result<(), Error> + Sync,
+        develop: impl Fn(&[Value], Sample) -> Pixel + Sync,
+    ) -> Result<Vec<Pixel>, Error> {
+        let ([width, height], per_pixel) = (self.camera.size, self.samples as usize);
+        let pixels_per_batch = RAYS_PER_BATCH.div_ceil(per_pixel);
+        let pixels_per_task = pixels_per_batch * BATCHES_PER_TASK;
+        let mut pixels = vec![Pixel::default(); width * height];
+        let done = AtomicUsize::new(0);
+        pixels.par_chunks_mut(pixels_per_task).enumerate().try_for_each(|(task, pixels)| {
+            let (mut rays, mut samples, mut values, mut scratch) =
+                (Vec::new(), Vec::new(), Vec::new(), Scratch::default());
+            for (batch, first) in pixels
+                .chunks_mut(pixels_per_batch)
+                .zip((task * pixels_per_task..).step_by(pixels_per_batch))
+            {
+                rays.clear();
+                samples.clear();
+                for [x, y] in
+                    (first..first + batch.len()).map(|index| [index % width, index / width])
+                {
+                    for sample in (0..self.samples).map(|number| Sample::new([x, y], number)) {
+                        let [right, down] = sample.offset(self.samples);
+                        rays.push(self.camera.ray([x as f64 + right, y as f64 + down])?);
+                        samples.push(sample);
+                    }
+                }
+                trace(&rays, &samples, &mut scratch, &mut values)?;
+                for (pixel, (values, samples)) in
+                    batch.iter_mut().zip(values.chunks(per_pixel).zip(samples.chunks(per_pixel)))
+                {
+                    *pixel = develop(values, samples[0]);
+                }
+            }
+            let done = done.fetch_add(pixels.len(), Ordering::Relaxed) + pixels.len();
+            (self.progress)(done as f64 / (width * height) as f64);
+            Ok(())
+        })?;
+        Ok(pixels)
+    }
+}

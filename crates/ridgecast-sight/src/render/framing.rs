@@ -1,0 +1,188 @@
+//! Places the camera when the user has not.
+
+use super::camera::Camera;
+use super::options::{RenderOptions, View};
+use super::sampling::toward;
+use super::survey::Survey;
+use crate::error::Error;
+use ridgecast::{Geometry, HeightField, Region, Terrain, Vec3};
+
+const DEFAULT_SIZE: [usize; 2] = [1280, 720];
+
+/// The part of an endless terrain to bake for a view of `window`. A view from within needs ground
+/// out to its horizon: 4097² samples around the window's middle, or around a placed camera.
+pub fn surroundings(terrain: &Terrain, window: Region, view: View) -> Region {
+    const REACH: i64 = 2048;
+    let [cell_size, _] = terrain.lattice().cell_size();
+    let centre = match view {
+        View::Scenic => {
+            [0, 1].map(|axis| window.origin()[axis].saturating_add(window.size()[axis] as i64 / 2))
+        }
+        View::From { position, .. } => {
+            [position.x, position.y].map(|metres| (metres / cell_size) as i64)
+        }
+        View::Whole | View::Top => return window,
+    };
+    Region::new(centre.map(|index| index.saturating_sub(REACH)), [2 * REACH as usize + 1; 2])
+}
+
+pub(super) fn place_camera(
+    field: &HeightField,
+    survey: &Survey,
+    view: View,
+    options: &RenderOptions,
+) -> Result<Camera, Error> {
+    let size = options.size.unwrap_or(DEFAULT_SIZE);
+    match view {
+        View::Whole => whole(survey, options, size),
+        View::Scenic => scenic(field, survey, options, size),
+        View::Top => Ok(top(survey, options.size)),
+        View::From { position, target } => Camera::looking(
+            position,
+            target.unwrap_or(survey.bounds.centre()) - position,
+            options.field_of_view,
+            size,
+        ),
+    }
+}
+
+fn top(survey: &Survey, size: Option<[usize; 2]>) -> Camera {
+    let extent = survey.bounds.size();
+    let size = size.unwrap_or_else(|| {
+        let pixels_per_metre = DEFAULT_SIZE[0] as f64 / extent.x.max(extent.y);
+        [extent.x, extent.y].map(|metres| ((metres * pixels_per_metre).round() as usize).max(1))
+    });
+    let [width, height] = size.map(|side| side as f64);
+    let half_pixel = (extent.x / width).max(extent.y / height) / 2.0;
+    Camera {
+        size,
+        position: Vec3 { z: survey.bounds.max().z + survey.cell, ..survey.bounds.centre() },
+        forward: -Vec3::Z,
+        right: Vec3::X * (half_pixel * width),
+        up: Vec3::Y * (half_pixel * height),
+        has_perspective: false,
+    }
+}
+
+/// Looks uphill and a little from the side, from as near as still shows every point.
+fn whole(survey: &Survey, options: &RenderOptions, size: [usize; 2]) -> Result<Camera, Error> {
+    /// The share of the picture that the map may take.
+    const FILL: f64 = 0.93;
+    let bearing =
+        options.bearing.unwrap_or(survey.uphill.x.atan2(survey.uphill.y).to_degrees() + 28.0);
+    let centre = survey.bounds.centre();
+    let camera = Camera::looking(centre, toward(bearing, -24.0), options.field_of_view, size)?;
+    let feet = survey.points.iter().map(|point| Vec3 { z: survey.table_height(), ..*point });
+    let points: Vec<Vec3> =
+        survey.points.iter().copied().chain(feet).map(|point| point - centre).collect();
+
+    // For each axis of the picture, push its two bounding planes in until they touch the map.
+    // Where they cross is the nearest place from which that axis holds it all.
+    let mut position = centre;
+    let mut backs = [0.0; 2];
+    for (back, edge) in backs.iter_mut().zip([camera.right, camera.up]) {
+        let (axis, opening) = (edge.normalize(), edge.length() * FILL);
+        let reach = |side: f64| {
+            points
+                .iter()
+                .map(|point| side * point.dot(axis) - opening * point.dot(camera.forward))
+                .fold(f64::MIN, f64::max)
+        };
+        position = position + axis * ((reach(1.0) - reach(-1.0)) / 2.0);
+        *back = (reach(1.0) + reach(-1.0)) / (2.0 * opening);
+    }
+    Ok(Camera { position: position - camera.forward * backs[0].max(backs[1]), ..camera })
+}
+
+/// Tries views of the highest summits from all sides, and keeps the one that scores best.
+fn scenic(
+    field: &HeightField,
+    survey: &Survey,
+    options: &RenderOptions,
+    size: [usize; 2],
+) -> Result<Camera, Error> {
+    let water = options.water.unwrap_or(f64::MIN);
+    let floor = survey.bounds.min().z.max(water);
+    let width = survey.bounds.size().x.min(survey.bounds.size().y);
+    let bearings = options.bearing.map_or_else(
+        || (0..16).map(|step| f64::from(step) * 22.5).collect(),
+        |bearing| vec![bearing],
+    );
+    let mut best: Option<(f64, Camera)> = None;
+    for summit in summits(survey) {
+        let rise = (summit.z - floor).max(survey.cell);
+        for (&bearing, distance) in
+            bearings.iter().flat_map(|bearing| [3.2, 4.4].map(|rises| (bearing, rises * rise)))
+        {
+            let distance = distance.max(350.0 * survey.cell).min(0.3 * width);
+            let foot = summit - toward(bearing, 0.0) * distance;
+            let ground = field.height_at([foot.x, foot.y]).unwrap_or(floor).max(water);
+            let position = Vec3 { z: (floor + 0.5 * rise).max(ground + 0.09 * distance), ..foot };
+            // The summit goes into the upper third, a little off the middle.
+            let summit_elevation = (summit.z - position.z).atan2(distance).to_degrees();
+            let half_height = options.field_of_view / 2.0 * size[1] as f64 / size[0] as f64;
+            let pitch = (summit_elevation.max(-1.0) - 0.55 * half_height).max(-60.0);
+            let camera = Camera::looking(
+                position,
+                toward(bearing + 0.1 * options.field_of_view, pitch),
+                options.field_of_view,
+                size,
+            )?;
+            let score = score(field, &camera, distance, water)? + 2.0 * rise / survey.relief();
+            if best.is_none_or(|(best, _)| score > best) {
+                best = Some((score, camera));
+            }
+        }
+    }
+    best.map(|(_, camera)| camera).ok_or(Error::NothingToDraw)
+}
+
+/// The highest points, well apart, and away from the border if there are any such.
+fn summits(survey: &Survey) -> Vec<Vec3> {
+    let (centre, extent) = (survey.bounds.centre(), survey.bounds.size());
+    let is_central = |point: &Vec3| {
+        (point.x - centre.x).abs() < 0.25 * extent.x && (point.y - centre.y).abs() < 0.25 * extent.y
+    };
+    let mut points = survey.points.clone();
+    points.sort_unstable_by(|a, b| is_central(b).cmp(&is_central(a)).then(b.z.total_cmp(&a.z)));
+    let mut summits: Vec<Vec3> = Vec::new();
+    for point in points {
+        if summits.len() < 6
+            && summits.iter().all(|summit| (*summit - point).length() > 0.07 * survey.span())
+        {
+            summits.push(point);
+        }
+    }
+    summits
+}
+
+/// Favours what a photographer would: layers of ridges, some sky, some water, nothing in the way.
+fn score(
+    field: &HeightField,
+    camera: &Camera,
+    subject_distance: f64,
+    water: f64,
+) -> Result<f64, Error> {
+    const GRID: [usize; 2] = [24, 20];
+    let (mut sky, mut wet, mut near, mut layers) = (0.0, 0.0, 0.0, 0.0);
+    for column in 0..GRID[0] {
+        let mut above = None;
+        for row in 0..GRID[1] {
+            let pixel = [0, 1].map(|axis| {
+                ([column, row][axis] as f64 + 0.5) / GRID[axis] as f64 * camera.size[axis] as f64
+            });
+            let Some(hit) = field.cast_ray(&camera.ray(pixel)?) else {
+                sky += 1.0;
+                continue;
+            };
+            wet += f64::from(hit.point.z < water);
+            near += (1.0 - hit.distance / (0.4 * subject_distance)).max(0.0);
+            layers += f64::from(above.is_some_and(|above| above > 1.2 * hit.distance));
+            above = Some(hit.distance);
+        }
+    }
+    let [sky, wet, near, layers] =
+        [sky, wet, near, layers].map(|count| count / (GRID[0] * GRID[1]) as f64);
+    Ok(6.0 * layers - 8.0 * near - 4.0 * (sky - 0.28).abs() + 14.0 * wet.min(0.08)
+        - 3.0 * (wet - 0.35).max(0.0))
+}

@@ -1,0 +1,69 @@
+//! The shape of the ground around a hit, smoother than its triangle.
+
+use ridgecast::{HeightField, Hit, Vec3};
+
+pub(super) struct Landform {
+    /// Varies continuously from triangle to triangle.
+    pub normal: Vec3,
+    /// How far the ground around lies above this point, as a slope: positive in hollows.
+    pub hollowness: f32,
+}
+
+impl Landform {
+    /// Cells to each side over which hollowness is measured.
+    const REACH: usize = 3;
+
+    /// `None` on a triangle that the map itself does not have.
+    #[inline]
+    pub fn at(field: &HeightField, hit: &Hit) -> Option<Self> {
+        let (cell, heights) = (hit.part.cell()?, field.heights());
+        let ([west, south], [width, height]) = (field.region().origin(), field.region().size());
+        let (x, y) =
+            (usize::try_from(cell[0] - west).ok()?, usize::try_from(cell[1] - south).ok()?);
+        let sample = |x: usize, y: usize| {
+            if x < width && y < height { heights[(height - 1 - y) * width + x] } else { f32::NAN }
+        };
+        let north_west = hit.part.triangle()?;
+        if (sample(x, y) + sample(x + 1, y + 1) + sample(x + 1 - north_west, y + north_west))
+            .is_nan()
+        {
+            return None;
+        }
+
+        let (corner, cell_size) = (field.lattice().position(cell), field.lattice().cell_size());
+        let [east, north] =
+            [(hit.point.x - corner[0]) / cell_size[0], (hit.point.y - corner[1]) / cell_size[1]]
+                .map(|share| share as f32);
+        let mut sums = [0.0; 3];
+        for (x, y, weight) in [
+            (x, y, (1.0 - east) * (1.0 - north)),
+            (x + 1, y, east * (1.0 - north)),
+            (x, y + 1, (1.0 - east) * north),
+            (x + 1, y + 1, east * north),
+        ] {
+            let reach = Self::REACH;
+            let around = sample(x + reach, y)
+                + sample(x.wrapping_sub(reach), y)
+                + sample(x, y + reach)
+                + sample(x, y.wrapping_sub(reach));
+            sums[0] += weight * (sample(x + 1, y) - sample(x.wrapping_sub(1), y));
+            sums[1] += weight * (sample(x, y + 1) - sample(x, y.wrapping_sub(1)));
+            sums[2] += weight * (around / 4.0 - sample(x, y));
+        }
+        // Beside a hole or the border, some of the neighbours are missing.
+        let normal = Vec3::new(
+            f64::from(sums[0]) / (-2.0 * cell_size[0]),
+            f64::from(sums[1]) / (-2.0 * cell_size[1]),
+            1.0,
+        )
+        .normalize();
+        Some(Self {
+            normal: if normal.z.is_nan() { hit.normal } else { normal },
+            hollowness: if sums[2].is_nan() {
+                0.0
+            } else {
+                sums[2] / (Self::REACH as f64 * cell_size[0]) as f32
+            },
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Pictures of height fields.
+
+mod camera;
+mod colour;
+mod diagrams;
+mod film;
+mod framing;
+mod landform;
+mod options;
+mod palette;
+mod plinth;
+mod sampling;
+mod scenery;
+mod sky;
+mod survey;
+mod texture;
+
+pub use framing::surroundings;
+pub use options::{MAX_PICTURE_SIDE, Mode, RenderOptions, View};
+
+use crate::error::Error;
+use colour::Rgb;
+use film::Film;
+use ridgecast::{HeightField, Vec3};
+use sampling::toward;
+use scenery::Scenery;
+use survey::Survey;
+
+/// A finished picture, with the camera that took it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Width and height.
+    pub size: [usize; 2],
+    /// Row-major, top row first.
+    pub pixels: Pixels,
+    /// Where the camera stood.
+    pub camera: Vec3,
+    /// A point in the middle of its view.
+    pub target: Vec3,
+}
+
+/// The pixels of a [`Picture`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pixels {
+    /// Red, green and blue.
+    Colour(Vec<[u8; 3]>),
+    /// Brightness.
+    Grey(Vec<u8>),
+    /// Distances along the camera's rays, scaled linearly; 0 is a miss.
+    Depth {
+        /// 65535 at the nearest distance, 1 at the farthest.
+        levels: Vec<u16>,
+        /// Those two distances, in metres.
+        range: [f64; 2],
+    },
+}
+
+/// Draws `field` on rayon's current thread pool, and tells `progress` the share that is done.
+/// The picture does not depend on the number of threads.
+///
+/// # Errors
+/// If an option is out of range, or the field has no heights or a side of one sample.
+pub fn render(
+    field: &HeightField,
+    options: &RenderOptions,
+    progress: &(dyn Fn(f64) + Sync),
+) -> Result<Picture, Error> {
+    options.validate()?;
+    let survey = Survey::of(field)?;
+    let view = options.view.unwrap_or(if options.mode == Mode::Hillshade {
+        View::Top
+    } else {
+        View::Whole
+    });
+    let camera = framing::place_camera(field, &survey, view, options)?;
+    // Maps are lit from the north-west by convention, or their relief seems inverted.
+    let [bearing, elevation] = options.sun.unwrap_or(if view == View::Top {
+        [315.0, 45.0]
+    } else {
+        [camera.bearing() - 105.0, 23.0]
+    });
+    let sun = toward(bearing, elevation);
+
+    let film = Film { camera, samples: options.samples, progress };
+    let pixels = match options.mode {
+        Mode::Colour => {
+            let scenery = Scenery::new(field, &survey, view, sun, options)?;
+            Pixels::Colour(film.expose(
+                |rays, samples, scratch, light| scenery.trace(rays, samples, scratch, light),
+                |light, sample| {
+                    let sum = light.iter().fold(Rgb::default(), |sum, &light| sum + light);
+                    (sum * (1.0 / light.len() as f32)).to_display(sample.dither())
+                },
+            )?)
+        }
+        Mode::Hillshade => Pixels::Grey(diagrams::hillshade(&film, field, sun)?),
+        Mode::Normal => Pixels::Colour(diagrams::normals(&film, field)?),
+        Mode::Depth => {
+            let (levels, range) = diagrams::depth(film, field)?;
+            Pixels::Depth { levels, range }
+        }
+    };
+    let target =
+        camera.position + camera.forward * (survey.bounds.centre() - camera.position).length();
+    Ok(Picture { size: camera.size, pixels, camera: camera.position, target })
+}

@@ -1,0 +1,122 @@
+//! What to draw, and from where.
+
+use crate::error::Error;
+use ridgecast::{Landscape, Vec3, limits::MAX_COORDINATE};
+use std::ops::RangeInclusive;
+
+/// The most pixels along a picture's side.
+pub const MAX_PICTURE_SIDE: usize = 16_384;
+
+/// What the pixels show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Sunlit ground with shadows, sky light, water and haze.
+    #[default]
+    Colour,
+    /// Grey relief shading with cast shadows.
+    Hillshade,
+    /// The distance to the ground.
+    Depth,
+    /// Triangle normals: east as red, north as green, up as blue.
+    Normal,
+}
+
+/// How the camera finds its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum View {
+    /// The whole map from outside. In colour it stands on a plinth.
+    Whole,
+    /// From within the map, toward a striking summit, with the borders lost in haze.
+    Scenic,
+    /// Straight down without perspective, north up.
+    Top,
+    /// From a given position.
+    From {
+        /// Where the camera stands.
+        position: Vec3,
+        /// What it looks at; by default the middle of the map.
+        target: Option<Vec3>,
+    },
+}
+
+/// The settings of [`render`](crate::render). Angles are degrees; bearings run clockwise from north.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RenderOptions {
+    /// What the pixels show.
+    pub mode: Mode,
+    /// Width and height. By default 1280 × 720, or the map's own shape for the top view.
+    pub size: Option<[usize; 2]>,
+    /// By default the top view for a hillshade, and the whole map otherwise.
+    pub view: Option<View>,
+    /// The bearing along which the whole or the scenic view looks. By default it is chosen to suit.
+    pub bearing: Option<f64>,
+    /// The horizontal field of view, 1 to 170.
+    pub field_of_view: f64,
+    /// The sun's bearing, and its elevation from 0 to 90. By default it lights the view from the side.
+    pub sun: Option<[f64; 2]>,
+    /// Camera rays per pixel, 1 to 4096. More give smoother edges and light. Depth takes one.
+    pub samples: u32,
+    /// Whose colours the ground gets. By default alpine, or hills under 400 m of relief.
+    pub palette: Option<Landscape>,
+    /// The height of the water's surface, if there is any.
+    pub water: Option<f64>,
+    /// The thickness of the haze, 0 to 100.
+    pub haze: f64,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Colour,
+            size: None,
+            view: None,
+            bearing: None,
+            field_of_view: 45.0,
+            sun: None,
+            samples: 4,
+            palette: None,
+            water: None,
+            haze: 1.0,
+        }
+    }
+}
+
+impl RenderOptions {
+    /// Checks the options as [`render`](crate::render) would, before any map is at hand.
+    ///
+    /// # Errors
+    /// If one is outside its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        const ANY_BEARING: RangeInclusive<f64> = -360.0..=360.0;
+        const ANY_PLACE: RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
+        let check =
+            |name: &str, value: f64, range: RangeInclusive<f64>| match range.contains(&value) {
+                true => Ok(()),
+                false => Err(Error::InvalidOption(format!(
+                    "{name} is {value}; use {} to {}",
+                    range.start(),
+                    range.end()
+                ))),
+            };
+        for &side in self.size.iter().flatten() {
+            check("a side of the picture", side as f64, 1.0..=MAX_PICTURE_SIDE as f64)?;
+        }
+        check("the bearing", self.bearing.unwrap_or(0.0), ANY_BEARING)?;
+        check("the field of view", self.field_of_view, 1.0..=170.0)?;
+        let [bearing, elevation] = self.sun.unwrap_or([0.0; 2]);
+        check("the sun's bearing", bearing, ANY_BEARING)?;
+        check("the sun's elevation", elevation, 0.0..=90.0)?;
+        check("the number of samples", self.samples.into(), 1.0..=4096.0)?;
+        check("the water level", self.water.unwrap_or(0.0), ANY_PLACE)?;
+        check("the haze", self.haze, 0.0..=100.0)?;
+        if let Some(View::From { position, target }) = self.view {
+            for coordinate in [position].into_iter().chain(target).flat_map(Vec3::to_array) {
+                check("a coordinate of the camera or its target", coordinate, ANY_PLACE)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! What covers the ground, by height and slope. Colours are reflectances, chosen by eye.
+
+use super::colour::{Rgb, ramp};
+use ridgecast::Landscape;
+
+/// All that the cover depends on.
+pub(super) struct Site {
+    /// 0 at the water or the lowest point, 1 at the highest.
+    pub altitude: f32,
+    /// The sine of the slope's angle.
+    pub steepness: f32,
+    pub hollowness: f32,
+    /// Noise with a deviation of 1: broad patches, fine grain, and rock layers by height.
+    pub patches: f32,
+    pub grain: f32,
+    pub strata: f32,
+    pub has_water: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cover {
+    pub colour: Rgb,
+    /// How far the grain tilts the surface.
+    pub bumpiness: f32,
+}
+
+impl Cover {
+    const fn new(colour: [f32; 3], bumpiness: f32) -> Self {
+        Self { colour: Rgb(colour), bumpiness }
+    }
+
+    fn under(self, top: Self, share: f32) -> Self {
+        Self {
+            colour: self.colour.mix(top.colour, share),
+            bumpiness: self.bumpiness + (top.bumpiness - self.bumpiness) * share,
+        }
+    }
+
+    fn mottled(self, amount: f32) -> Self {
+        Self { colour: self.colour * (1.0 + amount).max(0.3), ..self }
+    }
+}
+
+const MEADOW: Cover = Cover::new([0.085, 0.15, 0.03], 0.03);
+const PASTURE: Cover = Cover::new([0.17, 0.16, 0.055], 0.05);
+const FOREST: Cover = Cover::new([0.016, 0.045, 0.018], 0.3);
+const JUNGLE: Cover = Cover::new([0.025, 0.085, 0.016], 0.2);
+const GRANITE: Cover = Cover::new([0.17, 0.15, 0.135], 0.2);
+const BASALT: Cover = Cover::new([0.12, 0.095, 0.07], 0.2);
+const SCREE: Cover = Cover::new([0.27, 0.245, 0.21], 0.05);
+const SNOW: Cover = Cover::new([0.8, 0.82, 0.86], 0.015);
+const BEACH: Cover = Cover::new([0.6, 0.52, 0.36], 0.01);
+const DESERT: Cover = Cover::new([0.42, 0.23, 0.11], 0.03);
+const SCRUB: Cover = Cover::new([0.11, 0.11, 0.045], 0.15);
+const RED_SANDSTONE: Cover = Cover::new([0.3, 0.095, 0.04], 0.12);
+const PALE_SANDSTONE: Cover = Cover::new([0.48, 0.28, 0.15], 0.12);
+
+impl Site {
+    #[inline]
+    pub fn cover(&self, palette: Landscape) -> Cover {
+        match palette {
+            Landscape::Hills => self.farmland(),
+            Landscape::Islands => self.tropics(),
+            Landscape::Mesa => self.desert(),
+            _ => self.mountains(),
+        }
+    }
+
+    fn mountains(&self) -> Cover {
+        let Self { altitude, steepness, hollowness, patches, grain, strata, .. } = *self;
+        let zone = altitude + 0.025 * patches + 0.008 * grain;
+        let wooded = ramp(zone - 0.25 * hollowness, 0.33, 0.29)
+            * ramp(steepness + 0.1 * patches + 0.03 * grain, 0.2, 0.27);
+        let bare = steepness + 0.75 * (zone - 0.45) - 0.7 * hollowness + 0.02 * grain;
+        let snowy = zone - 0.85 * (steepness - 0.6).max(-0.1) + 0.9 * hollowness + 0.012 * grain;
+        MEADOW
+            .under(PASTURE, ramp(zone + 0.04 * patches, 0.15, 0.5))
+            .under(FOREST.mottled(0.3 * grain), wooded)
+            .under(SCREE, ramp(zone + 1.2 * hollowness, 0.44, 0.58))
+            .under(GRANITE.mottled(0.12 * strata + 0.08 * grain), ramp(bare, 0.62, 0.72))
+            .under(SNOW, ramp(snowy, 0.57, 0.6))
+            .under(SCREE, self.shore(0.003))
+    }
+
+    fn farmland(&self) -> Cover {
+        let Self { altitude, steepness, hollowness, patches, grain, .. } = *self;
+        MEADOW
+            .under(PASTURE, ramp(altitude + 0.15 * patches - 4.0 * hollowness, 0.3, 1.1))
+            .under(
+                FOREST.under(JUNGLE, 0.4).mottled(0.3 * grain),
+                ramp(1.6 * steepness + 7.0 * hollowness - 0.16 * patches + 0.03 * grain, 0.46, 0.5),
+            )
+            .under(GRANITE, ramp(steepness, 0.65, 0.8))
+            .under(SCREE, self.shore(0.004))
+    }
+
+    fn tropics(&self) -> Cover {
+        let Self { altitude, steepness, hollowness, patches, grain, strata, .. } = *self;
+        MEADOW
+            .under(
+                JUNGLE.mottled(0.25 * grain),
+                ramp(4.0 * hollowness - 0.6 * altitude + 0.15 * patches + 0.05 * grain, -0.4, -0.2),
+            )
+            .under(
+                BASALT.mottled(0.15 * strata),
+                ramp(steepness - 0.6 * hollowness + 0.1 * altitude + 0.02 * grain, 0.76, 0.86),
+            )
+            .under(BEACH, self.shore(0.012) * ramp(steepness, 0.6, 0.4))
+    }
+
+    fn desert(&self) -> Cover {
+        let Self { steepness, hollowness, patches, grain, strata, .. } = *self;
+        let layers =
+            RED_SANDSTONE.under(PALE_SANDSTONE, ramp(strata, -0.8, 1.6)).mottled(0.05 * grain);
+        DESERT
+            .mottled(0.06 * patches)
+            .under(SCRUB, 0.7 * ramp(grain + 0.6 * patches + 25.0 * hollowness, 0.6, 2.2))
+            .under(layers, ramp(steepness, 0.2, 0.55))
+    }
+
+    /// 1 under water and up to about `width` of the altitude range above it.
+    fn shore(&self, width: f32) -> f32 {
+        if self.has_water { ramp(self.altitude, width, 0.4 * width) } else { 0.0 }
+    }
+}

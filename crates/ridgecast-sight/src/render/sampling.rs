@@ -1,0 +1,71 @@
+//! Evenly spread sample positions that depend on the pixel alone, never on the thread.
+
+use ridgecast::Vec3;
+
+/// Steps of the R2 sequence (Roberts, 2018), whose every prefix covers the square evenly.
+const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
+
+/// One camera ray's share of a pixel's samples.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// A pixel's own shift of the sequence. Neighbours get distant shifts, which makes the
+    /// remaining noise fine-grained.
+    shift: [f64; 2],
+    number: u32,
+}
+
+impl Sample {
+    pub fn new([x, y]: [usize; 2], number: u32) -> Self {
+        let (x, y) = (x as f64, y as f64);
+        Self {
+            shift: [
+                fraction(x * STEPS[0] + y * STEPS[1]),
+                fraction(x * 0.414_213_562 + y * 0.302_775_638),
+            ],
+            number,
+        }
+    }
+
+    pub fn dither(self) -> f32 {
+        self.shift[0] as f32
+    }
+
+    /// Within the pixel, for `count` samples: each in a column of its own, the first at the centre
+    /// if it is alone.
+    pub fn offset(self, count: u32) -> [f64; 2] {
+        let number = f64::from(self.number);
+        [(number + 0.5) / f64::from(count), fraction(0.5 + number * 0.618_033_988_75)]
+    }
+
+    /// The `index`th of this sample's `count` points in the unit disc.
+    pub fn in_disc(self, index: u32, count: u32) -> [f64; 2] {
+        let step = f64::from(self.number * count + index);
+        let [area, turn] = [0, 1].map(|axis| fraction(self.shift[axis] + step * STEPS[axis]));
+        // A parabola is close enough to a sine here, and far cheaper.
+        let sine = |turn: f64| (turn - 0.5) * (8.0 - 16.0 * (turn - 0.5).abs());
+        let (x, y) = (sine(turn), sine(fraction(turn + 0.25)));
+        let radius = (area / (x * x + y * y)).sqrt();
+        [x * radius, y * radius]
+    }
+}
+
+/// For values that are not negative.
+fn fraction(value: f64) -> f64 {
+    value - value as i64 as f64
+}
+
+/// The direction over a point of the unit disc that lies around the unit vector `axis`. Even
+/// points give cosine-weighted directions. `axis` must not point straight down.
+pub(super) fn over_disc(axis: Vec3, [x, y]: [f64; 2]) -> Vec3 {
+    // Mirroring in the plane halfway between `axis` and the zenith takes one to the other.
+    let local = Vec3::new(x, y, (1.0 - x * x - y * y).max(0.0).sqrt());
+    let halfway = axis + Vec3::Z;
+    halfway * (halfway.dot(local) / halfway.z) - local
+}
+
+/// The unit vector at a bearing and an elevation in degrees.
+pub(super) fn toward(bearing: f64, elevation: f64) -> Vec3 {
+    let ((east, north), (up, level)) =
+        (bearing.to_radians().sin_cos(), elevation.to_radians().sin_cos());
+    Vec3::new(east * level, north * level, up)
+}

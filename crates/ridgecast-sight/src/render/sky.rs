@@ -1,0 +1,76 @@
+//! The sun, the sky and the air between.
+
+use super::colour::{Rgb, ramp};
+use super::texture::Texture;
+use ridgecast::Vec3;
+
+const ZENITH: Rgb = Rgb([0.045, 0.14, 0.46]);
+const HORIZON: Rgb = Rgb([0.5, 0.62, 0.8]);
+const GLOW: Rgb = Rgb([0.75, 0.52, 0.28]);
+const CLOUD: Rgb = Rgb([1.15, 1.1, 1.06]);
+const LOW_SUN: Rgb = Rgb([3.1, 1.35, 0.5]);
+const HIGH_SUN: Rgb = Rgb([2.5, 2.25, 1.9]);
+
+pub(super) struct Sky {
+    pub sun: Vec3,
+    /// What a white surface that faces the sun reflects of it.
+    pub sunlight: Rgb,
+    clouds: Texture,
+}
+
+impl Sky {
+    /// The mean light of the open sky, clouds included.
+    pub const AMBIENT: Rgb = Rgb([0.2, 0.3, 0.5]);
+
+    pub fn new(sun: Vec3) -> Result<Self, ridgecast::Error> {
+        let sunlight = LOW_SUN.mix(HIGH_SUN, ramp(sun.z as f32, -0.1, 0.55));
+        Ok(Self { sun, sunlight, clouds: Texture::new(64, 0.6)? })
+    }
+
+    /// What distant ground fades into, in a unit direction.
+    #[inline]
+    pub fn horizon(&self, direction: Vec3) -> Rgb {
+        let sunward = 0.5 + 0.5 * direction.dot(self.sun) as f32;
+        HORIZON + GLOW * (sunward * sunward * sunward * sunward)
+    }
+
+    pub fn seen(&self, direction: Vec3) -> Rgb {
+        let up = direction.z.max(0.0);
+        let thin_air = 1.0 / (1.0 + 3.2 * up as f32);
+        let clear = ZENITH.mix(self.horizon(direction), thin_air * thin_air * thin_air);
+
+        // A slightly domed layer, which keeps the far clouds from crowding at the horizon.
+        let texels = 46.0 / (up + 0.09);
+        let (x, y) = (direction.x * texels, direction.y * texels);
+        let thickness = self.clouds.at(x, y) + 0.12 * self.clouds.at(5.3 * y, 5.3 * x);
+        let toward_sun = self.clouds.at(x + 7.0 * self.sun.x, y + 7.0 * self.sun.y);
+        let cloud = CLOUD.mix(HORIZON * 0.85, ramp(toward_sun, 0.4, 2.6));
+        clear.mix(cloud, 0.85 * ramp(thickness, 0.35, 1.7) * ramp(up as f32, 0.0, 0.12))
+    }
+}
+
+/// Haze that thins with height, and scatters blue most.
+pub(super) struct Haze {
+    /// Optical depth per metre at `floor`.
+    pub density: f64,
+    pub floor: f64,
+    /// The climb over which the density halves.
+    pub depth: f64,
+}
+
+impl Haze {
+    /// `light`, after it has come `distance` metres between two heights through air of `colour`.
+    #[inline]
+    pub fn veil(&self, light: Rgb, colour: Rgb, distance: f64, heights: [f64; 2]) -> Rgb {
+        const SCATTERING: [f32; 3] = [0.55, 0.85, 1.4];
+        let density_at = |height: f64| 1.0 / (1.0 + (height - self.floor).max(0.0) / self.depth);
+        let mean = (density_at(heights[0]) + density_at(heights[1])) / 2.0;
+        let optical_depth = (self.density * mean * distance) as f32;
+        Rgb(std::array::from_fn(|channel| {
+            // The start of the series of exp(depth).
+            let depth = optical_depth * SCATTERING[channel];
+            let kept = 1.0 / (1.0 + depth * (1.0 + depth * 0.5));
+            light.0[channel] * kept + colour.0[channel] * (1.0 - kept)
+        }))
+    }
+}
