@@ -166,37 +166,48 @@ struct CurveTable {
     rounding: f64,
 }
 
+impl From<&Curve> for CurveTable {
+    fn from(curve: &Curve) -> Self {
+        Self { points: curve.points.clone(), rounding: curve.rounding }
+    }
+}
+
+impl From<CurveTable> for Curve {
+    fn from(table: CurveTable) -> Self {
+        Self::new(table.points, table.rounding)
+    }
+}
+
 macro_rules! erosion_table {
     ($($key:ident: $kind:ty),*) => {
         #[derive(Deserialize, Serialize)]
         #[serde(deny_unknown_fields)]
         struct ErosionTable {
-            $($key: Option<$kind>),*
+            $($key: Option<$kind>,)*
+            base_curve: Option<CurveTable>,
         }
 
         impl ErosionTable {
             fn of(erosion: &Erosion) -> Self {
-                Self { $($key: Some(erosion.$key)),* }
+                Self { $($key: Some(erosion.$key),)* base_curve: Some((&erosion.base_curve).into()) }
             }
 
             fn over(self, mut erosion: Erosion) -> Erosion {
                 $(erosion.$key = self.$key.unwrap_or(erosion.$key);)*
+                erosion.base_curve = self.base_curve.map_or(erosion.base_curve, Into::into);
                 erosion
             }
         }
     };
 }
 erosion_table!(
-    first_level: u32, fold: bool, gullies: f64, noise: f64, crags: f64, rate: f64,
-    lowland_slope: f64, highland_slope: f64, first_share: f64
+    first_level: u32, gullies: f64, noise: f64, crags: f64, rate: f64,
+    lowland_slope: f64, highland_slope: f64, highland_height: f64, first_share: f64
 );
 
 impl From<&RecipeFile> for Document {
     fn from(RecipeFile { recipe, landscape, window }: &RecipeFile) -> Self {
-        let curve = recipe
-            .curve
-            .as_ref()
-            .map(|curve| CurveTable { points: curve.points.clone(), rounding: curve.rounding });
+        let curve = recipe.curve.as_ref().map(CurveTable::from);
         let fits_toml = i64::try_from(recipe.seed).is_ok();
         Self {
             version: VERSION,
@@ -256,7 +267,7 @@ impl Document {
                 erosion.table().map(|table| table.over(recipe.erosion.take().unwrap_or_default()));
         }
         if let Some(curve) = self.curve {
-            recipe.curve = curve.table().map(|table| Curve::new(table.points, table.rounding));
+            recipe.curve = curve.table().map(Into::into);
         }
         Ok(RecipeFile {
             recipe,

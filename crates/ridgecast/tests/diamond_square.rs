@@ -24,7 +24,7 @@ fn any_recipe(random: &mut Random) -> Recipe {
     recipe.relief = random.pick(&[recipe.relief, recipe.relief, recipe.relief, 0.0, 1e-9, 1e9]);
     recipe.level_of_detail = random.pick(&[0, 0, 0, iterations as u32 / 2]);
     if random.chance(0.2) {
-        recipe.corners = Some([-1e12, 4.0, 0.0, 7.5].into());
+        recipe.corners = Some([-1e9, 4.0, 0.0, 7.5].into());
     } else if random.chance(0.2) {
         recipe.period = Some([recipe.feature_size, 3 * recipe.feature_size]);
     }

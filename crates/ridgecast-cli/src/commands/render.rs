@@ -6,7 +6,7 @@ use crate::input::{InputFlags, is_recipe};
 use crate::values::{self, Device};
 use crate::world::WorldFlags;
 use clap::ValueEnum;
-use ridgecast::{HeightField, Landscape};
+use ridgecast::{Geometry, HeightField, Landscape};
 use ridgecast_io::{PixelFormat, write_png};
 use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, View, render, surroundings};
 use std::path::{Path, PathBuf};
@@ -68,7 +68,7 @@ struct PictureFlags {
     /// Colour the ground like this landscape
     #[arg(long, value_name = "NAME", value_parser = values::landscape(), ignore_case = true)]
     palette: Option<Landscape>,
-    /// The water level in metres [default: 0 for a shaped landscape, none otherwise]
+    /// The water level in metres [default: 0 for a terrain, none for a height map]
     #[arg(long, value_name = "M", value_parser = values::finite, allow_hyphen_values = true)]
     water: Option<f64>,
     /// Leave the water out
@@ -185,9 +185,6 @@ impl Render {
         let world = self.world.resolve(recipe, self.reading.cell_size)?;
         let recipe = world.terrain.recipe();
         options.palette = options.palette.or(Some(world.landscape));
-        options.water = options
-            .water
-            .or((world.landscape != Landscape::Fractal && !self.picture.no_water).then_some(0.0));
 
         let is_a_map =
             self.world.asks_for_a_size() || recipe.corners.is_some() || recipe.period.is_some();
@@ -198,7 +195,10 @@ impl Render {
             Some(view) if !is_a_map => surroundings(&world.terrain, world.window, view),
             _ => world.window,
         };
-        Ok(world.terrain.bake(window)?)
+        let field = world.terrain.bake(window)?;
+        let has_land = field.bounds().is_some_and(|bounds| bounds.max().z > 0.0);
+        options.water = options.water.or((has_land && !self.picture.no_water).then_some(0.0));
+        Ok(field)
     }
 
     fn save(&self, picture: &Picture) -> Result<(), Failure> {

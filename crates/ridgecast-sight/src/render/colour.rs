@@ -18,7 +18,7 @@ impl Rgb {
     /// `dither`, from 0 to 1, hides banding in the sky.
     pub fn to_display(self, dither: f32) -> [u8; 3] {
         self.0.map(|light| {
-            let exposed = light * (0.75 + 1.3 * light) / (0.62 + light * (0.9 + 1.25 * light));
+            let exposed = light * (0.36 + 2.0 * light) / (0.46 + light * (0.9 + 1.95 * light));
             (exposed.powf(1.0 / 2.2) * 255.0 + dither) as u8
         })
     }

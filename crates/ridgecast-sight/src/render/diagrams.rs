@@ -32,7 +32,7 @@ pub(super) fn hillshade(film: &Film<'_>, field: &HeightField, sun: Vec3) -> Resu
         let facing = normal.dot(sun);
         let sunlit = if field.cast_ray_any(&hit.spawn(sun)?) { 0.0 } else { facing.max(0.0) };
         // The first term keeps shapes legible within shadows.
-        Ok(0.05 + 0.2 * (1.0 + facing) + 0.55 * sunlit)
+        Ok(0.04 + 0.14 * (1.0 + facing) + 0.68 * sunlit * sunlit.sqrt())
     };
     expose_hits(film, field, brightness, |values| {
         to_byte(values.iter().flatten().sum::<f64>() / values.len() as f64)

@@ -112,12 +112,12 @@ fn scenic(
     for summit in summits(survey) {
         let rise = (summit.z - floor).max(survey.cell);
         for (&bearing, distance) in
-            bearings.iter().flat_map(|bearing| [3.2, 4.4].map(|rises| (bearing, rises * rise)))
+            bearings.iter().flat_map(|bearing| [3.0, 4.4].map(|rises| (bearing, rises * rise)))
         {
-            let distance = distance.max(350.0 * survey.cell).min(0.3 * width);
+            let distance = distance.max(400.0 * survey.cell).min(0.3 * width);
             let foot = summit - toward(bearing, 0.0) * distance;
             let ground = field.height_at([foot.x, foot.y]).unwrap_or(floor).max(water);
-            let position = Vec3 { z: (floor + 0.5 * rise).max(ground + 0.09 * distance), ..foot };
+            let position = Vec3 { z: (floor + 0.5 * rise).max(ground + 0.11 * distance), ..foot };
             // The summit goes into the upper third, a little off the middle.
             let summit_elevation = (summit.z - position.z).atan2(distance).to_degrees();
             let half_height = options.field_of_view / 2.0 * size[1] as f64 / size[0] as f64;
@@ -128,7 +128,8 @@ fn scenic(
                 options.field_of_view,
                 size,
             )?;
-            let score = score(field, &camera, distance, water)? + 2.0 * rise / survey.relief();
+            let score = score(field, &camera, distance, water)? + 1.5 * rise / survey.relief()
+                - 1.5 * (ground - floor) / rise;
             if best.is_none_or(|(best, _)| score > best) {
                 best = Some((score, camera));
             }
@@ -147,8 +148,8 @@ fn summits(survey: &Survey) -> Vec<Vec3> {
     points.sort_unstable_by(|a, b| is_central(b).cmp(&is_central(a)).then(b.z.total_cmp(&a.z)));
     let mut summits: Vec<Vec3> = Vec::new();
     for point in points {
-        if summits.len() < 6
-            && summits.iter().all(|summit| (*summit - point).length() > 0.07 * survey.span())
+        if summits.len() < 10
+            && summits.iter().all(|summit| (*summit - point).length() > 0.06 * survey.span())
         {
             summits.push(point);
         }

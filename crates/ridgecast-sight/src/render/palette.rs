@@ -5,7 +5,7 @@ use ridgecast::Landscape;
 
 /// All that the cover depends on.
 pub(super) struct Site {
-    /// 0 at the water or the lowest point, 1 at the highest.
+    /// 0 at the water or the lowest point, and about 1 on high summits.
     pub altitude: f32,
     /// The sine of the slope's angle.
     pub steepness: f32,
@@ -43,11 +43,11 @@ impl Cover {
 
 const MEADOW: Cover = Cover::new([0.085, 0.15, 0.03], 0.03);
 const PASTURE: Cover = Cover::new([0.17, 0.16, 0.055], 0.05);
-const FOREST: Cover = Cover::new([0.016, 0.045, 0.018], 0.3);
+const FOREST: Cover = Cover::new([0.022, 0.055, 0.022], 0.3);
 const JUNGLE: Cover = Cover::new([0.025, 0.085, 0.016], 0.2);
-const GRANITE: Cover = Cover::new([0.17, 0.15, 0.135], 0.2);
+const GRANITE: Cover = Cover::new([0.14, 0.135, 0.13], 0.2);
 const BASALT: Cover = Cover::new([0.12, 0.095, 0.07], 0.2);
-const SCREE: Cover = Cover::new([0.27, 0.245, 0.21], 0.05);
+const SCREE: Cover = Cover::new([0.23, 0.215, 0.19], 0.05);
 const SNOW: Cover = Cover::new([0.8, 0.82, 0.86], 0.015);
 const BEACH: Cover = Cover::new([0.6, 0.52, 0.36], 0.01);
 const DESERT: Cover = Cover::new([0.42, 0.23, 0.11], 0.03);
@@ -69,26 +69,33 @@ impl Site {
     fn mountains(&self) -> Cover {
         let Self { altitude, steepness, hollowness, patches, grain, strata, .. } = *self;
         let zone = altitude + 0.025 * patches + 0.008 * grain;
-        let wooded = ramp(zone - 0.25 * hollowness, 0.33, 0.29)
+        let wooded = ramp(zone - 0.25 * hollowness, 0.31, 0.27)
             * ramp(steepness + 0.1 * patches + 0.03 * grain, 0.2, 0.27);
         let bare = steepness + 0.75 * (zone - 0.45) - 0.7 * hollowness + 0.02 * grain;
-        let snowy = zone - 0.85 * (steepness - 0.6).max(-0.1) + 0.9 * hollowness + 0.012 * grain;
+        let snowy = zone - 0.7 * (steepness - 0.6).max(-0.1) + 0.6 * hollowness + 0.012 * grain;
         MEADOW
             .under(PASTURE, ramp(zone + 0.04 * patches, 0.15, 0.5))
             .under(FOREST.mottled(0.3 * grain), wooded)
             .under(SCREE, ramp(zone + 1.2 * hollowness, 0.44, 0.58))
-            .under(GRANITE.mottled(0.12 * strata + 0.08 * grain), ramp(bare, 0.62, 0.72))
-            .under(SNOW, ramp(snowy, 0.57, 0.6))
-            .under(SCREE, self.shore(0.003))
+            .under(
+                GRANITE.mottled(0.05 * strata + 0.1 * patches + 0.1 * grain),
+                ramp(bare, 0.62, 0.72),
+            )
+            .under(SNOW, ramp(snowy, 0.52, 0.55))
+            .under(SCREE, self.shore(0.0012))
     }
 
     fn farmland(&self) -> Cover {
         let Self { altitude, steepness, hollowness, patches, grain, .. } = *self;
         MEADOW
-            .under(PASTURE, ramp(altitude + 0.15 * patches - 4.0 * hollowness, 0.3, 1.1))
+            .under(PASTURE, ramp(altitude + 0.15 * patches - 4.0 * hollowness, 0.35, 1.4))
             .under(
                 FOREST.under(JUNGLE, 0.4).mottled(0.3 * grain),
-                ramp(1.6 * steepness + 7.0 * hollowness - 0.16 * patches + 0.03 * grain, 0.46, 0.5),
+                ramp(
+                    1.6 * steepness + 7.0 * hollowness - 0.16 * patches + 0.03 * grain,
+                    0.33,
+                    0.37,
+                ),
             )
             .under(GRANITE, ramp(steepness, 0.65, 0.8))
             .under(SCREE, self.shore(0.004))
@@ -105,7 +112,7 @@ impl Site {
                 BASALT.mottled(0.15 * strata),
                 ramp(steepness - 0.6 * hollowness + 0.1 * altitude + 0.02 * grain, 0.76, 0.86),
             )
-            .under(BEACH, self.shore(0.012) * ramp(steepness, 0.6, 0.4))
+            .under(BEACH, self.shore(0.016) * ramp(steepness, 0.6, 0.4))
     }
 
     fn desert(&self) -> Cover {

@@ -31,11 +31,13 @@ pub(super) struct Scenery<'a> {
     survey: &'a Survey,
     /// Unless the camera stands within the map, the map stands on a table.
     walled: Option<HeightField>,
-    hides_border: bool,
+    has_endless_water: bool,
     palette: Landscape,
     water: Option<f64>,
     /// The height at which a site's altitude is 0.
     floor: f64,
+    /// The rise from there to an altitude of 1.
+    rise: f64,
     sky: Sky,
     haze: Haze,
     patches: Texture,
@@ -51,8 +53,6 @@ struct Surface {
     /// The triangle, unless this is the table or water.
     hit: Option<Hit>,
     is_water: bool,
-    /// How much of it shows against the sky behind.
-    presence: f32,
 }
 
 impl Surface {
@@ -93,14 +93,14 @@ impl<'a> Scenery<'a> {
         };
         let visibility = match view {
             View::Top => f64::INFINITY,
-            _ if is_within => 0.95 * survey.span(),
+            _ if is_within => 1.1 * survey.span(),
             _ => 16.0 * survey.span(),
         };
         Ok(Self {
             field,
             survey,
             walled: (!is_within).then(|| with_walls(field, survey.table_height())).transpose()?,
-            hides_border: view == View::Scenic,
+            has_endless_water: view == View::Scenic,
             palette: options.palette.unwrap_or(if survey.relief() < 400.0 {
                 Landscape::Hills
             } else {
@@ -108,6 +108,8 @@ impl<'a> Scenery<'a> {
             }),
             water: options.water,
             floor,
+            // By area rather than by the highest summit, so that any map gets its share of snow.
+            rise: (1.85 * (survey.quantile(floor, 0.82) - floor)).max(0.3 * survey.relief()),
             sky: Sky::new(sun)?,
             haze: Haze {
                 density: options.haze / visibility,
@@ -143,8 +145,7 @@ impl<'a> Scenery<'a> {
             mirrored_rays.push(water.ray(Vec3 { z: mirrored.z.abs(), ..mirrored })?);
             mirrored_samples.push(samples[index]);
             // Schlick's form of the Fresnel term, held down since waves tilt toward the viewer.
-            let reflectance =
-                (0.02 + 0.75 * (1.0 - cosine.max(0.0) as f32).powi(5)) * water.presence;
+            let reflectance = 0.02 + 0.75 * (1.0 - cosine.max(0.0) as f32).powi(5);
             mirrors.push((index, reflectance, water.distance, water.point.z));
         }
         let mut mirrored_light = Vec::new();
@@ -204,12 +205,7 @@ impl<'a> Scenery<'a> {
                 blocked[1..].iter().filter(|&&blocked| blocked).count() as f32 / SKY_RAYS as f32;
             let lit = surface.colour
                 * (self.sky.sunlight * sunlit + Sky::AMBIENT.mix(BOUNCE, hidden_sky));
-            let seen = self.through_haze(lit, ray, surface.distance, surface.point.z);
-            light.push(if surface.presence < 1.0 {
-                self.sky.seen(ray.direction()).mix(seen, surface.presence)
-            } else {
-                seen
-            });
+            light.push(self.through_haze(lit, ray, surface.distance, surface.point.z));
         }
         Ok(())
     }
@@ -234,12 +230,12 @@ impl<'a> Scenery<'a> {
             colour,
             hit: None,
             is_water: false,
-            presence: 1.0,
         };
 
-        let is_over_map =
-            |point: Vec3| self.hides_border || self.field.height_at([point.x, point.y]).is_some();
-        let mut surface = if let Some(plane) =
+        let is_over_map = |point: Vec3| {
+            self.has_endless_water || self.field.height_at([point.x, point.y]).is_some()
+        };
+        let surface = if let Some(plane) =
             self.water.and_then(plane_at).filter(|plane| is_over_map(plane.1))
         {
             let bed = ground.map(|(hit, landform)| self.ground(hit, &landform));
@@ -253,22 +249,12 @@ impl<'a> Scenery<'a> {
         } else {
             self.wall(hit?)
         };
-        if self.hides_border && !surface.is_water {
-            let (from_centre, extent) =
-                (surface.point - self.survey.bounds.centre(), self.survey.bounds.size());
-            surface.presence = ramp(
-                (from_centre.x / extent.x).abs().max((from_centre.y / extent.y).abs()) as f32,
-                0.5,
-                0.42,
-            );
-        }
         Some(surface)
     }
 
     fn ground(&self, hit: &Hit, landform: &Landform) -> Surface {
         let Vec3 { x, y, z } = hit.point / self.survey.cell;
-        let altitude = (hit.point.z - self.floor)
-            / (self.survey.bounds.max().z - self.floor).max(0.01 * self.survey.relief());
+        let altitude = (hit.point.z - self.floor) / self.rise;
         let patches = self.patches.at(0.37 * x + 0.21 * y, 0.37 * y - 0.21 * x);
         // Height shears the grain, or it would hang in streaks on cliffs.
         let [grain, tilt_x, tilt_y] = self.grain.with_slope(1.9 * x + 1.1 * z, 1.9 * y + 0.7 * z);
@@ -292,7 +278,6 @@ impl<'a> Scenery<'a> {
             colour: cover.colour,
             hit: Some(*hit),
             is_water: false,
-            presence: 1.0,
         }
     }
 
@@ -307,7 +292,7 @@ impl<'a> Scenery<'a> {
         });
         Surface {
             colour,
-            normal: Vec3::new(f64::from(tilt_x) * 0.012, f64::from(tilt_y) * 0.012, 1.0)
+            normal: Vec3::new(f64::from(tilt_x) * 0.006, f64::from(tilt_y) * 0.006, 1.0)
                 .normalize(),
             is_water: true,
             ..deep
@@ -328,7 +313,6 @@ impl<'a> Scenery<'a> {
             colour: WALL * (1.0 + 0.08 * layers),
             hit: Some(*hit),
             is_water: false,
-            presence: 1.0,
         }
     }
 }

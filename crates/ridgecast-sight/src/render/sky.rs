@@ -4,8 +4,8 @@ use super::colour::{Rgb, ramp};
 use super::texture::Texture;
 use ridgecast::Vec3;
 
-const ZENITH: Rgb = Rgb([0.045, 0.14, 0.46]);
-const HORIZON: Rgb = Rgb([0.5, 0.62, 0.8]);
+const ZENITH: Rgb = Rgb([0.03, 0.125, 0.48]);
+const HORIZON: Rgb = Rgb([0.47, 0.62, 0.88]);
 const GLOW: Rgb = Rgb([0.75, 0.52, 0.28]);
 const CLOUD: Rgb = Rgb([1.15, 1.1, 1.06]);
 const LOW_SUN: Rgb = Rgb([3.1, 1.35, 0.5]);
@@ -20,7 +20,7 @@ pub(super) struct Sky {
 
 impl Sky {
     /// The mean light of the open sky, clouds included.
-    pub const AMBIENT: Rgb = Rgb([0.2, 0.3, 0.5]);
+    pub const AMBIENT: Rgb = Rgb([0.17, 0.27, 0.48]);
 
     pub fn new(sun: Vec3) -> Result<Self, ridgecast::Error> {
         let sunlight = LOW_SUN.mix(HIGH_SUN, ramp(sun.z as f32, -0.1, 0.55));
@@ -36,7 +36,7 @@ impl Sky {
 
     pub fn seen(&self, direction: Vec3) -> Rgb {
         let up = direction.z.max(0.0);
-        let thin_air = 1.0 / (1.0 + 3.2 * up as f32);
+        let thin_air = 1.0 / (1.0 + 3.8 * up as f32);
         let clear = ZENITH.mix(self.horizon(direction), thin_air * thin_air * thin_air);
 
         // A slightly domed layer, which keeps the far clouds from crowding at the horizon.
@@ -65,7 +65,9 @@ impl Haze {
         const SCATTERING: [f32; 3] = [0.55, 0.85, 1.4];
         let density_at = |height: f64| 1.0 / (1.0 + (height - self.floor).max(0.0) / self.depth);
         let mean = (density_at(heights[0]) + density_at(heights[1])) / 2.0;
-        let optical_depth = (self.density * mean * distance) as f32;
+        // Real haze is even along the way. This leaves the subject crisp and still loses the horizon.
+        let reach = self.density * distance;
+        let optical_depth = (mean * reach * (0.55 + 5.0 * reach)) as f32;
         Rgb(std::array::from_fn(|channel| {
             // The start of the series of exp(depth).
             let depth = optical_depth * SCATTERING[channel];

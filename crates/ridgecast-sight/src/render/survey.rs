@@ -54,6 +54,14 @@ impl Survey {
         self.bounds.size().z.max(self.span() * 1e-6)
     }
 
+    /// The height that `share` of the ground above `floor` lies below.
+    pub fn quantile(&self, floor: f64, share: f64) -> f64 {
+        let mut heights: Vec<f64> =
+            self.points.iter().map(|point| point.z).filter(|&z| z > floor).chain([floor]).collect();
+        let rank = ((heights.len() - 1) as f64 * share) as usize;
+        *heights.select_nth_unstable_by(rank, f64::total_cmp).1
+    }
+
     /// The height of the table on which the whole view stands the map.
     pub fn table_height(&self) -> f64 {
         self.bounds.min().z - 0.015 * self.span()

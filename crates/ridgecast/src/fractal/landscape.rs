@@ -83,8 +83,8 @@ impl Recipe {
             style: Style::Smooth,
             cell_size: 10.0,
             feature_size: 256,
-            relief: 600.0,
-            roughness: 0.5,
+            relief: 900.0,
+            roughness: 0.48,
             corners: None,
             period: None,
             level_of_detail: 0,
@@ -93,14 +93,10 @@ impl Recipe {
         };
         match landscape {
             Landscape::Fractal => plain,
-            _ => Self {
-                feature_size: 1024,
-                relief: 2400.0,
-                roughness: 0.43,
-                erosion: Some(Erosion::default()),
-                curve: Some(Curve::new([[0.0, 0.0], [1.0, 1.0]], 0.02)),
-                ..plain
-            },
+            Landscape::Alpine => alpine(plain),
+            Landscape::Hills => hills(plain),
+            Landscape::Islands => islands(plain),
+            Landscape::Mesa => mesa(plain),
         }
     }
 }
@@ -110,14 +106,111 @@ impl Default for Erosion {
     fn default() -> Self {
         Self {
             first_level: 3,
-            fold: true,
-            gullies: 1.0,
-            noise: 0.2,
-            crags: 0.0,
+            base_curve: Curve::new([[-1.0, 1.0], [-0.03, -0.03], [0.03, -0.03], [1.0, 1.0]], 0.02),
+            gullies: 1.15,
+            noise: 0.15,
+            crags: 1.3,
             rate: 0.7,
-            lowland_slope: 4.7,
-            highland_slope: 4.7,
-            first_share: 0.2,
+            lowland_slope: 2.6,
+            highland_slope: 4.6,
+            highland_height: 0.5,
+            first_share: 0.45,
         }
+    }
+}
+
+/// The curve silts the lowest ground up into meadows and lakes.
+fn alpine(plain: Recipe) -> Recipe {
+    Recipe {
+        feature_size: 1024,
+        relief: 2400.0,
+        roughness: 0.45,
+        erosion: Some(Erosion::default()),
+        curve: Some(Curve::new([[-0.1, -0.075], [0.16, 0.004], [1.0, 1.0]], 0.04)),
+        ..plain
+    }
+}
+
+/// The curve falls, and so turns eroded ground upside down: its net of ridges becomes a net of
+/// valleys, and its basins become round hills.
+fn hills(plain: Recipe) -> Recipe {
+    Recipe {
+        feature_size: 512,
+        relief: 700.0,
+        roughness: 0.39,
+        erosion: Some(Erosion {
+            base_curve: Curve::new([[-1.0, -0.5], [0.0, 0.12], [1.0, -0.5]], 0.1),
+            gullies: 1.5,
+            noise: 0.4,
+            crags: 0.0,
+            lowland_slope: 3.6,
+            highland_slope: 3.6,
+            first_share: 0.5,
+            ..Erosion::default()
+        }),
+        curve: Some(Curve::new([[-1.0, 0.9], [-0.1, 0.5], [0.38, 0.015], [1.0, -0.06]], 0.08)),
+        ..plain
+    }
+}
+
+/// The base curve cuts straits along the zero contours; the last curve flattens shelf and beach.
+fn islands(plain: Recipe) -> Recipe {
+    Recipe {
+        relief: 1000.0,
+        roughness: 0.45,
+        erosion: Some(Erosion {
+            base_curve: Curve::new(
+                [[-1.0, 0.6], [-0.3, 0.16], [0.0, -0.4], [0.3, 0.16], [1.0, 0.6]],
+                0.05,
+            ),
+            gullies: 1.3,
+            noise: 0.2,
+            crags: 1.0,
+            lowland_slope: 1.4,
+            highland_slope: 2.5,
+            highland_height: 0.35,
+            first_share: 0.6,
+            ..Erosion::default()
+        }),
+        curve: Some(Curve::new(
+            [[-1.0, -0.4], [-0.12, -0.025], [0.01, 0.006], [0.15, 0.1], [1.0, 0.95]],
+            0.03,
+        )),
+        ..plain
+    }
+}
+
+/// The curve is two storeys of apron, cliff and table.
+fn mesa(plain: Recipe) -> Recipe {
+    let storeys = [
+        [-1.0, 0.02],
+        [-0.12, 0.09],
+        [0.02, 0.15],
+        [0.11, 0.27],
+        [0.145, 0.5],
+        [0.34, 0.53],
+        [0.43, 0.63],
+        [0.46, 0.82],
+        [1.0, 0.85],
+    ];
+    Recipe {
+        relief: 500.0,
+        roughness: 0.47,
+        erosion: Some(Erosion {
+            base_curve: Curve::new(
+                [[-1.0, 0.9], [-0.3, 0.2], [0.0, -0.3], [0.3, 0.2], [1.0, 0.9]],
+                0.05,
+            ),
+            gullies: 1.5,
+            noise: 0.3,
+            crags: 0.3,
+            lowland_slope: 1.3,
+            highland_slope: 1.3,
+            highland_height: 0.35,
+            first_share: 0.5,
+            ..Erosion::default()
+        }),
+        curve: Some(Curve::new(storeys, 0.008)),
+        ..plain
     }
 }

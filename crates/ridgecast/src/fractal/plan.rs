@@ -24,8 +24,8 @@ pub(super) struct Level {
     pub amplitude: f32,
     /// The bound of the classic diamond step, whose points lie √2 times as far apart.
     pub diamond_amplitude: f32,
-    /// Whether negative heights are mirrored before this level is made from them.
-    pub fold_first: bool,
+    /// Reshapes the coarser level before this one is made from it.
+    pub base_curve: Option<Bends>,
     pub erosion: Option<LevelErosion>,
 }
 
@@ -69,8 +69,9 @@ impl Plan {
                 amplitude: (plain_share * amplitude) as f32,
                 diamond_amplitude: (plain_share * coarser_amplitude * recipe.roughness.sqrt())
                     as f32,
-                fold_first: erosion
-                    .is_some_and(|erosion| erosion.fold && number == erosion.first_level),
+                base_curve: erosion
+                    .filter(|erosion| number == erosion.first_level)
+                    .map(|erosion| Bends::new(&erosion.base_curve, recipe.relief)),
                 erosion: erosion_here.map(|erosion| LevelErosion::new(recipe, erosion, number)),
             });
             (coarser_amplitude, amplitude) = (amplitude, amplitude * recipe.roughness);
@@ -130,14 +131,15 @@ impl LevelErosion {
         let share = erosion.first_share + (1.0 - erosion.first_share) * ramp;
         Self {
             slope_per_metre: (1.0 / metres_per_slope) as f32,
-            gullies: (erosion.gullies * metres_per_slope * kept.min(1.0)) as f32,
+            // Gullies fade twice as fast as the rest, or the finest look like fur.
+            gullies: (erosion.gullies * metres_per_slope * (kept * kept).min(1.0)) as f32,
             noise: (erosion.noise * metres_per_slope * kept) as f32,
             crags: (erosion.crags * metres_per_slope * kept) as f32,
             // More than the whole way to the stable slope would oscillate.
             rate: (erosion.rate * metres_per_slope * kept.min(1.0)) as f32,
             lowland_slope: (erosion.lowland_slope * share) as f32,
             highland_slope: (erosion.highland_slope * share) as f32,
-            highland_per_metre: (2.0 / recipe.relief) as f32,
+            highland_per_metre: (1.0 / (erosion.highland_height * recipe.relief)) as f32,
             slope_limit: (0.5 * erosion.lowland_slope.max(erosion.highland_slope)) as f32,
         }
     }

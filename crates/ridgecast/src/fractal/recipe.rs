@@ -180,8 +180,8 @@ impl Recipe {
         }
         let corners = self.corners.map(<[f64; 4]>::from);
         for &height in corners.iter().flatten() {
-            // Leaves room for displacement, and for the steepest curve.
-            let reach = MAX_COORDINATE / 1e3;
+            // Leaves room for the steepest curves.
+            let reach = MAX_COORDINATE / 1e6;
             check_range("a corner's height", height, -reach..=reach)?;
         }
         if let Some(period) = self.period {

@@ -21,8 +21,9 @@ pub struct Erosion {
     /// The first eroded iteration, 2 to 30. Those before it are plain diamond-square. A lower
     /// number gives larger valleys.
     pub first_level: u32,
-    /// Mirrors the plain levels at height zero, which makes long, connected main valleys.
-    pub fold: bool,
+    /// Reshapes the plain levels before erosion begins. A V around zero turns their zero contours
+    /// into long, connected main valleys.
+    pub base_curve: Curve,
     /// The depth of gullies, 0 to 4. They set the spacing of side valleys.
     pub gullies: f64,
     /// Random displacement on slopes, 0 to 4. It makes ridges and streams wander.
@@ -33,8 +34,10 @@ pub struct Erosion {
     pub rate: f64,
     /// The stable slope of dry ground at height zero, 0 to 64.
     pub lowland_slope: f64,
-    /// The same at half the relief and above, 0 to 64.
+    /// The same in the highlands, 0 to 64.
     pub highland_slope: f64,
+    /// The height at which the highlands begin, in reliefs: 0.001 to 100.
+    pub highland_height: f64,
     /// The share of the stable slope that the first eroded level aims for, 0 to 1. The fourth aims
     /// for all of it. Low values leave room for side valleys; high ones give few, large faces.
     pub first_share: f64,
@@ -43,6 +46,8 @@ pub struct Erosion {
 impl Erosion {
     pub(super) fn validate(&self) -> Result<(), Error> {
         check_range("erosion's first_level", self.first_level, 2..=30)?;
+        check_range("erosion's highland_height", self.highland_height, 1e-3..=100.0)?;
+        self.base_curve.validate()?;
         let ranges = [
             ("erosion's gullies", self.gullies, 4.0),
             ("erosion's noise", self.noise, 4.0),
@@ -56,12 +61,12 @@ impl Erosion {
     }
 }
 
-/// A rising function that every finished height is mapped through.
+/// A function that every height is mapped through.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Curve {
     /// 2 to 32 pairs of (height before, height after), in reliefs and within ±100, joined by
-    /// straight lines that continue past both ends. Each line rises by 0 to 100 per unit.
+    /// straight lines that continue past both ends. Their slopes lie within ±100.
     pub points: Vec<[f64; 2]>,
     /// Bends are rounded over this many reliefs to each side, 1e-4 to 1.
     pub rounding: f64,
@@ -84,8 +89,8 @@ impl Curve {
             check_range("a curve point's height", value, -100.0..=100.0)?;
         }
         for (pair, slope) in self.points.windows(2).zip(self.slopes()) {
-            if pair[1][0] <= pair[0][0] || !(0.0..=100.0).contains(&slope) {
-                let remedy = "list points from low to high, with a slope of 0 to 100 between them";
+            if pair[1][0] <= pair[0][0] || slope.abs() > 100.0 {
+                let remedy = "list points from low to high, with slopes within ±100 between them";
                 return Err(Error::invalid("a piece of the curve", pair, remedy));
             }
         }

@@ -68,9 +68,10 @@ impl Workspace {
 
         self.lay_coarsest(simd, plan, &plan.levels[0], spans[0]);
         for (number, (level, &span)) in plan.levels.iter().zip(&spans).enumerate().skip(1) {
-            if level.fold_first {
-                let used = self.coarse.stride * self.coarse.span.len(1);
-                self.coarse.values[..used].iter_mut().for_each(|height| *height = height.abs());
+            if let Some(curve) = &level.base_curve {
+                for index in (0..self.coarse.stride * self.coarse.span.len(1)).step_by(LANES) {
+                    self.coarse.store(index, curve.apply(load(simd, &self.coarse.values, index)));
+                }
             }
             self.subdivider.prepare(simd, plan.style, level, &self.coarse, span);
             self.fine.reshape(span);
