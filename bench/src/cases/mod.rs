@@ -1,0 +1,4 @@
+//! The cases, by the first part of their id. Each checks our answers before it reports a speed.
+
+pub mod field;
+pub mod fractal;

@@ -1,0 +1,48 @@
+//! Ridgecast side by side with its peers. Start it through `bench/run`.
+
+mod cases;
+mod embree;
+mod native_peers;
+mod report;
+mod scenes;
+mod timing;
+
+use clap::Parser;
+use report::Report;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// Runs Ridgecast side by side with its peers. A ratio above 1 means that Ridgecast is better.
+#[derive(Parser)]
+#[command(name = "bench/run", bin_name = "bench/run")]
+struct Arguments {
+    /// Run only the cases whose id starts with this
+    #[arg(default_value = "")]
+    prefix: String,
+    /// Print a JSON list instead of a table
+    #[arg(long)]
+    json: bool,
+    /// Add the real scenes from this folder, which holds dem/bigtujunga.tif
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut report = Report::new(arguments.prefix);
+    let outcomes = timing::on_threads(1, || {
+        [
+            cases::fractal::run(&mut report),
+            cases::field::run(&mut report, arguments.data.as_deref()),
+        ]
+    });
+    report.print(arguments.json);
+    let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
+    if failures.is_empty() && report.is_empty() {
+        failures.push("no case has that prefix; try fractal or field".into());
+    }
+    failures.iter().for_each(|failure| eprintln!("error: {failure}"));
+    if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
