@@ -1,8 +1,9 @@
 //! The stored samples and the triangles that they span.
 
+use super::facet::Facet;
+use super::index::Index;
 use crate::math::{Lattice, Region, Vec3};
 use crate::query::Part;
-use crate::query::triangle::{Triangle, greater, lesser};
 
 /// Heights with their place in the world. Local indices count east and north from the south-west
 /// sample; storage has the north row first.
@@ -13,19 +14,17 @@ pub(super) struct Grid {
     pub lattice: Lattice,
 }
 
-/// One triangle, by the local index of its cell.
+/// One triangle, by its cell's south-west sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Facet {
-    pub cell: [u32; 2],
+pub(super) struct FacetId {
+    pub cell: Index,
     pub north_west: bool,
 }
 
-impl Facet {
-    /// The local indices of the corners, counter-clockwise from the cell's south-west one.
-    #[inline(always)]
-    pub fn corners(self) -> [[u32; 2]; 3] {
-        let [x, y] = self.cell;
-        let north_west = u32::from(self.north_west);
+impl FacetId {
+    /// Counter-clockwise from the cell's south-west one.
+    fn corners(self) -> [[usize; 2]; 3] {
+        let (x, y, north_west) = (self.cell.x(), self.cell.y(), usize::from(self.north_west));
         [[x, y], [x + 1, y + north_west], [x + 1 - north_west, y + 1]]
     }
 }
@@ -62,48 +61,53 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn lattice_index(&self, [x, y]: [u32; 2]) -> [i64; 2] {
+    fn lattice_index(&self, cell: Index) -> [i64; 2] {
         let [first_x, first_y] = self.region.origin();
-        [first_x + i64::from(x), first_y + i64::from(y)]
+        [first_x + cell.x() as i64, first_y + cell.y() as i64]
     }
 
     /// Positions come from lattice indices, never from the map's corner, so that two maps on one
     /// lattice agree on their shared vertices.
     #[inline(always)]
-    fn vertex(&self, local: [u32; 2]) -> Vec3 {
-        let [x, y] = self.lattice.position(self.lattice_index(local));
-        let height = self.heights[self.offset(local[0] as usize, local[1] as usize)];
-        Vec3::new(x, y, height.into())
+    pub fn facet(&self, FacetId { cell, north_west }: FacetId) -> Facet {
+        let [[west, south], [east, north]] = self.lattice.cell_corners(self.lattice_index(cell));
+        let width = self.width() as u32 as usize;
+        let samples = &self.heights[self.offset(cell.x(), cell.y() + 1)..][..width + 2];
+        // Choosing by address avoids a branch that would be mispredicted half the time.
+        let (north_row, south_row) = (&samples[..2], &samples[width..]);
+        let leg_row = std::hint::select_unpredictable(north_west, north_row, south_row);
+        let leg_column = usize::from(!north_west);
+        let rise = |to: f32, from: f32| f64::from(to) - f64::from(from);
+        Facet {
+            south_west: Vec3::new(west, south, south_row[0].into()),
+            north_east: Vec3::new(east, north, north_row[1].into()),
+            third_height: leg_row[leg_column].into(),
+            rise: [
+                rise(leg_row[1], leg_row[0]),
+                rise(north_row[leg_column], south_row[leg_column]),
+            ],
+            north_west,
+        }
     }
 
     #[inline(always)]
-    pub fn triangle(&self, facet: Facet) -> Triangle {
-        let [a, b, c] = facet.corners();
-        Triangle([self.vertex(a), self.vertex(b), self.vertex(c)])
-    }
-
-    #[inline(always)]
-    pub fn part(&self, facet: Facet) -> Part {
+    pub fn part(&self, facet: FacetId) -> Part {
         Part::ground(self.lattice_index(facet.cell), facet.north_west)
     }
 
     /// Whether the facet lies within the map and touches no hole.
-    pub fn has(&self, facet: Facet) -> bool {
-        let [x, y] = facet.cell;
-        let [width, height] = self.region.size();
-        (x as usize) < width - 1
-            && (y as usize) < height - 1
-            && self.triangle(facet).0.iter().all(|corner| !corner.z.is_nan())
+    pub fn has(&self, facet: FacetId) -> bool {
+        self.holds_square(facet.cell.x(), facet.cell.y(), 2) && !self.facet(facet).touches_hole()
     }
 
     /// Whether a triangle is missing beside the edge or vertex that `corner_bits` picks from `facet`.
-    pub fn is_rim(&self, facet: Facet, corner_bits: u8) -> bool {
+    pub fn is_rim(&self, facet: FacetId, corner_bits: u8) -> bool {
         let corners = facet.corners();
         let picked = || (0..3).filter(|bit| corner_bits >> bit & 1 == 1).map(|bit| corners[bit]);
         if picked().all(|[x, _]| x == 0) || picked().all(|[_, y]| y == 0) {
             return true;
         }
-        let [x, y] = facet.cell;
+        let (x, y) = (facet.cell.x(), facet.cell.y());
         let mut nearby =
             facets_of_cells([x.saturating_sub(1), y.saturating_sub(1)], [x + 1, y + 1]);
         nearby.any(|other| {
@@ -112,7 +116,7 @@ impl Grid {
     }
 
     /// The facet that a vertical ray through the point hits.
-    pub fn facet_at(&self, point: [f64; 2]) -> Option<Facet> {
+    pub fn facet_at(&self, point: [f64; 2]) -> Option<FacetId> {
         let mut first = [0; 2];
         let mut last = [0; 2];
         for axis in 0..2 {
@@ -126,38 +130,17 @@ impl Grid {
             let estimate = ((point[axis] - line(0)) / self.lattice.cell_size()[axis]) as i64;
             let mut holding = ((estimate - 1).max(0)..(estimate + 2).min(cells))
                 .filter(|&cell| (line(cell)..=line(cell + 1)).contains(&point[axis]));
-            first[axis] = holding.next()? as u32;
-            last[axis] = holding.next().map_or(first[axis], |cell| cell as u32);
+            first[axis] = holding.next()? as usize;
+            last[axis] = holding.next().map_or(first[axis], |cell| cell as usize);
         }
         facets_of_cells(first, last)
-            .find(|&facet| self.has(facet) && self.triangle(facet).covers(point))
+            .find(|&facet| self.has(facet) && self.facet(facet).triangle().covers(point))
     }
 }
 
 /// In ascending order, which is the order in which ties are settled.
-fn facets_of_cells(first: [u32; 2], last: [u32; 2]) -> impl Iterator<Item = Facet> {
+fn facets_of_cells(first: [usize; 2], last: [usize; 2]) -> impl Iterator<Item = FacetId> {
     (first[0]..=last[0])
-        .flat_map(move |x| (first[1]..=last[1]).map(move |y| [x, y]))
-        .flat_map(|cell| [false, true].map(|north_west| Facet { cell, north_west }))
-}
-
-/// The point of a facet's plane over (x, y), after moving (x, y) into the facet's cell. It gives a
-/// corner's height exactly at that corner.
-#[inline(always)]
-pub(super) fn point_on_facet(triangle: &Triangle, north_west: bool, x: f64, y: f64) -> Vec3 {
-    let [south_west, b, c] = triangle.0;
-    let (east, north) = (b.x, c.y);
-    let x = lesser(greater(x, south_west.x), east);
-    let y = lesser(greater(y, south_west.y), north);
-    let eastward = (x - south_west.x) / (east - south_west.x);
-    let northward = (y - south_west.y) / (north - south_west.y);
-    // Walk from the south-west corner to the right-angled one, then on to the north-east.
-    let [first, second, right_angle, north_east] = std::hint::select_unpredictable(
-        north_west,
-        [northward, eastward, c.z, b.z],
-        [eastward, northward, b.z, c.z],
-    );
-    let z =
-        south_west.z + first * (right_angle - south_west.z) + second * (north_east - right_angle);
-    Vec3::new(x, y, z)
+        .flat_map(move |x| (first[1]..=last[1]).map(move |y| Index::new(x, y)))
+        .flat_map(|cell| [false, true].map(|north_west| FacetId { cell, north_west }))
 }

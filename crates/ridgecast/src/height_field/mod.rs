@@ -1,8 +1,14 @@
 //! A stored height map with its tree.
 
 mod batch;
+mod beam;
+mod candidates;
+mod facet;
 mod grid;
-mod leaf;
+mod heading;
+mod index;
+mod line;
+mod packet;
 mod probe;
 mod rays;
 mod tree;
@@ -15,7 +21,7 @@ use crate::query::geometry::sealed::Batches;
 use crate::query::{Crossing, Geometry, Hit};
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
-use grid::{Grid, point_on_facet};
+use grid::Grid;
 use probe::Frame;
 use rays::Tracer;
 use std::fmt;
@@ -114,16 +120,14 @@ impl HeightField {
     /// The height of the surface at `[x, y]`, as a vertical ray finds it; `None` over a hole or
     /// outside the field.
     pub fn height_at(&self, position: [f64; 2]) -> Option<f64> {
-        let facet = self.tracer.grid.facet_at(position)?;
-        let triangle = self.tracer.grid.triangle(facet);
-        Some(point_on_facet(&triangle, facet.north_west, position[0], position[1]).z)
+        let facet = self.tracer.grid.facet(self.tracer.grid.facet_at(position)?);
+        Some(facet.point_over(position[0], position[1]).0.z)
     }
 
     /// The upward unit normal of the triangle at `[x, y]`; `None` where
     /// [`height_at`](Self::height_at) is.
     pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
-        let triangle = self.tracer.grid.triangle(self.tracer.grid.facet_at(position)?);
-        Some(triangle.scaled_normal().normalize() + Vec3::ZERO)
+        Some(self.tracer.grid.facet(self.tracer.grid.facet_at(position)?).normal())
     }
 
     pub(crate) fn count_leaves(&self, ray: &Ray) -> usize {
@@ -147,7 +151,9 @@ impl Geometry for HeightField {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        dispatch!(self.path, simd => self.tracer.nearest(simd, ray))
+        let mut hit = None;
+        dispatch!(self.path, simd => self.tracer.nearest(simd, ray, &mut hit));
+        hit
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {

@@ -1,16 +1,18 @@
 //! Ray queries, one ray at a time.
 
-use super::grid::Grid;
-use super::leaf::{Candidates, Struck};
-use super::probe::Frame;
+use super::beam::Beam;
+use super::candidates::Candidates;
+use super::grid::{FacetId, Grid};
+use super::line::{Leaf, Line};
+use super::probe::{Frame, Probe};
 use super::tree::HeightTree;
-use super::walk::Walk;
 use crate::math::Ray;
 use crate::query::crossing::sort_and_merge;
-use crate::query::triangle::Place;
+use crate::query::triangle::{Glance, Place};
 use crate::query::{Crossing, Hit};
 use crate::simd::outlined;
 use fearless_simd::Simd;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Everything that a ray needs of a height field.
 #[derive(Clone)]
@@ -21,98 +23,154 @@ pub(super) struct Tracer {
 }
 
 impl Tracer {
+    /// `hit` must start as `None`.
     #[inline(always)]
-    pub fn nearest<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
-        let mut walk = self.walk(simd, ray);
-        while let Some(candidates) = self.next_candidates(simd, &mut walk) {
-            if let Some(struck) = candidates.nearest(&self.grid, ray) {
-                return Some(self.finish_nearest(simd, ray, struck));
-            }
-        }
-        None
+    pub fn nearest<S: Simd>(&self, simd: S, ray: &Ray, hit: &mut Option<Hit>) {
+        self.for_each_leaf(
+            simd,
+            ray,
+            #[inline(always)]
+            |candidates| self.settle_nearest(simd, ray, candidates, hit),
+        );
     }
 
-    /// `first` is the nearest hit in the first leaf that has one.
+    /// Leaves come front to back, so the first one with a hit settles the ray.
     #[inline(always)]
-    pub fn finish_nearest<S: Simd>(&self, simd: S, ray: &Ray, first: Struck) -> Hit {
-        if first.strike.place == Place::WellInside {
-            return first.hit(&self.grid, ray);
+    pub fn settle_nearest<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        candidates: Candidates,
+        hit: &mut Option<Hit>,
+    ) -> ControlFlow<()> {
+        let mut least = f64::INFINITY;
+        for id in candidates {
+            let facet = self.grid.facet(id);
+            match facet.glance(ray) {
+                Glance::Hit(strike) if strike.t < least => {
+                    (*hit, least) = (Some(facet.hit(ray, strike.t, self.grid.part(id))), strike.t)
+                }
+                Glance::Hit(_) | Glance::Miss => {}
+                Glance::Doubtful => {
+                    std::hint::cold_path();
+                    *hit = outlined(
+                        simd,
+                        #[inline(always)]
+                        || self.nearest_among_ties(simd, ray),
+                    );
+                    return Break(());
+                }
+            }
         }
-        outlined(
-            simd,
-            #[inline(always)]
-            || self.nearest_among_ties(simd, ray, first),
-        )
+        if least < f64::INFINITY { Break(()) } else { Continue(()) }
     }
 
     /// A hit at an edge may tie with one in a later leaf. And a ray that runs along a grid line
-    /// is in two rows of leaves at once, so a later leaf may even hold a nearer hit.
+    /// is in two rows of leaves at once, so a later leaf may even hold a nearer hit. This finds any
+    /// hit first, then the best one up to there. Ties go to the lowest cell.
     #[inline(always)]
-    fn nearest_among_ties<S: Simd>(&self, simd: S, ray: &Ray, mut best: Struck) -> Hit {
-        let mut walk = self.walk(simd, ray);
-        walk.probe.end_at(&self.frame, best.strike.t);
-        while let Some(candidates) = self.next_candidates(simd, &mut walk) {
-            best = candidates
-                .nearest(&self.grid, ray)
-                .filter(|struck| struck.beats(&best))
-                .unwrap_or(best);
+    fn nearest_among_ties<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
+        let mut best: Option<(f64, FacetId, f64)> = None;
+        let mut ray = *ray;
+        for stops_at_first in [true, false] {
+            self.for_each_leaf(
+                simd,
+                &ray,
+                #[inline(always)]
+                |candidates| {
+                    for id in candidates {
+                        let found = self
+                            .grid
+                            .facet(id)
+                            .strike(&ray)
+                            .map(|strike| (strike.distance, id, strike.t));
+                        if found.is_some() && (best.is_none() || found < best) {
+                            best = found;
+                        }
+                    }
+                    if stops_at_first && best.is_some() { Break(()) } else { Continue(()) }
+                },
+            );
+            ray.max_distance = best?.0;
         }
-        best.hit(&self.grid, ray)
+        best.map(|(_, id, t)| self.grid.facet(id).hit(&ray, t, self.grid.part(id)))
     }
 
     #[inline(always)]
     pub fn any<S: Simd>(&self, simd: S, ray: &Ray) -> bool {
-        let mut walk = self.walk(simd, ray);
-        while let Some(candidates) = self.next_candidates(simd, &mut walk) {
-            if candidates.any_struck(&self.grid, ray) {
-                return true;
+        self.for_each_leaf(
+            simd,
+            ray,
+            #[inline(always)]
+            |candidates| self.settle_any(ray, candidates),
+        )
+    }
+
+    #[inline(always)]
+    pub fn settle_any(&self, ray: &Ray, candidates: Candidates) -> ControlFlow<()> {
+        for id in candidates {
+            if self.grid.facet(id).strike(ray).is_some() {
+                return Break(());
             }
         }
-        false
+        Continue(())
     }
 
     #[inline(always)]
     pub fn all<S: Simd>(&self, simd: S, ray: &Ray, crossings: &mut Vec<Crossing>) {
         crossings.clear();
-        let mut walk = self.walk(simd, ray);
-        while let Some(candidates) = self.next_candidates(simd, &mut walk) {
-            for struck in candidates.filter_map(|facet| Struck::test(&self.grid, ray, facet)) {
-                let on_rim = match struck.strike.place {
-                    Place::WellInside | Place::Inside => false,
-                    Place::Boundary { corners, .. } => self.grid.is_rim(struck.facet, corners),
-                };
-                crossings.push(Crossing::new(struck.hit(&self.grid, ray), struck.strike, on_rim));
-            }
-        }
+        self.for_each_leaf(
+            simd,
+            ray,
+            #[inline(always)]
+            |candidates| {
+                crossings.extend(candidates.filter_map(|id| self.crossing(ray, id)));
+                Continue(())
+            },
+        );
         sort_and_merge(crossings);
+    }
+
+    fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {
+        let facet = self.grid.facet(id);
+        let strike = facet.strike(ray)?;
+        let on_rim = matches!(strike.place, Place::Boundary { corners, .. } if self.grid.is_rim(id, corners));
+        Some(Crossing::new(facet.hit(ray, strike.t, self.grid.part(id)), strike, on_rim))
     }
 
     /// The leaves that an all-hits query looks into.
     #[inline(always)]
     pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
-        let mut walk = self.walk(simd, ray);
         let mut count = 0;
-        while walk.next_leaf(simd, &self.tree) {
+        self.tree.walk(simd, &Beam::of(&self.frame, &Probe::new(simd, &self.frame, ray)), |_| {
             count += 1;
-        }
+            Continue(())
+        });
         count
     }
 
+    /// Says whether `visit` broke off.
     #[inline(always)]
-    fn walk<S: Simd>(&self, simd: S, ray: &Ray) -> Walk {
-        let mut walk = Walk::default();
-        walk.start(simd, &self.tree, &self.frame, ray);
-        walk
-    }
-
-    #[inline(always)]
-    fn next_candidates<S: Simd>(&self, simd: S, walk: &mut Walk) -> Option<Candidates> {
-        while walk.next_leaf(simd, &self.tree) {
-            let bits = walk.probe.cull_triangles(simd, &self.grid, walk.leaf);
-            if bits != 0 {
-                return Some(Candidates { leaf: walk.leaf, bits });
-            }
-        }
-        None
+    pub fn for_each_leaf<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        mut visit: impl FnMut(Candidates) -> ControlFlow<()>,
+    ) -> bool {
+        let probe = Probe::new(simd, &self.frame, ray);
+        let line = Line::new(&probe);
+        self.tree.walk(
+            simd,
+            &Beam::of(&self.frame, &probe),
+            #[inline(always)]
+            |reached| {
+                let bits = std::hint::black_box(&line).cull(&Leaf::load(simd, &self.grid, reached));
+                if bits == 0 {
+                    Continue(())
+                } else {
+                    visit(Candidates { leaf: reached.leaf, bits })
+                }
+            },
+        )
     }
 }

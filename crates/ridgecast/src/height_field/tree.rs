@@ -4,6 +4,7 @@
 //! root is the only node of the last level. Horizontal bounds and links follow from indices.
 
 use super::grid::Grid;
+use super::index::Index;
 use crate::error::Error;
 use crate::memory;
 use crate::parallel::for_each_chunk;
@@ -38,17 +39,15 @@ impl Node {
 
 /// Where one level's nodes are stored, row by row from the south.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Level {
-    pub first: u32,
-    pub columns: u32,
-    /// Cells along a child's side.
-    pub child_side: f32,
+struct Level {
+    first: u32,
+    columns: u32,
 }
 
 #[derive(Clone)]
 pub(super) struct HeightTree {
     pub nodes: Vec<Node>,
-    pub levels: [Level; MAX_LEVELS],
+    levels: [Level; MAX_LEVELS],
     pub root_level: usize,
 }
 
@@ -59,11 +58,7 @@ impl HeightTree {
             grid.region.size().map(|samples| (samples - 1).div_ceil(CELLS_PER_NODE).max(1));
         let (mut node_count, mut root_level) = (0, 0);
         loop {
-            levels[root_level] = Level {
-                first: node_count as u32,
-                columns: shape[0] as u32,
-                child_side: (BRANCHING << (2 * root_level)) as f32,
-            };
+            levels[root_level] = Level { first: node_count as u32, columns: shape[0] as u32 };
             node_count += shape[0] * shape[1];
             if shape == [1, 1] {
                 break;
@@ -82,6 +77,12 @@ impl HeightTree {
             fit_parents(&mut nodes, pair[0], pair[1]);
         }
         Ok(Self { nodes, levels, root_level })
+    }
+
+    #[inline(always)]
+    pub fn node(&self, level: usize, at: Index) -> &Node {
+        let Level { first, columns } = self.levels[level % MAX_LEVELS];
+        &self.nodes[first as usize + at.x() + at.y() * columns as usize]
     }
 
     /// The lowest and highest height; inverted if every sample is a hole.

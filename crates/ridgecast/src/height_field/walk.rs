@@ -2,114 +2,82 @@
 //!
 //! A ray is monotone in x and y. Taking a node's children row by row, with rows and columns
 //! flipped to run the ray's way, therefore meets them in the ray's own order, without sorting.
-//! The whole stack is one mask of waiting children per level.
 
-use super::probe::{Frame, Probe};
-use super::tree::{BRANCHING, HeightTree, MAX_LEVELS};
-use crate::math::Ray;
+use super::beam::Beam;
+use super::heading::Heading;
+use super::index::Index;
+use super::tree::{HeightTree, MAX_LEVELS};
 use fearless_simd::Simd;
+use std::ops::ControlFlow;
 
-/// For each pair of direction signs, the low and the high byte of a lane mask in visiting order.
-static IN_VISITING_ORDER: [[[u16; 256]; 2]; 4] = {
-    let mut table = [[[0; 256]; 2]; 4];
-    let mut entry = 0;
-    while entry < 4 * 16 * 256 {
-        let (signs, lane, byte) = (entry / (16 * 256), entry / 256 % 16, entry % 256);
-        if byte >> (lane % 8) & 1 == 1 {
-            table[signs][lane / 8][byte] |= 1 << (lane as u32 ^ lane_flip(signs as u32));
-        }
-        entry += 1;
-    }
-    table
-};
-
-/// XOR with this turns a lane into its place in the visiting order, and back.
-#[inline(always)]
-const fn lane_flip(signs: u32) -> u32 {
-    (signs & 1) * 0b0011 + (signs & 2) / 2 * 0b1100
+/// A leaf that a beam may enter.
+#[derive(Clone, Copy)]
+pub(super) struct Reached {
+    pub leaf: Index,
+    pub height_range: [f32; 2],
 }
 
-/// What a walk has just moved to.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stop {
-    Node,
-    Leaf,
-    End,
-}
-
+/// The children of one node that are still to be visited.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Walk {
-    pub probe: Probe,
-    /// The south-west leaf of the current node, or the current leaf.
-    pub leaf: [u32; 2],
-    /// 0 at a leaf, and one more than the level at a node.
-    height: u32,
-    /// One bit for each level that has children waiting.
-    waiting_levels: u32,
-    waiting: [u16; MAX_LEVELS],
+struct Waiting {
+    parent: Index,
+    /// One bit each, in visiting order.
+    turns: u32,
+    level: u32,
 }
 
-impl Walk {
-    /// Places the walk before its first stop.
+impl HeightTree {
+    /// Calls `visit` with each leaf until it breaks, and says whether it did.
+    ///
+    /// A beam that starts near the ground starts at the node around it and climbs as it needs to.
+    /// Those nodes are known in advance, so unlike a descent, no test waits for the one before.
     #[inline(always)]
-    pub fn start<S: Simd>(&mut self, simd: S, tree: &HeightTree, frame: &Frame, ray: &Ray) {
-        self.waiting_levels = 0;
-        let Some(probe) = Probe::new(simd, frame, ray) else { return };
-        self.probe = probe;
-        self.leaf = [0, 0];
-        self.height = tree.root_level as u32 + 1;
-        self.open_node(simd, tree);
-    }
-
-    /// Queues the children of the current node that the ray may enter.
-    #[inline(always)]
-    pub fn open_node<S: Simd>(&mut self, simd: S, tree: &HeightTree) {
-        let level = (self.height as usize).wrapping_sub(1) % MAX_LEVELS;
-        let layout = tree.levels[level];
-        let corner = [self.leaf[0] >> (2 * level), self.leaf[1] >> (2 * level)];
-        let index = layout.first
-            + corner[1] / BRANCHING as u32 * layout.columns
-            + corner[0] / BRANCHING as u32;
-        let entered =
-            self.probe.cull_children(simd, &tree.nodes[index as usize], corner, layout.child_side);
-        let [low, high] = &IN_VISITING_ORDER[self.probe.signs as usize % 4];
-        self.waiting[level] = low[usize::from(entered & 0xff)] | high[usize::from(entered >> 8)];
-        self.waiting_levels |= u32::from(entered != 0) << level;
-    }
-
-    /// Moves to the next waiting child. It has no branches, so that a batch can overlap many walks.
-    #[inline(always)]
-    pub fn advance(&mut self) -> Stop {
-        let has_ended = self.waiting_levels == 0;
-        let level = self.waiting_levels.trailing_zeros() % MAX_LEVELS as u32;
-        let waiting = self.waiting[level as usize];
-        let lane = waiting.trailing_zeros() ^ lane_flip(self.probe.signs);
-        let rest = waiting & waiting.wrapping_sub(1);
-        self.waiting[level as usize] = rest;
-        self.waiting_levels &= !(u32::from(rest == 0) << level);
-        let parent = !3 << (2 * level);
-        self.leaf = [
-            self.leaf[0] & parent | (lane & 3) << (2 * level),
-            self.leaf[1] & parent | (lane >> 2) << (2 * level),
-        ];
-        self.height = level;
-        if has_ended {
-            Stop::End
-        } else if level == 0 {
-            Stop::Leaf
-        } else {
-            Stop::Node
-        }
-    }
-
-    /// Moves to the next leaf, or returns false.
-    #[inline(always)]
-    pub fn next_leaf<S: Simd>(&mut self, simd: S, tree: &HeightTree) -> bool {
+    pub fn walk<S: Simd>(
+        &self,
+        simd: S,
+        beam: &Beam,
+        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
+    ) -> bool {
+        let heading = Heading::of(beam.signs);
+        let mut stack = [Waiting::default(); MAX_LEVELS];
+        let mut depth = 0;
+        let (mut top_level, mut top) = match beam.start {
+            Some(cell) => (0, cell.parent().parent()),
+            None => (self.root_level, Index::default()),
+        };
+        let (mut level, mut at, mut unvisited) = (top_level, top, u32::MAX);
         loop {
-            match self.advance() {
-                Stop::Node => self.open_node(simd, tree),
-                stop => return stop == Stop::Leaf,
+            let node = self.node(level, at);
+            let entered = beam.cull_children(simd, node, heading.planes(level), at);
+            let mut turns = heading.in_visiting_order(entered) & unvisited;
+            unvisited = u32::MAX;
+            if level == 0 {
+                while turns != 0 {
+                    let (within, lane) = heading.first(turns);
+                    turns &= turns - 1;
+                    let height_range = [node.0[0][lane], node.0[1][lane]];
+                    if visit(Reached { leaf: at.child(within), height_range }).is_break() {
+                        return true;
+                    }
+                }
             }
+            let next = if turns != 0 {
+                Waiting { parent: at, turns, level: level as u32 - 1 }
+            } else if depth > 0 {
+                depth -= 1;
+                stack[depth % MAX_LEVELS]
+            } else if top_level < self.root_level {
+                unvisited = heading.turns_after(top.lane());
+                (top_level, top) = (top_level + 1, top.parent());
+                (level, at) = (top_level, top);
+                continue;
+            } else {
+                return false;
+            };
+            let later = next.turns & next.turns.wrapping_sub(1);
+            stack[depth % MAX_LEVELS] = Waiting { turns: later, ..next };
+            depth += usize::from(later != 0);
+            (level, at) = (next.level as usize, next.parent.child(heading.first(next.turns).0));
         }
     }
 }

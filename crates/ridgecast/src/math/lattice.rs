@@ -41,6 +41,15 @@ impl Lattice {
         self.origin[axis] + index as f64 * self.cell_size[axis]
     }
 
+    /// The south-west and north-east corner of a cell, with the bits that `position` gives.
+    #[inline(always)]
+    pub(crate) fn cell_corners(&self, [x, y]: [i64; 2]) -> [[f64; 2]; 2] {
+        let corner = |x: f64, y: f64| {
+            [self.origin[0] + x * self.cell_size[0], self.origin[1] + y * self.cell_size[1]]
+        };
+        [corner(x as f64, y as f64), corner(x as f64 + 1.0, y as f64 + 1.0)]
+    }
+
     /// Checks the lattice as [`HeightField::new`](crate::HeightField::new) would.
     ///
     /// # Errors

@@ -1,7 +1,7 @@
 //! The answer to a ray query.
 
 use super::part::Part;
-use super::triangle::{PLANE_ROUNDING, Triangle};
+use super::triangle::PLANE_ROUNDING;
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
 
@@ -24,22 +24,24 @@ pub struct Hit {
 
 impl Hit {
     /// `point` must lie in the triangle's plane, but for the rounding of interpolating its corners.
+    /// `size` bounds the length of its edges.
     #[inline(always)]
-    pub(crate) fn on_triangle(triangle: &Triangle, part: Part, distance: f64, point: Vec3) -> Self {
-        let [a, b, c] = triangle.0;
-        let normal = triangle.scaled_normal();
-        let length = normal.length();
-        let inward = ((b - a) + (c - a)) * (1.0 / 3.0) - (point - a);
+    pub(crate) fn new(
+        distance: f64,
+        point: Vec3,
+        normal: Vec3,
+        part: Part,
+        inward: Vec3,
+        size: f64,
+    ) -> Self {
         // The first term covers rounding the point, here and again when it is moved. The second
         // clears the band in which the triangle test doubts the side that an origin lies on.
-        let size = triangle.size();
-        let uncertainty = 2.0 * f64::EPSILON * point.sum_of_magnitudes()
-            + 4.0 * PLANE_ROUNDING * size * size * size / length;
+        let uncertainty =
+            2.0 * f64::EPSILON * point.sum_of_magnitudes() + 8.0 * PLANE_ROUNDING * size;
         Self {
             distance,
             point,
-            // Adding zero turns -0 into 0.
-            normal: normal / length + Vec3::ZERO,
+            normal,
             part,
             inward: [inward.x as f32, inward.y as f32, inward.z as f32],
             uncertainty: uncertainty as f32,

@@ -10,11 +10,11 @@ use crate::math::{Ray, Vec3};
 /// Edge functions count as certain above this share of (distance to the triangle × its size).
 /// Their rounding error is under 2^-47 of that. The wider band also sends grazing rays to the
 /// exact test, which keeps every distance within 2^-20 triangle sizes of the true one.
-const CERTAIN_EDGE: f64 = 1.0 / (1u64 << 26) as f64;
+pub(crate) const CERTAIN_EDGE: f64 = 1.0 / (1u64 << 26) as f64;
 
 /// The rounding error of the origin's height over the plane, as a share of
 /// (distance to the triangle × its size²): at most eight roundings of half an epsilon, doubled.
-pub(super) const PLANE_ROUNDING: f64 = 8.0 * f64::EPSILON;
+pub(crate) const PLANE_ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 /// Corners in counter-clockwise order, seen from the front.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +34,6 @@ pub(crate) struct Strike {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Place {
-    /// So far from every edge that rounding cannot swap this hit with one on a neighbour.
-    WellInside,
     Inside,
     /// On an edge or vertex.
     Boundary {
@@ -47,7 +45,29 @@ pub(crate) enum Place {
     },
 }
 
+/// What plain f64 arithmetic can tell.
+pub(crate) enum Glance {
+    /// So far from every edge that rounding cannot swap this hit with one on a neighbour.
+    Hit(Strike),
+    Miss,
+    Doubtful,
+}
+
+impl Glance {
+    /// For a line that certainly passes through the triangle's inside.
+    #[inline(always)]
+    pub(crate) fn inside(ray: &Ray, t: f64, facing: f64) -> Self {
+        let strike = Strike::new(ray, t, facing, Place::Inside);
+        if strike.is_on(ray) { Self::Hit(strike) } else { Self::Miss }
+    }
+}
+
 impl Strike {
+    #[inline(always)]
+    fn is_on(&self, ray: &Ray) -> bool {
+        self.t >= 0.0 && self.distance <= ray.max_distance
+    }
+
     #[inline(always)]
     fn new(ray: &Ray, t: f64, facing: f64, place: Place) -> Self {
         Self { t, distance: t * ray.step_length, from_front: facing > 0.0, place }
@@ -55,58 +75,18 @@ impl Strike {
 }
 
 impl Triangle {
-    /// Twice the area long, pointing to the front.
-    #[inline(always)]
-    pub(crate) fn scaled_normal(&self) -> Vec3 {
-        let [a, b, c] = self.0;
-        (b - a).cross(c - a)
-    }
-
-    /// An upper bound on the length of every edge.
-    #[inline(always)]
-    pub(super) fn size(&self) -> f64 {
-        let [a, b, c] = self.0;
-        (b - a).sum_of_magnitudes() + (c - a).sum_of_magnitudes()
-    }
-
     /// Whether the vertical line through `[x, y]` meets the triangle.
     pub(crate) fn covers(&self, [x, y]: [f64; 2]) -> bool {
         let flattened = Self(self.0.map(|corner| Vec3::new(corner.x, corner.y, 0.0)));
-        let origin = Vec3::new(x, y, -flattened.size());
-        flattened
-            .strike(&Ray { origin, step: Vec3::Z, step_length: 1.0, max_distance: f64::INFINITY })
-            .is_some()
+        let origin = Vec3::new(x, y, 0.0);
+        let ray = Ray { origin, step: Vec3::Z, step_length: 1.0, max_distance: f64::INFINITY };
+        flattened.strike_line_exactly(&ray).is_some()
     }
 
     /// Triangles are closed and two-sided; one that is coplanar with the ray is not hit.
     #[inline(always)]
-    pub(crate) fn strike(&self, ray: &Ray) -> Option<Strike> {
-        let [a, b, c] = self.0;
-        let from_a = ray.origin - a;
-        let normal = self.scaled_normal();
-        let moment = from_a.cross(ray.step);
-
-        // The barycentric weights of the hit, each times `facing`.
-        let facing = -normal.dot(ray.step);
-        let weight_b = (c - a).dot(moment);
-        let weight_c = -(b - a).dot(moment);
-        let weight_a = facing - weight_b - weight_c;
-        let least = lesser(lesser(weight_b, weight_c), weight_a);
-        let most = greater(greater(weight_b, weight_c), weight_a);
-
-        let size = self.size();
-        let scale = (from_a.sum_of_magnitudes() + size) * size;
-        let certain = scale * CERTAIN_EDGE;
-        let above_plane = normal.dot(from_a);
-        let inside = greater(least, -most) > certain;
-        let strike = if inside & (above_plane.abs() > scale * size * PLANE_ROUNDING) {
-            Strike::new(ray, above_plane / facing, facing, Place::WellInside)
-        } else if least < -certain && most > certain {
-            return None;
-        } else {
-            self.strike_line_exactly(ray)?
-        };
-        (strike.t >= 0.0 && strike.distance <= ray.max_distance).then_some(strike)
+    pub(crate) fn strike_exactly(self, ray: &Ray) -> Option<Strike> {
+        self.strike_line_exactly(ray).filter(|strike| strike.is_on(ray))
     }
 
     #[cold]
@@ -183,15 +163,4 @@ fn dominant_axis(vector: [f64; 3]) -> usize {
     } else {
         2
     }
-}
-
-/// One instruction, where `f64::min` spends several on NaN.
-#[inline(always)]
-pub(crate) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(crate) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }

@@ -1,0 +1,25 @@
+//! The triangles of one leaf that a probe could not rule out.
+
+use super::grid::FacetId;
+use super::index::Index;
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidates {
+    pub leaf: Index,
+    /// As returned by `Line::cull`.
+    pub bits: u32,
+}
+
+impl Iterator for Candidates {
+    type Item = FacetId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<FacetId> {
+        if self.bits == 0 {
+            return None;
+        }
+        let bit = self.bits.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(FacetId { cell: self.leaf.child(Index::of_lane(bit)), north_west: bit >= 16 })
+    }
+}

@@ -1,0 +1,121 @@
+//! One triangle of ground, and where a ray meets it.
+//!
+//! Its legs run along the axes, which makes the plain f64 test a third as long as that of a
+//! general triangle. Whatever that test cannot be sure of goes to the same exact one.
+
+use crate::math::{Ray, Vec3, greater, lesser};
+use crate::query::triangle::{CERTAIN_EDGE, Glance, PLANE_ROUNDING, Strike, Triangle};
+use crate::query::{Hit, Part};
+
+#[derive(Clone, Copy)]
+pub(super) struct Facet {
+    pub south_west: Vec3,
+    pub north_east: Vec3,
+    /// The height of the corner with the right angle.
+    pub third_height: f64,
+    /// How much the plane climbs across the cell, eastward and northward.
+    pub rise: [f64; 2],
+    pub north_west: bool,
+}
+
+impl Facet {
+    #[inline(always)]
+    pub fn triangle(&self) -> Triangle {
+        let Self { south_west: first, north_east: last, third_height, .. } = *self;
+        Triangle(if self.north_west {
+            [first, last, Vec3::new(first.x, last.y, third_height)]
+        } else {
+            [first, Vec3::new(last.x, first.y, third_height), last]
+        })
+    }
+
+    pub fn touches_hole(&self) -> bool {
+        (self.rise[0] + self.rise[1]).is_nan()
+    }
+
+    #[inline(always)]
+    fn sides(&self) -> [f64; 2] {
+        [self.north_east.x - self.south_west.x, self.north_east.y - self.south_west.y]
+    }
+
+    /// An upper bound on the length of every edge.
+    #[inline(always)]
+    fn size(&self) -> f64 {
+        let [width, depth] = self.sides();
+        (width + self.rise[0].abs()) + (depth + self.rise[1].abs())
+    }
+
+    /// Minus the normal's x and y, and its z; twice the triangle's area long.
+    #[inline(always)]
+    fn tilt(&self) -> Vec3 {
+        let [width, depth] = self.sides();
+        Vec3::new(self.rise[0] * depth, self.rise[1] * width, width * depth)
+    }
+
+    #[inline(always)]
+    pub fn normal(&self) -> Vec3 {
+        let tilt = self.tilt();
+        // Subtracting from zero, unlike negating, never gives -0.
+        Vec3::new(0.0 - tilt.x, 0.0 - tilt.y, tilt.z) / tilt.length()
+    }
+
+    #[inline(always)]
+    pub fn strike(&self, ray: &Ray) -> Option<Strike> {
+        match self.glance(ray) {
+            Glance::Hit(strike) => Some(strike),
+            Glance::Miss => None,
+            Glance::Doubtful => self.triangle().strike_exactly(ray),
+        }
+    }
+
+    #[inline(always)]
+    pub fn glance(&self, ray: &Ray) -> Glance {
+        let ([width, depth], tilt) = (self.sides(), self.tilt());
+        let (from_corner, step) = (ray.origin - self.south_west, ray.step);
+        let facing = (tilt.x * step.x + tilt.y * step.y) - tilt.z * step.z;
+        let above_plane =
+            tilt.z * from_corner.z - (tilt.x * from_corner.x + tilt.y * from_corner.y);
+        let t = above_plane / facing;
+
+        // Where the ray meets the plane, as shares of the cell's sides times the cell's area.
+        let eastward = (from_corner.x + step.x * t) * depth;
+        let northward = (from_corner.y + step.y * t) * width;
+        let past_diagonal = (eastward - northward) * [1.0, -1.0][usize::from(self.north_west)];
+        let to_legs = lesser(lesser(eastward, northward), tilt.z - greater(eastward, northward));
+        // A ray along the plane makes this NaN, and so doubtful.
+        let inside = lesser(past_diagonal, to_legs) * facing.abs();
+
+        let scale = (from_corner.sum_of_magnitudes() + self.size()) * tilt.sum_of_magnitudes();
+        let certain = scale * ((width + depth) * CERTAIN_EDGE);
+        if inside > certain && above_plane.abs() > scale * PLANE_ROUNDING {
+            Glance::inside(ray, t, facing)
+        } else if inside < -certain && inside.is_finite() {
+            Glance::Miss
+        } else {
+            Glance::Doubtful
+        }
+    }
+
+    /// The point of the plane over (x, y), after moving (x, y) into the cell, and how far across
+    /// the cell that is.
+    #[inline(always)]
+    pub fn point_over(&self, x: f64, y: f64) -> (Vec3, [f64; 2]) {
+        let (corner, [width, depth]) = (self.south_west, self.sides());
+        let x = lesser(greater(x, corner.x), self.north_east.x);
+        let y = lesser(greater(y, corner.y), self.north_east.y);
+        let shares = [(x - corner.x) / width, (y - corner.y) / depth];
+        (Vec3::new(x, y, corner.z + (shares[0] * self.rise[0] + shares[1] * self.rise[1])), shares)
+    }
+
+    #[inline(always)]
+    pub fn hit(&self, ray: &Ray, t: f64, part: Part) -> Hit {
+        const MIDDLES: [[f64; 2]; 2] = [[2.0 / 3.0, 1.0 / 3.0], [1.0 / 3.0, 2.0 / 3.0]];
+        let on_ray = ray.origin + ray.step * t;
+        let (point, shares) = self.point_over(on_ray.x, on_ray.y);
+        let (middle, [width, depth]) = (MIDDLES[usize::from(self.north_west)], self.sides());
+        let [east, north] = [middle[0] - shares[0], middle[1] - shares[1]];
+        let inward =
+            Vec3::new(east * width, north * depth, east * self.rise[0] + north * self.rise[1]);
+        Hit::new(t * ray.step_length, point, self.normal(), part, inward, self.size())
+    }
+}
