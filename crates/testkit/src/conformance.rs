@@ -62,10 +62,11 @@ pub fn agreed_answers<G: Geometry>(build: impl Fn() -> G, rays: &[Ray]) -> Answe
     agreed.expect("the scalar path is always there")
 }
 
-/// Runs assorted rays against the brute-force oracle, and spawns rays from their hits.
+/// Runs bundled and assorted rays against the brute-force oracle, and spawns rays from their hits.
 pub fn check_rays<G: Geometry>(build: impl Fn() -> G, soup: &Soup, seed: u64) {
     let mut random = Random::new(seed);
-    let rays = rays::assorted(soup, &mut random, 300);
+    let mut rays = rays::bundled(soup, &mut random, 20);
+    rays.extend(rays::assorted(soup, &mut random, 300));
     let answers = agreed_answers(&build, &rays);
     let geometry = build();
     let bounds = geometry.bounds().expect("a geometry with triangles has bounds");

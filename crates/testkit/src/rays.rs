@@ -10,6 +10,28 @@ pub fn assorted(soup: &Soup, random: &mut Random, count: usize) -> Vec<Ray> {
     (0..count).map(|_| one_ray(soup, random)).collect()
 }
 
+/// Runs of rays that differ only a little, as neighbouring pixels' do, so that batches trace them
+/// together. Each run fans out from a point, runs parallel, or both.
+pub fn bundled(soup: &Soup, random: &mut Random, runs: usize) -> Vec<Ray> {
+    const RUN_LENGTH: usize = 16;
+    let [a, b, _] = soup.triangles[0];
+    let mut rays = Vec::new();
+    for _ in 0..runs {
+        let leader = one_ray(soup, random);
+        let shift = (b - a).length() * random.pick(&[0.0, 0.0, 1e-7, 0.3, 4.0]);
+        let turn = random.pick(&[0.0, 1e-9, 1e-3, 0.03]);
+        rays.push(leader);
+        rays.extend((1..RUN_LENGTH).map(|_| {
+            let origin = leader.origin() + random.direction() * shift;
+            let limit = leader.max_distance() * random.pick(&[1.0, 1.0, 0.99, 2.0]);
+            Ray::new(origin, leader.direction() + random.direction() * turn)
+                .and_then(|ray| ray.with_max_distance(limit))
+                .expect("a valid ray")
+        }));
+    }
+    rays
+}
+
 fn one_ray(soup: &Soup, random: &mut Random) -> Ray {
     let triangle @ [a, b, c] = random.pick(&soup.triangles);
     let size = (b - a).length();

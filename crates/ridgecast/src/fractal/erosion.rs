@@ -152,3 +152,41 @@ fn weight<S: Simd>(descent: f32x16<S>) -> f32x16<S> {
     let descent = descent.max(0.0).min(STEEPEST);
     descent * descent * (descent * descent)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Landscape, Recipe, patch::Span, plan::Plan};
+    use super::*;
+    use testkit::Random;
+
+    /// Bounding ground without generating it rests on this.
+    #[test]
+    fn no_ground_however_wild_moves_past_its_bound() {
+        let mut random = Random::new(1);
+        for &landscape in Landscape::ALL {
+            for level in Plan::new(&Recipe::of_landscape(landscape, 1)).unwrap().levels {
+                let Some(erosion) = level.erosion else { continue };
+                let per_slope = erosion.gullies
+                    + erosion.noise * (1.0 + gullies::NOISE_ON_FLATS)
+                    + erosion.rate * STEPS as f32
+                    + erosion.crags;
+                for steepness in [0.0, 0.1, 3.0, 1000.0] {
+                    let reach = steepness / erosion.slope_per_metre;
+                    let mut patch = Patch::default();
+                    patch.reshape(Span { first: [-20, 3], last: [27, 40] });
+                    patch.values.fill_with(|| reach * random.real(-1.0..1.0) as f32);
+                    let before = patch.values.clone();
+                    let simd = fearless_simd::Fallback::new();
+                    Eroder::default().erode(simd, &level, &erosion, &mut patch);
+                    let bound = per_slope * erosion.slope_limit + 4.0 * f32::EPSILON * reach;
+                    for row in RING..patch.span.len(1) - RING {
+                        let columns = RING..patch.span.len(0) - RING;
+                        for index in columns.map(|column| row * patch.stride + column) {
+                            assert!((patch.values[index] - before[index]).abs() <= bound);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -12,7 +12,7 @@ const ANCHOR_SPACING: i64 = 4;
 /// In points. Much shorter and the grid shows; longer, and levels blur into each other.
 const WAVELENGTH: f32 = 4.5;
 /// Noise acts as if all ground were this share of the slope limit steeper, to unsettle flats.
-const NOISE_ON_FLATS: f32 = 0.1;
+pub(super) const NOISE_ON_FLATS: f32 = 0.1;
 /// Keeps squares finite, whatever the corners and the relief.
 pub(super) const STEEPEST: f32 = 1e4;
 

@@ -58,7 +58,13 @@ impl Plan {
         let mut levels = Vec::new();
         for number in 0..=iterations - recipe.level_of_detail {
             let erosion_here = erosion.filter(|erosion| number >= erosion.first_level);
-            let plain_share = if erosion_here.is_some() { 0.0 } else { 1.0 };
+            let plain_share = match erosion_here {
+                Some(_) => 0.0,
+                None if recipe.style == Style::Smooth && number == iterations.max(1) => {
+                    finest_share(recipe.roughness)
+                }
+                None => 1.0,
+            };
             levels.push(Level {
                 axes: [0, 1].map(|axis| Axis {
                     seed: AxisSeed::new(recipe.seed, number, axis as u32),
@@ -116,6 +122,15 @@ impl Plan {
         });
         finest > 0.0 && finest < typical * f32::EPSILON
     }
+}
+
+/// In smooth style, later averaging halves each level's displacement. Nothing averages the finest
+/// level, which at full strength would make the ground grainier than its Hurst exponent says. It
+/// gets about that half, raised to stand in for the variance of all the levels that never come.
+fn finest_share(roughness: f64) -> f64 {
+    /// A little over half, since this noise also hides what is left of the grid.
+    const KEPT: f64 = 0.58;
+    (KEPT / (1.0 - roughness * roughness).sqrt()).min(1.0)
 }
 
 impl LevelErosion {

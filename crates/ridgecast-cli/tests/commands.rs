@@ -1,0 +1,165 @@
+//! The commands as a user calls them.
+
+use serde_json::{Value, json};
+use std::process::{Command, Output};
+
+/// An empty working folder.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ridgecast"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command
+    }
+
+    fn run(&self, arguments: &str) -> String {
+        printed(self.command(arguments).output().unwrap())
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn info(&self, name: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("info {name} --json"))).unwrap()
+    }
+}
+
+fn printed(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// A ridge that runs north, 3 m high at x = 4.
+const RIDGE: &str = "ncols 3\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 4\n0 3 0\n0 3 0\n";
+
+#[test]
+fn the_worked_example() {
+    let folder = Folder::new();
+    folder.run("generate --iterations 1 --corners 0,4,8,12 --relief 0 -o a.asc");
+    assert!(folder.read("a.asc").ends_with(b"\n0 4 4\n5 6 7\n8 8 12\n"));
+}
+
+#[test]
+fn a_saved_recipe_rebuilds_its_window_and_flags_override_it() {
+    let folder = Folder::new();
+    let flags = "--landscape islands --seed 18446744073709551615 --size 70x40 --origin -256,3";
+    folder.run(&format!("generate {flags} -o world.toml"));
+    folder.run(&format!("generate {flags} -o direct.npy"));
+    folder.run("generate world.toml -o rebuilt.npy");
+    folder.run("generate world.toml --seed 1 -o other.npy");
+    assert!(folder.read("direct.npy") == folder.read("rebuilt.npy"));
+    assert!(folder.read("direct.npy") != folder.read("other.npy"));
+}
+
+#[test]
+fn threads_and_instruction_sets_change_no_output() {
+    let folder = Folder::new();
+    for (call, file) in
+        [("generate --size 300", "a.npy"), ("render --size 129 --image-size 64x36", "a.png")]
+    {
+        let outputs = [("", 3), ("scalar", 1), ("avx2", 2)].map(|(cap, threads)| {
+            let mut command = folder.command(&format!("{call} --threads {threads} -o {file}"));
+            printed(command.env("RIDGECAST_SIMD", cap).output().unwrap());
+            folder.read(file)
+        });
+        assert!(outputs[0] == outputs[1] && outputs[0] == outputs[2], "{call}");
+    }
+}
+
+#[test]
+fn info_says_what_each_format_keeps() {
+    let folder = Folder::new();
+    folder.write("ridge.asc", RIDGE);
+    let mut expected = json!({"width": 3, "height": 2, "min": 0.0, "max": 3.0, "nodata_count": 0});
+    folder.run("convert ridge.asc -o ridge.npy");
+    assert_eq!(folder.info("ridge.npy"), expected);
+    (expected["cell_size"], expected["first_cell_centre"]) = (json!([4.0, 4.0]), json!([0.0, 4.0]));
+    folder.run("convert ridge.asc -o ridge.png");
+    assert_eq!([folder.info("ridge.asc"), folder.info("ridge.png")], [expected.clone(), expected]);
+    assert_eq!(folder.info("ridge.asc --nodata 3")["nodata_count"], 2);
+}
+
+#[test]
+fn raycast_prints_a_row_per_ray_or_per_crossing() {
+    let folder = Folder::new();
+    folder.write("ridge.asc", RIDGE);
+    folder.write("rays.csv", "x,y,z,dx,dy,dz,max\n-1,1,1.5,2,0,0,\n-1,1,1.5,1,0,0,2.5\n");
+    let header = "ray,hit,distance,x,y,z,nx,ny,nz,instance,primitive\n";
+    let [entry, exit, miss] =
+        ["0,1,3,2,1,1.5,-0.6,0,0.8,,0:0:0\n", "0,1,7,6,1,1.5,0.6,0,0.8,,1:0:0\n", "1,0,,,,,,,,,\n"];
+    assert_eq!(folder.run("raycast ridge.asc rays.csv"), [header, entry, miss].concat());
+    let rays = std::fs::File::open(folder.0.path().join("rays.csv")).unwrap();
+    let all = folder.command("raycast ridge.asc - --all").stdin(rays).output().unwrap();
+    assert_eq!(printed(all), [header, entry, exit, miss].concat());
+}
+
+#[test]
+fn render_needs_no_arguments_and_has_four_modes() {
+    let folder = Folder::new();
+    let shape = |name| {
+        let reader =
+            png::Decoder::new(std::io::Cursor::new(folder.read(name))).read_info().unwrap();
+        (reader.info().size(), reader.info().bits_per_pixel())
+    };
+    folder.run("render");
+    assert_eq!(shape("ridgecast.png"), ((1280, 720), 24));
+    folder.write("ridge.asc", RIDGE);
+    for (mode, bits) in [("colour", 24), ("hillshade", 8), ("depth", 16), ("normal", 24)] {
+        folder.run(&format!("render ridge.asc --mode {mode} --image-size 40x30 -o a.png"));
+        assert_eq!(shape("a.png"), ((40, 30), bits));
+    }
+}
+
+#[test]
+fn every_help_has_an_example() {
+    for command in ["generate", "info", "convert", "raycast", "render"] {
+        let help = Folder::new().run(&format!("{command} --help"));
+        assert!(help.split_once("Example").unwrap().1.contains(&format!("ridgecast {command}")));
+    }
+}
+
+#[test]
+fn failures_have_a_status_and_a_message_and_leave_older_files_alone() {
+    let folder = Folder::new();
+    let inputs = [
+        ("ridge.asc", RIDGE),
+        ("cut.asc", &RIDGE[..RIDGE.len() - 4]),
+        ("new.toml", "version = 9"),
+        ("zero.csv", "0,0,9,0,0,0"),
+        ("old.png", "older"),
+    ];
+    inputs.iter().for_each(|(name, text)| folder.write(name, text));
+    let failures = [
+        ("generate --size 0", 2, "at least 1"),
+        ("generate --size 100000", 2, "2^31"),
+        ("generate --roughness 1.5", 2, "the roughness is 1.5; use 0.0 to 1.0"),
+        ("generate --relief nan", 2, "finite"),
+        ("generate --iterations 99", 2, "0 to 30"),
+        ("generate --wrap --size 101 --feature-size 64", 2, "must divide both periods"),
+        ("generate --wrap --iterations 2 --corners 0,0,0,1", 2, "four equal corners"),
+        ("generate new.toml", 1, "new.toml, line 1: the version is 9"),
+        ("convert cut.asc", 1, "cut.asc, line 7: there are 4 heights"),
+        ("convert absent.asc", 1, "absent.asc"),
+        ("raycast ridge.asc zero.csv", 1, "zero.csv, line 1: the ray's direction"),
+        ("render --image-size 99999x9", 2, "16384"),
+        ("render ridge.asc --seed 3", 2, "do not apply"),
+    ];
+    for (call, status, expected) in failures {
+        let output = folder.command(&format!("{call} -o old.png")).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(message.contains(expected), "{call}: {message}");
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{call}");
+        assert_eq!(folder.read("old.png"), b"older");
+    }
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), inputs.len());
+}

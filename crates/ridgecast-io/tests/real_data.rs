@@ -1,0 +1,36 @@
+//! Published elevation models give the values that their manifest lists, which GDAL read.
+
+use ridgecast_io::{ReadOptions, read_height_map};
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[test]
+#[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
+fn height_maps_match_the_manifest() {
+    let data = PathBuf::from(std::env::var_os("RIDGECAST_TEST_DATA").expect("RIDGECAST_TEST_DATA"));
+    let manifest: Value =
+        serde_json::from_slice(&std::fs::read(data.join("manifest.json")).unwrap()).unwrap();
+    let number = |value: &Value| value.as_f64().unwrap();
+    for name in
+        ["avaGar.asc", "west_bijou_gully.asc", "stride_heightmap16.png", "bullet_heightmap8.png"]
+    {
+        let name = format!("dem/{name}");
+        let mut entries = manifest.as_array().unwrap().iter();
+        let entry = entries.find(|entry| entry["file"] == name).unwrap();
+        let map = read_height_map(data.join(&name), &ReadOptions::default(), &|_| {}).unwrap();
+        assert_eq!(map.size, ["width", "height"].map(|key| number(&entry[key]) as usize));
+        assert_eq!(map.summary().range, Some(["min", "max"].map(|key| number(&entry[key]) as f32)));
+        assert_eq!(map.summary().holes, entry["nodata_count"]);
+        for sample in entry["samples"].as_array().unwrap() {
+            let [column, row, height] = [0, 1, 2].map(|index| number(&sample[index]));
+            assert_eq!(map.heights[row as usize * map.size[0] + column as usize], height as f32);
+        }
+        assert_eq!(map.south_west.is_some(), entry["first_cell_centre"].is_array());
+        let north_west = map.lattice().position([0, map.size[1] as i64 - 1]);
+        for (axis, expected) in
+            entry["first_cell_centre"].as_array().into_iter().flatten().enumerate()
+        {
+            assert!((north_west[axis] - number(expected)).abs() < 1e-6, "{name}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Pictures of scenes whose look is known.
+
+use ridgecast::{HeightField, Recipe, Terrain, Vec3};
+use ridgecast_sight::{Error, Mode, Pixels, RenderOptions, View, render};
+
+const SIDE: usize = 65;
+
+fn field_of(height: impl Fn(f32, f32) -> f32) -> HeightField {
+    let heights =
+        (0..SIDE * SIDE).map(|at| height((at % SIDE) as f32, (SIDE - 1 - at / SIDE) as f32));
+    HeightField::new(heights.collect(), [SIDE; 2], 1.0).unwrap()
+}
+
+fn draw(
+    field: &HeightField,
+    mode: Mode,
+    change: impl FnOnce(&mut RenderOptions),
+) -> Result<Pixels, Error> {
+    let mut options = RenderOptions::default();
+    (options.mode, options.size, options.view) = (mode, Some([SIDE; 2]), Some(View::Top));
+    change(&mut options);
+    render(field, &options, &|_| {}).map(|picture| picture.pixels)
+}
+
+#[test]
+fn a_wall_casts_its_shadow_away_from_the_sun() {
+    // The wall is 10 m high and runs east; a southern sun at 45° shades 10 m to its north.
+    let field = field_of(|_, y| if y == 32.0 { 10.0 } else { 0.0 });
+    let sun = |options: &mut RenderOptions| options.sun = Some([180.0, 45.0]);
+    let Ok(Pixels::Grey(grey)) = draw(&field, Mode::Hillshade, sun) else { panic!("not grey") };
+    let Ok(Pixels::Colour(colour)) = draw(&field, Mode::Colour, sun) else { panic!("not colour") };
+    let [beyond, shaded, before] = [15, 26, 38].map(|row| row * SIDE + 32);
+    assert_eq!(grey[beyond], grey[before]);
+    assert!(u32::from(grey[shaded]) * 3 < u32::from(grey[before]) * 2);
+    assert!(colour[shaded][1] < colour[before][1].min(colour[beyond][1]));
+}
+
+#[test]
+fn normals_are_east_north_and_up() {
+    let pixels = draw(&field_of(|x, _| -0.75 * x), Mode::Normal, |_| {});
+    let Ok(Pixels::Colour(pixels)) = pixels else { panic!("not colour") };
+    for (channel, component) in pixels[32 * SIDE + 32].into_iter().zip([0.6, 0.0, 0.8]) {
+        assert!((f64::from(channel) - 127.5 * (component + 1.0)).abs() <= 1.0);
+    }
+}
+
+#[test]
+fn depth_is_the_distance_from_the_camera() {
+    let [position, target] = [50.0, 0.0].map(|z| Vec3::new(32.0, 32.0, z));
+    let view = View::From { position, target: Some(target) };
+    let pixels = draw(&field_of(|_, _| 0.0), Mode::Depth, |options| options.view = Some(view));
+    let Ok(Pixels::Depth { levels, range }) = pixels else { panic!("not depth") };
+    assert!((range[0] - 50.0).abs() < 1e-6, "{range:?}");
+    assert_eq!(levels[32 * SIDE + 32], u16::MAX);
+    assert!(levels[0] <= 2);
+}
+
+#[test]
+fn water_covers_what_lies_below_it() {
+    let pixels =
+        draw(&field_of(|_, y| y - 32.0), Mode::Colour, |options| options.water = Some(0.0));
+    let Ok(Pixels::Colour(pixels)) = pixels else { panic!("not colour") };
+    let is_blue = |[red, _, blue]: [u8; 3]| f64::from(blue) > 2.0 * f64::from(red);
+    let [low, high] = [60, 25].map(|row| pixels[row * SIDE + 32]);
+    assert!(is_blue(low) && !is_blue(high), "{low:?} {high:?}");
+}
+
+#[test]
+fn the_whole_view_frames_the_map_with_a_margin() {
+    let field = field_of(|x, y| 8.0 * (x * 0.1).sin() * (y * 0.1).cos());
+    let pixels = draw(&field, Mode::Depth, |options| options.view = Some(View::Whole));
+    let Ok(Pixels::Depth { levels, .. }) = pixels else { panic!("not depth") };
+    let is_on_border = |at: usize| [at % SIDE, at / SIDE].iter().any(|line| line % (SIDE - 1) == 0);
+    assert!((0..SIDE * SIDE).all(|at| levels[at] == 0 || !is_on_border(at)));
+    assert!(levels.iter().filter(|&&level| level > 0).count() > SIDE * SIDE / 8);
+}
+
+#[test]
+fn the_thread_count_changes_no_pixel() {
+    let field = Terrain::new(Recipe::new(7)).unwrap().bake([257, 257]).unwrap();
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| draw(&field, Mode::Colour, |options| options.view = Some(View::Scenic)))
+    });
+    assert!(one.is_ok() && one == three);
+}
+
+#[test]
+fn bad_options_and_empty_maps_are_refused() {
+    let field = field_of(|x, _| x);
+    let refusal = |change: fn(&mut RenderOptions)| {
+        draw(&field, Mode::Colour, change).unwrap_err().to_string()
+    };
+    assert!(refusal(|options| options.size = Some([0, 9])).contains("is 0; use 1 to 16384"));
+    assert!(refusal(|options| options.haze = f64::NAN).contains("the haze is NaN"));
+    assert!(refusal(|options| options.sun = Some([0.0, -5.0])).contains("elevation is -5"));
+    assert_eq!(draw(&field_of(|_, _| f32::NAN), Mode::Colour, |_| {}), Err(Error::NothingToDraw));
+}
