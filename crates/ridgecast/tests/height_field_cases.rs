@@ -165,3 +165,13 @@ fn bad_fields_name_the_value() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_ray_that_creeps_across_a_node_border_finds_the_nearer_of_two_walls() {
+    let build = || field_of([33, 33], 1.0, |x, _| if x == 3.0 || x == 12.0 { 2.0 } else { 0.0 });
+    let drifts = [1e-3, 1e-5, 1e-6, -1e-3, -1e-5, -1e-6];
+    let rays = drifts.map(|drift| ray([0.0, 16.0 - 8.0 * drift, 1.0], [1.0, drift, 0.0]));
+    for hit in agreed_answers(build, &rays).nearest {
+        assert!((hit.unwrap().point.x - 2.5).abs() < 1e-9);
+    }
+}

@@ -52,6 +52,8 @@ fn one_ray(soup: &Soup, random: &mut Random) -> Ray {
         any,
         Vec3::new(any.x, any.y, any.z * 0.02),
         Vec3::new(0.0, any.y, any.z),
+        Vec3::new(any.x, any.y * 1e-5, any.z * 0.1),
+        Vec3::new(any.x, any.x * any.y.signum(), any.z * 0.1),
         Vec3::new(any.x, -0.0, any.z),
         Vec3::new(any.x * 1e-12, any.y, any.z * 1e-30),
         random.pick(&[Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z]),

@@ -1,9 +1,10 @@
 //! Ray queries, many rays at a time.
 
 use super::candidates::Candidates;
-use super::line::Leaf;
+use super::leaf::Leaf;
 use super::packet::{PACKET_SIZE, Packet};
 use super::rays::Tracer;
+use super::tree::BRANCHING;
 use crate::math::Ray;
 use crate::query::Hit;
 use crate::simd::outlined;
@@ -60,6 +61,7 @@ impl Tracer {
             simd,
             #[inline(always)]
             || {
+                self.fetch_ground_under(simd, rays);
                 for (index, ray) in rays.iter().enumerate() {
                     self.for_each_leaf(
                         simd,
@@ -72,6 +74,29 @@ impl Tracer {
         );
     }
 
+    /// Scattered rays that start on the ground each miss the cache there. Reading for all of them
+    /// at once lets those misses overlap.
+    #[inline(always)]
+    fn fetch_ground_under<S: Simd>(&self, simd: S, rays: &[Ray]) {
+        let mut read = 0;
+        for ray in rays {
+            let Some(leaf) =
+                self.frame.cell_among_heights(simd, ray.origin).map(|cell| cell.parent())
+            else {
+                continue;
+            };
+            let node = self.tree.node(0, leaf.parent());
+            read ^= node.0[0][0].to_bits() ^ node.0[1][0].to_bits();
+            if let Some((samples, stride)) =
+                self.grid.square(leaf.x() * BRANCHING, leaf.y() * BRANCHING, BRANCHING + 1)
+            {
+                read ^= (0..=BRANCHING)
+                    .fold(0, |read, row| read ^ samples[row * stride + BRANCHING / 2].to_bits());
+            }
+        }
+        std::hint::black_box(read);
+    }
+
     #[inline(always)]
     fn trace_packet<S: Simd>(
         &self,
@@ -80,7 +105,7 @@ impl Tracer {
         mut settle: impl FnMut(usize, Candidates) -> ControlFlow<()>,
     ) {
         let mut unsettled = (1 << PACKET_SIZE) - 1;
-        self.tree.walk(
+        let _ = self.tree.walk(
             simd,
             &packet.beam,
             #[inline(always)]

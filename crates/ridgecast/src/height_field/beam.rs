@@ -1,9 +1,10 @@
 //! The slab test against a node's children, for one probe or for a bundle of them.
 
-use super::heading::Planes;
+use super::heading::Heading;
 use super::index::Index;
-use super::probe::{Frame, Probe};
+use super::probe::Probe;
 use super::tree::Node;
+use crate::math::{greater, lesser};
 use fearless_simd::{Simd, f32x4, f32x16, i32x16, prelude::*};
 
 /// The parameter at which a plane is met, as `position * inverse_step + offset` for each axis.
@@ -33,32 +34,40 @@ pub(super) struct Beam {
     pub limit: f32,
     /// As [`Probe::signs`].
     pub signs: usize,
-    /// A cell that no ray starts before, if the rays start among the map's heights.
-    pub start: Option<Index>,
+    pub heading: &'static Heading,
 }
 
 impl Beam {
     #[inline(always)]
-    pub fn of<S: Simd>(frame: &Frame, probe: &Probe<S>) -> Self {
+    pub fn of<S: Simd>(probe: &Probe<S>) -> Self {
         let forward_pad = probe.pad.copysign(probe.step);
         Self {
             enter: PlaneTimes::new(probe.origin + forward_pad, probe.inverse_step),
             leave: PlaneTimes::new(probe.origin - forward_pad, probe.inverse_step),
             limit: probe.limit,
             signs: probe.signs(),
-            start: frame.cell_among_heights(probe.origin - forward_pad),
+            heading: Heading::of(probe.signs()),
         }
     }
 
-    /// One bit for each child whose box the beam may enter.
+    /// The parameters between which the beam may be within a box.
     #[inline(always)]
-    pub fn cull_children<S: Simd>(
-        &self,
-        simd: S,
-        node: &Node,
-        planes: &Planes,
-        at: Index,
-    ) -> usize {
+    pub fn clip<S: Simd>(&self, simd: S, corners: &[[f32; 4]; 2]) -> [f32; 2] {
+        let [low, high] =
+            [f32x4::load_array_ref(simd, &corners[0]), f32x4::load_array_ref(simd, &corners[1])];
+        let backward = f32x4::load_array(simd, self.enter.inverse_step).simd_lt(0.0);
+        let enter = backward.select(high, low).mul_add(self.enter.inverse_step, self.enter.offset);
+        let leave = backward.select(low, high).mul_add(self.leave.inverse_step, self.leave.offset);
+        [
+            greater(greater(enter[0], enter[1]), greater(enter[2], 0.0)),
+            lesser(lesser(leave[0], leave[1]), lesser(leave[2], self.limit)),
+        ]
+    }
+
+    /// One bit for each child whose box the beam may enter, in visiting order.
+    #[inline(always)]
+    pub fn cull_children<S: Simd>(&self, simd: S, node: &Node, level: usize, at: Index) -> u32 {
+        let planes = self.heading.planes(level);
         let x: f32x16<S> = i32x16::splat(simd, at.x() as i32).to_float();
         let y: f32x16<S> = i32x16::splat(simd, at.y() as i32).to_float();
         let (first_x, last_x) =
@@ -76,6 +85,6 @@ impl Beam {
         let leave_z = self.leave.at(2, f32x16::load_array_ref(simd, &node.0[1 - downward]));
         let enter = enter_x.max(0.0).max(enter_y).max(enter_z);
         let leave = leave_x.min(self.limit).min(leave_y).min(leave_z);
-        enter.simd_le(leave).to_bitmask() as usize
+        self.heading.in_visiting_order(enter.simd_le(leave).to_bitmask() as usize)
     }
 }

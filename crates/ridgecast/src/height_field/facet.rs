@@ -75,21 +75,30 @@ impl Facet {
         let facing = (tilt.x * step.x + tilt.y * step.y) - tilt.z * step.z;
         let above_plane =
             tilt.z * from_corner.z - (tilt.x * from_corner.x + tilt.y * from_corner.y);
-        let t = above_plane / facing;
+        let scale = (from_corner.sum_of_magnitudes() + self.size()) * tilt.sum_of_magnitudes();
+        let side_is_certain = above_plane.abs() > scale * PLANE_ROUNDING;
+        // A ray that starts on the ground meets its own triangle's plane just behind it.
+        if above_plane * facing < 0.0
+            && side_is_certain
+            && facing.abs() > tilt.sum_of_magnitudes() * CERTAIN_EDGE
+        {
+            return Glance::Miss;
+        }
 
         // Where the ray meets the plane, as shares of the cell's sides times the cell's area.
+        let t = above_plane / facing;
         let eastward = (from_corner.x + step.x * t) * depth;
         let northward = (from_corner.y + step.y * t) * width;
-        let past_diagonal = (eastward - northward) * [1.0, -1.0][usize::from(self.north_west)];
+        let past_diagonal =
+            f64::from_bits((eastward - northward).to_bits() ^ u64::from(self.north_west) << 63);
         let to_legs = lesser(lesser(eastward, northward), tilt.z - greater(eastward, northward));
         // A ray along the plane makes this NaN, and so doubtful.
         let inside = lesser(past_diagonal, to_legs) * facing.abs();
 
-        let scale = (from_corner.sum_of_magnitudes() + self.size()) * tilt.sum_of_magnitudes();
         let certain = scale * ((width + depth) * CERTAIN_EDGE);
-        if inside > certain && above_plane.abs() > scale * PLANE_ROUNDING {
+        if inside > certain && side_is_certain {
             Glance::inside(ray, t, facing)
-        } else if inside < -certain && inside.is_finite() {
+        } else if inside < -certain && inside.is_finite() || self.touches_hole() {
             Glance::Miss
         } else {
             Glance::Doubtful

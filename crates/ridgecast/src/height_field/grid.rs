@@ -48,6 +48,18 @@ impl Grid {
         x + side <= width && y + side <= height
     }
 
+    /// That square from its north-west sample on, with the distance between its rows.
+    #[inline(always)]
+    pub fn square(&self, x: usize, y: usize, side: usize) -> Option<(&[f32], usize)> {
+        // A stride of 32 bits lets the compiler see that one check of the length covers all rows.
+        let stride = self.width() as u32 as usize;
+        // North of the map this wraps around to beyond the samples.
+        let first =
+            self.region.size()[1].wrapping_sub(y + side).wrapping_mul(stride).wrapping_add(x);
+        let samples = self.heights.get(first..)?.get(..(side - 1) * stride + side)?;
+        (x + side <= stride).then_some((samples, stride))
+    }
+
     /// That square, north row first, with holes beyond the map's edge.
     #[cold]
     pub fn padded_square<const SIDE: usize>(&self, x: usize, y: usize) -> [[f32; SIDE]; SIDE] {

@@ -84,9 +84,4 @@ impl Heading {
         let turn = turns.trailing_zeros() as usize % 16;
         (self.child_of_turn[turn], (turn ^ self.flip) % 16)
     }
-
-    #[inline(always)]
-    pub fn turns_after(&self, lane: usize) -> u32 {
-        !1 << (lane ^ self.flip)
-    }
 }

@@ -30,12 +30,6 @@ impl Index {
         Self((lane << 32 | lane >> 2) & Self::WITHIN_PARENT)
     }
 
-    /// The lane that this index has within its 4 × 4 block.
-    #[inline(always)]
-    pub fn lane(self) -> usize {
-        self.x() % 4 + self.y() % 4 * 4
-    }
-
     /// On the grid that is four times as coarse.
     #[inline(always)]
     pub fn parent(self) -> Self {

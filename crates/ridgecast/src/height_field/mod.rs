@@ -7,10 +7,13 @@ mod facet;
 mod grid;
 mod heading;
 mod index;
+mod leaf;
 mod line;
 mod packet;
 mod probe;
 mod rays;
+mod skyline;
+mod sweep;
 mod tree;
 mod walk;
 
@@ -30,7 +33,7 @@ use tree::HeightTree;
 /// Ground stored as a grid of heights.
 ///
 /// Each cell is two triangles, split from its south-west to its north-east corner. A NaN height
-/// is a hole, and removes the triangles that touch it. With its tree, a field takes about 4.55
+/// is a hole, and removes the triangles that touch it. With its tree, a field takes about 4.6
 /// bytes per sample.
 ///
 /// ```
@@ -112,9 +115,7 @@ impl HeightField {
 
     /// The memory in use, samples and tree together.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + size_of_val(self.heights())
-            + size_of_val(self.tracer.tree.nodes.as_slice())
+        size_of::<Self>() + size_of_val(self.heights()) + self.tracer.tree.bytes()
     }
 
     /// The height of the surface at `[x, y]`, as a vertical ray finds it; `None` over a hole or

@@ -1,6 +1,7 @@
 //! Sixteen rays that stay close together, and so share one walk through the tree.
 
 use super::beam::{Beam, PlaneTimes};
+use super::heading::Heading;
 use super::line::Line;
 use super::probe::{Frame, Probe};
 use super::tree::BRANCHING;
@@ -34,7 +35,7 @@ impl<S: Simd> Packet<S> {
         let [mut origins, mut steps, mut inverses] = [Interval::empty(simd); 3];
         for (index, ray) in rays.iter().enumerate() {
             let probe = Probe::new(simd, frame, ray);
-            let own = Beam::of(frame, &probe);
+            let own = Beam::of(&probe);
             lines[index] = Line::new(&probe);
             (inverse_steps[index], limits[index]) = (own.enter.inverse_step, own.limit);
             (enter_offsets[index], leave_offsets[index]) = (own.enter.offset, own.leave.offset);
@@ -53,6 +54,7 @@ impl<S: Simd> Packet<S> {
         // leaves it after one from the hindmost origin at the least speed.
         let limits = f32x16::load_array(simd, limits);
         let hindmost = backward.select(origins.high, origins.low);
+        let signs = backward.to_bitmask() as usize & 0b111;
         let beam = Beam {
             enter: PlaneTimes::new(
                 backward.select(origins.low, origins.high),
@@ -60,8 +62,8 @@ impl<S: Simd> Packet<S> {
             ),
             leave: PlaneTimes::new(hindmost, backward.select(inverses.low, inverses.high)),
             limit: limits.reduce_max(),
-            signs: backward.to_bitmask() as usize & 0b111,
-            start: frame.cell_among_heights(hindmost),
+            signs,
+            heading: Heading::of(signs),
         };
         Some(Self {
             beam,

@@ -6,6 +6,7 @@
 
 use super::grid::Grid;
 use super::index::Index;
+
 use crate::math::{Ray, Vec3};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, i32x4, prelude::*};
@@ -33,8 +34,9 @@ pub(super) struct Frame {
     least_step: [f32; 4],
     /// Covers the error in a hit's own distance, when it is held against the ray's limit.
     limit_pad: f64,
-    /// The bounds in the probe's units.
-    corners: [[f32; 4]; 2],
+    /// The bounds in the probe's units, ending just within the last cell.
+    pub corners: [[f32; 4]; 2],
+
     /// The map's longer side, in metres.
     width: f32,
     /// The most that a packet may be wide along each axis, in the probe's units.
@@ -57,6 +59,7 @@ impl Frame {
             (origin_y.abs() + bounds.min().y.abs()) / cell_y + side,
         ];
         let vertex_rounding = 16.0 * f64::EPSILON * farthest[0].max(farthest[1]);
+
         let mut least_pad = extent.map(|extent| extent as f32 * RELATIVE_PAD);
         least_pad[0] += vertex_rounding as f32;
         least_pad[1] += vertex_rounding as f32;
@@ -78,18 +81,18 @@ impl Frame {
                     0.0,
                 ],
             ],
+
             limit_pad: length * f64::from(RELATIVE_PAD) * 8.0,
         }
     }
 
     /// The cell of a point that lies within the bounds.
     #[inline(always)]
-    pub fn cell_among_heights<S: Simd>(&self, point: f32x4<S>) -> Option<Index> {
-        let is_inside =
-            (point.simd_ge(self.corners[0]) & point.simd_le(self.corners[1])).to_bitmask() & 0b111
-                == 0b111;
+    pub fn cell_among_heights<S: Simd>(&self, simd: S, point: Vec3) -> Option<Index> {
+        let point = self.to_cells(simd, self.relative(point));
+        let is_inside = point.simd_ge(self.corners[0]) & point.simd_le(self.corners[1]);
         let cell: i32x4<S> = point.to_int();
-        is_inside.then_some(Index::new(cell[0] as usize, cell[1] as usize))
+        is_inside.all_true().then_some(Index::new(cell[0] as usize, cell[1] as usize))
     }
 
     /// Whether rays whose origins and steps differ by this much are worth tracing together.

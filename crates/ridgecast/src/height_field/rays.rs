@@ -3,9 +3,12 @@
 use super::beam::Beam;
 use super::candidates::Candidates;
 use super::grid::{FacetId, Grid};
-use super::line::{Leaf, Line};
+use super::leaf::Leaf;
+use super::line::Line;
 use super::probe::{Frame, Probe};
+use super::sweep::Sweep;
 use super::tree::HeightTree;
+use super::walk::Reached;
 use crate::math::Ray;
 use crate::query::crossing::sort_and_merge;
 use crate::query::triangle::{Glance, Place};
@@ -142,7 +145,7 @@ impl Tracer {
     #[inline(always)]
     pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
         let mut count = 0;
-        self.tree.walk(simd, &Beam::of(&self.frame, &Probe::new(simd, &self.frame, ray)), |_| {
+        let _ = self.walk(simd, &Probe::new(simd, &self.frame, ray), |_| {
             count += 1;
             Continue(())
         });
@@ -159,17 +162,50 @@ impl Tracer {
     ) -> bool {
         let probe = Probe::new(simd, &self.frame, ray);
         let line = Line::new(&probe);
-        self.tree.walk(
+        self.walk(
             simd,
-            &Beam::of(&self.frame, &probe),
+            &probe,
             #[inline(always)]
             |reached| {
+                // Hidden for the reason that the beam is.
                 let bits = std::hint::black_box(&line).cull(&Leaf::load(simd, &self.grid, reached));
                 if bits == 0 {
                     Continue(())
                 } else {
                     visit(Candidates { leaf: reached.leaf, bits })
                 }
+            },
+        )
+        .is_break()
+    }
+
+    #[inline(always)]
+    fn walk<S: Simd>(
+        &self,
+        simd: S,
+        probe: &Probe<S>,
+        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let beam = Beam::of(probe);
+        let [enter, leave] = beam.clip(simd, &self.frame.corners);
+        if enter > leave {
+            return Continue(());
+        }
+        let Some(sweep) = Sweep::new(probe, [enter, leave], self.frame.corners[1]) else {
+            std::hint::cold_path();
+            return self.tree.walk(simd, &beam, visit);
+        };
+        sweep.for_each_node(
+            &self.tree.skyline,
+            #[inline(always)]
+            |at| {
+                self.tree.walk_lowest_node(
+                    simd,
+                    &beam,
+                    at,
+                    #[inline(always)]
+                    |reached| visit(reached),
+                )
             },
         )
     }

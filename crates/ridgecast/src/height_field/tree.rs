@@ -5,6 +5,7 @@
 
 use super::grid::Grid;
 use super::index::Index;
+use super::skyline::Skyline;
 use crate::error::Error;
 use crate::memory;
 use crate::parallel::for_each_chunk;
@@ -16,7 +17,8 @@ pub(super) const BRANCHING: usize = 4;
 /// Covers the longest possible side, 2^31 samples.
 pub(super) const MAX_LEVELS: usize = 16;
 
-const CELLS_PER_NODE: usize = BRANCHING * BRANCHING;
+/// Along the side of a node of level 0.
+pub(super) const CELLS_PER_NODE: usize = BRANCHING * BRANCHING;
 const NODES_PER_TASK: usize = 2048;
 
 /// The lowest (index 0) and highest (index 1) height in each child. Lane `4 * y + x` is the child
@@ -46,7 +48,8 @@ struct Level {
 
 #[derive(Clone)]
 pub(super) struct HeightTree {
-    pub nodes: Vec<Node>,
+    pub skyline: Skyline,
+    nodes: Vec<Node>,
     levels: [Level; MAX_LEVELS],
     pub root_level: usize,
 }
@@ -76,12 +79,20 @@ impl HeightTree {
         for pair in levels[..=root_level].windows(2) {
             fit_parents(&mut nodes, pair[0], pair[1]);
         }
-        Ok(Self { nodes, levels, root_level })
+        let skyline =
+            Skyline::new([columns, lowest_count / columns], nodes.iter().map(Node::range))?;
+        Ok(Self { skyline, nodes, levels, root_level })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.nodes.as_slice()) + self.skyline.bytes()
     }
 
     #[inline(always)]
     pub fn node(&self, level: usize, at: Index) -> &Node {
         let Level { first, columns } = self.levels[level % MAX_LEVELS];
+        // Spares the lowest level a load.
+        let first = if level == 0 { 0 } else { first };
         &self.nodes[first as usize + at.x() + at.y() * columns as usize]
     }
 
@@ -115,11 +126,12 @@ fn fit_lowest_nodes<S: Simd>(
     for (index, node) in (first..).zip(nodes) {
         let (x, y) = (index % columns * CELLS_PER_NODE, index / columns * CELLS_PER_NODE);
         let padded;
-        let (samples, stride) = if grid.holds_square(x, y, SIDE) {
-            (&grid.heights[grid.offset(x, y + CELLS_PER_NODE)..], grid.width())
-        } else {
-            padded = grid.padded_square::<SIDE>(x, y);
-            (padded.as_flattened(), SIDE)
+        let (samples, stride) = match grid.square(x, y, SIDE) {
+            Some(square) => square,
+            None => {
+                padded = grid.padded_square::<SIDE>(x, y);
+                (padded.as_flattened(), SIDE)
+            }
         };
         *node = fit_node(simd, samples, stride);
     }

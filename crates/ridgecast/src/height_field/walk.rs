@@ -4,11 +4,12 @@
 //! flipped to run the ray's way, therefore meets them in the ray's own order, without sorting.
 
 use super::beam::Beam;
-use super::heading::Heading;
+
 use super::index::Index;
 use super::tree::{HeightTree, MAX_LEVELS};
 use fearless_simd::Simd;
-use std::ops::ControlFlow;
+use std::hint::black_box;
+use std::ops::ControlFlow::{self, Continue};
 
 /// A leaf that a beam may enter.
 #[derive(Clone, Copy)]
@@ -17,67 +18,63 @@ pub(super) struct Reached {
     pub height_range: [f32; 2],
 }
 
-/// The children of one node that are still to be visited.
-#[derive(Clone, Copy, Default)]
-struct Waiting {
-    parent: Index,
-    /// One bit each, in visiting order.
-    turns: u32,
-    level: u32,
-}
-
 impl HeightTree {
-    /// Calls `visit` with each leaf until it breaks, and says whether it did.
-    ///
-    /// A beam that starts near the ground starts at the node around it and climbs as it needs to.
-    /// Those nodes are known in advance, so unlike a descent, no test waits for the one before.
+    /// Comes down from the root, and calls `visit` with each leaf until it breaks.
     #[inline(always)]
     pub fn walk<S: Simd>(
         &self,
         simd: S,
         beam: &Beam,
         mut visit: impl FnMut(Reached) -> ControlFlow<()>,
-    ) -> bool {
-        let heading = Heading::of(beam.signs);
-        let mut stack = [Waiting::default(); MAX_LEVELS];
-        let mut depth = 0;
-        let (mut top_level, mut top) = match beam.start {
-            Some(cell) => (0, cell.parent().parent()),
-            None => (self.root_level, Index::default()),
-        };
-        let (mut level, mut at, mut unvisited) = (top_level, top, u32::MAX);
+    ) -> ControlFlow<()> {
+        // For each level, the children that are still to be visited, in visiting order.
+        let mut waiting = [0u16; MAX_LEVELS];
+        let (mut level, mut at) = (self.root_level, Index::default());
         loop {
-            let node = self.node(level, at);
-            let entered = beam.cull_children(simd, node, heading.planes(level), at);
-            let mut turns = heading.in_visiting_order(entered) & unvisited;
-            unvisited = u32::MAX;
+            let mut turns = 0;
             if level == 0 {
-                while turns != 0 {
-                    let (within, lane) = heading.first(turns);
-                    turns &= turns - 1;
-                    let height_range = [node.0[0][lane], node.0[1][lane]];
-                    if visit(Reached { leaf: at.child(within), height_range }).is_break() {
-                        return true;
-                    }
-                }
-            }
-            let next = if turns != 0 {
-                Waiting { parent: at, turns, level: level as u32 - 1 }
-            } else if depth > 0 {
-                depth -= 1;
-                stack[depth % MAX_LEVELS]
-            } else if top_level < self.root_level {
-                unvisited = heading.turns_after(top.lane());
-                (top_level, top) = (top_level + 1, top.parent());
-                (level, at) = (top_level, top);
-                continue;
+                self.walk_lowest_node(
+                    simd,
+                    beam,
+                    at,
+                    #[inline(always)]
+                    |reached| visit(reached),
+                )?;
             } else {
-                return false;
-            };
-            let later = next.turns & next.turns.wrapping_sub(1);
-            stack[depth % MAX_LEVELS] = Waiting { turns: later, ..next };
-            depth += usize::from(later != 0);
-            (level, at) = (next.level as usize, next.parent.child(heading.first(next.turns).0));
+                turns = black_box(beam).cull_children(simd, self.node(level, at), level, at);
+            }
+            while turns == 0 {
+                if level == self.root_level {
+                    return Continue(());
+                }
+                (level, at) = (level + 1, at.parent());
+                turns = waiting[level % MAX_LEVELS].into();
+            }
+            waiting[level % MAX_LEVELS] = (turns & (turns - 1)) as u16;
+            (level, at) = (level - 1, at.child(beam.heading.first(turns).0));
         }
+    }
+
+    /// The same for the leaves of one node.
+    #[inline(always)]
+    pub fn walk_lowest_node<S: Simd>(
+        &self,
+        simd: S,
+        beam: &Beam,
+        at: Index,
+        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let node = self.node(0, at);
+        // Left to itself, the compiler widens the beam's numbers to vectors once and spills those,
+        // which costs more than a ray's two or three node tests save.
+        let beam = black_box(beam);
+        let mut turns = beam.cull_children(simd, node, 0, at);
+        while turns != 0 {
+            let (within, lane) = beam.heading.first(turns);
+            turns &= turns - 1;
+            let height_range = [node.0[0][lane], node.0[1][lane]];
+            visit(Reached { leaf: at.child(within), height_range })?;
+        }
+        Continue(())
     }
 }
