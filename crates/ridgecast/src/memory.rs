@@ -1,4 +1,4 @@
-//! Large buffers that report a lack of memory instead of aborting.
+//! Large buffers that report a lack of memory instead of aborting, and hints about their use.
 
 use crate::error::Error;
 use bytemuck::Zeroable;
@@ -39,4 +39,17 @@ pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
 
 fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
+}
+
+/// Asks the processor to fetch the cache line at `address`, which need not be valid. Where there is
+/// no such request on stable Rust, it does nothing.
+#[inline(always)]
+#[allow(unsafe_code, reason = "fractal.generate and field.batch.diffuse otherwise wait for memory")]
+pub(crate) fn prefetch<T>(#[allow(unused_variables)] address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever its address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
 }

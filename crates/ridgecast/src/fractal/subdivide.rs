@@ -6,6 +6,7 @@ use super::hash::noise;
 use super::patch::{LANES, Patch, Span, load};
 use super::plan::Level;
 use super::recipe::Style;
+use crate::memory::prefetch;
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
 /// Working memory for making the rows of one level from the level before.
@@ -22,6 +23,27 @@ pub(super) struct Subdivider {
     centres: Patch,
     /// Smooth style: the coarse columns, averaged to the current row.
     blended: Vec<f32>,
+}
+
+/// Room for one row.
+pub(super) struct Row<'a> {
+    /// The span's width, rounded up to two vectors.
+    pub heights: &'a mut [f32],
+    /// Where the heights will be copied next. Fetching that memory while they are worked out
+    /// hides the wait for it.
+    pub destination: *const f32,
+}
+
+impl<'a> Row<'a> {
+    /// Each pair of vectors, with the index of its first coarse point.
+    #[inline(always)]
+    fn pairs(self) -> impl Iterator<Item = (&'a mut [f32], usize)> {
+        self.heights.chunks_exact_mut(2 * LANES).enumerate().map(move |(pair, heights)| {
+            prefetch(self.destination.wrapping_add(2 * pair * LANES));
+            prefetch(self.destination.wrapping_add((2 * pair + 1) * LANES));
+            (heights, pair * LANES)
+        })
+    }
 }
 
 impl Subdivider {
@@ -47,7 +69,7 @@ impl Subdivider {
         }
     }
 
-    /// Writes row `y` into `out`, which holds the span's width rounded up to two vectors.
+    /// Writes row `y` into `out`.
     #[inline(always)]
     pub fn make_row<S: Simd>(
         &mut self,
@@ -56,7 +78,7 @@ impl Subdivider {
         level: &Level,
         coarse: &Patch,
         y: i64,
-        out: &mut [f32],
+        out: Row<'_>,
     ) {
         match style {
             Style::Smooth => self.smooth_row(simd, level, coarse, y, out),
@@ -93,25 +115,17 @@ impl Subdivider {
 
     /// Each edge's midpoint is the mean of its two corners and two centres, displaced.
     #[inline(always)]
-    fn square_step<S: Simd>(
-        &self,
-        simd: S,
-        level: &Level,
-        coarse: &Patch,
-        y: i64,
-        out: &mut [f32],
-    ) {
+    fn square_step<S: Simd>(&self, simd: S, level: &Level, coarse: &Patch, y: i64, out: Row<'_>) {
         let (west, row) = (self.span.first[0] >> 1, y >> 1);
         let row_key = self.row_key(y);
         let corners = coarse.tail(west, row);
-        let pairs = out.chunks_exact_mut(2 * LANES).zip((0..).step_by(LANES));
+        let (pairs, amplitude) = (out.pairs(), level.amplitude);
         if y & 1 == 0 {
             let (below, above) = (self.centres.tail(west, row - 1), self.centres.tail(west, row));
             for (out, x) in pairs {
                 let centres =
                     load::<S, f32x16<S>>(simd, below, x) + load::<S, f32x16<S>>(simd, above, x);
-                let displacement =
-                    noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
+                let displacement = noise(load(simd, &self.odd_keys, x + 1), row_key, amplitude);
                 let midpoints = (pair_sum(simd, corners, x) + centres) * 0.25 + displacement;
                 store_interleaved(load(simd, corners, x), midpoints, out);
             }
@@ -120,7 +134,7 @@ impl Subdivider {
             for (out, x) in pairs {
                 let ends =
                     load::<S, f32x16<S>>(simd, corners, x) + load::<S, f32x16<S>>(simd, north, x);
-                let displacement = noise(load(simd, &self.even_keys, x), row_key, level.amplitude);
+                let displacement = noise(load(simd, &self.even_keys, x), row_key, amplitude);
                 let midpoints = (ends + pair_sum(simd, centres, x)) * 0.25 + displacement;
                 store_interleaved(midpoints, load(simd, centres, x + 1), out);
             }
@@ -136,28 +150,39 @@ impl Subdivider {
         level: &Level,
         coarse: &Patch,
         y: i64,
-        out: &mut [f32],
+        out: Row<'_>,
     ) {
         let (west, row) = ((self.span.first[0] >> 1) - 1, y >> 1);
         let [south, middle, north] = [row - 1, row, row + 1].map(|row| coarse.tail(west, row));
-        for (blended, x) in self.blended.chunks_exact_mut(LANES).zip((0..).step_by(LANES)) {
-            let (middle, north) = (load(simd, middle, x), load(simd, north, x));
-            let mean = if y & 1 == 0 {
-                at_old_point(load(simd, south, x), middle, north)
-            } else {
-                between(middle, north)
-            };
-            mean.store_slice(blended);
+        let vectors = self
+            .blended
+            .as_chunks_mut::<LANES>()
+            .0
+            .iter_mut()
+            .zip(middle.as_chunks().0)
+            .zip(north.as_chunks().0);
+        if y & 1 == 0 {
+            for (((blended, middle), north), south) in vectors.zip(south.as_chunks().0) {
+                let (middle, north) =
+                    (f32x16::load_array_ref(simd, middle), f32x16::load_array_ref(simd, north));
+                at_old_point(f32x16::load_array_ref(simd, south), middle, north)
+                    .store_array(blended);
+            }
+        } else {
+            for ((blended, middle), north) in vectors {
+                between(f32x16::load_array_ref(simd, middle), f32x16::load_array_ref(simd, north))
+                    .store_array(blended);
+            }
         }
-        let row_key = u32x16::splat(simd, self.row_key(y));
-        for (out, x) in out.chunks_exact_mut(2 * LANES).zip((0..).step_by(LANES)) {
+        let (row_key, amplitude) = (u32x16::splat(simd, self.row_key(y)), level.amplitude);
+        for (out, x) in out.pairs() {
             let blended = &self.blended[x..][..LANES + 2];
             let (west, middle, east) =
                 (load(simd, blended, 0), load(simd, blended, 1), load(simd, blended, 2));
             let even = at_old_point(west, middle, east)
-                + noise(load(simd, &self.even_keys, x), row_key, level.amplitude);
+                + noise(load(simd, &self.even_keys, x), row_key, amplitude);
             let odd = between(middle, east)
-                + noise(load(simd, &self.odd_keys, x + 1), row_key, level.amplitude);
+                + noise(load(simd, &self.odd_keys, x + 1), row_key, amplitude);
             store_interleaved(even, odd, out);
         }
     }

@@ -5,7 +5,7 @@ use super::erosion::{Eroder, RING};
 use super::hash::noise;
 use super::patch::{LANES, Patch, Span, load};
 use super::plan::{Level, Plan};
-use super::subdivide::Subdivider;
+use super::subdivide::{Row, Subdivider};
 use crate::limits::MAX_ITERATIONS;
 use crate::math::Region;
 use crate::parallel::for_each_chunk;
@@ -79,7 +79,13 @@ impl Workspace {
             let is_final = number + 1 == plan.levels.len() && level.erosion.is_none();
             for row in (0..span.len(1)).rev() {
                 let y = span.first[1] + row as i64;
-                let row = self.fine.row_mut(if is_final { 0 } else { row });
+                let heights = self.fine.row_mut(if is_final { 0 } else { row });
+                let destination = if is_final {
+                    out[(tile.last[1] - y) as usize * stride..].as_ptr()
+                } else {
+                    heights.as_ptr()
+                };
+                let row = Row { heights, destination };
                 self.subdivider.make_row(simd, plan.style, level, &self.coarse, y, row);
                 if is_final {
                     emit_row(
@@ -143,8 +149,8 @@ fn emit_row<S: Simd>(
 ) {
     let out = &mut out[(tile.last[1] - y) as usize * stride..][..tile.len(0)];
     let (whole, rest) = out.as_chunks_mut::<LANES>();
-    for (out, x) in whole.iter_mut().zip((0..).step_by(LANES)) {
-        plan.finish(load(simd, heights, x)).store_array(out);
+    for (out, heights) in whole.iter_mut().zip(heights.as_chunks().0) {
+        plan.finish(f32x16::load_array_ref(simd, heights)).store_array(out);
     }
     let last: f32x16<S> = plan.finish(load(simd, heights, whole.len() * LANES));
     rest.copy_from_slice(&last.as_slice()[..rest.len()]);

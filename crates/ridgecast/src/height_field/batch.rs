@@ -6,6 +6,7 @@ use super::packet::{PACKET_SIZE, Packet};
 use super::rays::Tracer;
 use super::tree::BRANCHING;
 use crate::math::Ray;
+use crate::memory::prefetch;
 use crate::query::Hit;
 use crate::simd::outlined;
 use fearless_simd::Simd;
@@ -74,11 +75,10 @@ impl Tracer {
         );
     }
 
-    /// Scattered rays that start on the ground each miss the cache there. Reading for all of them
+    /// Scattered rays that start on the ground each miss the cache there. Fetching for all of them
     /// at once lets those misses overlap.
     #[inline(always)]
     fn fetch_ground_under<S: Simd>(&self, simd: S, rays: &[Ray]) {
-        let mut read = 0;
         for ray in rays {
             let Some(leaf) =
                 self.frame.cell_among_heights(simd, ray.origin).map(|cell| cell.parent())
@@ -86,15 +86,13 @@ impl Tracer {
                 continue;
             };
             let node = self.tree.node(0, leaf.parent());
-            read ^= node.0[0][0].to_bits() ^ node.0[1][0].to_bits();
+            node.0.iter().for_each(|half| prefetch(half));
             if let Some((samples, stride)) =
                 self.grid.square(leaf.x() * BRANCHING, leaf.y() * BRANCHING, BRANCHING + 1)
             {
-                read ^= (0..=BRANCHING)
-                    .fold(0, |read, row| read ^ samples[row * stride + BRANCHING / 2].to_bits());
+                (0..=BRANCHING).for_each(|row| prefetch(&samples[row * stride + BRANCHING / 2]));
             }
         }
-        std::hint::black_box(read);
     }
 
     #[inline(always)]
