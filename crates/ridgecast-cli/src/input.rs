@@ -23,7 +23,7 @@ pub struct InputFlags {
 pub enum Input {
     Map(HeightMap),
     /// A recipe stands for its window.
-    Recipe(World),
+    Recipe(Box<World>),
 }
 
 pub fn is_recipe(path: &Path) -> bool {
@@ -33,7 +33,8 @@ pub fn is_recipe(path: &Path) -> bool {
 impl InputFlags {
     pub fn open(&self, path: &Path) -> Result<Input, Failure> {
         if is_recipe(path) {
-            return Ok(Input::Recipe(WorldFlags::default().resolve(Some(path), self.cell_size)?));
+            let world = WorldFlags::default().resolve(Some(path), self.cell_size)?;
+            return Ok(Input::Recipe(Box::new(world)));
         }
         self.read_map(path).map(Input::Map)
     }

@@ -25,7 +25,7 @@ fn every_common_form_gives_the_same_rays() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\n\n,,,\n"),
         format!("Survey of 3 May, north slope\n\n{CLEAN}"),
-        format!("# {CLEAN}"),
+        format!("# {CLEAN}#0,0,9,0,0,1\n#NOTE check\n"),
         CLEAN.split_once('\n').unwrap().1.to_owned(),
         "Max,DZ,dy,dx,Z (m),y,x\n,-1,0.5,0,\"1,000.25\",2,1.5\n12.5,0,0,1,5,4,-3".to_owned(),
     ];
@@ -56,6 +56,8 @@ fn faults_name_the_file_the_line_and_the_cause() {
         ("x,y,z,dx,dy\n0,0,9,0,0\n", "line 1: the header has no column dz"),
         ("x,y,z,dx,dy,dz,X\n", "line 1: there are two columns for x"),
         ("x\ty\tz\tdx\tdy\tdz\n1,234\t0\t9\t0\t0\t1\n", "fraction or thousands"),
+        ("x,y,z,dx,dy,dz\n#DIV/0!,0,9,0,0,1\n", "line 2: x is \"#DIV/0!\""),
+        ("#N/A,0,9,0,0,1\n0,0,9,0,0,1\n", "line 1"),
         ("", "no table found"),
     ];
     for (text, expected) in faults {

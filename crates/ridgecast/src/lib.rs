@@ -1,4 +1,23 @@
 //! Fractal terrain from the diamond-square algorithm, and exact ray queries on it.
+//!
+//! A [`Recipe`] defines an endless [`Terrain`]. Any window of it, or any heights of your own, can be
+//! stored as a [`HeightField`], which answers the ray queries of [`Geometry`].
+//!
+//! ```
+//! use ridgecast::{Geometry, Ray, Recipe, Terrain};
+//!
+//! let field = Terrain::new(Recipe::new(7))?.bake([1025, 1025])?;
+//! let ray = Ray::new([5000.0, 5000.0, 4000.0], [1.0, 0.2, -1.5])?;
+//! let hit = field.cast_ray(&ray).expect("the ray points at the ground");
+//! let is_in_shadow = field.cast_ray_any(&hit.spawn([0.8, -0.6, 0.3])?);
+//! # Ok::<(), ridgecast::Error>(())
+//! ```
+//!
+//! x is east, y is north and z is up, in metres. Arrays are row-major with the north row first.
+//!
+//! The default feature `parallel` spreads generation and batches over rayon's current thread pool.
+//! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it.
+//! Neither changes a single bit of any result.
 
 mod error;
 mod fractal;

@@ -100,7 +100,7 @@ pub(super) fn checked_count(size: [u64; 2]) -> Result<([usize; 2], usize), Fault
 
 /// Zeroes whose pages are not touched yet.
 pub(super) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Fault> {
-    let megabytes = len as u64 * size_of::<T>() as u64 >> 20;
+    let megabytes = (len as u64).saturating_mul(size_of::<T>() as u64) >> 20;
     bytemuck::try_zeroed_vec(len).map_err(|()| {
         Fault::new(format!("cannot allocate the {megabytes} MiB that it needs; split the map"))
     })

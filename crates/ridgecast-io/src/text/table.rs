@@ -37,7 +37,6 @@ impl<'a, const N: usize> Table<'a, N> {
         let mut doubtful = None;
         let mut start = 0;
         for line in text.split_inclusive('\n').take(MOST_TITLE_LINES) {
-            let is_comment = line.trim_start().starts_with('#');
             for separator in SEPARATORS {
                 let cells = cells_of(line.trim_start_matches('#'), separator);
                 let keys: Vec<String> = cells.iter().map(|cell| key_of(cell)).collect();
@@ -59,7 +58,7 @@ impl<'a, const N: usize> Table<'a, N> {
                     let layout =
                         Layout { separator, start: start + line.len(), positions, header: cells };
                     return Ok(Self { text, columns, required, layout });
-                } else if is_comment {
+                } else if is_comment(line) {
                     continue;
                 } else if numbers == filled && (required..=N).contains(&filled) {
                     let layout = Layout {
@@ -155,7 +154,7 @@ impl<'a, const N: usize> Table<'a, N> {
             .map(move |(offset, row)| (start + offset, row))
             .filter(move |(_, row)| {
                 row.iter().any(|cell| !cell.is_empty())
-                    && !row[0].starts_with('#')
+                    && !is_comment(&row[0])
                     && !row.iter().eq(header)
             })
     }
@@ -185,6 +184,17 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, csv::Strin
 fn cells_of(line: &str, separator: u8) -> Vec<String> {
     let first = records(line, separator).next();
     first.map_or_else(Vec::new, |(_, row)| row.iter().map(str::to_owned).collect())
+}
+
+/// Starts with `#`, but is not what a spreadsheet puts in a failed cell, such as `#DIV/0!` or `#N/A`.
+fn is_comment(text: &str) -> bool {
+    let Some(rest) = text.trim_start().strip_prefix('#') else { return false };
+    let word = rest
+        .split(|character: char| character.is_whitespace() || ",;|".contains(character))
+        .next()
+        .unwrap_or("");
+    let is_capitals = word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
+    !(is_capitals && (word.ends_with(['!', '?']) || word.starts_with("N/") || word == "NV"))
 }
 
 fn is_number(cell: &str) -> bool {

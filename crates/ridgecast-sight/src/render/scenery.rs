@@ -56,6 +56,7 @@ struct Surface {
 }
 
 impl Surface {
+    #[inline(always)]
     fn ray(&self, direction: Vec3) -> Result<Ray, ridgecast::Error> {
         match &self.hit {
             Some(hit) => {
@@ -73,8 +74,11 @@ impl Surface {
 pub(super) struct Scratch {
     hits: Vec<Option<Hit>>,
     surfaces: Vec<Option<Surface>>,
-    light_rays: Vec<Ray>,
-    blocked: Vec<bool>,
+    /// Kept apart from the sky rays, since they run together and so are traced in packets.
+    sun_rays: Vec<Ray>,
+    sky_rays: Vec<Ray>,
+    sun_blocked: Vec<bool>,
+    sky_blocked: Vec<bool>,
 }
 
 impl<'a> Scenery<'a> {
@@ -166,31 +170,35 @@ impl<'a> Scenery<'a> {
         scratch: &mut Scratch,
         light: &mut Vec<Rgb>,
     ) -> Result<(), ridgecast::Error> {
-        let Scratch { hits, surfaces, light_rays, blocked } = scratch;
+        let Scratch { hits, surfaces, sun_rays, sky_rays, sun_blocked, sky_blocked } = scratch;
         self.geometry().cast_rays(rays, hits);
         surfaces.clear();
         surfaces
             .extend(rays.iter().zip(hits.iter()).map(|(ray, hit)| self.surface(ray, hit.as_ref())));
 
         let sky_reach = if self.walled.is_some() { 0.25 } else { 0.03 } * self.survey.span();
-        light_rays.clear();
+        sun_rays.clear();
+        sky_rays.clear();
+        let sunlight_on = |surface: &Surface| surface.normal.dot(self.sky.sun) as f32;
         for (surface, sample) in surfaces.iter().zip(samples) {
             let Some(surface) = surface else { continue };
-            light_rays.push(surface.ray(over_disc(
-                self.sky.sun,
-                sample.in_disc(0, 1).map(|offset| offset * SUN_RADIUS),
-            ))?);
+            if sunlight_on(surface) > 0.0 {
+                let on_sun = sample.in_disc(0, 1).map(|offset| offset * SUN_RADIUS);
+                sun_rays.push(surface.ray(over_disc(self.sky.sun, on_sun))?);
+            }
             for index in 0..SKY_RAYS {
-                light_rays.push(
+                sky_rays.push(
                     surface
                         .ray(over_disc(surface.normal, sample.in_disc(index, SKY_RAYS)))?
                         .with_max_distance(sky_reach)?,
                 );
             }
         }
-        self.geometry().cast_rays_any(light_rays, blocked);
+        self.geometry().cast_rays_any(sun_rays, sun_blocked);
+        self.geometry().cast_rays_any(sky_rays, sky_blocked);
 
-        let mut answers = blocked.chunks(1 + SKY_RAYS as usize);
+        let (mut shadows, mut answers) =
+            (sun_blocked.iter(), sky_blocked.chunks(SKY_RAYS as usize));
         light.clear();
         for (ray, surface) in rays.iter().zip(surfaces.iter()) {
             let Some((surface, blocked)) =
@@ -199,10 +207,10 @@ impl<'a> Scenery<'a> {
                 light.push(self.sky.seen(ray.direction()));
                 continue;
             };
-            let sunlit =
-                if blocked[0] { 0.0 } else { surface.normal.dot(self.sky.sun).max(0.0) as f32 };
+            let is_lit = sunlight_on(surface) > 0.0 && shadows.next() == Some(&false);
+            let sunlit = if is_lit { sunlight_on(surface) } else { 0.0 };
             let hidden_sky =
-                blocked[1..].iter().filter(|&&blocked| blocked).count() as f32 / SKY_RAYS as f32;
+                blocked.iter().filter(|&&blocked| blocked).count() as f32 / SKY_RAYS as f32;
             let lit = surface.colour
                 * (self.sky.sunlight * sunlit + Sky::AMBIENT.mix(BOUNCE, hidden_sky));
             light.push(self.through_haze(lit, ray, surface.distance, surface.point.z));

@@ -48,7 +48,7 @@ const MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
 #[inline(always)]
 pub(super) fn keys<S: Simd>(low: u32x16<S>, high: u32x16<S>, seed: [u32x16<S>; 2]) -> u32x16<S> {
     let bits = scramble(low ^ seed[0]);
-    let bits = scramble((bits ^ bits >> 16) + (high * MULTIPLIERS[1] ^ seed[1]));
+    let bits = scramble((bits ^ bits >> 16) + ((high * MULTIPLIERS[1]) ^ seed[1]));
     bits ^ bits >> 16
 }
 

@@ -25,7 +25,8 @@ impl<S: Simd> Packet<S> {
     /// `None` if the rays spread too far for a shared walk to pay, or run different ways.
     #[inline(always)]
     pub fn new(simd: S, frame: &Frame, rays: &[Ray; PACKET_SIZE]) -> Option<Self> {
-        if !frame.stay_close(simd, &rays[0], &rays[PACKET_SIZE - 1]) {
+        let travel = frame.travel(&rays[0]);
+        if !frame.stay_close(simd, &rays[0], &rays[PACKET_SIZE - 1], travel) {
             return None;
         }
         let mut lines = [Line::default(); PACKET_SIZE];
@@ -45,7 +46,7 @@ impl<S: Simd> Packet<S> {
         }
         let backward = inverses.low.simd_lt(0.0);
         if (backward ^ inverses.high.simd_lt(0.0)).any_true()
-            || !frame.is_narrow(origins.high - origins.low, steps.high - steps.low)
+            || !frame.is_narrow(origins.high - origins.low, steps.high - steps.low, travel)
         {
             return None;
         }

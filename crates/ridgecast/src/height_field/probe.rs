@@ -7,7 +7,7 @@
 use super::grid::Grid;
 use super::index::Index;
 
-use crate::math::{Ray, Vec3};
+use crate::math::{Ray, Vec3, lesser};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, i32x4, prelude::*};
 
@@ -18,7 +18,7 @@ const RELATIVE_PAD: f32 = 16.0 * f32::EPSILON;
 /// An origin more extents away than this moves up to the map first, or its pad would be wide.
 const NEAR_EXTENTS: f32 = 4.0;
 
-/// In cells, after crossing the map. Wider bundles are faster traced ray by ray.
+/// In cells, where the rays leave the map. Wider bundles are faster traced ray by ray.
 const WIDEST_PACKET: f32 = 48.0;
 
 /// What turning rays into probes needs to know of a map. Arrays hold x, y, z and a spare lane.
@@ -95,17 +95,30 @@ impl Frame {
         is_inside.all_true().then_some(Index::new(cell[0] as usize, cell[1] as usize))
     }
 
+    /// Roughly the most steps that a ray takes before it has left the map.
+    #[inline(always)]
+    pub fn travel(&self, ray: &Ray) -> f32 {
+        let beyond = if ray.step.z < 0.0 { self.bounds.min().z } else { self.bounds.max().z };
+        lesser(((beyond - ray.origin.z) / ray.step.z).abs() as f32, self.width)
+    }
+
     /// Whether rays whose origins and steps differ by this much are worth tracing together.
     #[inline(always)]
-    pub fn is_narrow<S: Simd>(&self, origin_spread: f32x4<S>, step_spread: f32x4<S>) -> bool {
-        step_spread.mul_add(self.width, origin_spread).simd_le(self.widest_packet).all_true()
+    pub fn is_narrow<S: Simd>(
+        &self,
+        origin_spread: f32x4<S>,
+        step_spread: f32x4<S>,
+        travel: f32,
+    ) -> bool {
+        step_spread.mul_add(travel, origin_spread).simd_le(self.widest_packet).all_true()
     }
 
     #[inline(always)]
-    pub fn stay_close<S: Simd>(&self, simd: S, a: &Ray, b: &Ray) -> bool {
+    pub fn stay_close<S: Simd>(&self, simd: S, a: &Ray, b: &Ray, travel: f32) -> bool {
         self.is_narrow(
             self.to_cells(simd, a.origin - b.origin).abs(),
             self.to_cells(simd, a.step - b.step).abs(),
+            travel,
         )
     }
 

@@ -180,6 +180,7 @@ impl Tracer {
     }
 
     #[inline(always)]
+    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
     fn walk<S: Simd>(
         &self,
         simd: S,

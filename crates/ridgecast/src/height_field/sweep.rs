@@ -128,11 +128,11 @@ impl Sweep {
         let (ranges, stride) = skyline.columns(self.along_y);
         let (mut column_start, start_step) = (self.column * stride + 1, self.column_step * stride);
         // A ray at 45° may clip a third node, which the quick test knows nothing of.
-        let is_narrow = self.across_spread >> TICK_BITS == 0;
+        let quick_ranges = if self.across_spread >> TICK_BITS == 0 { ranges } else { &[] };
         loop {
-            while is_narrow {
+            loop {
                 let at = (column_start + (self.across >> TICK_BITS)) as u32 as usize;
-                let Some(&[[_, one], [_, other]]) = ranges.get(at..at + 2) else { break };
+                let Some(&[[_, one], [_, other]]) = quick_ranges.get(at..at + 2) else { break };
                 if greater(one, other) >= self.height {
                     break;
                 }

@@ -21,6 +21,7 @@ pub(super) struct Reached {
 impl HeightTree {
     /// Comes down from the root, and calls `visit` with each leaf until it breaks.
     #[inline(always)]
+    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
     pub fn walk<S: Simd>(
         &self,
         simd: S,
