@@ -23,7 +23,7 @@ struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
     /// Threads to work on [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_negative_numbers = true, help_heading = "Options")]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_negative_numbers = true, help_heading = "Everywhere")]
     threads: Option<u16>,
 }
 

@@ -8,3 +8,10 @@ mod random;
 pub mod rays;
 
 pub use random::{Random, seeded};
+
+/// Runs the manual's examples as documentation tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/terrain.md")]
+#[doc = include_str!("../../../docs/rays.md")]
+struct Manual;

@@ -60,9 +60,10 @@ impl Surface {
     fn ray(&self, direction: Vec3) -> Result<Ray, ridgecast::Error> {
         match &self.hit {
             Some(hit) => {
-                // The smoothed normal can send a ray into the triangle; fold it back out.
+                // The smoothed normal can send a ray into the triangle. Lifting it more than just
+                // clear would let sun rays over the ridge that shades them.
                 let into_ground = direction.dot(hit.normal).min(0.0);
-                hit.spawn(direction - hit.normal * (2.0 * into_ground))
+                hit.spawn(direction - hit.normal * (1.1 * into_ground))
             }
             None => Ray::new(self.point, direction),
         }
