@@ -1,7 +1,7 @@
 //! Height fields against the oracles, on every SIMD path.
 
 use proptest::prelude::*;
-use ridgecast::{CrossingKind, Geometry, HeightField, Lattice, Ray, Region, Vec3};
+use ridgecast::{CrossingKind, Geometry, HeightField, Lattice, Ray, Recipe, Region, Terrain, Vec3};
 use testkit::conformance::{agreed_answers, check_rays};
 use testkit::ground::{random_field, triangles_of};
 use testkit::{Random, integer_oracle, seeded};
@@ -136,5 +136,25 @@ fn thread_count_does_not_change_a_batch() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| field.cast_rays(&rays, &mut hits));
         assert!(hits == singly, "{threads} threads");
+    }
+}
+
+/// Too large for the oracle. A single ray steps along the lowest nodes, while sixteen copies of it
+/// form a packet and come down from the root.
+#[test]
+fn both_ways_through_a_large_tree_agree() {
+    for (seed, size, cell) in [(1, [700, 450], 10.0), (2, [90, 2600], 1e-3), (3, [513, 513], 900.0)]
+    {
+        let mut random = Random::new(seed);
+        let mut heights = Terrain::new(Recipe::new(seed)).unwrap().heights(size).unwrap();
+        heights.iter_mut().filter(|_| random.chance(0.002)).for_each(|height| *height = f32::NAN);
+        let field = HeightField::new(heights, size, Lattice::new([1e5, -3.3], [cell; 2])).unwrap();
+        let rays = testkit::rays::assorted(&triangles_of(&field), &mut random, 3000);
+        let copies: Vec<Ray> = rays.iter().flat_map(|&ray| [ray; 16]).collect();
+        let mut hits = Vec::new();
+        field.cast_rays(&copies, &mut hits);
+        for (ray, hits) in rays.iter().zip(hits.chunks(16)) {
+            assert_eq!(field.cast_ray(ray), hits[0], "{ray:?}");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Ray queries, many rays at a time.
 
 use super::candidates::Candidates;
+use super::course::Course;
 use super::leaf::Leaf;
 use super::packet::{PACKET_SIZE, Packet};
 use super::rays::Tracer;
@@ -11,6 +12,9 @@ use crate::query::Hit;
 use crate::simd::outlined;
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Break, Continue};
+
+/// More requests at once than for this many rays would be dropped.
+const AHEAD: usize = 2;
 
 impl Tracer {
     #[inline(always)]
@@ -51,7 +55,7 @@ impl Tracer {
         &self,
         simd: S,
         rays: &[Ray],
-        mut settle: impl FnMut(usize, Candidates) -> ControlFlow<()>,
+        settle: impl FnMut(usize, Candidates) -> ControlFlow<()>,
     ) {
         if let Some(rays) = rays.as_array()
             && let Some(packet) = &Packet::new(simd, &self.frame, rays)
@@ -61,37 +65,53 @@ impl Tracer {
         outlined(
             simd,
             #[inline(always)]
-            || {
-                self.fetch_ground_under(simd, rays);
-                for (index, ray) in rays.iter().enumerate() {
-                    self.for_each_leaf(
-                        simd,
-                        ray,
-                        #[inline(always)]
-                        |candidates| settle(index, candidates),
-                    );
-                }
-            },
+            || self.trace_scattered(simd, rays, settle),
         );
     }
 
-    /// Scattered rays that start on the ground each miss the cache there. Fetching for all of them
-    /// at once lets those misses overlap.
+    /// Plotting every course first lets that work overlap, and gives memory time to answer.
     #[inline(always)]
-    fn fetch_ground_under<S: Simd>(&self, simd: S, rays: &[Ray]) {
-        for ray in rays {
-            let Some(leaf) =
-                self.frame.cell_among_heights(simd, ray.origin).map(|cell| cell.parent())
-            else {
-                continue;
-            };
-            let node = self.tree.node(0, leaf.parent());
-            node.0.iter().for_each(|half| prefetch(half));
-            if let Some((samples, stride)) =
-                self.grid.square(leaf.x() * BRANCHING, leaf.y() * BRANCHING, BRANCHING + 1)
-            {
-                (0..=BRANCHING).for_each(|row| prefetch(&samples[row * stride + BRANCHING / 2]));
+    fn trace_scattered<S: Simd>(
+        &self,
+        simd: S,
+        rays: &[Ray],
+        mut settle: impl FnMut(usize, Candidates) -> ControlFlow<()>,
+    ) {
+        rays.iter().take(AHEAD).for_each(
+            #[inline(always)]
+            |ray| self.fetch_ground_under(simd, ray),
+        );
+        let mut plotted = [None; PACKET_SIZE];
+        for (plotted, ray) in plotted.iter_mut().zip(rays) {
+            *plotted = Some(Course::plot(simd, &self.frame, ray));
+        }
+        for (index, (course, beam, line)) in plotted.iter().flatten().enumerate() {
+            if let Some(ray) = rays.get(index + AHEAD) {
+                self.fetch_ground_under(simd, ray);
             }
+            self.for_each_leaf_on(
+                simd,
+                *course,
+                beam,
+                line,
+                #[inline(always)]
+                |candidates| settle(index, candidates),
+            );
+        }
+    }
+
+    /// A scattered ray that starts on the ground would miss the cache there.
+    #[inline(always)]
+    fn fetch_ground_under<S: Simd>(&self, simd: S, ray: &Ray) {
+        let Some(cell) = self.frame.cell_among_heights(simd, ray.origin) else { return };
+        let leaf = cell.parent();
+        self.tree.node(0, leaf.parent()).0.iter().for_each(|half| prefetch(half));
+        let stride = self.grid.width();
+        // The rows of its own leaf, and of the next one that it heads for.
+        let mut south = self.grid.offset(cell.x(), leaf.y() * BRANCHING);
+        south += usize::from(ray.step.y < 0.0) * BRANCHING * stride;
+        for row in 0..=2 * BRANCHING {
+            prefetch(self.grid.heights.as_ptr().wrapping_add(south).wrapping_sub(row * stride));
         }
     }
 

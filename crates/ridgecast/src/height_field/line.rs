@@ -87,3 +87,30 @@ fn edge<S: Simd, V: SimdFloat<S>>(from: [V; 2], to: [V; 2], at_zero: V) -> V {
 fn may_agree<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: [V; 3], tolerance: f32) -> u32 {
     (a.min(b).min(c).simd_ge(-tolerance) | a.max(b).max(c).simd_le(tolerance)).to_bitmask() as u32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Fallback, f32x8};
+    use testkit::Random;
+
+    /// Only AVX-512 takes the whole leaf, and not every machine has it.
+    #[test]
+    fn a_whole_leaf_is_culled_like_its_halves() {
+        let (simd, mut random, mut seen) = (Fallback::new(), Random::new(1), 0);
+        for _ in 0..200 {
+            let mut vector = || f32x8::from_fn(simd, |_| random.real(-1.0..1.0) as f32);
+            let halves = [(); 2].map(|()| Cells {
+                x: vector(),
+                y: vector(),
+                corners: [(); 4].map(|()| vector()),
+            });
+            let (leaf, [a, b, c, ..]) =
+                (Leaf { halves, relief: 0.0, within_map: u32::MAX }, vector().to_array());
+            let line = Line { step: [a, b, c, 0.0], ..Line::default() };
+            assert_eq!(line.cull_cells(leaf.whole(), 0.0), line.cull(&leaf));
+            seen |= line.cull(&leaf);
+        }
+        assert_eq!(seen, u32::MAX);
+    }
+}

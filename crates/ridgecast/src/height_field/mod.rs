@@ -3,6 +3,7 @@
 mod batch;
 mod beam;
 mod candidates;
+mod course;
 mod facet;
 mod grid;
 mod heading;

@@ -2,13 +2,13 @@
 
 use super::beam::Beam;
 use super::candidates::Candidates;
+use super::course::Course;
 use super::grid::{FacetId, Grid};
 use super::leaf::Leaf;
 use super::line::Line;
-use super::probe::{Frame, Probe};
-use super::sweep::Sweep;
+use super::probe::Frame;
 use super::tree::HeightTree;
-use super::walk::Reached;
+
 use crate::math::Ray;
 use crate::query::crossing::sort_and_merge;
 use crate::query::triangle::{Glance, Place};
@@ -145,7 +145,8 @@ impl Tracer {
     #[inline(always)]
     pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
         let mut count = 0;
-        let _ = self.walk(simd, &Probe::new(simd, &self.frame, ray), |_| {
+        let (course, beam, _) = Course::plot(simd, &self.frame, ray);
+        let _ = course.follow(simd, &self.tree, &beam, |_| {
             count += 1;
             Continue(())
         });
@@ -158,56 +159,36 @@ impl Tracer {
         &self,
         simd: S,
         ray: &Ray,
+        visit: impl FnMut(Candidates) -> ControlFlow<()>,
+    ) -> bool {
+        let (course, beam, line) = Course::plot(simd, &self.frame, ray);
+        self.for_each_leaf_on(simd, course, &beam, &line, visit)
+    }
+
+    #[inline(always)]
+    pub fn for_each_leaf_on<S: Simd>(
+        &self,
+        simd: S,
+        course: Course,
+        beam: &Beam,
+        line: &Line,
         mut visit: impl FnMut(Candidates) -> ControlFlow<()>,
     ) -> bool {
-        let probe = Probe::new(simd, &self.frame, ray);
-        let line = Line::new(&probe);
-        self.walk(
+        let flow = course.follow(
             simd,
-            &probe,
+            &self.tree,
+            beam,
             #[inline(always)]
             |reached| {
                 // Hidden for the reason that the beam is.
-                let bits = std::hint::black_box(&line).cull(&Leaf::load(simd, &self.grid, reached));
+                let bits = std::hint::black_box(line).cull(&Leaf::load(simd, &self.grid, reached));
                 if bits == 0 {
                     Continue(())
                 } else {
                     visit(Candidates { leaf: reached.leaf, bits })
                 }
             },
-        )
-        .is_break()
-    }
-
-    #[inline(always)]
-    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
-    fn walk<S: Simd>(
-        &self,
-        simd: S,
-        probe: &Probe<S>,
-        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let beam = Beam::of(probe);
-        let [enter, leave] = beam.clip(simd, &self.frame.corners);
-        if enter > leave {
-            return Continue(());
-        }
-        let Some(sweep) = Sweep::new(probe, [enter, leave], self.frame.corners[1]) else {
-            std::hint::cold_path();
-            return self.tree.walk(simd, &beam, visit);
-        };
-        sweep.for_each_node(
-            &self.tree.skyline,
-            #[inline(always)]
-            |at| {
-                self.tree.walk_lowest_node(
-                    simd,
-                    &beam,
-                    at,
-                    #[inline(always)]
-                    |reached| visit(reached),
-                )
-            },
-        )
+        );
+        flow.is_break()
     }
 }

@@ -28,6 +28,7 @@ const TICK_BITS: u32 = 16;
 /// The start and each step are cut to whole ticks.
 const LOST_TICKS: i32 = MOST_STEPS as i32 + 8;
 
+#[derive(Clone, Copy)]
 pub(super) struct Sweep {
     along_y: bool,
     column: i32,
