@@ -37,9 +37,9 @@ impl Sample {
         [(number + 0.5) / f64::from(count), fraction(0.5 + number * 0.618_033_988_75)]
     }
 
-    /// The `index`th of this sample's `count` points in the unit disc.
-    pub fn in_disc(self, index: u32, count: u32) -> [f64; 2] {
-        let step = f64::from(self.number * count + index);
+    /// This sample's point in the unit disc.
+    pub fn in_disc(self) -> [f64; 2] {
+        let step = f64::from(self.number);
         let [area, turn] = [0, 1].map(|axis| fraction(self.shift[axis] + step * STEPS[axis]));
         // A parabola is close enough to a sine here, and far cheaper.
         let sine = |turn: f64| (turn - 0.5) * (8.0 - 16.0 * (turn - 0.5).abs());

@@ -15,8 +15,6 @@ use super::texture::Texture;
 use crate::error::Error;
 use ridgecast::{Geometry, HeightField, Hit, Landscape, Ray, Vec3};
 
-/// Per camera ray.
-const SKY_RAYS: u32 = 2;
 /// About twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
@@ -183,26 +181,21 @@ impl<'a> Scenery<'a> {
         let sunlight_on = |surface: &Surface| surface.normal.dot(self.sky.sun) as f32;
         for (surface, sample) in surfaces.iter().zip(samples) {
             let Some(surface) = surface else { continue };
+            let in_disc = sample.in_disc();
             if sunlight_on(surface) > 0.0 {
-                let on_sun = sample.in_disc(0, 1).map(|offset| offset * SUN_RADIUS);
+                let on_sun = in_disc.map(|offset| offset * SUN_RADIUS);
                 sun_rays.push(surface.ray(over_disc(self.sky.sun, on_sun))?);
             }
-            for index in 0..SKY_RAYS {
-                sky_rays.push(
-                    surface
-                        .ray(over_disc(surface.normal, sample.in_disc(index, SKY_RAYS)))?
-                        .with_max_distance(sky_reach)?,
-                );
-            }
+            let to_sky = over_disc(surface.normal, in_disc);
+            sky_rays.push(surface.ray(to_sky)?.with_max_distance(sky_reach)?);
         }
         self.geometry().cast_rays_any(sun_rays, sun_blocked);
         self.geometry().cast_rays_any(sky_rays, sky_blocked);
 
-        let (mut shadows, mut answers) =
-            (sun_blocked.iter(), sky_blocked.chunks(SKY_RAYS as usize));
+        let (mut shadows, mut answers) = (sun_blocked.iter(), sky_blocked.iter());
         light.clear();
         for (ray, surface) in rays.iter().zip(surfaces.iter()) {
-            let Some((surface, blocked)) =
+            let Some((surface, &is_sky_hidden)) =
                 surface.as_ref().and_then(|surface| Some((surface, answers.next()?)))
             else {
                 light.push(self.sky.seen(ray.direction()));
@@ -210,10 +203,8 @@ impl<'a> Scenery<'a> {
             };
             let is_lit = sunlight_on(surface) > 0.0 && shadows.next() == Some(&false);
             let sunlit = if is_lit { sunlight_on(surface) } else { 0.0 };
-            let hidden_sky =
-                blocked.iter().filter(|&&blocked| blocked).count() as f32 / SKY_RAYS as f32;
-            let lit = surface.colour
-                * (self.sky.sunlight * sunlit + Sky::AMBIENT.mix(BOUNCE, hidden_sky));
+            let ambient = if is_sky_hidden { BOUNCE } else { Sky::AMBIENT };
+            let lit = surface.colour * (self.sky.sunlight * sunlit + ambient);
             light.push(self.through_haze(lit, ray, surface.distance, surface.point.z));
         }
         Ok(())
