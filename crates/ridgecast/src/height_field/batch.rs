@@ -3,7 +3,9 @@
 use super::candidates::Candidates;
 use super::course::Course;
 use super::leaf::Leaf;
+use super::line::Line;
 use super::packet::{PACKET_SIZE, Packet};
+use super::probe::Probe;
 use super::rays::Tracer;
 use super::tree::BRANCHING;
 use crate::math::Ray;
@@ -83,9 +85,10 @@ impl Tracer {
         );
         let mut plotted = [None; PACKET_SIZE];
         for (plotted, ray) in plotted.iter_mut().zip(rays) {
-            *plotted = Some(Course::plot(simd, &self.frame, ray));
+            let probe = Probe::new(simd, &self.frame, ray);
+            *plotted = Some((Course::plot(&self.frame, &probe), Line::new(&probe)));
         }
-        for (index, (course, beam, line)) in plotted.iter().flatten().enumerate() {
+        for (index, ((course, beam), line)) in plotted.iter().flatten().enumerate() {
             if let Some(ray) = rays.get(index + AHEAD) {
                 self.fetch_ground_under(simd, ray);
             }
@@ -103,7 +106,9 @@ impl Tracer {
     /// A scattered ray that starts on the ground would miss the cache there.
     #[inline(always)]
     fn fetch_ground_under<S: Simd>(&self, simd: S, ray: &Ray) {
-        let Some(cell) = self.frame.cell_among_heights(simd, ray.origin) else { return };
+        let Some(cell) = self.frame.cell_among_heights(self.frame.locate(simd, ray.origin)) else {
+            return;
+        };
         let leaf = cell.parent();
         self.tree.node(0, leaf.parent()).0.iter().for_each(|half| prefetch(half));
         let stride = self.grid.width();

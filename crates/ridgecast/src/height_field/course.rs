@@ -1,12 +1,12 @@
 //! One ray's way through the tree, worked out before any of the map is read.
 
 use super::beam::Beam;
-use super::line::Line;
+
 use super::probe::{Frame, Probe};
 use super::sweep::Sweep;
 use super::tree::HeightTree;
 use super::walk::Reached;
-use crate::math::Ray;
+
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Continue};
 
@@ -19,18 +19,17 @@ pub(super) enum Course {
 }
 
 impl Course {
-    /// With the beam for testing nodes, and the line for testing leaves.
+    /// With the beam for testing nodes.
     #[inline(always)]
-    pub fn plot<S: Simd>(simd: S, frame: &Frame, ray: &Ray) -> (Self, Beam, Line) {
-        let probe = Probe::new(simd, frame, ray);
-        let (line, beam) = (Line::new(&probe), Beam::of(&probe));
-        let [enter, leave] = beam.clip(simd, &frame.corners);
+    pub fn plot<S: Simd>(frame: &Frame, probe: &Probe<S>) -> (Self, Beam) {
+        let beam = Beam::of(probe);
+        let [enter, leave] = beam.clip(probe.step.simd, &frame.corners);
         let course = if enter > leave {
             Self::Miss
         } else {
-            Sweep::new(&probe, [enter, leave], frame.corners[1]).map_or(Self::FromRoot, Self::Sweep)
+            Sweep::new(probe, [enter, leave], frame.corners[1]).map_or(Self::FromRoot, Self::Sweep)
         };
-        (course, beam, line)
+        (course, beam)
     }
 
     /// Calls `visit` with each leaf, front to back, until it breaks.

@@ -86,10 +86,15 @@ impl Frame {
         }
     }
 
+    /// In a probe's units.
+    #[inline(always)]
+    pub fn locate<S: Simd>(&self, simd: S, point: Vec3) -> f32x4<S> {
+        self.to_cells(simd, self.relative(point))
+    }
+
     /// The cell of a point that lies within the bounds.
     #[inline(always)]
-    pub fn cell_among_heights<S: Simd>(&self, simd: S, point: Vec3) -> Option<Index> {
-        let point = self.to_cells(simd, self.relative(point));
+    pub fn cell_among_heights<S: Simd>(&self, point: f32x4<S>) -> Option<Index> {
         let is_inside = point.simd_ge(self.corners[0]) & point.simd_le(self.corners[1]);
         let cell: i32x4<S> = point.to_int();
         is_inside.all_true().then_some(Index::new(cell[0] as usize, cell[1] as usize))
@@ -152,7 +157,7 @@ impl<S: Simd> Probe<S> {
     /// A ray that certainly misses the map may get a negative limit.
     #[inline(always)]
     pub fn new(simd: S, frame: &Frame, ray: &Ray) -> Self {
-        let mut origin = frame.to_cells(simd, frame.relative(ray.origin));
+        let mut origin = frame.locate(simd, ray.origin);
         let mut pad = f32x4::load_array(simd, frame.least_pad);
         let mut reach = ray.max_distance / ray.step_length;
         if origin.abs().simd_gt(frame.near).any_true() {

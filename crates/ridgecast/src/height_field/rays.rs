@@ -6,9 +6,10 @@ use super::course::Course;
 use super::grid::{FacetId, Grid};
 use super::leaf::Leaf;
 use super::line::Line;
-use super::probe::Frame;
+use super::probe::{Frame, Probe};
 use super::tree::HeightTree;
 
+use super::walk::Reached;
 use crate::math::Ray;
 use crate::query::crossing::sort_and_merge;
 use crate::query::triangle::{Glance, Place};
@@ -99,14 +100,48 @@ impl Tracer {
         best.map(|(_, id, t)| self.grid.facet(id).hit(&ray, t, self.grid.part(id)))
     }
 
+    /// A ray that starts on the ground looks into its own leaf first. That needs no course, and
+    /// settles every shadow ray on a slope that faces away.
     #[inline(always)]
     pub fn any<S: Simd>(&self, simd: S, ray: &Ray) -> bool {
-        self.for_each_leaf(
+        let probe = Probe::new(simd, &self.frame, ray);
+        let line = Line::new(&probe);
+        let mut own_leaf = None;
+        if let Some(cell) = self.frame.cell_among_heights(probe.origin) {
+            let own = self.tree.leaf(cell.parent());
+            if probe.origin[2] <= own.height_range[1] {
+                if self.settle_any_in(simd, ray, &line, own).is_break() {
+                    return true;
+                }
+                own_leaf = Some(own.leaf);
+            }
+        }
+        let (course, beam) = Course::plot(&self.frame, &probe);
+        let flow = course.follow(
             simd,
-            ray,
+            &self.tree,
+            &beam,
             #[inline(always)]
-            |candidates| self.settle_any(ray, candidates),
-        )
+            |reached| match Some(reached.leaf) == own_leaf {
+                true => Continue(()),
+                false => self.settle_any_in(simd, ray, &line, reached),
+            },
+        );
+        flow.is_break()
+    }
+
+    #[inline(always)]
+    fn settle_any_in<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        line: &Line,
+        leaf: Reached,
+    ) -> ControlFlow<()> {
+        match self.candidates(simd, line, leaf) {
+            Some(candidates) => self.settle_any(ray, candidates),
+            None => Continue(()),
+        }
     }
 
     #[inline(always)]
@@ -145,12 +180,19 @@ impl Tracer {
     #[inline(always)]
     pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
         let mut count = 0;
-        let (course, beam, _) = Course::plot(simd, &self.frame, ray);
+        let (course, beam) = Course::plot(&self.frame, &Probe::new(simd, &self.frame, ray));
         let _ = course.follow(simd, &self.tree, &beam, |_| {
             count += 1;
             Continue(())
         });
         count
+    }
+
+    #[inline(always)]
+    fn candidates<S: Simd>(&self, simd: S, line: &Line, reached: Reached) -> Option<Candidates> {
+        // Hidden for the reason that the beam is.
+        let bits = std::hint::black_box(line).cull(&Leaf::load(simd, &self.grid, reached));
+        (bits != 0).then_some(Candidates { leaf: reached.leaf, bits })
     }
 
     /// Says whether `visit` broke off.
@@ -161,7 +203,8 @@ impl Tracer {
         ray: &Ray,
         visit: impl FnMut(Candidates) -> ControlFlow<()>,
     ) -> bool {
-        let (course, beam, line) = Course::plot(simd, &self.frame, ray);
+        let probe = Probe::new(simd, &self.frame, ray);
+        let (line, (course, beam)) = (Line::new(&probe), Course::plot(&self.frame, &probe));
         self.for_each_leaf_on(simd, course, &beam, &line, visit)
     }
 
@@ -179,14 +222,9 @@ impl Tracer {
             &self.tree,
             beam,
             #[inline(always)]
-            |reached| {
-                // Hidden for the reason that the beam is.
-                let bits = std::hint::black_box(line).cull(&Leaf::load(simd, &self.grid, reached));
-                if bits == 0 {
-                    Continue(())
-                } else {
-                    visit(Candidates { leaf: reached.leaf, bits })
-                }
+            |reached| match self.candidates(simd, line, reached) {
+                Some(candidates) => visit(candidates),
+                None => Continue(()),
             },
         );
         flow.is_break()

@@ -6,7 +6,7 @@
 use super::beam::Beam;
 
 use super::index::Index;
-use super::tree::{HeightTree, MAX_LEVELS};
+use super::tree::{BRANCHING, HeightTree, MAX_LEVELS};
 use fearless_simd::Simd;
 use std::hint::black_box;
 use std::ops::ControlFlow::{self, Continue};
@@ -19,6 +19,13 @@ pub(super) struct Reached {
 }
 
 impl HeightTree {
+    #[inline(always)]
+    pub fn leaf(&self, leaf: Index) -> Reached {
+        let (node, lane) =
+            (self.node(0, leaf.parent()), leaf.x() % BRANCHING + leaf.y() % BRANCHING * BRANCHING);
+        Reached { leaf, height_range: [node.0[0][lane], node.0[1][lane]] }
+    }
+
     /// Comes down from the root, and calls `visit` with each leaf until it breaks.
     #[inline(always)]
     #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
