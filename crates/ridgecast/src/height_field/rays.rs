@@ -8,7 +8,6 @@ use super::leaf::Leaf;
 use super::line::Line;
 use super::probe::{Frame, Probe};
 use super::tree::HeightTree;
-
 use super::walk::Reached;
 use crate::math::Ray;
 use crate::query::crossing::sort_and_merge;
@@ -190,22 +189,22 @@ impl Tracer {
 
     #[inline(always)]
     fn candidates<S: Simd>(&self, simd: S, line: &Line, reached: Reached) -> Option<Candidates> {
-        // Hidden for the reason that the beam is.
+        // Keeps the compiler from widening the line's numbers to vectors early, and spilling those.
         let bits = std::hint::black_box(line).cull(&Leaf::load(simd, &self.grid, reached));
         (bits != 0).then_some(Candidates { leaf: reached.leaf, bits })
     }
 
-    /// Says whether `visit` broke off.
+    /// Calls `visit` with the candidates of each leaf, front to back, until it breaks.
     #[inline(always)]
-    pub fn for_each_leaf<S: Simd>(
+    fn for_each_leaf<S: Simd>(
         &self,
         simd: S,
         ray: &Ray,
         visit: impl FnMut(Candidates) -> ControlFlow<()>,
-    ) -> bool {
+    ) {
         let probe = Probe::new(simd, &self.frame, ray);
         let (line, (course, beam)) = (Line::new(&probe), Course::plot(&self.frame, &probe));
-        self.for_each_leaf_on(simd, course, &beam, &line, visit)
+        self.for_each_leaf_on(simd, course, &beam, &line, visit);
     }
 
     #[inline(always)]
@@ -216,8 +215,8 @@ impl Tracer {
         beam: &Beam,
         line: &Line,
         mut visit: impl FnMut(Candidates) -> ControlFlow<()>,
-    ) -> bool {
-        let flow = course.follow(
+    ) {
+        let _ = course.follow(
             simd,
             &self.tree,
             beam,
@@ -227,6 +226,5 @@ impl Tracer {
                 None => Continue(()),
             },
         );
-        flow.is_break()
     }
 }
