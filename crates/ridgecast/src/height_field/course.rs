@@ -1,12 +1,10 @@
 //! One ray's way through the tree, worked out before any of the map is read.
 
 use super::beam::Beam;
-
 use super::probe::{Frame, Probe};
 use super::sweep::Sweep;
 use super::tree::HeightTree;
 use super::walk::Reached;
-
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Continue};
 

@@ -6,7 +6,6 @@
 
 use super::grid::Grid;
 use super::index::Index;
-
 use crate::math::{Ray, Vec3, lesser};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, i32x4, prelude::*};

@@ -145,7 +145,6 @@ impl Sweep {
             }
             let least_row = (self.across >> TICK_BITS).max(self.rows[0]);
             let greatest_row = ((self.across + self.across_spread) >> TICK_BITS).min(self.rows[1]);
-
             let mut row = if self.row_step < 0 { greatest_row } else { least_row };
             for _ in least_row..greatest_row + 1 {
                 let [low, high] = ranges[(column_start + row) as u32 as usize];

@@ -4,7 +4,6 @@
 //! flipped to run the ray's way, therefore meets them in the ray's own order, without sorting.
 
 use super::beam::Beam;
-
 use super::index::Index;
 use super::tree::{BRANCHING, HeightTree, MAX_LEVELS};
 use fearless_simd::Simd;
