@@ -114,12 +114,31 @@ pub(crate) fn height<S: Simd>(simd: S, plan: &Plan, [x, y]: [i64; 2]) -> f32 {
         let [x, y] = [x >> shift, y >> shift];
         let child = ((x & 1) + 2 * (y & 1)) as usize;
         let keys = keys_from(simd, level, [(x & !1) - 1, (y & !1) - 1]);
-        window = match plan.style {
-            Style::Smooth => smooth_step(window, level, keys, child),
-            Style::Classic => classic_step(window, level, keys, child),
+        // Only AVX-512 shuffles sixteen lanes by a table in one instruction. Elsewhere a
+        // mispredicted branch costs less, since it makes the tables constant.
+        window = match child {
+            _ if S::f32s::LEN == 16 => step(plan.style, window, level, keys, child),
+            0 => step(plan.style, window, level, keys, 0),
+            1 => step(plan.style, window, level, keys, 1),
+            2 => step(plan.style, window, level, keys, 2),
+            _ => step(plan.style, window, level, keys, 3),
         };
     }
     plan.finish(window)[4 + 1]
+}
+
+#[inline(always)]
+fn step<S: Simd>(
+    style: Style,
+    window: f32x16<S>,
+    level: &Level,
+    keys: u32x16<S>,
+    child: usize,
+) -> f32x16<S> {
+    match style {
+        Style::Smooth => smooth_step(window, level, keys, child),
+        Style::Classic => classic_step(window, level, keys, child),
+    }
 }
 
 #[inline(always)]
