@@ -201,8 +201,10 @@ impl<'a> Scenery<'a> {
                 light.push(self.sky.seen(ray.direction()));
                 continue;
             };
-            let is_lit = sunlight_on(surface) > 0.0 && shadows.next() == Some(&false);
-            let sunlit = if is_lit { sunlight_on(surface) } else { 0.0 };
+            let sunlight = sunlight_on(surface);
+            // Only a surface that faces the sun has cast a sun ray.
+            let is_lit = sunlight > 0.0 && shadows.next() == Some(&false);
+            let sunlit = if is_lit { sunlight } else { 0.0 };
             let ambient = if is_sky_hidden { BOUNCE } else { Sky::AMBIENT };
             let lit = surface.colour * (self.sky.sunlight * sunlit + ambient);
             light.push(self.through_haze(lit, ray, surface.distance, surface.point.z));

@@ -15,7 +15,7 @@ use crate::simd::outlined;
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-/// More requests at once than for this many rays would be dropped.
+/// Ground is fetched this many rays ahead. Fetching for a whole group at once measures slower.
 const AHEAD: usize = 2;
 
 impl Tracer {

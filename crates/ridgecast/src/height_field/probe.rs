@@ -35,7 +35,6 @@ pub(super) struct Frame {
     limit_pad: f64,
     /// The bounds in the probe's units, ending just within the last cell.
     pub corners: [[f32; 4]; 2],
-
     /// The map's longer side, in metres.
     width: f32,
     /// The most that a packet may be wide along each axis, in the probe's units.
@@ -58,7 +57,6 @@ impl Frame {
             (origin_y.abs() + bounds.min().y.abs()) / cell_y + side,
         ];
         let vertex_rounding = 16.0 * f64::EPSILON * farthest[0].max(farthest[1]);
-
         let mut least_pad = extent.map(|extent| extent as f32 * RELATIVE_PAD);
         least_pad[0] += vertex_rounding as f32;
         least_pad[1] += vertex_rounding as f32;
@@ -80,7 +78,6 @@ impl Frame {
                     0.0,
                 ],
             ],
-
             limit_pad: length * f64::from(RELATIVE_PAD) * 8.0,
         }
     }
