@@ -24,7 +24,7 @@ struct Arguments {
     /// Print a JSON list instead of a table
     #[arg(long)]
     json: bool,
-    /// Add the real scenes from this folder, which holds dem/bigtujunga.tif
+    /// Add the real scenes from this folder, which holds dem/ and mesh/
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }
@@ -36,12 +36,14 @@ fn main() -> ExitCode {
         [
             cases::fractal::run(&mut report),
             cases::field::run(&mut report, arguments.data.as_deref()),
+            cases::mesh::run(&mut report, arguments.data.as_deref()),
+            cases::choices::run(&mut report, arguments.data.as_deref()),
         ]
     });
     report.print(arguments.json);
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
-        failures.push("no case has that prefix; try fractal or field".into());
+        failures.push("no case has that prefix; try fractal, field, mesh or bvh".into());
     }
     failures.iter().for_each(|failure| eprintln!("error: {failure}"));
     if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -1,4 +1,8 @@
 //! The cases, by the first part of their id. Each checks our answers before it reports a speed.
 
+pub mod choices;
 pub mod field;
 pub mod fractal;
+pub mod mesh;
+mod rays;
+mod scatter;

@@ -89,7 +89,9 @@ functions! {
     release_scene = "rtcReleaseScene"(Handle);
     new_geometry = "rtcNewGeometry"(Handle, u32) -> Handle;
     new_buffer = "rtcSetNewGeometryBuffer"(Handle, u32, u32, u32, usize, usize) -> *mut c_void;
-    commit_geometry = "rtcCommitGeometry"(Handle);
+    set_geometry_quality = "rtcSetGeometryBuildQuality"(Handle, u32);
+    update_buffer = "rtcUpdateGeometryBuffer"(Handle, u32, u32);
+    commit_geometry =  "rtcCommitGeometry"(Handle);
     attach_geometry = "rtcAttachGeometry"(Handle, Handle) -> u32;
     release_geometry = "rtcReleaseGeometry"(Handle);
     intersect = "rtcIntersect1"(Handle, *mut c_void, *const Arguments);

@@ -9,7 +9,7 @@ use ffi::{Arguments, Functions, Handle, RayHit, Valid};
 use ridgecast::{HeightField, Ray};
 use std::ffi::c_void;
 use std::path::PathBuf;
-use std::ptr::{null, null_mut};
+use std::ptr::{null, null_mut, slice_from_raw_parts_mut};
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 static BYTES_IN_USE: AtomicIsize = AtomicIsize::new(0);
@@ -33,6 +33,8 @@ pub enum Quality {
     Low = 0,
     Medium = 1,
     High = 2,
+    /// Keeps the tree when vertices move.
+    Refit = 3,
 }
 
 pub struct Embree {
@@ -75,7 +77,7 @@ impl Embree {
     }
 
     /// The same triangles as `field`, which must have no holes. The scene is not built yet.
-    pub fn scene(&self, field: &HeightField, form: Form, quality: Quality) -> Scene<'_> {
+    pub fn field(&self, field: &HeightField, form: Form, quality: Quality) -> Scene<'_> {
         let [width, height] = field.region().size().map(|side| side as u32);
         let vertices: Vec<[f32; 3]> = (0..)
             .zip(field.heights())
@@ -92,40 +94,90 @@ impl Embree {
             .map(|north_west| {
                 [north_west + width + 1, north_west + 1, north_west, north_west + width]
             });
-        let functions = &self.functions;
-        // SAFETY: the handles are fresh, each format matches its element type, and every index
-        // is that of a vertex.
+        // SAFETY: each format matches its element type, and every index is that of a vertex.
         unsafe {
-            let geometry = (functions.new_geometry)(self.device, form as u32);
-            self.upload(geometry, ffi::VERTEX_BUFFER, ffi::FLOAT3, &vertices);
             match form {
                 Form::Triangles => {
                     let triangles: Vec<_> =
                         quads.flat_map(|[a, b, c, d]| [[a, b, d], [c, d, b]]).collect();
-                    self.upload(geometry, ffi::INDEX_BUFFER, ffi::UINT3, &triangles);
+                    self.triangles(&vertices, &triangles, quality)
                 }
-                Form::Quads => {
-                    self.upload(geometry, ffi::INDEX_BUFFER, ffi::UINT4, &quads.collect::<Vec<_>>())
-                }
-                Form::Grid => self.upload(
-                    geometry,
-                    ffi::GRID_BUFFER,
-                    ffi::GRID,
+                Form::Quads => self.scene(
+                    &vertices,
+                    (form, ffi::INDEX_BUFFER, ffi::UINT4),
+                    &quads.collect::<Vec<_>>(),
+                    quality,
+                ),
+                Form::Grid => self.scene(
+                    &vertices,
+                    (form, ffi::GRID_BUFFER, ffi::GRID),
                     &[[0, width, width | height << 16]],
+                    quality,
                 ),
             }
+        }
+    }
+
+    /// The scene is not built yet.
+    pub fn triangles(
+        &self,
+        vertices: &[[f32; 3]],
+        triangles: &[[u32; 3]],
+        quality: Quality,
+    ) -> Scene<'_> {
+        assert!(triangles.as_flattened().iter().all(|&index| (index as usize) < vertices.len()));
+        // SAFETY: the format matches the element type, and the indices were just checked.
+        unsafe {
+            self.scene(
+                vertices,
+                (Form::Triangles, ffi::INDEX_BUFFER, ffi::UINT3),
+                triangles,
+                quality,
+            )
+        }
+    }
+
+    /// # Safety
+    /// `buffer` and `format` describe `T` as `form` wants it, and `faces` name only these vertices.
+    unsafe fn scene<T: Copy>(
+        &self,
+        vertices: &[[f32; 3]],
+        (form, buffer, format): (Form, u32, u32),
+        faces: &[T],
+        quality: Quality,
+    ) -> Scene<'_> {
+        let functions = &self.functions;
+        // Embree refits only within a scene of low quality.
+        let scene_quality = if let Quality::Refit = quality { Quality::Low } else { quality };
+        // SAFETY: the handles are fresh, and the rest is the caller's contract. The scene keeps the
+        // geometry alive.
+        unsafe {
+            let geometry = (functions.new_geometry)(self.device, form as u32);
+            let room = self.upload(geometry, ffi::VERTEX_BUFFER, ffi::FLOAT3, vertices);
+            self.upload(geometry, buffer, format, faces);
+            (functions.set_geometry_quality)(geometry, quality as u32);
             (functions.commit_geometry)(geometry);
             let handle = (functions.new_scene)(self.device);
-            (functions.set_scene_quality)(handle, quality as u32);
+            (functions.set_scene_quality)(handle, scene_quality as u32);
             (functions.attach_geometry)(handle, geometry);
             (functions.release_geometry)(geometry);
-            Scene { embree: self, handle, name: format!("{} {form:?} {quality:?}", self.name) }
+            let (vertices, name) = (
+                slice_from_raw_parts_mut(room, vertices.len()),
+                format!("{} {form:?} {quality:?}", self.name),
+            );
+            Scene { embree: self, handle, geometry, vertices, name }
         }
     }
 
     /// # Safety
     /// `geometry` is alive, and `format` describes `T`.
-    unsafe fn upload<T: Copy>(&self, geometry: Handle, buffer: u32, format: u32, items: &[T]) {
+    unsafe fn upload<T: Copy>(
+        &self,
+        geometry: Handle,
+        buffer: u32,
+        format: u32,
+        items: &[T],
+    ) -> *mut T {
         // SAFETY: Embree returns room for exactly these items, or null.
         unsafe {
             let room = (self.functions.new_buffer)(
@@ -138,6 +190,7 @@ impl Embree {
             );
             assert!(!room.is_null(), "Embree refused a buffer");
             room.cast::<T>().copy_from_nonoverlapping(items.as_ptr(), items.len());
+            room.cast()
         }
     }
 }
@@ -145,6 +198,8 @@ impl Embree {
 pub struct Scene<'a> {
     embree: &'a Embree,
     handle: Handle,
+    geometry: Handle,
+    vertices: *mut [[f32; 3]],
     pub name: String,
 }
 
@@ -152,10 +207,29 @@ pub struct Scene<'a> {
 pub struct Built<'a>(pub Scene<'a>);
 
 impl<'a> Scene<'a> {
-    pub fn robust(self) -> Self {
-        const ROBUST: u32 = 1 << 2;
+    pub fn robust(mut self) -> Self {
+        self.name += ", robust";
+        self.with_flags(1 << 2)
+    }
+
+    pub fn dynamic(self) -> Self {
+        self.with_flags(1)
+    }
+
+    /// The scene has to be built again.
+    pub fn move_vertices(self, vertices: &[[f32; 3]]) -> Self {
+        // SAFETY: the scene keeps the geometry and its buffer alive, and nothing else uses them.
+        unsafe {
+            (*self.vertices).copy_from_slice(vertices);
+            (self.embree.functions.update_buffer)(self.geometry, ffi::VERTEX_BUFFER, 0);
+            (self.embree.functions.commit_geometry)(self.geometry);
+        }
+        self
+    }
+
+    fn with_flags(self, flags: u32) -> Self {
         // SAFETY: the scene is alive.
-        unsafe { (self.embree.functions.set_scene_flags)(self.handle, ROBUST) };
+        unsafe { (self.embree.functions.set_scene_flags)(self.handle, flags) };
         self
     }
 

@@ -48,8 +48,7 @@ impl Fault {
 
     /// Places the fault on the line that holds byte `offset` of `text`.
     pub fn at(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        Self { line: Some(line), cause: cause.to_string() }
+        Self { line: Some(line_at(text, offset)), cause: cause.to_string() }
     }
 
     pub fn in_file(self, path: &Path) -> FileError {
@@ -61,6 +60,11 @@ impl<E: std::error::Error> From<E> for Fault {
     fn from(error: E) -> Self {
         Self::new(error.to_string())
     }
+}
+
+/// The line, counted from 1, that holds byte `offset` of `text`.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// Quotes a piece of a file for a message: escaped, and cut short if it is long.

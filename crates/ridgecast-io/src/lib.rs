@@ -1,4 +1,4 @@
-//! Ridgecast's files: height maps, recipes, ray and hit tables, and pictures.
+//! Ridgecast's files: height maps, meshes, recipes, ray and hit tables, and pictures.
 //!
 //! Readers accept text as people and spreadsheets save it, and refuse what is ambiguous. Writers
 //! produce a file whole or not at all, and a failure leaves an older file untouched.
@@ -15,19 +15,21 @@ mod atomic;
 mod elevation;
 mod error;
 mod hit_table;
+mod mesh;
 mod picture;
 mod ray_table;
+mod read_options;
 mod recipe_file;
 mod text;
 
 pub use atomic::write_whole;
-pub use elevation::{
-    HeightMap, ReadOptions, Summary, read_height_map, write_height_map, write_window,
-};
+pub use elevation::{HeightMap, Summary, read_height_map, write_height_map, write_window};
 pub use error::FileError;
 pub use hit_table::{HitRows, write_hit_table};
+pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh};
 pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
+pub use read_options::{ReadOptions, UpAxis};
 pub use recipe_file::RecipeFile;
 
 /// Told the share of a long job that is done, from 0 to 1.

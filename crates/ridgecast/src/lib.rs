@@ -19,6 +19,7 @@
 //! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it.
 //! Neither changes a single bit of any result.
 
+mod bvh;
 mod error;
 mod fractal;
 mod height_field;
@@ -27,16 +28,19 @@ pub mod internals;
 pub mod limits;
 mod math;
 mod memory;
+mod mesh;
 mod parallel;
 mod query;
 mod simd;
 mod terrain;
 mod volume;
 
+pub use bvh::{Answer, Builder, Bvh, BvhOptions, TreeStatistics, Visits};
 pub use error::Error;
 pub use fractal::{Corners, Curve, Erosion, Landscape, Recipe, Style, point_count};
 pub use height_field::HeightField;
 pub use math::{Lattice, Ray, Region, Vec3};
+pub use mesh::{Mesh, MeshOptions, Quality};
 pub use query::{Crossing, CrossingKind, Geometry, Hit, Part};
 pub use terrain::Terrain;
-pub use volume::Aabb;
+pub use volume::{Aabb, Dop, Dop14, Dop18, Dop26, Obb, Primitive, Sphere, Volume};

@@ -6,7 +6,7 @@ pub const MAX_SAMPLES: u64 = 1 << 31;
 /// How far the lattice reaches from index zero, in cells, in each direction.
 pub const MAX_LATTICE_INDEX: i64 = 1 << 40;
 
-/// The magnitude of a height, of a ray's origin and of a lattice's origin, in metres.
+/// The magnitude of a height, of a radius and of any point's coordinates, in metres.
 pub const MAX_COORDINATE: f64 = 1e15;
 
 /// The smallest cell size, in metres.
@@ -17,3 +17,9 @@ pub const MAX_CELL_SIZE: f64 = 1e9;
 
 /// Diamond-square iterations, so the largest feature size is 2 to this power.
 pub const MAX_ITERATIONS: u32 = 30;
+
+/// Triangles in one mesh, and primitives in one tree.
+pub const MAX_PRIMITIVES: usize = 1 << 28;
+
+/// The most links from a tree's root to a leaf. Every builder keeps to it, whatever the input.
+pub const MAX_TREE_DEPTH: usize = 60;

@@ -28,12 +28,24 @@ fn ask_for_huge_pages<T>(buffer: &mut [T]) {
 #[cfg(not(target_os = "linux"))]
 fn ask_for_huge_pages<T>(_buffer: &mut [T]) {}
 
-/// `len` copies of `value`.
-pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
+/// An empty buffer with room for `len` items.
+pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, Error> {
     let mut buffer = Vec::new();
     buffer.try_reserve_exact(len).map_err(|_| out_of_memory::<T>(len))?;
     ask_for_huge_pages(buffer.spare_capacity_mut());
+    Ok(buffer)
+}
+
+/// `len` copies of `value`.
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
+    let mut buffer = reserved(len)?;
     buffer.resize(len, value);
+    Ok(buffer)
+}
+
+pub(crate) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Error> {
+    let mut buffer = reserved(items.len())?;
+    buffer.extend(items);
     Ok(buffer)
 }
 

@@ -1,6 +1,5 @@
 //! Inputs on which height-field libraries are known to fail, each with its right answer.
 
-use ridgecast::internals::leaves_visited;
 use ridgecast::{CrossingKind, Geometry, HeightField, Lattice, Ray, Recipe, Region, Terrain, Vec3};
 use testkit::Random;
 use testkit::conformance::{agreed_answers, check_rays};
@@ -27,7 +26,7 @@ fn vertical_rays_on_lines_vertices_and_the_border_hit_after_few_leaves() {
     for (x, y) in places.into_iter().flat_map(|x| places.map(|y| (x, y))) {
         let down = ray([x, y, 9000.0], [0.0, 0.0, -1.0]);
         assert_eq!(field.cast_ray(&down).unwrap().point.z, field.height_at([x, y]).unwrap());
-        assert!(leaves_visited(&field, &down) <= 4, "at {x}, {y}");
+        assert!(field.visits(&down).nodes <= 4, "at {x}, {y}");
     }
 }
 

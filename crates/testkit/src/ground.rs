@@ -1,11 +1,13 @@
 //! Height maps to test on, and the triangles that the conventions say they stand for.
 
 use crate::Random;
+use crate::meshes::Indexed;
 use crate::oracle::Soup;
 use ridgecast::{HeightField, Lattice, Region, Vec3};
 
-/// The triangles of a field, named as `Part` prints them.
-pub fn triangles_of(field: &HeightField) -> Soup {
+/// The samples as vertices, south row first, and the triangles between them that touch no hole.
+/// Holes stay NaN.
+pub fn indexed(field: &HeightField) -> Indexed {
     let ([first_x, first_y], [width, height]) = (field.region().origin(), field.region().size());
     let ([origin_x, origin_y], [cell_x, cell_y]) =
         (field.lattice().origin(), field.lattice().cell_size());
@@ -16,19 +18,26 @@ pub fn triangles_of(field: &HeightField) -> Soup {
             field.heights()[(height - 1 - y) * width + x].into(),
         )
     };
-    let mut soup = Soup::default();
-    for (x, y) in (0..height - 1).flat_map(|y| (0..width - 1).map(move |x| (x, y))) {
-        let (south_west, north_east) = (vertex(x, y), vertex(x + 1, y + 1));
-        let halves = [
-            [south_west, vertex(x + 1, y), north_east],
-            [south_west, north_east, vertex(x, y + 1)],
-        ];
-        for (half, triangle) in halves.into_iter().enumerate() {
-            if triangle.iter().all(|corner| !corner.z.is_nan()) {
-                soup.triangles.push(triangle);
-                soup.names.push(format!("{}:{}:{half}", first_x + x as i64, first_y + y as i64));
-            }
-        }
+    let vertices: Vec<_> =
+        (0..width * height).map(|index| vertex(index % width, index / width)).collect();
+    let cells = (0..height - 1).flat_map(|y| (0..width - 1).map(move |x| y * width + x));
+    let triangles = cells
+        .flat_map(|at| [[at, at + 1, at + width + 1], [at, at + width + 1, at + width]])
+        .filter(|corners| corners.iter().all(|&corner| !vertices[corner].z.is_nan()))
+        .map(|corners| corners.map(|corner| corner as u32))
+        .collect();
+    (vertices, triangles)
+}
+
+/// The triangles of a field, named as `Part` prints them.
+pub fn triangles_of(field: &HeightField) -> Soup {
+    let ([first_x, first_y], width) = (field.region().origin(), field.region().size()[0] as i64);
+    let ((vertices, triangles), mut soup) = (indexed(field), Soup::default());
+    for corners in triangles {
+        let [at, second, _] = corners.map(i64::from);
+        let half = u8::from(second != at + 1);
+        soup.triangles.push(corners.map(|corner| vertices[corner as usize]));
+        soup.names.push(format!("{}:{}:{half}", first_x + at % width, first_y + at / width));
     }
     soup
 }

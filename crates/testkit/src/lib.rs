@@ -3,6 +3,7 @@
 pub mod conformance;
 pub mod ground;
 pub mod integer_oracle;
+pub mod meshes;
 pub mod oracle;
 mod random;
 pub mod rays;

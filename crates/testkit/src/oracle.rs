@@ -30,6 +30,12 @@ pub struct Expected {
 }
 
 impl Soup {
+    /// The triangles of a mesh, which are named by their indices.
+    pub fn numbered(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        let triangles: Vec<_> = triangles.collect();
+        Self { names: (0..triangles.len()).map(|index| index.to_string()).collect(), triangles }
+    }
+
     /// Every certain or possible hit, nearest first.
     pub fn hits(&self, ray: &Ray) -> Vec<Expected> {
         let direction = ray.direction();

@@ -33,7 +33,9 @@ pub fn bundled(soup: &Soup, random: &mut Random, runs: usize) -> Vec<Ray> {
 }
 
 fn one_ray(soup: &Soup, random: &mut Random) -> Ray {
-    let triangle @ [a, b, c] = random.pick(&soup.triangles);
+    let picks = std::iter::repeat_with(|| random.pick(&soup.triangles));
+    let triangle @ [a, b, c] =
+        picks.take(1000).find(|[a, _, c]| a != c).expect("some triangle is more than a point");
     let size = (b - a).length();
     let targets = [
         a,

@@ -11,6 +11,7 @@ pub use map::{HeightMap, Summary};
 use crate::Progress;
 use crate::atomic::write_whole;
 use crate::error::{Fault, FileError};
+use crate::read_options::ReadOptions;
 use ridgecast::{Region, Terrain};
 use source::Source;
 use std::fs::File;
@@ -31,16 +32,6 @@ const FORMATS: [Format; 3] = [
 
 /// Values that surveys use for missing data, often without saying so.
 const COMMON_FILL_VALUES: [f32; 4] = [-9999.0, -32767.0, -32768.0, f32::MIN];
-
-/// What the user knows better than the file.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// Replaces the file's cell size. The south-west sample stays where it is.
-    pub cell_size: Option<f64>,
-    /// A height that marks a hole, besides any that the file declares.
-    pub nodata: Option<f64>,
-}
 
 /// Reads `.npy`, ESRI `.asc` or a grey `.png`.
 ///

@@ -125,6 +125,9 @@ impl Facet {
         let [east, north] = [middle[0] - shares[0], middle[1] - shares[1]];
         let inward =
             Vec3::new(east * width, north * depth, east * self.rise[0] + north * self.rise[1]);
-        Hit::new(t * ray.step_length, point, self.normal(), part, inward, self.size())
+        let [less_east, less_north] =
+            std::hint::select_unpredictable(self.north_west, [0.0, shares[0]], [shares[1], 0.0]);
+        let weights = [shares[0] - less_east, shares[1] - less_north];
+        Hit::new(t * ray.step_length, point, self.normal(), part, weights, inward, self.size())
     }
 }

@@ -18,6 +18,7 @@ mod sweep;
 mod tree;
 mod walk;
 
+use crate::bvh::Visits;
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Lattice, Ray, Region, Vec3};
@@ -29,7 +30,7 @@ use grid::Grid;
 use probe::Frame;
 use rays::Tracer;
 use std::fmt;
-use tree::HeightTree;
+use tree::{BRANCHING, HeightTree};
 
 /// Ground stored as a grid of heights.
 ///
@@ -131,10 +132,6 @@ impl HeightField {
     pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
         Some(self.tracer.grid.facet(self.tracer.grid.facet_at(position)?).normal())
     }
-
-    pub(crate) fn count_leaves(&self, ray: &Ray) -> usize {
-        dispatch!(self.path, simd => self.tracer.count_leaves(simd, ray))
-    }
 }
 
 fn first_bad_height(grid: &Grid) -> Error {
@@ -164,6 +161,11 @@ impl Geometry for HeightField {
 
     fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
         dispatch!(self.path, simd => self.tracer.all(simd, ray, crossings));
+    }
+
+    fn visits(&self, ray: &Ray) -> Visits {
+        let leaves = dispatch!(self.path, simd => self.tracer.count_leaves(simd, ray));
+        Visits { nodes: leaves, primitives: 2 * BRANCHING * BRANCHING * leaves }
     }
 }
 

@@ -158,7 +158,7 @@ impl<S: Simd> Probe<S> {
         let mut reach = ray.max_distance / ray.step_length;
         if origin.abs().simd_gt(frame.near).any_true() {
             std::hint::cold_path();
-            let skipped = frame.bounds.entry(ray);
+            let skipped = frame.bounds.entry_step(ray);
             let advance = ray.step * skipped.unwrap_or(0.0);
             origin = frame.to_cells(
                 simd,

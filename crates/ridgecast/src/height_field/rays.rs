@@ -175,15 +175,22 @@ impl Tracer {
         Some(Crossing::new(facet.hit(ray, strike.t, self.grid.part(id)), strike, on_rim))
     }
 
-    /// The leaves that an all-hits query looks into.
+    /// The leaves that a ray looks into, up to the first with a hit.
     #[inline(always)]
     pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
         let mut count = 0;
-        let (course, beam) = Course::plot(&self.frame, &Probe::new(simd, &self.frame, ray));
-        let _ = course.follow(simd, &self.tree, &beam, |_| {
-            count += 1;
-            Continue(())
-        });
+        let probe = Probe::new(simd, &self.frame, ray);
+        let (course, beam) = Course::plot(&self.frame, &probe);
+        let _ = course.follow(
+            simd,
+            &self.tree,
+            &beam,
+            #[inline(always)]
+            |reached| {
+                count += 1;
+                self.settle_any_in(simd, ray, &Line::new(&probe), reached)
+            },
+        );
         count
     }
 

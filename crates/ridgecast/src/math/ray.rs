@@ -92,12 +92,7 @@ impl Ray {
 }
 
 fn check_origin(origin: Vec3) -> Result<(), Error> {
-    let origin = origin.to_array();
-    if origin.iter().all(|value| value.abs() <= MAX_COORDINATE) {
-        return Ok(());
-    }
-    let remedy = format!("use finite coordinates within ±{MAX_COORDINATE:e}");
-    Err(Error::invalid("the ray's origin", origin, remedy))
+    origin.check(|| "the ray's origin".to_owned())
 }
 
 /// Scales by a power of two, exactly, so that the largest component lies in [1, 2).

@@ -1,5 +1,8 @@
 //! A point or direction in space.
 
+use super::order::{greater, lesser};
+use crate::error::Error;
+use crate::limits::MAX_COORDINATE;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// A point or direction: x east, y north, z up, in metres.
@@ -70,6 +73,41 @@ impl Vec3 {
     #[inline]
     pub(crate) fn sum_of_magnitudes(self) -> f64 {
         self.x.abs() + self.y.abs() + self.z.abs()
+    }
+
+    #[inline]
+    pub(crate) const fn splat(value: f64) -> Self {
+        Self::new(value, value, value)
+    }
+
+    #[inline]
+    pub(crate) fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline]
+    pub(crate) fn lesser(self, other: Self) -> Self {
+        Self::new(lesser(self.x, other.x), lesser(self.y, other.y), lesser(self.z, other.z))
+    }
+
+    #[inline]
+    pub(crate) fn greater(self, other: Self) -> Self {
+        Self::new(greater(self.x, other.x), greater(self.y, other.y), greater(self.z, other.z))
+    }
+
+    #[inline]
+    pub(crate) fn largest(self) -> f64 {
+        greater(greater(self.x, self.y), self.z)
+    }
+
+    /// Refuses a point that is not finite, or is past the limit.
+    #[inline]
+    pub(crate) fn check(self, name: impl FnOnce() -> String) -> Result<(), Error> {
+        if self.to_array().iter().all(|value| value.abs() <= MAX_COORDINATE) {
+            return Ok(());
+        }
+        let remedy = format!("use finite coordinates within ±{MAX_COORDINATE:e}");
+        Err(Error::invalid(name(), self.to_array(), remedy))
     }
 }
 

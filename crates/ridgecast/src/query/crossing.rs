@@ -44,7 +44,8 @@ impl Crossing {
     /// Whether the ray enters, leaves or only touches here.
     pub fn kind(&self) -> CrossingKind {
         // At a rim the nudge could carry the ray off the surface, on some sides but not on others.
-        match if self.on_rim { self.net_fronts } else { self.net_entries } {
+        // An even count that is not zero comes from neighbours whose fronts disagree.
+        match if self.on_rim { self.net_fronts } else { self.net_entries % 2 } {
             1.. => CrossingKind::Entering,
             0 => CrossingKind::Touching,
             _ => CrossingKind::Leaving,

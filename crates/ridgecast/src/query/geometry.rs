@@ -1,6 +1,7 @@
 //! The queries that every geometry answers.
 
 use super::{Crossing, Hit};
+use crate::bvh::Visits;
 use crate::math::Ray;
 use crate::parallel::for_each_chunk;
 use crate::volume::Aabb;
@@ -17,7 +18,7 @@ const RAYS_PER_TASK: usize = 2048;
 /// Batches replace the buffer's contents with one answer per ray, and run on rayon's current
 /// thread pool. The trait is sealed.
 pub trait Geometry: sealed::Batches + Send + Sync {
-    /// A box around every triangle, or `None` where there are no heights at all.
+    /// A box around every triangle, or `None` where there are no heights or triangles at all.
     fn bounds(&self) -> Option<Aabb>;
 
     /// The nearest hit.
@@ -28,6 +29,10 @@ pub trait Geometry: sealed::Batches + Send + Sync {
 
     /// Replaces `crossings` with every place where the ray meets the surface, nearest first.
     fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>);
+
+    /// The work that [`cast_ray`](Self::cast_ray) takes. A height field counts only its leaves, of
+    /// 32 triangles each. Unlike answers, these counts may differ between instruction sets and releases.
+    fn visits(&self, ray: &Ray) -> Visits;
 
     /// [`cast_ray`](Self::cast_ray) for each ray.
     fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {

@@ -16,6 +16,8 @@ pub struct Hit {
     pub normal: Vec3,
     /// What was hit.
     pub part: Part,
+    /// The shares of the second and third corner in `point`.
+    weights: [f64; 2],
     /// From `point` to the middle of the triangle.
     inward: [f32; 3],
     /// A bound on how far rounding has left `point` from the triangle's plane.
@@ -31,6 +33,7 @@ impl Hit {
         point: Vec3,
         normal: Vec3,
         part: Part,
+        weights: [f64; 2],
         inward: Vec3,
         size: f64,
     ) -> Self {
@@ -43,9 +46,21 @@ impl Hit {
             point,
             normal,
             part,
+            weights,
             inward: [inward.x as f32, inward.y as f32, inward.z as f32],
             uncertainty: uncertainty as f32,
         }
+    }
+
+    /// The shares of the triangle's three corners in [`point`](Self::point), for blending normals,
+    /// colours or texture coordinates. They sum to 1 but for rounding.
+    ///
+    /// On a mesh the corners come in the triangle's own order. On ground they run counter-clockwise
+    /// from the cell's south-west sample.
+    #[inline]
+    pub fn barycentric(&self) -> [f64; 3] {
+        let [second, third] = self.weights.map(|weight| weight.max(0.0));
+        [(1.0 - second - third).max(0.0), second, third]
     }
 
     /// A ray that leaves the hit point in `direction` and cannot strike the triangle it starts

@@ -4,6 +4,7 @@ pub(crate) mod crossing;
 pub(crate) mod geometry;
 mod hit;
 mod part;
+pub(crate) mod slanted;
 pub(crate) mod triangle;
 
 pub use crossing::{Crossing, CrossingKind};

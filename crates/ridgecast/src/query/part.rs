@@ -4,13 +4,15 @@ use std::fmt;
 
 /// Which piece of a geometry was hit.
 ///
-/// It prints as `X:Y:K` for ground: the cell and the triangle within it.
+/// It prints as `X:Y:K` for ground: the cell and the triangle within it. On a mesh it prints as
+/// the triangle's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Part(Piece);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Piece {
     Ground { cell: [i64; 2], north_west: bool },
+    Mesh { triangle: u32 },
 }
 
 impl Part {
@@ -19,19 +21,27 @@ impl Part {
         Self(Piece::Ground { cell, north_west })
     }
 
+    #[inline]
+    pub(crate) fn of_mesh(triangle: u32) -> Self {
+        Self(Piece::Mesh { triangle })
+    }
+
     /// On ground, the lattice index of the cell's south-west sample.
     #[inline]
     pub fn cell(&self) -> Option<[i64; 2]> {
         match self.0 {
             Piece::Ground { cell, .. } => Some(cell),
+            Piece::Mesh { .. } => None,
         }
     }
 
-    /// On ground, 0 for the cell's south-east triangle and 1 for its north-west one.
+    /// On a mesh, the triangle's index as it was given. On ground, 0 for the cell's south-east
+    /// triangle and 1 for its north-west one.
     #[inline]
     pub fn triangle(&self) -> Option<usize> {
         match self.0 {
             Piece::Ground { north_west, .. } => Some(north_west.into()),
+            Piece::Mesh { triangle } => Some(triangle as usize),
         }
     }
 }
@@ -42,6 +52,7 @@ impl fmt::Display for Part {
             Piece::Ground { cell: [x, y], north_west } => {
                 write!(formatter, "{x}:{y}:{}", u8::from(north_west))
             }
+            Piece::Mesh { triangle } => write!(formatter, "{triangle}"),
         }
     }
 }

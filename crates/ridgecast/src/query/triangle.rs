@@ -69,7 +69,7 @@ impl Strike {
     }
 
     #[inline(always)]
-    fn new(ray: &Ray, t: f64, facing: f64, place: Place) -> Self {
+    pub(crate) fn new(ray: &Ray, t: f64, facing: f64, place: Place) -> Self {
         Self { t, distance: t * ray.step_length, from_front: facing > 0.0, place }
     }
 }

@@ -1,5 +1,10 @@
 //! The axis-aligned box.
 
+use super::ROUNDING;
+use super::bounding::{Bounding, Volume};
+use super::primitive::{Ball, Primitive};
+use super::slab::Passage;
+use crate::error::Error;
 use crate::math::{Ray, Vec3};
 
 /// A closed, axis-aligned box.
@@ -10,6 +15,25 @@ pub struct Aabb {
 }
 
 impl Aabb {
+    /// Holds nothing, and is what a union starts from.
+    pub(crate) const EMPTY: Self =
+        Self { min: Vec3::splat(f64::INFINITY), max: Vec3::splat(f64::NEG_INFINITY) };
+
+    /// The box between two corners. It may have no thickness.
+    ///
+    /// # Errors
+    /// If a corner is not finite, or `min` is above `max` along some axis.
+    pub fn new(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Result<Self, Error> {
+        let (min, max) = (min.into(), max.into());
+        min.check(|| "the box's lowest corner".to_owned())?;
+        max.check(|| "the box's highest corner".to_owned())?;
+        if min.lesser(max) != min {
+            let remedy = format!("keep it at or below the highest, {:?}", max.to_array());
+            return Err(Error::invalid("the box's lowest corner", min.to_array(), remedy));
+        }
+        Ok(Self { min, max })
+    }
+
     pub(crate) fn from_ordered(min: Vec3, max: Vec3) -> Self {
         Self { min, max }
     }
@@ -34,23 +58,90 @@ impl Aabb {
         self.max - self.min
     }
 
+    #[inline]
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.lesser(other.min), max: self.max.greater(other.max) }
+    }
+
     /// A ray parameter no later than the ray's first point in the box; `None` only if it has none.
-    pub(crate) fn entry(&self, ray: &Ray) -> Option<f64> {
-        // Each slab parameter is rounded twice.
-        const ROUNDING: f64 = 4.0 * f64::EPSILON;
-        let (to_min, to_max) =
-            ((self.min - ray.origin).to_array(), (self.max - ray.origin).to_array());
-        let (mut enter, mut leave) = (0.0_f64, f64::MAX);
-        for (axis, step) in ray.step.to_array().into_iter().enumerate() {
-            if step != 0.0 {
-                let (a, b) = (to_min[axis] / step, to_max[axis] / step);
-                enter = enter.max(a.min(b));
-                leave = leave.min(a.max(b));
-            } else if to_min[axis] > 0.0 || to_max[axis] < 0.0 {
-                return None;
-            }
+    pub(crate) fn entry_step(&self, ray: &Ray) -> Option<f64> {
+        self.entry(&Self::probe(&Ray { step_length: 1.0, ..*ray }))
+    }
+
+    #[inline]
+    fn of_ball(Ball { centre, radius }: Ball) -> Self {
+        if radius == 0.0 {
+            return Self { min: centre, max: centre };
         }
-        let enter = enter * (1.0 - ROUNDING);
-        (enter <= leave).then_some(enter)
+        let reach = Vec3::splat(radius + ROUNDING * (radius + centre.sum_of_magnitudes()));
+        Self { min: centre - reach, max: centre + reach }
+    }
+}
+
+impl Primitive for Aabb {
+    fn points(&self) -> impl Iterator<Item = Vec3> {
+        let sides = [self.min, self.max];
+        (0..8).map(move |bits| {
+            Vec3::new(sides[bits & 1].x, sides[bits >> 1 & 1].y, sides[bits >> 2].z)
+        })
+    }
+}
+
+impl Volume for Aabb {
+    #[inline]
+    fn overlaps(&self, other: &Self) -> bool {
+        (self.min.greater(other.min) - self.max.lesser(other.max)).largest() <= 0.0
+    }
+
+    #[inline]
+    fn distance_to(&self, point: impl Into<Vec3>) -> f64 {
+        let point = point.into();
+        (self.min - point).greater(point - self.max).greater(Vec3::ZERO).length() * (1.0 - ROUNDING)
+    }
+
+    #[inline]
+    fn area(&self) -> f64 {
+        let Vec3 { x, y, z } = self.size();
+        2.0 * (x * y + y * z + z * x)
+    }
+}
+
+impl Bounding for Aabb {
+    /// The origin, and the ray's length per metre along each axis.
+    type Probe = (Vec3, [f64; 3]);
+    const MERGES_TIGHTLY: bool = true;
+
+    #[inline]
+    fn fit<I: Iterator<Item = Ball>>(balls: impl Fn() -> I) -> Self {
+        balls().fold(Self::EMPTY, |bounds, ball| bounds.union(&Self::of_ball(ball)))
+    }
+
+    #[inline]
+    fn merge(&self, [left, right]: [&Self; 2]) -> Self {
+        left.union(right)
+    }
+
+    fn holds(&self, ball: Ball) -> bool {
+        (self.min - ball.centre).greater(ball.centre - self.max).largest() <= -ball.radius
+    }
+
+    #[inline]
+    fn probe(ray: &Ray) -> Self::Probe {
+        (ray.origin, ray.step.to_array().map(|step| ray.step_length / step))
+    }
+
+    #[inline]
+    fn entry(&self, &(origin, paces): &Self::Probe) -> Option<f64> {
+        let [to_min, to_max] = [self.min, self.max].map(|corner| (corner - origin).to_array());
+        let mut passage = Passage::WHOLE_RAY;
+        for axis in 0..3 {
+            passage.clip([to_min[axis], to_max[axis]], paces[axis]);
+        }
+        passage.entry()
+    }
+
+    #[inline]
+    fn rough_area(&self) -> f64 {
+        self.area()
     }
 }

@@ -1,38 +1,51 @@
-//! The fields and the rays that every contestant gets.
+//! Rays.
 
-use crate::Failure;
-use ridgecast::{Geometry, HeightField, Landscape, Ray, Recipe, Terrain, Vec3};
-use std::path::Path;
+use ridgecast::{Aabb, Geometry, HeightField, Ray, Vec3};
 use testkit::Random;
 use testkit::oracle::Soup;
-use tiff::decoder::{Decoder, DecodingResult};
 
-const PICTURE_SIDE: usize = 1024;
+pub const PICTURE_SIDE: usize = 1024;
 const RAY_COUNT: usize = PICTURE_SIDE * PICTURE_SIDE;
 
-/// 1025² samples, 1 m apart, with about 150 m between the lowest and the highest.
-pub fn generated_field() -> Result<HeightField, Failure> {
-    let mut recipe = Recipe::of_landscape(Landscape::Fractal, 1);
-    (recipe.cell_size, recipe.feature_size, recipe.relief, recipe.roughness) =
-        (1.0, 512, 125.0, 0.55);
-    Ok(Terrain::new(recipe)?.bake([1025, 1025])?)
+/// A geometry, with what it takes to aim rays at it and to check their answers.
+pub struct Stage<G> {
+    pub name: &'static str,
+    pub geometry: G,
+    pub soup: Soup,
+    pub camera: Camera,
+    /// Off the surface by enough for an f32 peer not to hit it again.
+    pub lift: f64,
 }
 
-/// Placed at zero rather than at its UTM position, which an f32 peer could not hold.
-pub fn big_tujunga(data: &Path) -> Result<HeightField, Failure> {
-    let path = data.join("dem/bigtujunga.tif");
-    let file =
-        std::fs::File::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let mut decoder = Decoder::new(std::io::BufReader::new(file))?;
-    let (width, height) = decoder.dimensions()?;
-    let DecodingResult::I16(heights) = decoder.read_image()? else {
-        return Err(format!("{} should hold 16-bit integers", path.display()).into());
-    };
-    Ok(HeightField::new(
-        heights.into_iter().map(f32::from).collect(),
-        [width as usize, height as usize],
-        30.0,
-    )?)
+/// It has a view of 50°.
+#[derive(Clone, Copy)]
+pub struct Camera {
+    pub eye: Vec3,
+    pub target: Vec3,
+}
+
+impl Camera {
+    /// From above the south-west corner, obliquely across the ground.
+    pub fn across(bounds: Aabb) -> Self {
+        let extent = bounds.size();
+        Self {
+            eye: Vec3::new(
+                0.02 * extent.x,
+                0.02 * extent.y,
+                bounds.max().z + 0.12 * extent.length(),
+            ),
+            target: Vec3::new(0.3 * extent.x, 0.3 * extent.y, bounds.centre().z),
+        }
+    }
+
+    fn ray(&self, column: usize, row: usize) -> Ray {
+        let forward = (self.target - self.eye).normalize();
+        let right = forward.cross(Vec3::Z).normalize();
+        let [across, down] = [column, row].map(|pixel| {
+            ((pixel as f64 + 0.5) / PICTURE_SIDE as f64 * 2.0 - 1.0) * 25f64.to_radians().tan()
+        });
+        ray(self.eye, forward + right * across + forward.cross(right) * down)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,25 +63,31 @@ impl RayKind {
         matches!(self, Self::Shadow | Self::Sight)
     }
 
-    pub fn rays(self, field: &HeightField, soup: &Soup) -> Vec<Ray> {
+    pub fn rays(self, stage: &Stage<impl Geometry>) -> Vec<Ray> {
+        let (&Stage { camera, lift, .. }, soup) = (stage, &stage.soup);
         let mut random = Random::new(7);
-        // Off the surface by enough for an f32 peer not to hit it again.
-        let lift = field.lattice().cell_size()[0] * 1e-3;
+        let normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
+        let mut total = 0.0;
+        let mut add_area = |&triangle: &[Vec3; 3]| {
+            total += normal(triangle).length();
+            total
+        };
+        let areas_so_far: Vec<f64> = soup.triangles.iter().map(&mut add_area).collect();
         let surface_point = |random: &mut Random| {
-            let triangle @ [a, b, c] = random.pick(&soup.triangles);
-            (random.point_in(triangle), (b - a).cross(c - a).normalize())
+            let place = random.real(0.0..total);
+            let triangle = soup.triangles[areas_so_far.partition_point(|&area| area <= place)];
+            (random.point_in(triangle), normal(triangle).normalize())
         };
         let pixels = 0..RAY_COUNT;
         match self {
-            Self::Primary => pixels
-                .map(|index| camera_ray(field, index % PICTURE_SIDE, index / PICTURE_SIDE))
-                .collect(),
+            Self::Primary => {
+                pixels.map(|index| camera.ray(index % PICTURE_SIDE, index / PICTURE_SIDE)).collect()
+            }
             Self::PrimaryBlocks => {
                 let per_row = PICTURE_SIDE / 4;
                 pixels
                     .map(|index| {
-                        camera_ray(
-                            field,
+                        camera.ray(
                             index / 16 % per_row * 4 + index % 4,
                             index / 16 / per_row * 4 + index / 4 % 4,
                         )
@@ -84,10 +103,13 @@ impl RayKind {
             Self::Shadow => {
                 let sun = Vec3::new(0.8, -0.6, 15f64.to_radians().tan());
                 let seen = Self::Primary
-                    .rays(field, soup)
+                    .rays(stage)
                     .into_iter()
-                    .filter_map(|ray| field.cast_ray(&ray));
-                seen.map(|hit| ray(hit.point + hit.normal * lift, sun)).collect()
+                    .filter_map(|ray| stage.geometry.cast_ray(&ray));
+                let seen_side = |hit: &ridgecast::Hit| {
+                    hit.normal * hit.normal.dot(camera.eye - hit.point).signum()
+                };
+                seen.map(|hit| ray(hit.point + seen_side(&hit) * lift, sun)).collect()
             }
             Self::Sight => pixels
                 .map(|_| {
@@ -97,19 +119,6 @@ impl RayKind {
                 .collect(),
         }
     }
-}
-
-/// From above the south-west corner, obliquely across the field, with a view of 50°.
-fn camera_ray(field: &HeightField, column: usize, row: usize) -> Ray {
-    let bounds = field.bounds().expect("the field has heights");
-    let extent = bounds.size();
-    let eye = Vec3::new(0.02 * extent.x, 0.02 * extent.y, bounds.max().z + 0.12 * extent.length());
-    let forward = (Vec3::new(0.3 * extent.x, 0.3 * extent.y, bounds.centre().z) - eye).normalize();
-    let right = forward.cross(Vec3::Z).normalize();
-    let [across, down] = [column, row].map(|pixel| {
-        ((pixel as f64 + 0.5) / PICTURE_SIDE as f64 * 2.0 - 1.0) * 25f64.to_radians().tan()
-    });
-    ray(eye, forward + right * across + forward.cross(right) * down)
 }
 
 /// Steep rays at the vertices and edge midpoints of the field's inner part. Each must hit.

@@ -1,0 +1,106 @@
+//! Gives a tree's nodes their volumes.
+
+use super::build::Topology;
+use super::options::BvhOptions;
+use crate::error::Error;
+use crate::math::Vec3;
+use crate::memory::collected;
+use crate::parallel::join;
+use crate::volume::{Ball, Primitive, Volume, balls_of};
+
+/// Smaller subtrees take less time than handing them to a thread.
+const LEAST_TASK: usize = 2048;
+
+/// A node comes just before its left subtree, and that before its right one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Node<V> {
+    pub volume: V,
+    /// In a leaf, the place of its first primitive in the order. Otherwise, how many nodes later
+    /// the right child comes.
+    pub link: u32,
+    /// A leaf's primitives; 0 in an inner node.
+    pub count: u32,
+}
+
+impl<V> Node<V> {
+    #[inline]
+    pub fn is_leaf(&self) -> bool {
+        self.count != 0
+    }
+
+    #[inline]
+    pub fn primitives<'a>(&self, order: &'a [u32]) -> &'a [u32] {
+        &order[self.link as usize..][..self.count as usize]
+    }
+
+    /// What a query pays for entering it.
+    pub fn cost(&self, options: &BvhOptions) -> f64 {
+        match self.is_leaf() {
+            true => options.intersection_cost * f64::from(self.count),
+            false => options.traversal_cost,
+        }
+    }
+}
+
+pub(super) fn balls(indices: &[u32], primitives: &[impl Primitive]) -> impl Iterator<Item = Ball> {
+    indices.iter().flat_map(|&index| balls_of(&primitives[index as usize]))
+}
+
+/// Each volume is as tight as a fit to all the primitives below it.
+pub(super) fn fit<V: Volume>(
+    topology: &Topology,
+    primitives: &[impl Primitive],
+) -> Result<Vec<Node<V>>, Error> {
+    let (volume, mut placed) = (V::fit(|| balls_of(&Vec3::ZERO)), 0);
+    let mut nodes = collected(topology.nodes.iter().map(|branch| match branch.to_right {
+        0 => {
+            placed += branch.count;
+            Node { volume, link: placed - branch.count, count: branch.count }
+        }
+        link => Node { volume, link, count: 0 },
+    }))?;
+    from_leaves_up(&mut nodes, &topology.order, &|old, indices, children| match children {
+        Some(children) if V::MERGES_TIGHTLY => old.merge(children),
+        _ => V::fit(|| balls(indices, primitives)),
+    });
+    Ok(nodes)
+}
+
+pub(super) fn refit<V: Volume>(
+    nodes: &mut [Node<V>],
+    order: &[u32],
+    primitives: &[impl Primitive],
+) {
+    from_leaves_up(nodes, order, &|old, indices, children| match children {
+        Some(children) => old.merge(children),
+        None => old.refit(|| balls(indices, primitives)),
+    });
+}
+
+/// Replaces each volume of a subtree by `renew(old, primitives below, children)`, and says where
+/// those primitives stand in `order`.
+fn from_leaves_up<V: Volume>(
+    nodes: &mut [Node<V>],
+    order: &[u32],
+    renew: &(impl Fn(&V, &[u32], Option<[&V; 2]>) -> V + Sync),
+) -> [usize; 2] {
+    let is_large = nodes.len() > LEAST_TASK;
+    let Some((node, below)) = nodes.split_first_mut() else { return [0; 2] };
+    if node.is_leaf() {
+        node.volume = renew(&node.volume, node.primitives(order), None);
+        return [node.link, node.link + node.count].map(|place| place as usize);
+    }
+    let (left, right) = below.split_at_mut(node.link as usize - 1);
+    let (mut start, mut end) = (0, 0);
+    let mut fit_left = || start = from_leaves_up(left, order, renew)[0];
+    let mut fit_right = || end = from_leaves_up(right, order, renew)[1];
+    if is_large {
+        join(fit_left, fit_right);
+    } else {
+        fit_left();
+        fit_right();
+    }
+    node.volume =
+        renew(&node.volume, &order[start..end], Some([&left[0].volume, &right[0].volume]));
+    [start, end]
+}

@@ -1,0 +1,204 @@
+//! A triangle mesh with its tree.
+
+mod batch;
+pub(crate) mod binary;
+mod collapse;
+mod node;
+mod options;
+mod probe;
+mod rays;
+mod refit;
+mod settle;
+mod shear;
+mod slabs;
+mod stack;
+mod surface;
+mod tree;
+mod walk;
+
+pub use options::{MeshOptions, Quality};
+
+use crate::bvh::Visits;
+use crate::bvh::bloat::{Areas, check_max_bloat};
+use crate::error::Error;
+use crate::math::{Ray, Vec3};
+use crate::query::geometry::sealed::Batches;
+use crate::query::{Crossing, Geometry, Hit};
+use crate::simd::{SimdPath, dispatch};
+use crate::volume::Aabb;
+use probe::Frame;
+use rays::Tracer;
+use std::fmt;
+use surface::Surface;
+use tree::WideTree;
+
+/// Triangles of any shape, open or closed, in a wide SIMD tree.
+///
+/// A triangle's front is the side from which its corners run counter-clockwise. Vertices are stored
+/// as `f32` from an origin near the mesh, so they are as exact at a northing of 4,000 km as at zero.
+///
+/// ```
+/// use ridgecast::{Geometry, Mesh, Ray};
+///
+/// let corners = [[0.0, 0.0, 1.0], [4.0, 0.0, 1.0], [4.0, 4.0, 1.0], [0.0, 4.0, 1.0]];
+/// let roof = Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]])?;
+///
+/// let hit = roof.cast_ray(&Ray::new([1.0, 2.0, 0.0], [0.0, 0.0, 1.0])?).expect("under the roof");
+/// assert_eq!((hit.distance, hit.part.triangle()), (1.0, Some(1)));
+/// assert_eq!(hit.barycentric(), [0.5, 0.25, 0.25]);
+/// # Ok::<(), ridgecast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh {
+    tracer: Tracer,
+    surface: Surface,
+    options: MeshOptions,
+    areas_when_built: Areas,
+    bloat: f64,
+    path: SimdPath,
+}
+
+impl Mesh {
+    /// Builds the high-quality tree, on rayon's current thread pool. Each triangle is three indices
+    /// into `vertices`. Triangles without area keep their index, and are never hit.
+    ///
+    /// # Errors
+    /// If a vertex is not finite, an index is out of range, or anything is past the
+    /// [`limits`](crate::limits).
+    pub fn new(vertices: &[impl Into<Vec3> + Copy], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        Self::with_options(vertices, triangles, MeshOptions::default())
+    }
+
+    /// Builds with a [`Quality`] or with [`MeshOptions`].
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or if an option is out of range.
+    pub fn with_options(
+        vertices: &[impl Into<Vec3> + Copy],
+        triangles: &[[u32; 3]],
+        options: impl Into<MeshOptions>,
+    ) -> Result<Self, Error> {
+        let (options, path) = (options.into(), SimdPath::current()?);
+        check_max_bloat(options.max_bloat)?;
+        let surface = Surface::new(vertices, triangles)?;
+        let (tracer, areas_when_built) = build(&surface, options.quality, path)?;
+        Ok(Self { tracer, surface, options, areas_when_built, bloat: 1.0, path })
+    }
+
+    /// Moves the vertices, in O(n), and keeps the tree's shape. Answers stay exact, but rays slow
+    /// down as triangles drift from their neighbours in the tree.
+    ///
+    /// # Errors
+    /// If a vertex is not finite, or their number has changed. The mesh stays as it was.
+    pub fn refit(&mut self, vertices: &[impl Into<Vec3> + Copy]) -> Result<(), Error> {
+        self.surface.move_to(vertices)?;
+        self.refit_tree();
+        Ok(())
+    }
+
+    /// Refits, and rebuilds if the bloat passes [`MeshOptions::max_bloat`]. Says whether it rebuilt.
+    ///
+    /// # Errors
+    /// As [`refit`](Self::refit).
+    pub fn update(&mut self, vertices: &[impl Into<Vec3> + Copy]) -> Result<bool, Error> {
+        self.refit(vertices)?;
+        let is_bloated = self.bloat > self.options.max_bloat;
+        if is_bloated {
+            self.rebuild()?;
+        }
+        Ok(is_bloated)
+    }
+
+    /// Builds a new tree over the vertices as they are now.
+    ///
+    /// # Errors
+    /// If memory runs out. The old tree stays.
+    pub fn rebuild(&mut self) -> Result<(), Error> {
+        (self.tracer, self.areas_when_built) =
+            build(&self.surface, self.options.quality, self.path)?;
+        self.bloat = 1.0;
+        Ok(())
+    }
+
+    /// An estimate of the factor by which motion since the last build has raised the cost of a ray.
+    /// Moving or scaling the whole mesh leaves it at 1.
+    pub fn bloat(&self) -> f64 {
+        self.bloat
+    }
+
+    /// Each triangle's vertex indices, as they were given.
+    pub fn indices(&self) -> &[[u32; 3]] {
+        &self.surface.triangles
+    }
+
+    /// The vertices as queries see them, after rounding.
+    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.surface.vertices.iter().map(|&vertex| self.surface.origin + vertex.into())
+    }
+
+    /// Every triangle's corners as queries see them.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+        (0..self.indices().len()).map(|index| self.surface.triangle(index).0)
+    }
+
+    /// The memory in use: vertices, indices and tree together.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.surface.bytes() + self.tracer.tree.bytes()
+    }
+
+    fn refit_tree(&mut self) {
+        let fit = self.tracer.tree.refit(&self.surface, self.path);
+        self.tracer.frame = Frame::new(self.surface.origin, fit.corners);
+        self.bloat = fit.areas.bloat_since(&self.areas_when_built);
+    }
+}
+
+fn build(surface: &Surface, quality: Quality, path: SimdPath) -> Result<(Tracer, Areas), Error> {
+    let mut tree = WideTree::plan(surface, quality, path)?;
+    let fit = tree.refit(surface, path);
+    Ok((Tracer { tree, frame: Frame::new(surface.origin, fit.corners) }, fit.areas))
+}
+
+impl Geometry for Mesh {
+    fn bounds(&self) -> Option<Aabb> {
+        self.tracer.frame.bounds
+    }
+
+    fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        let mut hit = None;
+        dispatch!(self.path, simd => self.tracer.nearest(simd, ray, &mut hit));
+        hit
+    }
+
+    fn cast_ray_any(&self, ray: &Ray) -> bool {
+        dispatch!(self.path, simd => self.tracer.any(simd, ray))
+    }
+
+    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
+        dispatch!(self.path, simd => self.tracer.all(simd, ray, crossings));
+    }
+
+    fn visits(&self, ray: &Ray) -> Visits {
+        dispatch!(self.path, simd => self.tracer.visits(simd, ray))
+    }
+}
+
+impl Batches for Mesh {
+    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
+        dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
+    }
+
+    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
+        dispatch!(self.path, simd => self.tracer.any_batch(simd, rays, blocked));
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Mesh")
+            .field("triangles", &self.indices().len())
+            .field("bounds", &self.bounds())
+            .finish_non_exhaustive()
+    }
+}

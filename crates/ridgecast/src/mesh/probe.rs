@@ -1,0 +1,110 @@
+//! A ray rounded to f32, in the mesh's own frame.
+//!
+//! A probe only culls. Every test widens it by what covers its own rounding, so it never drops a
+//! true hit. What it lets through may differ between instruction sets; the f64 test decides.
+
+use crate::math::{Ray, Vec3};
+use crate::query::slanted::DISTANCE_SLACK;
+use crate::volume::Aabb;
+use fearless_simd::{Simd, f32x4, f64x4, prelude::*};
+
+/// Steps below this are raised to it, which keeps infinity and NaN out of the slab test.
+const LEAST_STEP: f32 = 1.0 / (1u64 << 44) as f32;
+
+/// An origin more extents away than this moves up to the mesh first, or its pads would be wide.
+const NEAR_EXTENTS: f32 = 16.0;
+
+/// Keeps the products in a tiny mesh's tolerances from underflowing.
+const LEAST_EXTENT: f32 = 1e-12;
+
+/// What turning rays into probes needs to know of a mesh.
+#[derive(Clone)]
+pub(super) struct Frame {
+    pub origin: Vec3,
+    pub bounds: Option<Aabb>,
+    /// The greatest magnitude of a stored coordinate.
+    pub extent: f32,
+    near: f32,
+    /// How far a raised step can carry a ray off its line before it has left the mesh.
+    drift: f32,
+}
+
+impl Frame {
+    pub fn new(origin: Vec3, corners: [[f32; 4]; 2]) -> Self {
+        let [low, high] = corners.map(|[x, y, z, _]| Vec3::from([x, y, z]));
+        let bounds = (low.x <= high.x).then(|| Aabb::from_ordered(origin + low, origin + high));
+        let extent = ((-low).greater(high).largest() as f32).max(LEAST_EXTENT);
+        let near = extent * NEAR_EXTENTS;
+        Self { origin, bounds, extent, near, drift: 8.0 * near * LEAST_STEP }
+    }
+}
+
+/// Vectors hold x, y, z and a spare lane.
+#[derive(Clone, Copy)]
+pub(super) struct Probe<S: Simd> {
+    pub origin: f32x4<S>,
+    pub step: f32x4<S>,
+    pub inverse_step: f32x4<S>,
+    /// How far the probe may be from the true ray, apart from rounding to f32.
+    pub blur: f32,
+    /// The steps by which the origin was moved up.
+    head_start: f64,
+}
+
+impl<S: Simd> Probe<S> {
+    /// `None` if the ray certainly misses.
+    #[inline(always)]
+    pub fn new(simd: S, frame: &Frame, ray: &Ray) -> Option<Self> {
+        let (mut origin, step) = narrow(simd, ray.origin - frame.origin, ray.step);
+        let (mut blur, mut head_start) = (frame.drift, 0.0);
+        if origin.abs().simd_gt(frame.near).any_true() {
+            std::hint::cold_path();
+            let moved;
+            (moved, head_start, blur) = move_up(frame, ray)?;
+            origin = narrow(simd, moved, ray.step).0;
+        }
+        let step = step.abs().max(LEAST_STEP).copysign(step);
+        Some(Self { origin, step, inverse_step: f32x4::splat(simd, 1.0) / step, blur, head_start })
+    }
+
+    #[inline(always)]
+    pub fn ruler(&self, ray: &Ray) -> Ruler {
+        Ruler { steps_per_metre: DISTANCE_SLACK / ray.step_length, head_start: self.head_start }
+    }
+
+    /// Rounding the origin, padding it, and multiplying it and a plane by the inverse step each lose
+    /// half an ulp of it. This is twice as much.
+    #[inline(always)]
+    pub fn pad(&self) -> f32x4<S> {
+        self.origin.abs().mul_add(4.0 * f32::EPSILON, self.blur)
+    }
+}
+
+/// From distances on the true ray to limits for the probe.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ruler {
+    steps_per_metre: f64,
+    head_start: f64,
+}
+
+impl Ruler {
+    /// As the bits of a float. It is negative if the probe starts beyond the distance.
+    #[inline(always)]
+    pub fn limit(&self, metres: f64) -> i32 {
+        ((metres * self.steps_per_metre - self.head_start) as f32).to_bits() as i32
+    }
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(simd: S, first: Vec3, second: Vec3) -> (f32x4<S>, f32x4<S>) {
+    let first = f64x4::load_array(simd, [first.x, first.y, first.z, 0.0]);
+    simd.narrow_f64x4(first, f64x4::load_array(simd, [second.x, second.y, second.z, 0.0])).split()
+}
+
+#[inline(never)]
+fn move_up(frame: &Frame, ray: &Ray) -> Option<(Vec3, f64, f32)> {
+    let steps = frame.bounds?.entry_step(ray)?;
+    let origin = ray.origin - frame.origin;
+    let rounding = 4.0 * f64::EPSILON * origin.sum_of_magnitudes();
+    Some((origin + ray.step * steps, steps, frame.drift + rounding as f32))
+}

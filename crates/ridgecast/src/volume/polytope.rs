@@ -1,0 +1,48 @@
+//! The surface area of what lies within some slabs.
+
+use crate::math::Vec3;
+
+pub(super) struct Slab {
+    /// Of length 1.
+    pub normal: Vec3,
+    /// The low and the high plane's distance from zero.
+    pub sides: [f64; 2],
+}
+
+/// No two slabs may be parallel, and their intersection must lie within `reach` of zero.
+pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
+    let (mut face, mut clipped) = (Vec::new(), Vec::new());
+    let mut area = 0.0;
+    for (index, Slab { normal, sides }) in slabs.iter().enumerate() {
+        let across = normal.cross(if normal.x.abs() < 0.9 { Vec3::X } else { Vec3::Y });
+        let across = across.normalize() * (2.0 * reach);
+        let up = normal.cross(across);
+        for &side in sides {
+            face.clear();
+            face.extend([across, up, -across, -up].map(|corner| *normal * side + corner));
+            for other in slabs[..index].iter().chain(&slabs[index + 1..]) {
+                clip(&face, -other.normal, -other.sides[0], &mut clipped);
+                clip(&clipped, other.normal, other.sides[1], &mut face);
+            }
+            let fan = face.windows(2).map(|edge| (edge[0] - face[0]).cross(edge[1] - face[0]));
+            area += fan.map(|twice| twice.dot(*normal)).sum::<f64>().abs() / 2.0;
+        }
+    }
+    area
+}
+
+/// Keeps the part of a convex polygon that is at most `limit` along `normal`.
+fn clip(polygon: &[Vec3], normal: Vec3, limit: f64, kept: &mut Vec<Vec3>) {
+    kept.clear();
+    let Some(mut start) = polygon.last().copied() else { return };
+    for &end in polygon {
+        let [before, after] = [start, end].map(|point| point.dot(normal) - limit);
+        if (before > 0.0) != (after > 0.0) {
+            kept.push(start + (end - start) * (before / (before - after)));
+        }
+        if after <= 0.0 {
+            kept.push(end);
+        }
+        start = end;
+    }
+}

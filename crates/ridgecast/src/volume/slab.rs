@@ -1,0 +1,30 @@
+//! The slab test, which boxes and DOPs share.
+
+use super::ROUNDING;
+use crate::math::{greater, lesser};
+
+/// The distances at which a ray is within all slabs seen so far.
+pub(super) struct Passage {
+    enter: f64,
+    leave: f64,
+}
+
+impl Passage {
+    pub const WHOLE_RAY: Self = Self { enter: 0.0, leave: f64::MAX };
+
+    /// `to_planes` runs from the origin to the slab's low and high side, and `pace` is the ray's
+    /// length per unit across the slab.
+    #[inline]
+    pub fn clip(&mut self, to_planes: [f64; 2], pace: f64) {
+        let [low, high] = to_planes.map(|gap| gap * pace);
+        let (enter, leave) = if pace < 0.0 { (high, low) } else { (low, high) };
+        // A ray that lies in a plane gives 0 × ∞. This order of arguments drops that NaN.
+        (self.enter, self.leave) = (greater(enter, self.enter), lesser(leave, self.leave));
+    }
+
+    #[inline]
+    pub fn entry(&self) -> Option<f64> {
+        let enter = self.enter * (1.0 - ROUNDING);
+        (enter <= self.leave).then_some(enter)
+    }
+}
