@@ -2,6 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use ridgecast_io::Progress;
+use serde_json::{Map, Value};
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
@@ -24,6 +25,19 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
         }
         _ => Ok(()),
     }
+}
+
+/// As one JSON object, or one to a line.
+pub fn print_facts(
+    facts: impl IntoIterator<Item = (&'static str, Value)>,
+    as_json: bool,
+) -> Result<(), String> {
+    let facts: Map<_, _> =
+        facts.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    print(|out| match as_json {
+        true => writeln!(out, "{}", Value::Object(facts)),
+        false => facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:<18} {value}")),
+    })
 }
 
 /// Shows a bar while `work` runs, if it lasts and standard error is a terminal.

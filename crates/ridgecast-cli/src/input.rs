@@ -2,11 +2,14 @@
 
 use crate::console::{warn, with_progress};
 use crate::failure::Failure;
+use crate::tree::TreeFlags;
 use crate::values;
 use crate::world::{World, WorldFlags};
-use clap::Args;
-use ridgecast::HeightField;
-use ridgecast_io::{HeightMap, ReadOptions, read_height_map};
+use clap::{Args, ValueEnum};
+use ridgecast::Geometry;
+use ridgecast_io::{
+    HeightMap, MeshData, ReadOptions, UpAxis, is_mesh_file, read_height_map, read_mesh,
+};
 use std::path::Path;
 
 #[derive(Args)]
@@ -18,12 +21,22 @@ pub struct InputFlags {
     /// A height that marks a hole
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     nodata: Option<f64>,
+    /// The axis that points up in a mesh file [default: z]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    up: Option<Up>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Up {
+    Y,
+    Z,
 }
 
 pub enum Input {
     Map(HeightMap),
     /// A recipe stands for its window.
     Recipe(Box<World>),
+    Mesh(MeshData),
 }
 
 pub fn is_recipe(path: &Path) -> bool {
@@ -32,6 +45,9 @@ pub fn is_recipe(path: &Path) -> bool {
 
 impl InputFlags {
     pub fn open(&self, path: &Path) -> Result<Input, Failure> {
+        if is_mesh_file(path) {
+            return self.read_mesh(path).map(Input::Mesh);
+        }
         if is_recipe(path) {
             let world = WorldFlags::default().resolve(Some(path), self.cell_size)?;
             return Ok(Input::Recipe(Box::new(world)));
@@ -40,20 +56,50 @@ impl InputFlags {
     }
 
     pub fn read_map(&self, path: &Path) -> Result<HeightMap, Failure> {
+        let map =
+            with_progress("reading", |progress| read_height_map(path, &self.options(), progress))?;
+        let unused = (self.up == Some(Up::Y))
+            .then_some("a height map's heights are always up, so --up changes nothing");
+        warn_about(path, &map.warnings, unused);
+        Ok(map)
+    }
+
+    pub fn read_mesh(&self, path: &Path) -> Result<MeshData, Failure> {
+        let mesh = with_progress("reading", |progress| read_mesh(path, &self.options(), progress))?;
+        let unused = self
+            .cell_size
+            .or(self.nodata)
+            .map(|_| "--cell-size and --nodata change nothing in a mesh");
+        warn_about(path, &mesh.warnings, unused);
+        Ok(mesh)
+    }
+
+    fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.cell_size, options.nodata) = (self.cell_size, self.nodata);
-        let map = with_progress("reading", |progress| read_height_map(path, &options, progress))?;
-        map.warnings.iter().for_each(|warning| warn(format!("{}: {warning}", path.display())));
-        Ok(map)
+        options.up = self.up.map(|up| if up == Up::Y { UpAxis::Y } else { UpAxis::Z });
+        options
+    }
+}
+
+fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
+    for warning in warnings.iter().map(String::as_str).chain(unused_flags) {
+        warn(format!("{}: {warning}", path.display()));
     }
 }
 
 impl Input {
-    pub fn into_field(self, path: &Path) -> Result<HeightField, Failure> {
-        match self {
+    pub fn into_geometry(
+        self,
+        path: &Path,
+        tree: &TreeFlags,
+    ) -> Result<Box<dyn Geometry>, Failure> {
+        let field = match self {
+            Self::Mesh(mesh) => return tree.geometry(mesh, path),
             Self::Map(map) => map.into_field(),
             Self::Recipe(world) => world.terrain.bake(world.window),
-        }
-        .map_err(|error| Failure::in_file(path, error))
+        };
+        tree.warn_if_given();
+        Ok(Box::new(field.map_err(|error| Failure::in_file(path, error))?))
     }
 }

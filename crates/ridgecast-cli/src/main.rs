@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod failure;
 mod input;
+mod tree;
 mod values;
 mod world;
 
@@ -11,7 +12,7 @@ use clap::Parser;
 use failure::Failure;
 use std::process::ExitCode;
 
-/// Makes diamond-square terrain, casts rays on it and draws it.
+/// Makes diamond-square terrain, and casts rays on and draws terrain and meshes.
 #[derive(Parser)]
 #[command(
     name = "ridgecast",

@@ -163,3 +163,73 @@ fn failures_have_a_status_and_a_message_and_leave_older_files_alone() {
     }
     assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), inputs.len());
 }
+
+/// A tent over [0, 2] × [0, 2] whose ridge, 1 m high, runs north.
+const TENT: &str = "v 0 0 0\nv 1 0 1\nv 1 2 1\nv 0 2 0\nv 2 0 0\nv 2 2 0\nf 1 2 3 4\nf 2 5 6 3\n";
+
+#[test]
+fn a_mesh_is_described_with_either_axis_up() {
+    let folder = Folder::new();
+    folder.write("tent.obj", TENT);
+    let info = folder.info("tent.obj");
+    assert_eq!(
+        (&info["triangles"], &info["bounds"]),
+        (&json!(4), &json!([[0.0, 0.0, 0.0], [2.0, 2.0, 1.0]]))
+    );
+    assert!((info["area"].as_f64().unwrap() - 32f64.sqrt()).abs() < 1e-12);
+    assert_eq!(
+        folder.info("tent.obj --up y")["bounds"],
+        json!([[0.0, -1.0, 0.0], [2.0, 0.0, 2.0]])
+    );
+}
+
+#[test]
+fn every_tree_prints_the_same_hits_and_its_own_figures() {
+    let folder = Folder::new();
+    folder.write("tent.obj", TENT);
+    folder.write("rays.csv", "-1,0.25,0.5,1,0,0\n1,1,3,0,0,-1\n9,9,9,0,0,1\n");
+    let expected = folder.run("raycast tent.obj rays.csv --all");
+    let rows: Vec<Vec<_>> = expected.lines().skip(1).map(|row| row.split(',').collect()).collect();
+    let brief: Vec<_> = rows.iter().map(|row| [row[0], row[2], row[10]]).collect();
+    assert_eq!(brief, [["0", "1.5", "0"], ["0", "2.5", "2"], ["1", "2", "0"], ["2", "", ""]]);
+    let builders = ["sah", "median", "bottom-up", "insertion"].into_iter().cycle();
+    for (volume, builder) in
+        ["aabb", "sphere", "obb", "dop14", "dop18", "dop26"].into_iter().zip(builders)
+    {
+        let flags = format!("--volume {volume} --builder {builder} --max-leaf-size 1");
+        assert_eq!(folder.run(&format!("raycast tent.obj rays.csv --all {flags}")), expected);
+        let tree: Value =
+            serde_json::from_str(&folder.run(&format!("bvh tent.obj {flags} --json"))).unwrap();
+        assert_eq!((&tree["nodes"], &tree["leaves"]), (&json!(7), &json!(4)));
+        assert!(
+            ["depth", "sah_cost", "bytes", "build_ms"]
+                .iter()
+                .all(|key| tree[key].as_f64().unwrap() > 0.0)
+        );
+    }
+}
+
+#[test]
+fn faults_with_meshes_have_their_status_and_leave_no_picture() {
+    let folder = Folder::new();
+    folder.write("tent.obj", TENT);
+    folder.write("torn.obj", &TENT.replace("5 6", "5 7"));
+    for (arguments, status, expected) in [
+        ("render torn.obj", 1, "torn.obj, line 8: a corner is vertex 7"),
+        ("render tent.obj --view scenic", 2, "needs ground"),
+        ("render tent.obj --seed 3", 2, "not a recipe"),
+        ("bvh tent.obj --max-leaf-size 0", 2, "use 1 to 64"),
+        ("bvh ridge.asc", 1, "use .obj"),
+        ("convert tent.obj -o a.npy", 2, "is a mesh"),
+    ] {
+        let output = folder.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && message.contains(expected),
+            "{arguments}: {message}"
+        );
+    }
+    assert!(!folder.0.path().join("ridgecast.png").exists());
+    folder.run("render tent.obj --mode cost --image-size 16x9");
+    assert!(folder.read("ridgecast.png").starts_with(b"\x89PNG"));
+}

@@ -1,16 +1,53 @@
-//! Published elevation models give the values that their manifest lists, which GDAL read.
+//! Published files give the values that their manifest lists, which GDAL and trimesh read.
 
-use ridgecast_io::{ReadOptions, read_height_map};
+use ridgecast_io::{ReadOptions, read_height_map, read_mesh};
 use serde_json::Value;
 use std::path::PathBuf;
+
+fn data_and_manifest() -> (PathBuf, Value) {
+    let data = PathBuf::from(std::env::var_os("RIDGECAST_TEST_DATA").expect("RIDGECAST_TEST_DATA"));
+    let manifest: Value =
+        serde_json::from_slice(&std::fs::read(data.join("manifest.json")).unwrap()).unwrap();
+    (data, manifest)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
+fn meshes_match_the_manifest() {
+    let (data, manifest) = data_and_manifest();
+    let entries = manifest.as_array().unwrap().iter();
+    let entries: Vec<_> =
+        entries.filter(|entry| entry["file"].as_str().unwrap().ends_with(".obj")).collect();
+    assert!(entries.len() >= 5);
+    for entry in entries {
+        let mesh =
+            read_mesh(data.join(entry["file"].as_str().unwrap()), &ReadOptions::default(), &|_| {})
+                .unwrap();
+        assert_eq!((&entry["triangles"], mesh.warnings.len()), (&mesh.triangles.len().into(), 0));
+        let bounds = mesh.bounds().unwrap();
+        for (corner, expected) in
+            [bounds.min(), bounds.max()].iter().zip(entry["bounds"].as_array().unwrap())
+        {
+            assert_eq!(corner.to_array(), [0, 1, 2].map(|axis| number(&expected[axis])));
+        }
+        let [least, most] =
+            [0, 1].map(|end| number(entry["area_range"].get(end).unwrap_or(&entry["area"])));
+        assert!(
+            (least * (1.0 - 1e-9)..most * (1.0 + 1e-9)).contains(&mesh.area()),
+            "{entry}: {}",
+            mesh.area()
+        );
+    }
+}
 
 #[test]
 #[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
 fn height_maps_match_the_manifest() {
-    let data = PathBuf::from(std::env::var_os("RIDGECAST_TEST_DATA").expect("RIDGECAST_TEST_DATA"));
-    let manifest: Value =
-        serde_json::from_slice(&std::fs::read(data.join("manifest.json")).unwrap()).unwrap();
-    let number = |value: &Value| value.as_f64().unwrap();
+    let (data, manifest) = data_and_manifest();
     for name in
         ["avaGar.asc", "west_bijou_gully.asc", "stride_heightmap16.png", "bullet_heightmap8.png"]
     {

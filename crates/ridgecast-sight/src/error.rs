@@ -7,9 +7,9 @@ pub enum Error {
     /// An option is out of range, or contradicts another.
     #[error("{0}")]
     InvalidOption(String),
-    /// The map has no triangles.
+    /// The subject has no triangles.
     #[error(
-        "there is nothing to draw: a map needs at least 2x2 neighbouring samples that are not holes"
+        "there is nothing to draw: a map needs at least 2x2 neighbouring samples that are not holes, and a mesh a triangle with some area"
     )]
     NothingToDraw,
     /// The engine refused a value derived from the options.

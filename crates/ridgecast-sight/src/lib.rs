@@ -17,5 +17,5 @@ mod render;
 
 pub use error::Error;
 pub use render::{
-    MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, View, render, surroundings,
+    MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings,
 };

@@ -1,7 +1,7 @@
 //! Pictures of scenes whose look is known.
 
-use ridgecast::{HeightField, Recipe, Terrain, Vec3};
-use ridgecast_sight::{Error, Mode, Pixels, RenderOptions, View, render};
+use ridgecast::{HeightField, Mesh, Recipe, Terrain, Vec3};
+use ridgecast_sight::{Error, Mode, Pixels, RenderOptions, Subject, View, render};
 
 const SIDE: usize = 65;
 
@@ -11,15 +11,15 @@ fn field_of(height: impl Fn(f32, f32) -> f32) -> HeightField {
     HeightField::new(heights.collect(), [SIDE; 2], 1.0).unwrap()
 }
 
-fn draw(
-    field: &HeightField,
+fn draw<'a>(
+    subject: impl Into<Subject<'a>>,
     mode: Mode,
     change: impl FnOnce(&mut RenderOptions),
 ) -> Result<Pixels, Error> {
     let mut options = RenderOptions::default();
     (options.mode, options.size, options.view) = (mode, Some([SIDE; 2]), Some(View::Top));
     change(&mut options);
-    render(field, &options, &|_| {}).map(|picture| picture.pixels)
+    render(subject, &options, &|_| {}).map(|picture| picture.pixels)
 }
 
 #[test]
@@ -95,4 +95,57 @@ fn bad_options_and_empty_maps_are_refused() {
     assert!(refusal(|options| options.haze = f64::NAN).contains("the haze is NaN"));
     assert!(refusal(|options| options.sun = Some([0.0, -5.0])).contains("elevation is -5"));
     assert_eq!(draw(&field_of(|_, _| f32::NAN), Mode::Colour, |_| {}), Err(Error::NothingToDraw));
+}
+
+/// An upright square with a thin mast, whose triangles face one way or the other.
+fn sign_post(is_flipped: bool) -> Mesh {
+    let corners = [
+        [0.0, 0.0, 0.0],
+        [2.0, 0.0, 0.0],
+        [2.0, 0.0, 2.0],
+        [0.0, 0.0, 2.0],
+        [0.02, 0.0, 2.0],
+        [0.0, 0.0, 5.0],
+    ];
+    let triangles = [[0, 1, 2], [0, 2, 3], [3, 4, 5]]
+        .map(|[a, b, c]| if is_flipped { [a, c, b] } else { [a, b, c] });
+    Mesh::new(&corners, &triangles).unwrap()
+}
+
+#[test]
+fn a_mesh_is_framed_whole_and_looks_the_same_from_both_sides() {
+    let whole = |options: &mut RenderOptions| options.view = None;
+    let Ok(Pixels::Depth { levels, .. }) = draw(&sign_post(false), Mode::Depth, whole) else {
+        panic!("no depth")
+    };
+    let is_on_border =
+        |at: usize| [at % SIDE, at / SIDE].iter().any(|&place| place % (SIDE - 1) == 0);
+    assert!(levels.iter().filter(|&&level| level > 0).count() > SIDE * SIDE / 20);
+    assert!(levels.iter().enumerate().all(|(at, &level)| level == 0 || !is_on_border(at)));
+    assert_eq!(
+        draw(&sign_post(false), Mode::Colour, whole),
+        draw(&sign_post(true), Mode::Colour, whole)
+    );
+    assert!(draw(&sign_post(false), Mode::Hillshade, |_| ()).is_ok());
+    assert_eq!(
+        draw(&Mesh::new(&[Vec3::X], &[[0; 3]]).unwrap(), Mode::Colour, whole),
+        Err(Error::NothingToDraw)
+    );
+}
+
+#[test]
+fn a_heat_map_is_brighter_where_rays_do_more_work() {
+    let heat = |most| match draw(&sign_post(false), Mode::Cost, |options| {
+        (options.view, options.max_cost) = (None, most)
+    }) {
+        Ok(Pixels::Cost { colours, max_cost }) => (colours, max_cost),
+        other => panic!("{other:?}"),
+    };
+    // The root alone, or the root, the square's leaf and its two triangles.
+    let (colours, max_cost) = heat(None);
+    assert_eq!(
+        (max_cost, colours[0], colours[SIDE * SIDE * 2 / 3 / SIDE * SIDE + SIDE / 2]),
+        (4, [68, 23, 123], [255; 3])
+    );
+    assert!(!heat(Some(50)).0.contains(&[255; 3]));
 }

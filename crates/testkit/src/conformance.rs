@@ -1,7 +1,7 @@
 //! The checks that every `Geometry` must pass. A geometry joins by calling [`check_rays`] with a
 //! way to build itself and the triangles that it stands for.
 
-use crate::oracle::{Soup, check_any};
+use crate::oracle::{Expected, Soup, check_any};
 use crate::{Random, rays};
 use ridgecast::internals::SimdPath;
 use ridgecast::{Crossing, CrossingKind, Geometry, Hit, Ray};
@@ -95,6 +95,17 @@ fn check_one(soup: &Soup, ray: &Ray, answers: &Answers, index: usize) -> Result<
     assert!(crossings.is_sorted_by_key(|crossing| crossing.hit.distance));
     for Crossing { hit, .. } in crossings {
         soup.check_real(&expected, hit)?;
+        let is_struck =
+            |expected: &&Expected| soup.names[expected.triangle] == hit.part.to_string();
+        let [a, b, c] =
+            soup.triangles[expected.iter().find(is_struck).expect("it is real").triangle];
+        let [first, second, third] = hit.barycentric();
+        let gap = (a + (b - a) * second + (c - a) * third - hit.point).length();
+        if gap > 1e-6 * ((b - a).length() + (c - a).length()) + 1e-14 * a.length()
+            || (first + second + third - 1.0).abs() > 1e-6
+        {
+            return Err(format!("{hit:?} is not where its barycentric coordinates say"));
+        }
         let slack = 1e-9 * (hit.distance + ray.origin().length());
         if hit.distance > ray.max_distance()
             || (hit.point - ray.point_at(hit.distance)).length() > slack

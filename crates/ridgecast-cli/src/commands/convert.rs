@@ -22,11 +22,15 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Result<(), Failure> {
         let input = self.reading.open(&self.input)?;
-        Ok(with_progress("writing", |progress| match &input {
-            Input::Map(map) => write_height_map(&self.output, map, progress),
+        with_progress("writing", |progress| match &input {
+            Input::Map(map) => Ok(write_height_map(&self.output, map, progress)?),
             Input::Recipe(world) => {
-                write_window(&self.output, &world.terrain, world.window, progress)
+                Ok(write_window(&self.output, &world.terrain, world.window, progress)?)
             }
-        })?)
+            Input::Mesh(_) => Err(Failure::wrong_call(format!(
+                "{} is a mesh, and only height maps and recipes can be converted",
+                self.input.display()
+            ))),
+        })
     }
 }

@@ -1,17 +1,17 @@
 //! `ridgecast info`.
 
-use crate::console::print;
+use crate::console::print_facts;
 use crate::failure::Failure;
 use crate::input::{Input, InputFlags};
-use ridgecast_io::HeightMap;
-use serde_json::{Map, Value, json};
+use ridgecast_io::{HeightMap, MeshData};
+use serde_json::{Value, json};
 use std::path::PathBuf;
 
-/// Print a height map's size, range and place
+/// Print a height map's size, range and place, or a mesh's triangles, bounds and area
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ridgecast info slope.asc --json")]
 pub struct Info {
-    /// A height map (.npy, .asc, .png) or a recipe (.toml)
+    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj)
     input: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -22,21 +22,28 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<(), Failure> {
-        let map = match self.reading.open(&self.input)? {
-            Input::Map(map) => map,
-            Input::Recipe(world) => HeightMap::of_window(&world.terrain, world.window)
-                .map_err(|error| Failure::in_file(&self.input, error))?,
+        let facts = match self.reading.open(&self.input)? {
+            Input::Map(map) => map_facts(&map),
+            Input::Recipe(world) => map_facts(
+                &HeightMap::of_window(&world.terrain, world.window)
+                    .map_err(|error| Failure::in_file(&self.input, error))?,
+            ),
+            Input::Mesh(mesh) => mesh_facts(&mesh),
         };
-        let facts = facts(&map);
-        print(|out| match self.json {
-            true => writeln!(out, "{}", Value::Object(facts)),
-            false => facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:<18} {value}")),
-        })
-        .map_err(Failure::other)
+        print_facts(facts, self.json).map_err(Failure::other)
     }
 }
 
-fn facts(map: &HeightMap) -> Map<String, Value> {
+fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
+    let bounds = mesh.bounds().map(|bounds| [bounds.min().to_array(), bounds.max().to_array()]);
+    vec![
+        ("triangles", json!(mesh.triangles.len())),
+        ("bounds", json!(bounds)),
+        ("area", json!(mesh.area())),
+    ]
+}
+
+fn map_facts(map: &HeightMap) -> Vec<(&'static str, Value)> {
     let ([width, height], summary) = (map.size, map.summary());
     let [min, max] = [0, 1].map(|end| summary.range.map(|range| f64::from(range[end])));
     let north_west = map.south_west.map(|_| map.lattice().position([0, height as i64 - 1]));
@@ -49,5 +56,5 @@ fn facts(map: &HeightMap) -> Map<String, Value> {
         ("cell_size", map.cell_size.map(|size| json!(size))),
         ("first_cell_centre", north_west.map(|position| json!(position))),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

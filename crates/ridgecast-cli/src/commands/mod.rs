@@ -1,5 +1,6 @@
 //! One module per command.
 
+mod bvh;
 mod convert;
 mod generate;
 mod info;
@@ -15,6 +16,7 @@ pub enum Command {
     Raycast(raycast::Raycast),
     Info(info::Info),
     Convert(convert::Convert),
+    Bvh(bvh::Bvh),
 }
 
 impl Command {
@@ -25,6 +27,7 @@ impl Command {
             Self::Raycast(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
+            Self::Bvh(command) => command.run(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::console::{note, print, warn, with_progress};
 use crate::failure::Failure;
 use crate::input::{Input, InputFlags};
+use crate::tree::TreeFlags;
 use crate::values::Device;
 use ridgecast_io::{HitRows, RayTable, write_hit_table, write_whole};
 use std::io::{IsTerminal, stdin, stdout};
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
     after_help = "Example:\n  printf 'x,y,z,dx,dy,dz\\n500,500,4000,0,0,-1\\n' | ridgecast raycast alps.png -"
 )]
 pub struct Raycast {
-    /// A height map (.npy, .asc, .png) or a recipe (.toml)
+    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj)
     input: PathBuf,
     /// A table with the columns x,y,z,dx,dy,dz and optionally max; - is standard input
     rays: PathBuf,
@@ -31,11 +32,14 @@ pub struct Raycast {
     #[arg(long, default_value = "cpu")]
     device: Device,
     #[command(flatten)]
+    tree: TreeFlags,
+    #[command(flatten)]
     reading: InputFlags,
 }
 
 impl Raycast {
     pub fn run(self) -> Result<(), Failure> {
+        self.tree.options()?;
         let table = match self.rays == Path::new("-") {
             true => RayTable::from_reader(stdin().lock(), "standard input")?,
             false => RayTable::read(&self.rays)?,
@@ -51,7 +55,7 @@ impl Raycast {
                 "rays see only the recipe's window, {width}x{height} samples from {x},{y}"
             ));
         }
-        let field = input.into_field(&self.input)?;
+        let geometry = input.into_geometry(&self.input, &self.tree)?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,
             (true, false) => HitRows::All,
@@ -59,12 +63,12 @@ impl Raycast {
         };
         with_progress("casting", |progress| match &self.output {
             Some(path) => Ok(write_whole(path, |out| {
-                write_hit_table(out, &field, &table.rays, rows, progress)
+                write_hit_table(out, &*geometry, &table.rays, rows, progress)
             })?),
             None => {
                 // A bar would be drawn over the rows.
                 let progress = if stdout().is_terminal() { &|_| () } else { progress };
-                print(|out| write_hit_table(out, &field, &table.rays, rows, progress))
+                print(|out| write_hit_table(out, &*geometry, &table.rays, rows, progress))
                     .map_err(Failure::other)
             }
         })

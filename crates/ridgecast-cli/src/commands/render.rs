@@ -3,23 +3,25 @@
 use crate::console::{note, warn, with_progress};
 use crate::failure::Failure;
 use crate::input::{InputFlags, is_recipe};
+use crate::tree::TreeFlags;
 use crate::values::{self, Device};
 use crate::world::WorldFlags;
 use clap::ValueEnum;
 use ridgecast::{Geometry, HeightField, Landscape};
-use ridgecast_io::{PixelFormat, write_png};
-use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, View, render, surroundings};
+use ridgecast_io::{PixelFormat, is_mesh_file, write_png};
+use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings};
 use std::path::{Path, PathBuf};
 
-/// Draw a height map, or a terrain made on the spot
+/// Draw a height map, a mesh, or a terrain made on the spot
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ridgecast render
   ridgecast render --landscape islands --seed 3 -o islands.png
   ridgecast render slope.asc --mode hillshade -o shade.png
+  ridgecast render level.obj --up y --mode cost -o cost.png
   ridgecast render --camera 0,0,2500 --look-at 4000,4000,900 --sun 260,12 -o dusk.png")]
 pub struct Render {
-    /// A height map (.npy, .asc, .png) or a recipe (.toml) [default: a new terrain]
+    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj) [default: a new terrain]
     input: Option<PathBuf>,
     /// The picture, a .png file
     #[arg(short, long, value_name = "FILE", default_value = "ridgecast.png")]
@@ -31,6 +33,8 @@ pub struct Render {
     picture: PictureFlags,
     #[command(flatten)]
     world: WorldFlags,
+    #[command(flatten)]
+    tree: TreeFlags,
     #[command(flatten)]
     reading: InputFlags,
 }
@@ -77,6 +81,9 @@ struct PictureFlags {
     /// Thickness of the haze; 0 is clear air
     #[arg(long, value_name = "K", value_parser = values::finite, default_value_t = RenderOptions::default().haze, allow_hyphen_values = true)]
     haze: f64,
+    /// The nodes plus triangles that --mode cost shows as white [default: to suit the picture]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    max_cost: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -86,6 +93,8 @@ enum ModeName {
     Hillshade,
     Depth,
     Normal,
+    #[value(alias = "heat", alias = "heatmap")]
+    Cost,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -103,6 +112,7 @@ impl PictureFlags {
             ModeName::Hillshade => Mode::Hillshade,
             ModeName::Depth => Mode::Depth,
             ModeName::Normal => Mode::Normal,
+            ModeName::Cost => Mode::Cost,
         };
         let placed = self.camera.map(|position| View::From {
             position: position.into(),
@@ -116,7 +126,7 @@ impl PictureFlags {
         (options.size, options.bearing, options.field_of_view) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.palette) = (self.sun, self.samples, self.palette);
-        (options.water, options.haze) = (self.water, self.haze);
+        (options.water, options.haze, options.max_cost) = (self.water, self.haze, self.max_cost);
         options
     }
 }
@@ -131,11 +141,29 @@ impl Render {
                 self.output.display()
             )));
         }
-        let field = match self.input.as_deref() {
-            Some(path) if !is_recipe(path) => self.read_field(path, &options)?,
-            recipe => self.generate_field(recipe, &mut options)?,
+        self.tree.options()?;
+        let file = self.input.as_deref().filter(|path| !is_recipe(path));
+        if let Some(path) = file
+            && self.world != WorldFlags::default()
+        {
+            return Err(Failure::wrong_call(format!(
+                "{} is not a recipe, so flags that shape a terrain, such as --seed or --size, do not apply; drop them",
+                path.display()
+            )));
+        }
+        let (model, field);
+        let subject = if let Some(path) = file.filter(|path| is_mesh_file(path)) {
+            model = self.tree.geometry(self.reading.read_mesh(path)?, path)?;
+            Subject::Model(&*model)
+        } else {
+            self.tree.warn_if_given();
+            field = match file {
+                Some(path) => self.read_field(path, &options)?,
+                None => self.generate_field(self.input.as_deref(), &mut options)?,
+            };
+            Subject::Ground(&field)
         };
-        let picture = with_progress("rendering", |progress| render(&field, &options, progress))
+        let picture = with_progress("rendering", |progress| render(subject, &options, progress))
             .map_err(|error| match &self.input {
                 Some(path) if error == ridgecast_sight::Error::NothingToDraw => {
                     Failure::in_file(path, error)
@@ -146,12 +174,6 @@ impl Render {
     }
 
     fn read_field(&self, path: &Path, options: &RenderOptions) -> Result<HeightField, Failure> {
-        if self.world != WorldFlags::default() {
-            return Err(Failure::wrong_call(format!(
-                "{} is a height map, so flags that shape a terrain, such as --seed or --size, do not apply; drop them",
-                path.display()
-            )));
-        }
         if path
             .canonicalize()
             .is_ok_and(|input| self.output.canonicalize().is_ok_and(|output| input == output))
@@ -205,6 +227,12 @@ impl Render {
         let write = |format, bytes: &[u8]| write_png(&self.output, picture.size, format, bytes);
         match &picture.pixels {
             Pixels::Colour(pixels) => write(PixelFormat::Rgb8, pixels.as_flattened())?,
+            Pixels::Cost { colours, max_cost } => {
+                write(PixelFormat::Rgb8, colours.as_flattened())?;
+                note(format!(
+                    "black is no work, and white is {max_cost} or more nodes and triangles per ray"
+                ));
+            }
             Pixels::Grey(pixels) => write(PixelFormat::Grey8, pixels)?,
             Pixels::Depth { levels, range: [nearest, farthest] } => {
                 write(

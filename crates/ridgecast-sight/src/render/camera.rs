@@ -47,6 +47,11 @@ impl Camera {
         }
     }
 
+    /// The way in which a point is seen, at any length.
+    pub fn towards(&self, point: Vec3) -> Vec3 {
+        if self.has_perspective { point - self.position } else { self.forward }
+    }
+
     /// Clockwise from north.
     pub fn bearing(&self) -> f64 {
         (-self.right.y).atan2(self.right.x).to_degrees()

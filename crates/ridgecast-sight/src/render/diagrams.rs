@@ -2,17 +2,18 @@
 
 use super::film::Film;
 use super::landform::Landform;
-use ridgecast::{Error, Geometry, HeightField, Hit, Vec3};
+use super::subject::Subject;
+use ridgecast::{Error, Geometry, Hit, Vec3};
 
 fn expose_hits<Value, Pixel: Clone + Default + Send>(
     film: &Film<'_>,
-    field: &HeightField,
+    geometry: &dyn Geometry,
     value: impl Fn(&Hit) -> Result<Value, Error> + Sync,
     develop: impl Fn(&[Option<Value>]) -> Pixel + Sync,
 ) -> Result<Vec<Pixel>, Error> {
     film.expose(
         |rays, _, hits: &mut Vec<Option<Hit>>, values| {
-            field.cast_rays(rays, hits);
+            geometry.cast_rays(rays, hits);
             values.clear();
             hits.iter().try_for_each(|hit| {
                 hit.as_ref().map(&value).transpose().map(|value| values.push(value))
@@ -26,23 +27,34 @@ fn to_byte(share: f64) -> u8 {
     (share * 255.0 + 0.5) as u8
 }
 
-pub(super) fn hillshade(film: &Film<'_>, field: &HeightField, sun: Vec3) -> Result<Vec<u8>, Error> {
+pub(super) fn hillshade(
+    film: &Film<'_>,
+    subject: Subject<'_>,
+    sun: Vec3,
+) -> Result<Vec<u8>, Error> {
+    let geometry = subject.geometry();
     let brightness = |hit: &Hit| {
-        let normal = Landform::at(field, hit).map_or(hit.normal, |landform| landform.normal);
+        let landform = subject.ground().and_then(|field| Landform::at(field, hit));
+        let normal = match subject {
+            Subject::Model(_) if hit.normal.dot(film.camera.towards(hit.point)) > 0.0 => {
+                -hit.normal
+            }
+            _ => landform.map_or(hit.normal, |landform| landform.normal),
+        };
         let facing = normal.dot(sun);
-        let sunlit = if field.cast_ray_any(&hit.spawn(sun)?) { 0.0 } else { facing.max(0.0) };
+        let sunlit = if geometry.cast_ray_any(&hit.spawn(sun)?) { 0.0 } else { facing.max(0.0) };
         // The first term keeps shapes legible within shadows.
         Ok(0.04 + 0.14 * (1.0 + facing) + 0.68 * sunlit * sunlit.sqrt())
     };
-    expose_hits(film, field, brightness, |values| {
+    expose_hits(film, geometry, brightness, |values| {
         to_byte(values.iter().flatten().sum::<f64>() / values.len() as f64)
     })
 }
 
-pub(super) fn normals(film: &Film<'_>, field: &HeightField) -> Result<Vec<[u8; 3]>, Error> {
+pub(super) fn normals(film: &Film<'_>, geometry: &dyn Geometry) -> Result<Vec<[u8; 3]>, Error> {
     expose_hits(
         film,
-        field,
+        geometry,
         |hit| Ok(hit.normal),
         |normals| {
             let sum = normals.iter().flatten().copied().reduce(|sum, normal| sum + normal);
@@ -54,11 +66,18 @@ pub(super) fn normals(film: &Film<'_>, field: &HeightField) -> Result<Vec<[u8; 3
 }
 
 /// The pixels, and the distances that 65535 and 1 stand for.
-pub(super) fn depth(film: Film<'_>, field: &HeightField) -> Result<(Vec<u16>, [f64; 2]), Error> {
+pub(super) fn depth(
+    film: Film<'_>,
+    geometry: &dyn Geometry,
+) -> Result<(Vec<u16>, [f64; 2]), Error> {
     // A mean of depths across a silhouette would be a distance at which nothing is.
     let film = Film { samples: 1, ..film };
-    let distances =
-        expose_hits(&film, field, |hit| Ok(hit.distance), |values| values[0].unwrap_or(f64::NAN))?;
+    let distances = expose_hits(
+        &film,
+        geometry,
+        |hit| Ok(hit.distance),
+        |values| values[0].unwrap_or(f64::NAN),
+    )?;
     let farthest = distances.iter().copied().fold(0.0, f64::max);
     let nearest = distances.iter().copied().fold(farthest, f64::min);
     let per_metre =

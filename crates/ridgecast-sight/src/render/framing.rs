@@ -3,6 +3,7 @@
 use super::camera::Camera;
 use super::options::{RenderOptions, View};
 use super::sampling::toward;
+use super::subject::Subject;
 use super::survey::Survey;
 use crate::error::Error;
 use ridgecast::{Geometry, HeightField, Region, Terrain, Vec3};
@@ -27,7 +28,7 @@ pub fn surroundings(terrain: &Terrain, window: Region, view: View) -> Region {
 }
 
 pub(super) fn place_camera(
-    field: &HeightField,
+    subject: Subject<'_>,
     survey: &Survey,
     view: View,
     options: &RenderOptions,
@@ -35,7 +36,10 @@ pub(super) fn place_camera(
     let size = options.size.unwrap_or(DEFAULT_SIZE);
     match view {
         View::Whole => whole(survey, options, size),
-        View::Scenic => scenic(field, survey, options, size),
+        View::Scenic => match subject {
+Subject::Ground(field) => scenic(field, survey, options, size),
+Subject::Model(_) => Err(Error::InvalidOption("the scenic view needs ground; for a mesh, use the whole or the top view, or place the camera".to_owned())),
+},
         View::Top => Ok(top(survey, options.size)),
         View::From { position, target } => Camera::looking(
             position,
@@ -47,7 +51,9 @@ pub(super) fn place_camera(
 }
 
 fn top(survey: &Survey, size: Option<[usize; 2]>) -> Camera {
-    let extent = survey.bounds.size();
+    // An upright sheet has no width, or no depth.
+    let Vec3 { x, y, z } = survey.bounds.size();
+    let extent = Vec3::new(x.max(survey.span() * 1e-9), y.max(survey.span() * 1e-9), z);
     let size = size.unwrap_or_else(|| {
         let pixels_per_metre = DEFAULT_SIZE[0] as f64 / extent.x.max(extent.y);
         [extent.x, extent.y].map(|metres| ((metres * pixels_per_metre).round() as usize).max(1))
@@ -72,7 +78,7 @@ fn whole(survey: &Survey, options: &RenderOptions, size: [usize; 2]) -> Result<C
         options.bearing.unwrap_or(survey.uphill.x.atan2(survey.uphill.y).to_degrees() + 28.0);
     let centre = survey.bounds.centre();
     let camera = Camera::looking(centre, toward(bearing, -24.0), options.field_of_view, size)?;
-    let feet = survey.points.iter().map(|point| Vec3 { z: survey.table_height(), ..*point });
+    let feet = survey.points.iter().map(|point| Vec3 { z: survey.table_height, ..*point });
     let points: Vec<Vec3> =
         survey.points.iter().copied().chain(feet).map(|point| point - centre).collect();
 

@@ -1,10 +1,11 @@
-//! Pictures of height fields.
+//! Pictures of ground and of models.
 
 mod camera;
 mod colour;
 mod diagrams;
 mod film;
 mod framing;
+mod heat_map;
 mod landform;
 mod options;
 mod palette;
@@ -12,16 +13,18 @@ mod plinth;
 mod sampling;
 mod scenery;
 mod sky;
+mod subject;
 mod survey;
 mod texture;
 
 pub use framing::surroundings;
 pub use options::{MAX_PICTURE_SIDE, Mode, RenderOptions, View};
+pub use subject::Subject;
 
 use crate::error::Error;
 use colour::Rgb;
 use film::Film;
-use ridgecast::{HeightField, Vec3};
+use ridgecast::Vec3;
 use sampling::toward;
 use scenery::Scenery;
 use survey::Survey;
@@ -54,38 +57,56 @@ pub enum Pixels {
         /// Those two distances, in metres.
         range: [f64; 2],
     },
+    /// From black through purple, red and yellow to white.
+    Cost {
+        /// Red, green and blue.
+        colours: Vec<[u8; 3]>,
+        /// The nodes plus triangles that white stands for. Black is none, and the scale is linear.
+        max_cost: u32,
+    },
 }
 
-/// Draws `field` on rayon's current thread pool, and tells `progress` the share that is done.
+/// Draws `subject` on rayon's current thread pool, and tells `progress` the share that is done.
 /// The picture does not depend on the number of threads.
 ///
 /// # Errors
-/// If an option is out of range, or the field has no heights or a side of one sample.
-pub fn render(
-    field: &HeightField,
+/// If an option is out of range, or the subject has no triangles.
+pub fn render<'a>(
+    subject: impl Into<Subject<'a>>,
+    options: &RenderOptions,
+    progress: &(dyn Fn(f64) + Sync),
+) -> Result<Picture, Error> {
+    draw(subject.into(), options, progress)
+}
+
+fn draw(
+    subject: Subject<'_>,
     options: &RenderOptions,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Picture, Error> {
     options.validate()?;
-    let survey = Survey::of(field)?;
+    let (survey, geometry) = (Survey::of(subject)?, subject.geometry());
     let view = options.view.unwrap_or(if options.mode == Mode::Hillshade {
         View::Top
     } else {
         View::Whole
     });
-    let camera = framing::place_camera(field, &survey, view, options)?;
+    let camera = framing::place_camera(subject, &survey, view, options)?;
     // Maps are lit from the north-west by convention, or their relief seems inverted.
     let [bearing, elevation] = options.sun.unwrap_or(if view == View::Top {
         [315.0, 45.0]
     } else {
-        [camera.bearing() - 105.0, 23.0]
+        match subject {
+            Subject::Ground(_) => [camera.bearing() - 105.0, 23.0],
+            Subject::Model(_) => [camera.bearing() - 130.0, 42.0],
+        }
     });
     let sun = toward(bearing, elevation);
 
     let film = Film { camera, samples: options.samples, progress };
     let pixels = match options.mode {
         Mode::Colour => {
-            let scenery = Scenery::new(field, &survey, view, sun, options)?;
+            let scenery = Scenery::new(subject, &survey, view, sun, options)?;
             Pixels::Colour(film.expose(
                 |rays, samples, scratch, light| scenery.trace(rays, samples, scratch, light),
                 |light, sample| {
@@ -94,11 +115,15 @@ pub fn render(
                 },
             )?)
         }
-        Mode::Hillshade => Pixels::Grey(diagrams::hillshade(&film, field, sun)?),
-        Mode::Normal => Pixels::Colour(diagrams::normals(&film, field)?),
+        Mode::Hillshade => Pixels::Grey(diagrams::hillshade(&film, subject, sun)?),
+        Mode::Normal => Pixels::Colour(diagrams::normals(&film, geometry)?),
         Mode::Depth => {
-            let (levels, range) = diagrams::depth(film, field)?;
+            let (levels, range) = diagrams::depth(film, geometry)?;
             Pixels::Depth { levels, range }
+        }
+        Mode::Cost => {
+            let (colours, max_cost) = heat_map::draw(film, geometry, options.max_cost)?;
+            Pixels::Cost { colours, max_cost }
         }
     };
     let target =

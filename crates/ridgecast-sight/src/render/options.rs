@@ -20,15 +20,17 @@ pub enum Mode {
     Depth,
     /// Triangle normals: east as red, north as green, up as blue.
     Normal,
+    /// A heat map of the nodes and triangles that each ray [visits](ridgecast::Geometry::visits).
+    Cost,
 }
 
 /// How the camera finds its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum View {
-    /// The whole map from outside. In colour it stands on a plinth.
+    /// The whole subject from outside. In colour a map stands on a plinth.
     Whole,
-    /// From within the map, toward a striking summit, with the borders lost in haze.
+    /// From within the map, toward a striking summit, with the borders lost in haze. Only for ground.
     Scenic,
     /// Straight down without perspective, north up.
     Top,
@@ -57,7 +59,7 @@ pub struct RenderOptions {
     pub field_of_view: f64,
     /// The sun's bearing, and its elevation from 0 to 90. By default it lights the view from the side.
     pub sun: Option<[f64; 2]>,
-    /// Camera rays per pixel, 1 to 4096. More give smoother edges and light. Depth takes one.
+    /// Camera rays per pixel, 1 to 4096. More give smoother edges and light. Depth and cost take one.
     pub samples: u32,
     /// Whose colours the ground gets. By default alpine, or hills under 400 m of relief.
     pub palette: Option<Landscape>,
@@ -65,6 +67,9 @@ pub struct RenderOptions {
     pub water: Option<f64>,
     /// The thickness of the haze, 0 to 100.
     pub haze: f64,
+    /// The cost that a heat map shows as white, to compare pictures. By default one pixel in a
+    /// thousand reaches it.
+    pub max_cost: Option<u32>,
 }
 
 impl Default for RenderOptions {
@@ -80,6 +85,7 @@ impl Default for RenderOptions {
             palette: None,
             water: None,
             haze: 1.0,
+            max_cost: None,
         }
     }
 }
@@ -112,6 +118,7 @@ impl RenderOptions {
         check("the number of samples", self.samples.into(), 1.0..=4096.0)?;
         check("the water level", self.water.unwrap_or(0.0), ANY_PLACE)?;
         check("the haze", self.haze, 0.0..=100.0)?;
+        check("the greatest cost", self.max_cost.unwrap_or(1).into(), 1.0..=u32::MAX.into())?;
         if let Some(View::From { position, target }) = self.view {
             for coordinate in [position].into_iter().chain(target).flat_map(Vec3::to_array) {
                 check("a coordinate of the camera or its target", coordinate, ANY_PLACE)?;

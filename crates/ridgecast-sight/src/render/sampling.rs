@@ -55,12 +55,13 @@ fn fraction(value: f64) -> f64 {
 }
 
 /// The direction over a point of the unit disc that lies around the unit vector `axis`. Even
-/// points give cosine-weighted directions. `axis` must not point straight down.
+/// points give cosine-weighted directions.
 pub(super) fn over_disc(axis: Vec3, [x, y]: [f64; 2]) -> Vec3 {
-    // Mirroring in the plane halfway between `axis` and the zenith takes one to the other.
-    let local = Vec3::new(x, y, (1.0 - x * x - y * y).max(0.0).sqrt());
-    let halfway = axis + Vec3::Z;
-    halfway * (halfway.dot(local) / halfway.z) - local
+    // Mirroring in the plane halfway between `axis` and the nearer pole takes one to the other.
+    let pole = if axis.z < 0.0 { -1.0 } else { 1.0 };
+    let local = Vec3::new(x, y, pole * (1.0 - x * x - y * y).max(0.0).sqrt());
+    let halfway = axis + Vec3::Z * pole;
+    halfway * (halfway.dot(local) / halfway.z.abs()) - local
 }
 
 /// The unit vector at a bearing and an elevation in degrees.

@@ -10,6 +10,7 @@ use super::palette::Site;
 use super::plinth::with_walls;
 use super::sampling::{Sample, over_disc};
 use super::sky::{Haze, Sky};
+use super::subject::Subject;
 use super::survey::Survey;
 use super::texture::Texture;
 use crate::error::Error;
@@ -18,6 +19,7 @@ use ridgecast::{Geometry, HeightField, Hit, Landscape, Ray, Vec3};
 /// About twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
+const CLAY: Rgb = Rgb([0.42, 0.24, 0.14]);
 const TABLE: Rgb = Rgb([0.33, 0.35, 0.38]);
 const DEEP_WATER: Rgb = Rgb([0.004, 0.04, 0.075]);
 const SHALLOW_WATER: Rgb = Rgb([0.03, 0.27, 0.27]);
@@ -25,9 +27,11 @@ const SHALLOW_WATER: Rgb = Rgb([0.03, 0.27, 0.27]);
 const BOUNCE: Rgb = Rgb([0.09, 0.085, 0.07]);
 
 pub(super) struct Scenery<'a> {
-    field: &'a HeightField,
+    subject: Subject<'a>,
     survey: &'a Survey,
-    /// Unless the camera stands within the map, the map stands on a table.
+    /// Unless the camera stands within a map.
+    is_on_table: bool,
+    /// A map on the table, with walls down to it.
     walled: Option<HeightField>,
     has_endless_water: bool,
     palette: Landscape,
@@ -82,7 +86,7 @@ pub(super) struct Scratch {
 
 impl<'a> Scenery<'a> {
     pub fn new(
-        field: &'a HeightField,
+        subject: Subject<'a>,
         survey: &'a Survey,
         view: View,
         sun: Vec3,
@@ -90,19 +94,24 @@ impl<'a> Scenery<'a> {
     ) -> Result<Self, Error> {
         let floor =
             options.water.map_or(survey.bounds.min().z, |water| water.max(survey.bounds.min().z));
-        let is_within = match view {
+        let is_within = subject.ground().is_some_and(|field| match view {
             View::From { position, .. } => field.height_at([position.x, position.y]).is_some(),
             view => view != View::Whole,
-        };
+        });
+        let walled = subject
+            .ground()
+            .filter(|_| !is_within)
+            .map(|field| with_walls(field, survey.table_height));
         let visibility = match view {
             View::Top => f64::INFINITY,
             _ if is_within => 1.1 * survey.span(),
             _ => 16.0 * survey.span(),
         };
         Ok(Self {
-            field,
+            subject,
             survey,
-            walled: (!is_within).then(|| with_walls(field, survey.table_height())).transpose()?,
+            is_on_table: !is_within,
+            walled: walled.transpose()?,
             has_endless_water: view == View::Scenic,
             palette: options.palette.unwrap_or(if survey.relief() < 400.0 {
                 Landscape::Hills
@@ -124,8 +133,8 @@ impl<'a> Scenery<'a> {
         })
     }
 
-    fn geometry(&self) -> &HeightField {
-        self.walled.as_ref().unwrap_or(self.field)
+    fn geometry(&self) -> &dyn Geometry {
+        self.walled.as_ref().map_or(self.subject.geometry(), |walled| walled)
     }
 
     /// Replaces `light` with what arrives along each ray.
@@ -175,7 +184,7 @@ impl<'a> Scenery<'a> {
         surfaces
             .extend(rays.iter().zip(hits.iter()).map(|(ray, hit)| self.surface(ray, hit.as_ref())));
 
-        let sky_reach = if self.walled.is_some() { 0.25 } else { 0.03 } * self.survey.span();
+        let sky_reach = if self.is_on_table { 0.25 } else { 0.03 } * self.survey.span();
         sun_rays.clear();
         sky_rays.clear();
         let sunlight_on = |surface: &Surface| surface.normal.dot(self.sky.sun) as f32;
@@ -217,7 +226,7 @@ impl<'a> Scenery<'a> {
     }
 
     fn surface(&self, ray: &Ray, hit: Option<&Hit>) -> Option<Surface> {
-        let ground = hit.and_then(|hit| Some((hit, Landform::at(self.field, hit)?)));
+        let ground = hit.and_then(|hit| Some((hit, Landform::at(self.subject.ground()?, hit)?)));
         // A plane is seen out to where nothing more of it could be made out.
         let plane_at = |height: f64| {
             let distance = (height - ray.origin().z) / ray.direction().z;
@@ -235,7 +244,11 @@ impl<'a> Scenery<'a> {
         };
 
         let is_over_map = |point: Vec3| {
-            self.has_endless_water || self.field.height_at([point.x, point.y]).is_some()
+            self.has_endless_water
+                || self
+                    .subject
+                    .ground()
+                    .is_none_or(|field| field.height_at([point.x, point.y]).is_some())
         };
         let surface = if let Some(plane) =
             self.water.and_then(plane_at).filter(|plane| is_over_map(plane.1))
@@ -243,13 +256,15 @@ impl<'a> Scenery<'a> {
             let bed = ground.map(|(hit, landform)| self.ground(hit, &landform));
             self.water(flat(plane, DEEP_WATER), bed)
         } else if let Some(plane) =
-            self.walled.as_ref().and_then(|_| plane_at(self.survey.table_height()))
+            self.is_on_table.then_some(self.survey.table_height).and_then(plane_at)
         {
             flat(plane, TABLE)
         } else if let Some((hit, landform)) = ground {
             self.ground(hit, &landform)
-        } else {
+        } else if self.walled.is_some() {
             self.wall(hit?)
+        } else {
+            clay(ray, hit?)
         };
         Some(surface)
     }
@@ -317,4 +332,14 @@ impl<'a> Scenery<'a> {
             is_water: false,
         }
     }
+}
+
+/// A model looks the same from both sides of a triangle.
+fn clay(ray: &Ray, hit: &Hit) -> Surface {
+    let mut hit = *hit;
+    if hit.normal.dot(ray.direction()) > 0.0 {
+        hit.normal = -hit.normal;
+    }
+    let Hit { distance, point, normal, .. } = hit;
+    Surface { distance, point, normal, colour: CLAY, hit: Some(hit), is_water: false }
 }

@@ -1,7 +1,8 @@
-//! A quick look over a map, for placing the camera and spreading the colours.
+//! A quick look over the subject, for placing the camera and spreading the colours.
 
+use super::subject::Subject;
 use crate::error::Error;
-use ridgecast::{Aabb, Geometry, HeightField, Vec3};
+use ridgecast::{Aabb, Geometry, HeightField, Primitive, Ray, Vec3, Volume};
 
 const SAMPLES_PER_SIDE: usize = 256;
 
@@ -9,14 +10,65 @@ pub(super) struct Survey {
     pub bounds: Aabb,
     /// Samples from all over the map, holes left out.
     pub points: Vec<Vec3>,
-    /// The larger of the cell's two sides.
+    /// The larger of the cell's two sides; for a model, the spacing of the points.
     pub cell: f64,
     /// The sum of the slopes at the points: the way uphill, on the whole.
     pub uphill: Vec3,
+    /// Of the table on which the whole view stands the subject.
+    pub table_height: f64,
 }
 
 impl Survey {
-    pub fn of(field: &HeightField) -> Result<Self, Error> {
+    pub fn of(subject: Subject<'_>) -> Result<Self, Error> {
+        match subject {
+            Subject::Ground(field) => Self::of_ground(field),
+            Subject::Model(geometry) => Self::of_model(geometry),
+        }
+    }
+
+    /// Probes the model with a grid of rays from each side of its box.
+    fn of_model(geometry: &dyn Geometry) -> Result<Self, Error> {
+        const RAYS_PER_SIDE: usize = 64;
+        let bounds = geometry
+            .bounds()
+            .filter(|bounds| bounds.size().length() > 0.0)
+            .ok_or(Error::NothingToDraw)?;
+        let (size, span) = (bounds.size().to_array(), bounds.size().length());
+        let mut points = Vec::new();
+        for (face, place) in
+            (0..6).flat_map(|face| (0..RAYS_PER_SIDE.pow(2)).map(move |place| (face, place)))
+        {
+            let (axis, side) = (face / 2, if face % 2 == 0 { -1.0 } else { 1.0 });
+            let (mut offset, mut direction) = ([0.0; 3], [0.0; 3]);
+            (offset[axis], direction[axis]) = (side * size[axis] / 2.0, -side);
+            for (across, step) in
+                [((axis + 1) % 3, place % RAYS_PER_SIDE), ((axis + 2) % 3, place / RAYS_PER_SIDE)]
+            {
+                offset[across] = size[across] * ((step as f64 + 0.5) / RAYS_PER_SIDE as f64 - 0.5);
+            }
+            points.extend(
+                geometry
+                    .cast_ray(&Ray::new(bounds.centre() + offset.into(), direction)?)
+                    .map(|hit| hit.point),
+            );
+        }
+        // Thin parts slip between the rays.
+        if !Aabb::around(&points)
+            .is_ok_and(|seen| (bounds.size() - seen.size()).length() < 0.03 * span)
+        {
+            points.extend(bounds.points());
+        }
+        // Models mostly face south, once z is up.
+        Ok(Self {
+            bounds,
+            points,
+            cell: span / RAYS_PER_SIDE as f64,
+            uphill: Vec3::new(-1.0, 0.7, 0.0),
+            table_height: bounds.min().z - 1e-4 * span,
+        })
+    }
+
+    fn of_ground(field: &HeightField) -> Result<Self, Error> {
         let ([west, south], [width, height]) = (field.region().origin(), field.region().size());
         let bounds =
             field.bounds().filter(|_| width > 1 && height > 1).ok_or(Error::NothingToDraw)?;
@@ -41,7 +93,8 @@ impl Survey {
             points.extend([bounds.min(), bounds.max()]);
         }
         let [cell_x, cell_y] = field.lattice().cell_size();
-        Ok(Self { bounds, points, cell: cell_x.max(cell_y), uphill })
+        let table_height = bounds.min().z - 0.015 * bounds.size().length();
+        Ok(Self { bounds, points, cell: cell_x.max(cell_y), uphill, table_height })
     }
 
     /// The map's diagonal.
@@ -60,10 +113,5 @@ impl Survey {
             self.points.iter().map(|point| point.z).filter(|&z| z > floor).chain([floor]).collect();
         let rank = ((heights.len() - 1) as f64 * share) as usize;
         *heights.select_nth_unstable_by(rank, f64::total_cmp).1
-    }
-
-    /// The height of the table on which the whole view stands the map.
-    pub fn table_height(&self) -> f64 {
-        self.bounds.min().z - 0.015 * self.span()
     }
 }

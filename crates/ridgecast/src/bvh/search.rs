@@ -27,9 +27,6 @@ pub struct Answer<T> {
     pub visits: Visits,
 }
 
-/// A limit that ends the search.
-const STOP: f64 = -1.0;
-
 impl<V: Volume> Bvh<V> {
     /// The index and distance of the nearest primitive that the ray hits. `hit_distance` gives the
     /// metres to one primitive's hit. Hits off the ray's range do not count, and a tie goes to the
@@ -49,7 +46,7 @@ impl<V: Volume> Bvh<V> {
         let mut found = None;
         let visits = self.descend_along(ray, ray.max_distance, |index| {
             found = is_hit(index).then_some(index);
-            found.map(|_| STOP)
+            found.map(|_| f64::NEG_INFINITY)
         });
         Answer { found, visits }
     }
@@ -123,6 +120,7 @@ impl<V: Volume> Bvh<V> {
     }
 
     /// `bound` gives the least distance of anything in a volume, and `visit` may lower the limit.
+    /// A negative one ends the search.
     #[inline]
     fn descend(
         &self,
@@ -155,7 +153,7 @@ impl<V: Volume> Bvh<V> {
                 for &primitive in node.primitives(&self.order) {
                     visits.primitives += 1;
                     limit = visit(primitive as usize).unwrap_or(limit);
-                    if limit == STOP {
+                    if limit < 0.0 {
                         return visits;
                     }
                 }

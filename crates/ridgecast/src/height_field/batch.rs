@@ -11,6 +11,7 @@ use super::tree::BRANCHING;
 use crate::math::Ray;
 use crate::memory::prefetch;
 use crate::query::Hit;
+use crate::simd::lanes::set_bits;
 use crate::simd::outlined;
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -140,11 +141,11 @@ impl Tracer {
                 // Culling all rays first keeps the unpredictable branches out of the vector work.
                 let leaf = Leaf::load(simd, &self.grid, reached);
                 let (mut bits, mut in_question) = ([0; PACKET_SIZE], 0);
-                for index in set_bits(entering) {
+                for index in set_bits::<PACKET_SIZE>(entering.into()) {
                     bits[index] = packet.lines[index].cull(&leaf);
                     in_question |= u32::from(bits[index] != 0) << index;
                 }
-                for index in set_bits(in_question) {
+                for index in set_bits::<PACKET_SIZE>(in_question.into()) {
                     let is_settled =
                         settle(index, Candidates { leaf: reached.leaf, bits: bits[index] })
                             .is_break();
@@ -154,13 +155,4 @@ impl Tracer {
             },
         );
     }
-}
-
-#[inline(always)]
-fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize % PACKET_SIZE);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }

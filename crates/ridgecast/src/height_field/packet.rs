@@ -7,7 +7,8 @@ use super::probe::{Frame, Probe};
 use super::tree::BRANCHING;
 use super::walk::Reached;
 use crate::math::Ray;
-use fearless_simd::{Simd, f32x4, f32x16, prelude::*};
+use crate::simd::lanes::{Interval, by_axis};
+use fearless_simd::{Simd, f32x16, prelude::*};
 
 pub(super) const PACKET_SIZE: usize = 16;
 
@@ -54,14 +55,12 @@ impl<S: Simd> Packet<S> {
         // No ray enters a slab before one from the foremost origin at the greatest speed, or
         // leaves it after one from the hindmost origin at the least speed.
         let limits = f32x16::load_array(simd, limits);
-        let hindmost = backward.select(origins.high, origins.low);
+        let ([hindmost, foremost], [fastest, slowest]) =
+            (origins.ends(backward), inverses.ends(backward));
         let signs = backward.to_bitmask() as usize & 0b111;
         let beam = Beam {
-            enter: PlaneTimes::new(
-                backward.select(origins.low, origins.high),
-                backward.select(inverses.high, inverses.low),
-            ),
-            leave: PlaneTimes::new(hindmost, backward.select(inverses.low, inverses.high)),
+            enter: PlaneTimes::new(foremost, fastest),
+            leave: PlaneTimes::new(hindmost, slowest),
             limit: limits.reduce_max(),
             signs,
             heading: Heading::of(signs),
@@ -69,9 +68,9 @@ impl<S: Simd> Packet<S> {
         Some(Self {
             beam,
             lines,
-            inverse_steps: by_axis(simd, &inverse_steps),
-            enter_offsets: by_axis(simd, &enter_offsets),
-            leave_offsets: by_axis(simd, &leave_offsets),
+            inverse_steps: by_axis(simd, |ray| inverse_steps[ray]),
+            enter_offsets: by_axis(simd, |ray| enter_offsets[ray]),
+            leave_offsets: by_axis(simd, |ray| leave_offsets[ray]),
             limits,
         })
     }
@@ -91,34 +90,5 @@ impl<S: Simd> Packet<S> {
             );
         }
         enter.simd_le(leave).to_bitmask() as u32
-    }
-}
-
-#[inline(always)]
-fn by_axis<S: Simd>(simd: S, vectors: &[[f32; 4]; PACKET_SIZE]) -> [f32x16<S>; 3] {
-    let (first, second) = vectors.as_flattened().split_at(32);
-    let first =
-        f32x16::from_slice(simd, &first[..16]).deinterleave(f32x16::from_slice(simd, &first[16..]));
-    let second = f32x16::from_slice(simd, &second[..16])
-        .deinterleave(f32x16::from_slice(simd, &second[16..]));
-    let (x, z) = first.0.deinterleave(second.0);
-    [x, first.1.unzip_low(second.1), z]
-}
-
-#[derive(Clone, Copy)]
-struct Interval<S: Simd> {
-    low: f32x4<S>,
-    high: f32x4<S>,
-}
-
-impl<S: Simd> Interval<S> {
-    #[inline(always)]
-    fn empty(simd: S) -> Self {
-        Self { low: f32x4::splat(simd, f32::INFINITY), high: f32x4::splat(simd, f32::NEG_INFINITY) }
-    }
-
-    #[inline(always)]
-    fn include(&mut self, low: f32x4<S>, high: f32x4<S>) {
-        (self.low, self.high) = (self.low.min(low), self.high.max(high));
     }
 }

@@ -1,15 +1,16 @@
 //! A mesh's triangles in a binary tree of any volume, to compare volumes and builders.
 
-use super::settle::{crossing, is_hit, keep_nearest};
+use super::goal::{Any, Goal, Nearest, Question};
 use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
 use crate::query::crossing::sort_and_merge;
 use crate::query::geometry::sealed::Batches;
-use crate::query::slanted::DISTANCE_SLACK;
-use crate::query::triangle::Triangle;
+use crate::query::slanted::{DISTANCE_SLACK, Slanted};
 use crate::query::{Crossing, Geometry, Hit};
+use crate::simd::vectors::load;
 use crate::volume::{Aabb, Volume};
+use fearless_simd::Fallback;
 
 /// Gives the very answers of a `Mesh` with the same triangles.
 pub struct BinaryMesh<V> {
@@ -29,19 +30,20 @@ impl<V: Volume> BinaryMesh<V> {
         self.tree.statistics()
     }
 
-    fn nearest(&self, ray: &Ray) -> (Option<Hit>, Visits) {
-        let mut hit = None;
-        let visits = self.tree.descend_along(ray, ray.max_distance * DISTANCE_SLACK, |index| {
-            let distance =
-                keep_nearest(ray, Triangle(self.triangles[index]), index as u32, &mut hit)?;
-            Some(distance * DISTANCE_SLACK)
-        });
-        (hit, visits)
+    fn trace(&self, ray: &Ray, goal: &mut impl Goal) -> Visits {
+        self.tree.descend_along(ray, ray.max_distance * DISTANCE_SLACK, |index| {
+            let lanes = |point| load(Fallback::new(), point);
+            let triangle =
+                Slanted { origin: lanes(Vec3::ZERO), corners: self.triangles[index].map(lanes) };
+            Some(goal.offer(ray, triangle, index as u32)? * ray.step_length)
+        })
     }
-}
 
-fn with_slack(ray: &Ray) -> Ray {
-    Ray { max_distance: ray.max_distance * DISTANCE_SLACK, ..*ray }
+    fn ask<Q: Question>(&self, ray: &Ray) -> (Q::Answer, Visits) {
+        let mut question = Q::default();
+        let visits = self.trace(ray, &mut question);
+        (question.answer(Fallback::new()), visits)
+    }
 }
 
 impl<V: Volume> Geometry for BinaryMesh<V> {
@@ -50,24 +52,21 @@ impl<V: Volume> Geometry for BinaryMesh<V> {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        self.nearest(ray).0
+        self.ask::<Nearest>(ray).0
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
-        let is_hit = |index: usize| is_hit(ray, Triangle(self.triangles[index]));
-        self.tree.cast_ray_any(&with_slack(ray), is_hit).found.is_some()
+        self.ask::<Any>(ray).0
     }
 
     fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
         crossings.clear();
-        self.tree.for_each_on_ray(&with_slack(ray), |index| {
-            crossings.extend(crossing(ray, Triangle(self.triangles[index]), index as u32));
-        });
+        self.trace(ray, crossings);
         sort_and_merge(crossings);
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        self.nearest(ray).1
+        self.ask::<Nearest>(ray).1
     }
 }
 

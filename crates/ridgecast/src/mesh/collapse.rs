@@ -2,36 +2,42 @@
 //! least (after Ylitie, Karras and Laine, 2017). Absorbing the largest child first would leave the
 //! lowest nodes half empty.
 
-use super::node::{INDEX_ROW, LEAF_REACH, Link, Node, ROWS, WIDTH};
+use super::layout::WIDTH;
 use crate::bvh::build::Topology;
 use crate::error::Error;
 use crate::math::lesser;
-use crate::memory::{filled, zeroed};
+use crate::memory::zeroed;
 
-/// The nodes without their boxes, and the leaves without their coordinates. Parents come before
-/// their children, and leaves in the order of their parents.
-pub(super) fn collapse(topology: &Topology) -> Result<(Vec<Node>, Vec<f32>), Error> {
-    let mut collapser =
-        Collapser { topology, costs: costs(topology)?, links: vec![[Link::NONE; WIDTH]] };
-    if !topology.nodes.is_empty() {
-        collapser.fill(0, Subtree { branch: 0, first: 0 });
+/// A child of a wide node, or a node of the binary tree.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Subtree {
+    pub branch: u32,
+    /// The primitives before it.
+    pub first: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct WideNode {
+    /// The node and lane that link here.
+    pub parent: (u32, u8),
+    count: u8,
+    children: [Subtree; WIDTH],
+}
+
+impl WideNode {
+    pub fn children(&self) -> &[Subtree] {
+        &self.children[..self.count.into()]
     }
-    let Collapser { links, costs, .. } = collapser;
-    drop(costs);
-    let mut nodes = filled(Node::EMPTY, links.len())?;
-    let mut leaves = zeroed(topology.order.len() * ROWS + LEAF_REACH)?;
-    let mut placed = 0;
-    for (node, links) in nodes.iter_mut().zip(links) {
-        node.children = links;
-        for link in node.children.iter_mut().filter(|link| link.is_leaf()) {
-            let indices = &topology.order[link.first()..][..link.count()];
-            let row = &mut leaves[placed * ROWS + INDEX_ROW * indices.len()..];
-            row.iter_mut().zip(indices).for_each(|(word, &index)| *word = f32::from_bits(index));
-            *link = Link::leaf(placed, indices.len());
-            placed += indices.len();
-        }
+}
+
+/// Each node comes just before the nodes below it. There is always a root.
+pub(super) fn collapse(topology: &Topology) -> Result<Vec<WideNode>, Error> {
+    if topology.nodes.is_empty() {
+        return Ok(vec![WideNode::default()]);
     }
-    Ok((nodes, leaves))
+    let mut nodes = Vec::with_capacity(topology.nodes.len() / WIDTH);
+    Collapser { topology, costs: costs(topology)? }.add(Subtree::default(), (0, 0), &mut nodes);
+    Ok(nodes)
 }
 
 /// For each binary node, in place k: the least weight of inner nodes if its subtree may take up to
@@ -56,59 +62,48 @@ fn costs(topology: &Topology) -> Result<Vec<[f32; WIDTH]>, Error> {
     Ok(costs)
 }
 
-#[derive(Clone, Copy, Default)]
-struct Subtree {
-    branch: usize,
-    /// The primitives before it.
-    first: usize,
-}
-
 struct Collapser<'a> {
     topology: &'a Topology,
     costs: Vec<[f32; WIDTH]>,
-    links: Vec<[Link; WIDTH]>,
 }
 
 impl Collapser<'_> {
-    fn fill(&mut self, node: usize, subtree: Subtree) {
-        let (mut children, mut count) = ([Subtree::default(); WIDTH], 0);
-        self.share(subtree, WIDTH, &mut |child| {
-            children[count] = child;
-            count += 1;
-        });
-        for (lane, child) in children[..count].iter().enumerate() {
-            let branch = self.topology.nodes[child.branch];
-            self.links[node][lane] = if branch.to_right == 0 {
-                Link::leaf(child.first, branch.count as usize)
-            } else {
-                self.links.push([Link::NONE; WIDTH]);
-                Link(self.links.len() as u32 - 1)
-            };
-        }
-        for (link, &child) in self.links[node].into_iter().zip(&children[..count]) {
-            if !link.is_leaf() {
-                self.fill(link.0 as usize, child);
+    fn add(&self, subtree: Subtree, parent: (u32, u8), nodes: &mut Vec<WideNode>) {
+        let (own, mut node) = (nodes.len() as u32, WideNode { parent, ..WideNode::default() });
+        self.share(subtree, WIDTH, &mut node);
+        // Of the boxes that a ray starts in, the smallest is likeliest to hold its nearest hit, and the
+        // largest to hold any. Walks break ties by this order.
+        let weight = |child: &Subtree| self.topology.nodes[child.branch as usize].weight;
+        node.children[..node.count.into()].sort_by(|a, b| weight(a).total_cmp(&weight(b)));
+        nodes.push(node);
+        for (lane, &child) in (0..).zip(node.children()) {
+            if self.topology.nodes[child.branch as usize].to_right != 0 {
+                self.add(child, (own, lane), nodes);
             }
         }
     }
 
-    /// Hands `take` the subtrees that stand for this one in up to `lanes` lanes.
-    fn share(&self, subtree: Subtree, lanes: usize, take: &mut impl FnMut(Subtree)) {
-        let to_right = self.topology.nodes[subtree.branch].to_right as usize;
-        if lanes == 1 || to_right == 0 {
-            return take(subtree);
+    /// Gives `node` the children that stand for the subtree in up to `lanes` lanes.
+    fn share(&self, subtree: Subtree, lanes: usize, node: &mut WideNode) {
+        let Subtree { branch, first } = subtree;
+        let to_right = self.topology.nodes[branch as usize].to_right;
+        if lanes > 1 && to_right != 0 {
+            let [own, left, right] =
+                [0, 1, to_right].map(|offset| &self.costs[(branch + offset) as usize]);
+            let cost = |on_left: usize| left[on_left - 1] + right[lanes - on_left - 1];
+            let on_left = (1..lanes)
+                .fold(lanes / 2, |best, next| if cost(next) < cost(best) { next } else { best });
+            if lanes == WIDTH || cost(on_left) <= own[0] {
+                let right_first = first + self.topology.nodes[branch as usize + 1].count;
+                self.share(Subtree { branch: branch + 1, first }, on_left, node);
+                return self.share(
+                    Subtree { branch: branch + to_right, first: right_first },
+                    lanes - on_left,
+                    node,
+                );
+            }
         }
-        let left = Subtree { branch: subtree.branch + 1, ..subtree };
-        let first = subtree.first + self.topology.nodes[left.branch].count as usize;
-        let right = Subtree { branch: subtree.branch + to_right, first };
-        let (left_costs, right_costs) = (&self.costs[left.branch], &self.costs[right.branch]);
-        let cost = |on_left: usize| left_costs[on_left - 1] + right_costs[lanes - on_left - 1];
-        let on_left = (1..lanes)
-            .fold(lanes / 2, |best, next| if cost(next) < cost(best) { next } else { best });
-        if lanes < WIDTH && self.costs[subtree.branch][0] < cost(on_left) {
-            return take(subtree);
-        }
-        self.share(left, on_left, take);
-        self.share(right, lanes - on_left, take);
+        node.children[usize::from(node.count)] = subtree;
+        node.count += 1;
     }
 }

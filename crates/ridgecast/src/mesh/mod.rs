@@ -3,12 +3,16 @@
 mod batch;
 pub(crate) mod binary;
 mod collapse;
-mod node;
+mod goal;
+mod layout;
 mod options;
+mod packet;
 mod probe;
-mod rays;
+mod shot;
+mod stream;
+
 mod refit;
-mod settle;
+
 mod shear;
 mod slabs;
 mod stack;
@@ -22,15 +26,18 @@ use crate::bvh::Visits;
 use crate::bvh::bloat::{Areas, check_max_bloat};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
+use crate::query::crossing::sort_and_merge;
 use crate::query::geometry::sealed::Batches;
 use crate::query::{Crossing, Geometry, Hit};
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
+use goal::{Any, Counted, Nearest};
 use probe::Frame;
-use rays::Tracer;
+
 use std::fmt;
 use surface::Surface;
 use tree::WideTree;
+use walk::Tracer;
 
 /// Triangles of any shape, open or closed, in a wide SIMD tree.
 ///
@@ -138,7 +145,7 @@ impl Mesh {
 
     /// Every triangle's corners as queries see them.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
-        (0..self.indices().len()).map(|index| self.surface.triangle(index).0)
+        (0..self.indices().len()).map(|index| self.surface.triangle(index))
     }
 
     /// The memory in use: vertices, indices and tree together.
@@ -148,7 +155,7 @@ impl Mesh {
 
     fn refit_tree(&mut self) {
         let fit = self.tracer.tree.refit(&self.surface, self.path);
-        self.tracer.frame = Frame::new(self.surface.origin, fit.corners);
+        self.tracer.frame = Frame::new(self.surface.origin, &fit);
         self.bloat = fit.areas.bloat_since(&self.areas_when_built);
     }
 }
@@ -156,7 +163,7 @@ impl Mesh {
 fn build(surface: &Surface, quality: Quality, path: SimdPath) -> Result<(Tracer, Areas), Error> {
     let mut tree = WideTree::plan(surface, quality, path)?;
     let fit = tree.refit(surface, path);
-    Ok((Tracer { tree, frame: Frame::new(surface.origin, fit.corners) }, fit.areas))
+    Ok((Tracer { tree, frame: Frame::new(surface.origin, &fit) }, fit.areas))
 }
 
 impl Geometry for Mesh {
@@ -165,31 +172,33 @@ impl Geometry for Mesh {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let mut hit = None;
-        dispatch!(self.path, simd => self.tracer.nearest(simd, ray, &mut hit));
-        hit
+        dispatch!(self.path, simd => call self.tracer.answer::<_, Nearest>(simd, ray))
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
-        dispatch!(self.path, simd => self.tracer.any(simd, ray))
+        dispatch!(self.path, simd => call self.tracer.answer::<_, Any>(simd, ray))
     }
 
     fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        dispatch!(self.path, simd => self.tracer.all(simd, ray, crossings));
+        crossings.clear();
+        dispatch!(self.path, simd => self.tracer.trace(simd, ray, crossings));
+        sort_and_merge(crossings);
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        dispatch!(self.path, simd => self.tracer.visits(simd, ray))
+        let mut counted = Counted::default();
+        dispatch!(self.path, simd => self.tracer.trace(simd, ray, &mut counted));
+        counted.visits
     }
 }
 
 impl Batches for Mesh {
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
+        dispatch!(self.path, simd => self.tracer.answer_batch::<_, Nearest>(simd, rays, hits));
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        dispatch!(self.path, simd => self.tracer.any_batch(simd, rays, blocked));
+        dispatch!(self.path, simd => self.tracer.answer_batch::<_, Any>(simd, rays, blocked));
     }
 }
 

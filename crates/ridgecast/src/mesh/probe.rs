@@ -3,13 +3,14 @@
 //! A probe only culls. Every test widens it by what covers its own rounding, so it never drops a
 //! true hit. What it lets through may differ between instruction sets; the f64 test decides.
 
+use super::refit::Fit;
 use crate::math::{Ray, Vec3};
-use crate::query::slanted::DISTANCE_SLACK;
-use crate::volume::Aabb;
-use fearless_simd::{Simd, f32x4, f64x4, prelude::*};
 
-/// Steps below this are raised to it, which keeps infinity and NaN out of the slab test.
-const LEAST_STEP: f32 = 1.0 / (1u64 << 44) as f32;
+use crate::volume::Aabb;
+use fearless_simd::{Simd, f32x4, f64x2, prelude::*};
+
+/// Inverse steps are held below this, which keeps infinity and NaN out of the slab test.
+const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
 
 /// An origin more extents away than this moves up to the mesh first, or its pads would be wide.
 const NEAR_EXTENTS: f32 = 16.0;
@@ -17,25 +18,44 @@ const NEAR_EXTENTS: f32 = 16.0;
 /// Keeps the products in a tiny mesh's tolerances from underflowing.
 const LEAST_EXTENT: f32 = 1e-12;
 
+/// In leaves.
+const WIDEST_PACKET: f64 = 8.0;
+
 /// What turning rays into probes needs to know of a mesh.
 #[derive(Clone)]
 pub(super) struct Frame {
     pub origin: Vec3,
+
     pub bounds: Option<Aabb>,
     /// The greatest magnitude of a stored coordinate.
     pub extent: f32,
+    pub centre: Vec3,
+    pub radius: f64,
+    /// In metres. Wider bundles are faster traced as a stream.
+    pub widest_packet: f64,
     near: f32,
-    /// How far a raised step can carry a ray off its line before it has left the mesh.
+    /// How far a capped inverse step can carry a ray off its line before it has left the mesh.
     drift: f32,
 }
 
 impl Frame {
-    pub fn new(origin: Vec3, corners: [[f32; 4]; 2]) -> Self {
-        let [low, high] = corners.map(|[x, y, z, _]| Vec3::from([x, y, z]));
+    pub fn new(origin: Vec3, fit: &Fit) -> Self {
+        let [low, high] = fit.corners.map(|[x, y, z, _]| Vec3::from([x, y, z]));
         let bounds = (low.x <= high.x).then(|| Aabb::from_ordered(origin + low, origin + high));
         let extent = ((-low).greater(high).largest() as f32).max(LEAST_EXTENT);
         let near = extent * NEAR_EXTENTS;
-        Self { origin, bounds, extent, near, drift: 8.0 * near * LEAST_STEP }
+        let (centre, radius) = (origin + (low + high) * 0.5, (high - low).length() / 2.0);
+        let widest_packet = WIDEST_PACKET * fit.leaf_size;
+        Self {
+            origin,
+            bounds,
+            extent,
+            centre,
+            radius,
+            widest_packet,
+            near,
+            drift: 8.0 * near / GREATEST_INVERSE,
+        }
     }
 }
 
@@ -48,28 +68,24 @@ pub(super) struct Probe<S: Simd> {
     /// How far the probe may be from the true ray, apart from rounding to f32.
     pub blur: f32,
     /// The steps by which the origin was moved up.
-    head_start: f64,
+    pub head_start: f64,
 }
 
 impl<S: Simd> Probe<S> {
     /// `None` if the ray certainly misses.
     #[inline(always)]
     pub fn new(simd: S, frame: &Frame, ray: &Ray) -> Option<Self> {
-        let (mut origin, step) = narrow(simd, ray.origin - frame.origin, ray.step);
+        let (mut origin, step) = (narrow(simd, ray.origin - frame.origin), narrow(simd, ray.step));
         let (mut blur, mut head_start) = (frame.drift, 0.0);
         if origin.abs().simd_gt(frame.near).any_true() {
             std::hint::cold_path();
             let moved;
             (moved, head_start, blur) = move_up(frame, ray)?;
-            origin = narrow(simd, moved, ray.step).0;
+            origin = narrow(simd, moved);
         }
-        let step = step.abs().max(LEAST_STEP).copysign(step);
-        Some(Self { origin, step, inverse_step: f32x4::splat(simd, 1.0) / step, blur, head_start })
-    }
-
-    #[inline(always)]
-    pub fn ruler(&self, ray: &Ray) -> Ruler {
-        Ruler { steps_per_metre: DISTANCE_SLACK / ray.step_length, head_start: self.head_start }
+        let inverse_step =
+            (f32x4::splat(simd, 1.0) / step).min(GREATEST_INVERSE).max(-GREATEST_INVERSE);
+        Some(Self { origin, step, inverse_step, blur, head_start })
     }
 
     /// Rounding the origin, padding it, and multiplying it and a plane by the inverse step each lose
@@ -80,25 +96,9 @@ impl<S: Simd> Probe<S> {
     }
 }
 
-/// From distances on the true ray to limits for the probe.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Ruler {
-    steps_per_metre: f64,
-    head_start: f64,
-}
-
-impl Ruler {
-    /// As the bits of a float. It is negative if the probe starts beyond the distance.
-    #[inline(always)]
-    pub fn limit(&self, metres: f64) -> i32 {
-        ((metres * self.steps_per_metre - self.head_start) as f32).to_bits() as i32
-    }
-}
-
 #[inline(always)]
-fn narrow<S: Simd>(simd: S, first: Vec3, second: Vec3) -> (f32x4<S>, f32x4<S>) {
-    let first = f64x4::load_array(simd, [first.x, first.y, first.z, 0.0]);
-    simd.narrow_f64x4(first, f64x4::load_array(simd, [second.x, second.y, second.z, 0.0])).split()
+fn narrow<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+    simd.narrow_f64x2(f64x2::load_array(simd, [x, y]), f64x2::load_array(simd, [z, 0.0]))
 }
 
 #[inline(never)]

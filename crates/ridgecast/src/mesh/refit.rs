@@ -1,6 +1,6 @@
 //! Copies the vertices into the leaves, and fits every box to what is below it.
 
-use super::node::{INDEX_ROW, Link, Node, ROWS, WIDTH};
+use super::layout::{INDEX_ROW, LINK_ROW, Link, NODE_WORDS, WIDTH, leaf_words};
 use super::surface::Surface;
 use super::tree::WideTree;
 use crate::bvh::bloat::Areas;
@@ -11,108 +11,169 @@ use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 /// About 20,000 triangles.
 const NODES_PER_TASK: usize = 512;
 
+type Corners = [[f32; 4]; 2];
+
 pub(super) struct Fit {
     /// The box around everything.
-    pub corners: [[f32; 4]; 2],
+    pub corners: Corners,
     pub areas: Areas,
+    /// The mean length of a leaf's edges.
+    pub leaf_size: f64,
+}
+
+#[derive(Default)]
+struct Tally {
+    leaves: usize,
+    /// Of the boxes of each leaf's first triangle.
+    sampled_area: f64,
+    edge_length: f64,
 }
 
 impl WideTree {
     pub fn refit(&mut self, surface: &Surface, path: SimdPath) -> Fit {
-        let (mut rest, mut first) = (&mut self.leaves[..], 0);
-        let tasks = self.nodes.chunks_mut(NODES_PER_TASK).map(|nodes| {
-            let last = nodes.iter().flat_map(|node| node.children).rfind(|link| link.is_leaf());
-            let count = last.map_or(0, |link| link.first() + link.count() - first);
-            first += count;
-            (nodes, rest.split_off_mut(..count * ROWS).expect("the leaves are in order"))
+        let mut rest: &mut [f32] = bytemuck::cast_slice_mut(&mut self.lines);
+        let tasks = self.node_starts.chunks(NODES_PER_TASK).rev().map(|starts| {
+            (starts.len(), rest.split_off_mut(starts[0] as usize..).expect("nodes are in order"))
         });
-        let sampled_areas = parallel::map(
+        let tallies = parallel::map(
             tasks.collect(),
-            |(nodes, leaves)| dispatch!(path, simd => fit_leaves(simd, nodes, leaves, surface)),
+            |(node_count, words)| dispatch!(path, simd => fit_leaves(simd, node_count, words, surface)),
         );
-        let mut fit = dispatch!(path, simd => fit_inner_nodes(simd, &mut self.nodes));
-        fit.areas.primitives = sampled_areas.iter().sum();
-        fit
+        let words = bytemuck::cast_slice_mut(&mut self.lines);
+        let (corners, below_root) =
+            dispatch!(path, simd => fit_inner_nodes(simd, words, &self.node_starts));
+        let total = |part: fn(&Tally) -> f64| tallies.iter().map(part).sum::<f64>();
+        let root = if surface.triangles.is_empty() { 0.0 } else { area(corners) };
+        Fit {
+            corners,
+            areas: Areas {
+                weighted: root + below_root,
+                root,
+                primitives: total(|tally| tally.sampled_area),
+            },
+            leaf_size: total(|tally| tally.edge_length)
+                / (3.0 * total(|tally| tally.leaves as f64)),
+        }
     }
 }
 
-/// Gives the total area of the boxes of each leaf's first triangle.
 #[inline(always)]
 fn fit_leaves<S: Simd>(
     simd: S,
-    nodes: &mut [Node],
-    mut leaves: &mut [f32],
+    node_count: usize,
+    mut words: &mut [f32],
     surface: &Surface,
-) -> f64 {
-    let mut sampled_area = 0.0;
-    for node in nodes {
-        for (lane, link) in node.children.into_iter().enumerate() {
-            if !link.is_leaf() {
-                continue;
-            }
-            let count = link.count();
-            let words = leaves.split_off_mut(..count * ROWS).expect("the leaves are in order");
-            let (mut low, mut high) =
-                (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, f32::NEG_INFINITY));
-            for column in 0..count {
-                let corners = surface.corners(words[INDEX_ROW * count + column].to_bits() as usize);
-                for (corner, &[x, y, z]) in corners.into_iter().enumerate() {
-                    for (axis, value) in [x, y, z].into_iter().enumerate() {
-                        words[(axis * 3 + corner) * count + column] = value;
-                    }
-                    let point = f32x4::load_array(simd, [x, y, z, 0.0]);
-                    (low, high) = (low.min(point), high.max(point));
-                }
-                if column == 0 {
-                    sampled_area += area(low.to_array(), high.to_array());
-                }
-            }
-            node.set_box(lane, low.to_array(), high.to_array());
+) -> Tally {
+    let mut tally = Tally::default();
+    for _ in 0..node_count {
+        let node = words.split_off_mut(..NODE_WORDS).expect("the node is whole");
+        for lane in 0..WIDTH {
+            let count = child(node, lane).count();
+            let leaf = words.split_off_mut(..leaf_words(count)).expect("the leaf is whole");
+            // With a fixed count, every store has a fixed place.
+            let [first, whole] = match count {
+                0 => continue,
+                1 => fill_leaf::<S, 1>(simd, leaf, surface),
+                2 => fill_leaf::<S, 2>(simd, leaf, surface),
+                3 => fill_leaf::<S, 3>(simd, leaf, surface),
+                4 => fill_leaf::<S, 4>(simd, leaf, surface),
+                5 => fill_leaf::<S, 5>(simd, leaf, surface),
+                6 => fill_leaf::<S, 6>(simd, leaf, surface),
+                7 => fill_leaf::<S, 7>(simd, leaf, surface),
+                _ => fill_leaf::<S, WIDTH>(simd, leaf, surface),
+            };
+            set_box(node, lane, whole);
+            tally.leaves += 1;
+            tally.sampled_area += area(first);
+            tally.edge_length += f64::from(size(whole).iter().sum::<f32>());
         }
     }
-    sampled_area
+    tally
 }
 
+/// Gives the box of the first triangle, and that of all.
 #[inline(always)]
-fn fit_inner_nodes<S: Simd>(simd: S, nodes: &mut [Node]) -> Fit {
-    let mut weighted = 0.0;
-    for index in (0..nodes.len()).rev() {
-        for (lane, link) in nodes[index].children.into_iter().enumerate() {
+fn fill_leaf<S: Simd, const COUNT: usize>(
+    simd: S,
+    leaf: &mut [f32],
+    surface: &Surface,
+) -> [Corners; 2] {
+    let rows: &mut [[f32; COUNT]] = &mut leaf.as_chunks_mut().0[..=INDEX_ROW];
+    let (mut low, mut high) =
+        (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, f32::NEG_INFINITY));
+    let mut first = [[0.0; 4]; 2];
+    for (column, index) in rows[INDEX_ROW].into_iter().enumerate() {
+        let corners = surface.corners(index.to_bits() as usize);
+        for (corner, &[x, y, z]) in corners.into_iter().enumerate() {
+            (rows[corner][column], rows[3 + corner][column], rows[6 + corner][column]) = (x, y, z);
+            let point = f32x4::load_array(simd, [x, y, z, 0.0]);
+            (low, high) = (low.min(point), high.max(point));
+        }
+        if column == 0 {
+            first = [low.to_array(), high.to_array()];
+        }
+    }
+    [first, [low.to_array(), high.to_array()]]
+}
+
+/// Gives the root's box, and the area of all boxes below it.
+#[inline(always)]
+fn fit_inner_nodes<S: Simd>(simd: S, words: &mut [f32], node_starts: &[u32]) -> (Corners, f64) {
+    let mut total = 0.0;
+    for start in node_starts.iter().rev().map(|&start| start as usize) {
+        for lane in 0..WIDTH {
+            let link = child(&words[start..], lane);
             if !link.is_leaf() && link != Link::NONE {
-                let [low, high] = whole_box(simd, &nodes[link.0 as usize]);
-                nodes[index].set_box(lane, low, high);
+                let corners = whole_box(simd, &words[link.start()..]);
+                set_box(&mut words[start..], lane, corners);
             }
         }
-        weighted += f64::from(children_area(simd, &nodes[index]));
+        let mut sizes = [f32x8::splat(simd, 0.0); 3];
+        for (axis, size) in sizes.iter_mut().enumerate() {
+            let [low, high] = sides(simd, &words[start..], axis);
+            *size = size.max(high - low);
+        }
+        let [x, y, z] = sizes;
+        total += f64::from((x * (y + z) + y * z).to_array().iter().sum::<f32>());
     }
-    let corners = whole_box(simd, &nodes[0]);
-    let root = if nodes[0].children[0] == Link::NONE { 0.0 } else { area(corners[0], corners[1]) };
-    Fit { corners, areas: Areas { weighted: weighted + root, root, primitives: 0.0 } }
+    (whole_box(simd, words), total)
 }
 
 #[inline(always)]
-fn whole_box<S: Simd>(simd: S, node: &Node) -> [[f32; 4]; 2] {
-    let mut corners = [[0.0; 4]; 2];
-    for (axis, [low, high]) in node.sides.iter().enumerate() {
-        corners[0][axis] = f32x8::load_array_ref(simd, low).reduce_min();
-        corners[1][axis] = f32x8::load_array_ref(simd, high).reduce_max();
-    }
-    corners
+fn child(node: &[f32], lane: usize) -> Link {
+    Link(node[LINK_ROW + lane].to_bits())
 }
 
 #[inline(always)]
-fn children_area<S: Simd>(simd: S, node: &Node) -> f32 {
-    let mut sizes = [f32x8::splat(simd, 0.0); 3];
-    for (size, [low, high]) in sizes.iter_mut().zip(&node.sides) {
-        *size = size.max(f32x8::load_array_ref(simd, high) - f32x8::load_array_ref(simd, low));
-    }
-    let [x, y, z] = sizes;
-    let areas: [f32; WIDTH] = (x * (y + z) + y * z).to_array();
-    areas.iter().sum()
+fn sides<S: Simd>(simd: S, node: &[f32], axis: usize) -> [f32x8<S>; 2] {
+    let (low, high) = node[2 * axis * WIDTH..][..2 * WIDTH].split_at(WIDTH);
+    [f32x8::from_slice(simd, low), f32x8::from_slice(simd, high)]
 }
 
 #[inline(always)]
-fn area(low: [f32; 4], high: [f32; 4]) -> f64 {
-    let [x, y, z] = [high[0] - low[0], high[1] - low[1], high[2] - low[2]];
+fn set_box(node: &mut [f32], lane: usize, corners: Corners) {
+    for (row, sides) in node[..LINK_ROW].as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+        sides[lane] = corners[row % 2][row / 2];
+    }
+}
+
+#[inline(always)]
+fn whole_box<S: Simd>(simd: S, node: &[f32]) -> Corners {
+    let [[x_low, x_high], [y_low, y_high], [z_low, z_high]] =
+        [sides(simd, node, 0), sides(simd, node, 1), sides(simd, node, 2)];
+    [
+        [x_low.reduce_min(), y_low.reduce_min(), z_low.reduce_min(), 0.0],
+        [x_high.reduce_max(), y_high.reduce_max(), z_high.reduce_max(), 0.0],
+    ]
+}
+
+#[inline(always)]
+fn size([low, high]: Corners) -> [f32; 3] {
+    [high[0] - low[0], high[1] - low[1], high[2] - low[2]]
+}
+
+#[inline(always)]
+fn area(corners: Corners) -> f64 {
+    let [x, y, z] = size(corners);
     f64::from(x * (y + z) + y * z)
 }

@@ -3,63 +3,94 @@
 //! Times are compared as the bits of floats. For those that are not negative the order is the
 //! same, any negative one stays negative, and integer minima are quicker.
 
-use super::node::Node;
+use super::layout::{Node, WIDTH};
 use super::probe::Probe;
-use fearless_simd::{Simd, f32x4, f32x8, i32x8, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x4, mask32x8, prelude::*};
 
-/// A time is off by at most four half-ulps of itself. This many ulps cover two of them twice.
-pub(super) const ROUNDING_ULPS: i32 = 16;
+/// A time is off by at most four half-ulps of itself. Entries are brought forward by twice what two
+/// times can be off, so they are early against exits and against a rounded limit.
+const HASTE: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 /// The time at which a ray passes a plane is `plane × inverse_step + offset`.
-#[derive(Clone, Copy)]
-pub(super) struct PlaneTimes<S: Simd> {
-    pub inverse_step: f32x4<S>,
-    pub offset: f32x4<S>,
+#[derive(Clone, Copy, Default)]
+pub(super) struct PlaneTimes {
+    pub inverse_step: [f32; 4],
+    pub offset: [f32; 4],
 }
 
-impl<S: Simd> PlaneTimes<S> {
+impl PlaneTimes {
     #[inline(always)]
-    pub fn new(origin: f32x4<S>, inverse_step: f32x4<S>) -> Self {
-        Self { inverse_step, offset: -origin * inverse_step }
+    fn new<S: Simd>(origin: f32x4<S>, inverse_step: f32x4<S>) -> Self {
+        Self { inverse_step: inverse_step.to_array(), offset: (-origin * inverse_step).to_array() }
     }
 
     #[inline(always)]
-    fn at(&self, axis: usize, planes: &[f32; 8]) -> i32x8<S> {
-        let planes = f32x8::load_array_ref(self.offset.simd, planes);
+    fn at<S: Simd>(&self, axis: usize, planes: f32x8<S>) -> i32x8<S> {
         planes.mul_add(self.inverse_step[axis], self.offset[axis]).bitcast()
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Slabs<S: Simd> {
-    pub enter: PlaneTimes<S>,
-    pub leave: PlaneTimes<S>,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slabs {
+    pub enter: PlaneTimes,
+    pub leave: PlaneTimes,
     /// One bit for each axis along which the ray runs backward.
-    pub signs: usize,
+    signs: usize,
 }
 
-impl<S: Simd> Slabs<S> {
+/// For each set of signs, the words of a node at which the sides start through which the ray enters
+/// along x, y and z; then a spare; then the same for leaving.
+const ROWS: [[u8; 8]; 8] = {
+    let mut table = [[0; 8]; 8];
+    let mut index = 0;
+    while index < 8 * 3 {
+        let (signs, axis) = (index / 3, index % 3);
+        table[signs][axis] = ((2 * axis + (signs >> axis & 1)) * WIDTH) as u8;
+        table[signs][axis + 4] = table[signs][axis] ^ WIDTH as u8;
+        index += 1;
+    }
+    table
+};
+
+impl Slabs {
     #[inline(always)]
-    pub fn of(probe: &Probe<S>) -> Self {
+    pub fn of<S: Simd>(probe: &Probe<S>) -> Self {
         let forward_pad = probe.pad().copysign(probe.step);
+        Self::between(
+            [probe.origin + forward_pad, probe.origin - forward_pad],
+            [probe.inverse_step; 2],
+            probe.step.is_sign_negative(),
+        )
+    }
+
+    /// From the origins and the inverse steps that enter first, and that leave last.
+    #[inline(always)]
+    pub fn between<S: Simd>(
+        origins: [f32x4<S>; 2],
+        inverse_steps: [f32x4<S>; 2],
+        backward: mask32x4<S>,
+    ) -> Self {
         Self {
-            enter: PlaneTimes::new(probe.origin + forward_pad, probe.inverse_step),
-            leave: PlaneTimes::new(probe.origin - forward_pad, probe.inverse_step),
-            signs: probe.step.simd_lt(0.0).to_bitmask() as usize,
+            enter: PlaneTimes::new(origins[0], inverse_steps[0] * HASTE),
+            leave: PlaneTimes::new(origins[1], inverse_steps[1]),
+            signs: backward.to_bitmask() as usize,
         }
     }
 
-    /// One bit for each child that may be entered before `limit`, and times no later than those
-    /// entries.
     #[inline(always)]
-    pub fn cull(&self, node: &Node, limit: i32) -> (u32, i32x8<S>) {
-        let [x, y, z] = &node.sides;
-        let [back_x, back_y, back_z] = [self.signs & 1, self.signs >> 1 & 1, self.signs >> 2 & 1];
-        let enter = (self.enter.at(0, &x[back_x]).max(self.enter.at(1, &y[back_y])))
-            .max(self.enter.at(2, &z[back_z]).max(ROUNDING_ULPS));
-        let leave = (self.leave.at(0, &x[back_x ^ 1]).min(self.leave.at(1, &y[back_y ^ 1])))
-            .min(self.leave.at(2, &z[back_z ^ 1]).min(limit));
-        let enter = enter - ROUNDING_ULPS;
-        (enter.simd_gt(leave).to_bitmask() as u32 ^ 0xff, enter)
+    pub fn rows(&self) -> &'static [u8; 8] {
+        &ROWS[self.signs % 8]
+    }
+
+    /// The children that may be entered before `limit`, and times no later than those entries.
+    #[inline(always)]
+    pub fn cull<S: Simd>(&self, simd: S, node: Node<'_>, limit: i32) -> (mask32x8<S>, i32x8<S>) {
+        let (Self { enter, leave, .. }, rows) = (self, self.rows());
+        let enter = (enter.at(0, node.row(simd, rows[0])).max(0))
+            .max(enter.at(1, node.row(simd, rows[1])).max(enter.at(2, node.row(simd, rows[2]))));
+        let leave = (leave.at(0, node.row(simd, rows[4])).min(limit))
+            .min(leave.at(1, node.row(simd, rows[5])).min(leave.at(2, node.row(simd, rows[6]))));
+        // The pads make even the passage through a flat box take some time.
+        (enter.simd_lt(leave), enter)
     }
 }

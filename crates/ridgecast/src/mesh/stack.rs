@@ -1,6 +1,6 @@
 //! The children that a walk has yet to visit.
 
-use super::node::WIDTH;
+use super::layout::WIDTH;
 use crate::limits::MAX_TREE_DEPTH;
 use std::mem::MaybeUninit;
 

@@ -5,7 +5,6 @@ use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 use crate::math::Vec3;
 use crate::memory::{collected, zeroed};
-use crate::query::triangle::Triangle;
 
 #[derive(Clone)]
 pub(super) struct Surface {
@@ -75,8 +74,8 @@ impl Surface {
         [&self.vertices[a as usize], &self.vertices[b as usize], &self.vertices[c as usize]]
     }
 
-    pub fn triangle(&self, index: usize) -> Triangle {
-        Triangle(self.corners(index).map(|&corner| self.origin + corner.into()))
+    pub fn triangle(&self, index: usize) -> [Vec3; 3] {
+        self.corners(index).map(|&corner| self.origin + corner.into())
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,13 +1,15 @@
 //! The wide tree, and how it is built.
 
-use super::collapse::collapse;
-use super::node::{Node, WIDTH};
+use super::collapse::{Subtree, collapse};
+use super::layout::{
+    INDEX_ROW, LINE_WORDS, LINK_ROW, Line, NODE_WORDS, REACH, WIDTH, Words, leaf_words,
+};
 use super::options::Quality;
 use super::surface::Surface;
-use crate::bvh::build::{Costs, Record, morton, sah};
+use crate::bvh::build::{Costs, Record, Topology, morton, sah};
 use crate::error::Error;
 use crate::math::{greater, lesser};
-use crate::memory::collected;
+use crate::memory::{collected, reserved, zeroed};
 use crate::simd::SimdPath;
 use std::array::from_fn;
 
@@ -16,9 +18,9 @@ const COSTS: Costs = Costs { traversal: 0.4, block_bits: WIDTH.ilog2(), max_leaf
 
 #[derive(Clone)]
 pub(super) struct WideTree {
-    /// There is always a root.
-    pub nodes: Vec<Node>,
-    pub leaves: Vec<f32>,
+    pub lines: Vec<Line>,
+    /// The word at which each node starts, in order.
+    pub node_starts: Vec<u32>,
 }
 
 impl WideTree {
@@ -36,11 +38,58 @@ impl WideTree {
                 morton::build(&collected(boxes.map(|record| record.positions()))?, WIDTH)?
             }
         };
-        let (nodes, leaves) = collapse(&topology)?;
-        Ok(Self { nodes, leaves })
+        Self::lay_out(&topology)
+    }
+
+    fn lay_out(topology: &Topology) -> Result<Self, Error> {
+        let nodes = collapse(topology)?;
+        let triangles_of = |child: &Subtree| {
+            let branch = topology.nodes[child.branch as usize];
+            &topology.order[child.first as usize..]
+                [..if branch.to_right == 0 { branch.count as usize } else { 0 }]
+        };
+        let leaves = topology.nodes.iter().filter(|branch| branch.to_right == 0);
+        let length = nodes.len() * NODE_WORDS
+            + leaves.map(|leaf| leaf_words(leaf.count as usize)).sum::<usize>();
+        if u32::try_from(length).is_err() {
+            let remedy = "their tree would pass 16 GiB; split the mesh";
+            return Err(Error::invalid("the number of triangles", topology.order.len(), remedy));
+        }
+
+        let mut tree = Self {
+            lines: zeroed((length + REACH) / LINE_WORDS)?,
+            node_starts: reserved(nodes.len())?,
+        };
+        let (words, mut end): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut tree.lines), 0);
+        for node in nodes {
+            let (start, (parent, lane)) = (end, node.parent);
+            tree.node_starts.push(start as u32);
+            words[tree.node_starts[parent as usize] as usize + LINK_ROW + usize::from(lane)] =
+                start as u32;
+            for (row, side) in words[start..start + LINK_ROW]
+                .chunks_mut(WIDTH)
+                .zip([f32::INFINITY, f32::NEG_INFINITY].iter().cycle())
+            {
+                row.fill(side.to_bits());
+            }
+            end += NODE_WORDS;
+            // An inner child has no triangles, and sets its own link when its turn comes.
+            for (lane, triangles) in node.children().iter().map(triangles_of).enumerate() {
+                words[start + LINK_ROW + lane] = (end + triangles.len()) as u32;
+                words[end + INDEX_ROW * triangles.len()..][..triangles.len()]
+                    .copy_from_slice(triangles);
+                end += leaf_words(triangles.len());
+            }
+        }
+        Ok(tree)
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> Words<'_> {
+        Words(bytemuck::must_cast_slice(&self.lines))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.nodes) + size_of_val(&*self.leaves)
+        size_of_val(&*self.lines) + size_of_val(&*self.node_starts)
     }
 }

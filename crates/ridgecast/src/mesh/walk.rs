@@ -1,126 +1,157 @@
 //! One ray's way through the wide tree.
 
-use super::node::{Leaf, Link, WIDTH};
-use super::slabs::Slabs;
-use super::stack::Room;
+use super::goal::{Goal, Question};
+use super::layout::{Link, Node, Words};
+use super::probe::{Frame, Probe};
+
+use super::shot::{Shot, take_lane};
+use super::stack::{Room, Stack};
 use super::tree::WideTree;
-use fearless_simd::{Simd, prelude::*};
+use crate::math::Ray;
+use crate::simd::outlined;
+use fearless_simd::{Simd, i32x8, prelude::*};
+use std::hint::black_box;
 
-/// What a walk does with the leaves that it reaches.
-pub(super) trait Visitor {
-    /// May lower `limit`, and says whether the walk is over.
-    fn visit(&mut self, leaf: Leaf<'_>, limit: &mut i32) -> bool;
-
-    #[inline(always)]
-    fn count_node(&mut self) {}
+/// Everything that a ray needs of a mesh.
+#[derive(Clone)]
+pub(super) struct Tracer {
+    pub tree: WideTree,
+    pub frame: Frame,
 }
 
-/// Removes the lowest set bit, and gives its place.
+/// A child's entry time above its link, so that one comparison orders two of them.
+type Waiting = u64;
+
+impl Tracer {
+    /// Batches and lone rays share this one copy.
+    #[inline(always)]
+    pub fn answer<S: Simd, Q: Question>(&self, simd: S, ray: &Ray) -> Q::Answer {
+        outlined(
+            simd,
+            #[inline(always)]
+            || {
+                let mut question = Q::default();
+                // In memory, it is written only when there is a hit.
+                self.trace(simd, ray, black_box(&mut question));
+                question.answer(simd)
+            },
+        )
+    }
+
+    #[inline(always)]
+    pub fn trace<S: Simd, G: Goal>(&self, simd: S, ray: &Ray, goal: &mut G) {
+        let Some(probe) = Probe::new(simd, &self.frame, ray) else { return };
+        let (start, words) = (Shot::for_nodes(ray, &probe), self.tree.words());
+        let mut room = Room::new();
+        let mut waiting = room.stack();
+        let Some(mut link) = descend(simd, words, &start, Link::ROOT, &mut waiting, goal) else {
+            return;
+        };
+        let mut shot = start.with_shear(&self.frame, &probe);
+        loop {
+            let leaf = words.leaf(link);
+            goal.count_visit(leaf.count);
+            let lanes = shot.shear.cull(simd, leaf);
+            if shot.settle(simd, &self.frame, ray, leaf, lanes, goal) && !G::IS_ORDERED {
+                return;
+            }
+            let Some(popped) = next::<G>(&mut waiting, shot.limit) else { return };
+            link = popped;
+            if !link.is_leaf() {
+                // Reading the shot anew here keeps it in registers down to the next leaf.
+                let Some(leaf) = descend(simd, words, black_box(&shot), link, &mut waiting, goal)
+                else {
+                    return;
+                };
+                link = leaf;
+            }
+        }
+    }
+}
+
+/// From a node to the next leaf that the ray enters.
 #[inline(always)]
-pub(super) fn take_lane(lanes: &mut u32) -> usize {
-    let lane = lanes.trailing_zeros() as usize % WIDTH;
-    *lanes &= lanes.wrapping_sub(1);
-    lane
+fn descend<S: Simd, G: Goal>(
+    simd: S,
+    words: Words<'_>,
+    shot: &Shot,
+    mut link: Link,
+    waiting: &mut Stack<'_, Waiting>,
+    goal: &mut G,
+) -> Option<Link> {
+    let Shot { slabs, limit, .. } = *shot;
+    loop {
+        goal.count_visit(0);
+        let node = words.node(link);
+        let (entered, times) = slabs.cull(simd, node, limit);
+        link = match entered.to_bitmask() as u32 {
+            0 => next::<G>(waiting, limit)?,
+            lanes if G::IS_ORDERED => nearest_child(words, node, lanes, times, waiting),
+            lanes => any_child(words, node, lanes, waiting),
+        };
+        if link.is_leaf() {
+            return Some(link);
+        }
+    }
 }
 
-impl WideTree {
-    /// Nearer children first, skipping those that the limit has since put out of reach.
-    #[inline(always)]
-    pub fn walk_in_order<S: Simd>(
-        &self,
-        slabs: &Slabs<S>,
-        mut limit: i32,
-        visitor: &mut impl Visitor,
-    ) {
-        // An entry is a time above a link, so that one comparison orders both.
-        let mut room = Room::<u64>::new();
-        let mut waiting = room.stack();
-        let mut link = Link::ROOT;
-        loop {
-            if link.is_leaf() {
-                visitor.visit(Leaf::at(&self.leaves, link), &mut limit);
-            } else {
-                visitor.count_node();
-                let node = &self.nodes[link.0 as usize];
-                let (mut lanes, times) = slabs.cull(node, limit);
-                if lanes != 0 {
-                    let lane = take_lane(&mut lanes);
-                    link = node.children[lane];
-                    self.fetch(link);
-                    if lanes == 0 {
-                        continue;
-                    }
-                    let times = times.to_array();
-                    let entry = |lane: usize| {
-                        u64::from(times[lane] as u32) << 32 | u64::from(node.children[lane].0)
-                    };
-                    let (first, second) = (entry(lane), entry(take_lane(&mut lanes)));
-                    self.fetch(Link(second as u32));
-                    let mut nearest = first.min(second);
-                    waiting.push(first.max(second));
-                    let mut sorted = 1;
-                    while lanes != 0 {
-                        let next = entry(take_lane(&mut lanes));
-                        self.fetch(Link(next as u32));
-                        waiting.insert(nearest.max(next), sorted);
-                        (nearest, sorted) = (nearest.min(next), sorted + 1);
-                    }
-                    link = Link(nearest as u32);
-                    continue;
-                }
-            }
-            loop {
-                let Some(entry) = waiting.pop() else { return };
-                if (entry >> 32) as i32 <= limit {
-                    link = Link(entry as u32);
-                    break;
-                }
-            }
+/// Skips the children that the limit has put out of reach since they were pushed.
+#[inline(always)]
+fn next<G: Goal>(waiting: &mut Stack<'_, Waiting>, limit: i32) -> Option<Link> {
+    loop {
+        let entry = waiting.pop()?;
+        if !G::IS_ORDERED || ((entry >> 32) as i32) < limit {
+            return Some(Link(entry as u32));
         }
     }
+}
 
-    /// In any order, until the visitor is done. Says whether it was.
-    #[inline(always)]
-    pub fn walk<S: Simd>(
-        &self,
-        slabs: &Slabs<S>,
-        mut limit: i32,
-        visitor: &mut impl Visitor,
-    ) -> bool {
-        let mut room = Room::<Link>::new();
-        let mut waiting = room.stack();
-        let mut link = Link::ROOT;
-        loop {
-            if link.is_leaf() {
-                if visitor.visit(Leaf::at(&self.leaves, link), &mut limit) {
-                    return true;
-                }
-            } else {
-                let node = &self.nodes[link.0 as usize];
-                let mut lanes = slabs.cull(node, limit).0;
-                if lanes != 0 {
-                    link = node.children[take_lane(&mut lanes)];
-                    self.fetch(link);
-                    while lanes != 0 {
-                        waiting.push(link);
-                        link = node.children[take_lane(&mut lanes)];
-                        self.fetch(link);
-                    }
-                    continue;
-                }
-            }
-            let Some(next) = waiting.pop() else { return false };
-            link = next;
-        }
+/// Pushes the others, nearest on top.
+#[inline(always)]
+fn nearest_child<S: Simd>(
+    words: Words<'_>,
+    node: Node<'_>,
+    mut lanes: u32,
+    times: i32x8<S>,
+    waiting: &mut Stack<'_, Waiting>,
+) -> Link {
+    let lane = take_lane(&mut lanes);
+    let link = node.child(lane);
+    words.fetch_links(link);
+    if lanes == 0 {
+        return link;
     }
+    let times = times.to_array();
+    let entry = |lane: usize| {
+        words.fetch(node.child(lane));
+        Waiting::from(times[lane] as u32) << 32 | Waiting::from(node.child(lane).0)
+    };
+    let (first, second) = (entry(lane), entry(take_lane(&mut lanes)));
+    let (mut nearest, mut pushed) = (first.min(second), 1);
+    waiting.push(first.max(second));
+    while lanes != 0 {
+        let another = entry(take_lane(&mut lanes));
+        waiting.insert(nearest.max(another), pushed);
+        (nearest, pushed) = (nearest.min(another), pushed + 1);
+    }
+    Link(nearest as u32)
+}
 
-    #[inline(always)]
-    pub fn fetch(&self, link: Link) {
-        let leaf = self.leaves.as_ptr().wrapping_add(link.first() * super::node::ROWS);
-        let node = self.nodes.as_ptr().wrapping_add(link.0 as usize).cast();
-        let start: *const f32 = std::hint::select_unpredictable(link.is_leaf(), leaf, node);
-        for line in 0..4 {
-            crate::memory::prefetch(start.wrapping_add(16 * line));
-        }
+/// Takes the last and largest, and pushes the others.
+#[inline(always)]
+fn any_child(
+    words: Words<'_>,
+    node: Node<'_>,
+    mut lanes: u32,
+    waiting: &mut Stack<'_, Waiting>,
+) -> Link {
+    let mut link = node.child(take_lane(&mut lanes));
+    words.fetch_links(link);
+    while lanes != 0 {
+        words.fetch(link);
+        waiting.push(link.0.into());
+        link = node.child(take_lane(&mut lanes));
+        words.fetch_links(link);
     }
+    link
 }

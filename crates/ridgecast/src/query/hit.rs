@@ -20,8 +20,8 @@ pub struct Hit {
     weights: [f64; 2],
     /// From `point` to the middle of the triangle.
     inward: [f32; 3],
-    /// A bound on how far rounding has left `point` from the triangle's plane.
-    uncertainty: f32,
+    /// Sets how far from the plane a spawned ray starts.
+    size: f32,
 }
 
 impl Hit {
@@ -37,10 +37,6 @@ impl Hit {
         inward: Vec3,
         size: f64,
     ) -> Self {
-        // The first term covers rounding the point, here and again when it is moved. The second
-        // clears the band in which the triangle test doubts the side that an origin lies on.
-        let uncertainty =
-            2.0 * f64::EPSILON * point.sum_of_magnitudes() + 8.0 * PLANE_ROUNDING * size;
         Self {
             distance,
             point,
@@ -48,7 +44,7 @@ impl Hit {
             part,
             weights,
             inward: [inward.x as f32, inward.y as f32, inward.z as f32],
-            uncertainty: uncertainty as f32,
+            size: size as f32,
         }
     }
 
@@ -76,7 +72,10 @@ impl Hit {
         /// opposite wall. Going inward this many times as far first clears creases down to 2°.
         const INWARD_STEPS: f64 = 256.0;
         let direction = direction.into();
-        let uncertainty = f64::from(self.uncertainty);
+        // The first term covers rounding the point, once in the hit and again here. The second
+        // clears the band in which the triangle test doubts the side that an origin lies on.
+        let uncertainty = 2.0 * f64::EPSILON * self.point.sum_of_magnitudes()
+            + 8.0 * PLANE_ROUNDING * f64::from(self.size);
         let inward = Vec3::from(self.inward);
         let share = (INWARD_STEPS * uncertainty / inward.sum_of_magnitudes()).min(1.0);
         let lift = if self.normal.dot(direction) >= 0.0 { uncertainty } else { -uncertainty };

@@ -5,6 +5,8 @@ use super::part::Part;
 use super::triangle::{CERTAIN_EDGE, PLANE_ROUNDING, Place, Strike, Triangle};
 use crate::math::exact::{Difference, determinant};
 use crate::math::{Ray, Vec3, greater, lesser};
+use crate::simd::vectors::{cross, load, pair_sums, sums, unload};
+use fearless_simd::{Simd, f64x4, prelude::*};
 
 /// An impact's distance is within 2^-24 of the true one, as a share. A search that has found one
 /// must look this much farther, or the order of its visits could decide between near ties.
@@ -13,55 +15,81 @@ pub(crate) const DISTANCE_SLACK: f64 = 1.0 + 1.0 / (1u64 << 22) as f64;
 /// A plane this many times its rounding error away has a distance that is good to 2^-26.
 const CLEAR_OF_PLANE: f64 = (1u64 << 24) as f64;
 
-/// A strike with all that its hit is made from.
+/// A triangle whose corners count from `origin`. Adding them to it must not round, so that its
+/// place in a mesh has no part in any result.
+#[derive(Clone, Copy)]
+pub(crate) struct Slanted<S: Simd> {
+    pub origin: f64x4<S>,
+    pub corners: [f64x4<S>; 3],
+}
+
+/// A strike with all that its hit is made from. Only the nearest needs that work.
 #[derive(Clone, Copy)]
 pub(crate) struct Impact {
     pub strike: Strike,
-    /// The shares of the second and third corner.
+    first_corner: [f64; 4],
+    /// From there to the second and the third.
+    edges: [[f64; 4]; 2],
+    /// The shares of those two corners.
     weights: [f64; 2],
     /// Twice the area long.
-    normal: Vec3,
+    normal: [f64; 4],
     /// At least the length of every edge.
     size: f64,
 }
 
-impl Triangle {
-    /// Where the ray meets the triangle, unless that is certainly beyond `limit` metres.
+impl<S: Simd> Slanted<S> {
+    /// Calls `take` if the ray meets the triangle within `limit` metres.
     #[inline(always)]
-    pub(crate) fn impact(&self, ray: &Ray, limit: f64) -> Option<Impact> {
-        let [a, b, c] = self.0;
-        let (to_b, to_c, from_a) = (b - a, c - a, ray.origin - a);
-        let normal = to_b.cross(to_c);
-        let (facing, above_plane) = (-normal.dot(ray.step), normal.dot(from_a));
-        let size = to_b.sum_of_magnitudes() + to_c.sum_of_magnitudes();
-        let scale = (from_a.sum_of_magnitudes() + size) * size;
-        let (certain, plane_doubt) = (scale * CERTAIN_EDGE, scale * (size * PLANE_ROUNDING));
-        let inverse = 1.0 / facing;
-        let t = above_plane / facing;
-        if facing.abs() > certain {
-            // A ray that starts on a surface meets its own triangle's plane just behind it.
-            if t < 0.0 && above_plane.abs() > plane_doubt {
-                return None;
-            }
-            let moment = from_a.cross(ray.step);
-            let weights = [to_c.dot(moment) * inverse, -to_b.dot(moment) * inverse];
-            let inside = lesser(lesser(weights[0], weights[1]), 1.0 - weights[0] - weights[1])
-                * facing.abs();
-            if inside > certain && above_plane.abs() > plane_doubt * CLEAR_OF_PLANE {
-                let strike = Strike::new(ray, t, facing, Place::Inside);
-                return (strike.distance <= limit).then_some(Impact {
-                    strike,
-                    weights,
-                    normal,
-                    size,
-                });
-            } else if inside < -certain {
-                return None;
-            }
-        }
-        self.doubtful_impact(ray, size, certain).filter(|impact| impact.strike.distance <= limit)
-    }
+    pub(crate) fn on_impact<R>(
+        &self,
+        ray: &Ray,
+        limit: f64,
+        mut take: impl FnMut(&Impact) -> Option<R>,
+    ) -> Option<R> {
+        let ([a, b, c], simd) = (self.corners, self.origin.simd);
+        let (first_corner, to_b, to_c) = (self.origin + a, b - a, c - a);
+        let (from_a, step) = (load(simd, ray.origin) - first_corner, load(simd, ray.step));
+        let (normal, moment) = (cross(to_b, to_c), cross(from_a, step));
 
+        // Cramer's rule: a denominator, and over it the ray parameter and the two weights.
+        let products = sums([normal * step, normal * from_a, to_c * moment, to_b * moment]);
+        let signs = f64x4::load_array(simd, [1.0, -1.0, -1.0, 1.0])
+            * f64x4::splat(simd, 1.0).copysign(products[0]);
+        let terms = products * signs;
+        let [whole, ahead, second, third] = terms.to_array();
+        let inside = lesser(lesser(second, third), whole - second - third);
+
+        let lengths = pair_sums(to_b.abs() + to_c.abs(), from_a.abs()).split();
+        let [size, reach] = (lengths.0 + lengths.1).to_array();
+        let scale = (reach + size) * size;
+        let (certain, plane_doubt) = (scale * CERTAIN_EDGE, scale * (size * PLANE_ROUNDING));
+        if inside > certain && ahead > plane_doubt * CLEAR_OF_PLANE {
+            let [_, t, second, third] = (terms / whole).to_array();
+            let impact = Impact {
+                strike: Strike::new(ray, t, -products[0], Place::Inside),
+                first_corner: first_corner.to_array(),
+                edges: [to_b.to_array(), to_c.to_array()],
+                weights: [second, third],
+                normal: normal.to_array(),
+                size,
+            };
+            return if impact.strike.distance <= limit { take(&impact) } else { None };
+        } else if whole > certain && (ahead < -plane_doubt) | (inside < -certain) {
+            return None;
+        }
+        std::hint::cold_path();
+        let triangle =
+            Triangle([unload(first_corner), unload(self.origin + b), unload(self.origin + c)]);
+        take(
+            &triangle
+                .doubtful_impact(ray, size, certain)
+                .filter(|impact| impact.strike.distance <= limit)?,
+        )
+    }
+}
+
+impl Triangle {
     #[cold]
     #[inline(never)]
     fn doubtful_impact(self, ray: &Ray, size: f64, certain: f64) -> Option<Impact> {
@@ -84,29 +112,44 @@ impl Triangle {
             )
             .abs()
         });
-        let total: f64 = weights.iter().sum();
         let normal = [Vec3::X, Vec3::Y, Vec3::Z]
             .map(|axis| determinant(axis.into(), Difference::new(b, a), Difference::new(c, a)));
+        let (whole, lanes) = (weights.iter().sum::<f64>(), |Vec3 { x, y, z }| [x, y, z, 0.0]);
         Some(Impact {
             strike,
-            weights: [weights[1] / total, weights[2] / total],
-            normal: normal.into(),
+            first_corner: lanes(a),
+            edges: [lanes(b - a), lanes(c - a)],
+            weights: [weights[1] / whole, weights[2] / whole],
+            normal: lanes(normal.into()),
             size,
         })
     }
+}
 
+impl Impact {
     #[inline(always)]
-    pub(crate) fn hit(&self, impact: &Impact, part: Part) -> Hit {
-        /// Caps how far a spawned ray starts from a sliver, at about 2^-22 of its size.
-        const THINNEST: f64 = (1u64 << 24) as f64;
-        let ([a, b, c], &Impact { strike, weights, normal, size }) = (self.0, impact);
-        let blend = |second: f64, third: f64| (b - a) * second + (c - a) * third;
-        let point = a + blend(weights[0], weights[1]);
-        let inward = blend(1.0 / 3.0 - weights[0], 1.0 / 3.0 - weights[1]);
-        let length = normal.length();
-        // The thinner a triangle, the wider the band in which the side of its plane is in doubt.
-        let doubt = size * lesser(size * size / length, THINNEST);
+    pub(crate) fn hit<S: Simd>(&self, simd: S, part: Part) -> Hit {
+        /// The thinner a triangle, the wider the band in which the side of its plane is in doubt.
+        /// This spares rays spawned from one of up to about 3,000 to 1 the exact test, and starts
+        /// them a billionth of its size away.
+        const THINNESS: f64 = (1 << 16) as f64;
+        let (to_b, to_c) =
+            (f64x4::load_array(simd, self.edges[0]), f64x4::load_array(simd, self.edges[1]));
+        let offset = to_b * self.weights[0] + to_c * self.weights[1];
+        let point = unload(f64x4::load_array(simd, self.first_corner) + offset);
+        let inward = unload((to_b + to_c) * (1.0 / 3.0) - offset);
         // Adding zero turns -0 into 0.
-        Hit::new(strike.distance, point, normal / length + Vec3::ZERO, part, weights, inward, doubt)
+        let normal = f64x4::load_array(simd, self.normal) + 0.0;
+        let squares = unload(normal * normal);
+        let normal = unload(normal / (squares.x + squares.y + squares.z).sqrt());
+        Hit::new(
+            self.strike.distance,
+            point,
+            normal,
+            part,
+            self.weights,
+            inward,
+            self.size * THINNESS,
+        )
     }
 }

@@ -3,6 +3,9 @@
 //! A kernel and everything that it calls with vectors must be `#[inline(always)]`: only code
 //! inlined into [`dispatch!`] is compiled for the chosen instruction set.
 
+pub(crate) mod lanes;
+pub(crate) mod vectors;
+
 use crate::error::Error;
 use fearless_simd::{Fallback, Level};
 use std::cell::Cell;
@@ -88,21 +91,22 @@ impl SimdPath {
     }
 }
 
-/// Evaluates `$kernel` with `$simd` bound to the token of `$path`.
+/// Evaluates `$kernel` with `$simd` bound to the token of `$path`. With `call` before it, the kernel
+/// has to enter [`outlined`] itself.
 macro_rules! dispatch {
-    ($path:expr, $simd:ident => $kernel:expr) => {
+    ($path:expr, $simd:ident => call $kernel:expr) => {
         match $path {
-            $crate::simd::SimdPath::Scalar($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            $crate::simd::SimdPath::Scalar($simd) => $kernel,
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::SimdPath::Avx2($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            $crate::simd::SimdPath::Avx2($simd) => $kernel,
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::SimdPath::Avx512($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            $crate::simd::SimdPath::Avx512($simd) => $kernel,
             #[cfg(target_arch = "aarch64")]
-            $crate::simd::SimdPath::Neon($simd) => $crate::simd::dispatch!(@run $simd, $kernel),
+            $crate::simd::SimdPath::Neon($simd) => $kernel,
         }
     };
-    (@run $simd:ident, $kernel:expr) => {
-        $crate::simd::outlined($simd, #[inline(always)] || $kernel)
+    ($path:expr, $simd:ident => $kernel:expr) => {
+        $crate::simd::dispatch!($path, $simd => call $crate::simd::outlined($simd, #[inline(always)] || $kernel))
     };
 }
 pub(crate) use dispatch;

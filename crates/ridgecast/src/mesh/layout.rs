@@ -1,0 +1,148 @@
+//! The wide tree in memory: one run of words, in which each node is followed by its own leaves.
+//! Both start on a cache line.
+
+use crate::memory::prefetch;
+
+use crate::simd::vectors::widen;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, f32x8, f64x4, prelude::*};
+
+pub(super) const WIDTH: usize = 8;
+pub(super) const LINE_WORDS: usize = 16;
+
+/// A node is rows of eight words, one per child: the low and the high side along x, y and z, and
+/// then the links. An unused lane has its sides the wrong way round.
+pub(super) const NODE_WORDS: usize = 8 * WIDTH;
+pub(super) const LINK_ROW: usize = 6 * WIDTH;
+
+/// A leaf of n triangles is rows of n words: by axis and then by corner their coordinates, and
+/// then their indices. Rows are not padded, so a vector's spare lanes read into what follows.
+pub(super) const INDEX_ROW: usize = 9;
+
+/// So many words follow the start of every node and leaf. Offsets within them are bytes, so the
+/// compiler can see that no load passes the end.
+pub(super) const REACH: usize = 256 + 3 * LINE_WORDS;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line([f32; LINE_WORDS]);
+
+/// The word at which a child starts, plus its triangles if it is a leaf.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Link(pub u32);
+
+impl Link {
+    pub const ROOT: Self = Self(0);
+    /// The root is nobody's child.
+    pub const NONE: Self = Self::ROOT;
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.count() != 0
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.0 as usize - self.count()
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.0 as usize % LINE_WORDS
+    }
+}
+
+pub(super) fn leaf_words(count: usize) -> usize {
+    ((INDEX_ROW + 1) * count).next_multiple_of(LINE_WORDS)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Words<'a>(pub &'a [f32]);
+
+impl<'a> Words<'a> {
+    #[inline(always)]
+    pub fn node(self, link: Link) -> Node<'a> {
+        Node(self.from(link.0 as usize))
+    }
+
+    #[inline(always)]
+    pub fn leaf(self, link: Link) -> Leaf<'a> {
+        Leaf { words: self.from(link.start()), count: link.count() }
+    }
+
+    #[inline(always)]
+    fn from(self, start: usize) -> &'a [f32; REACH] {
+        self.0[start..start + REACH].as_array().expect("the range has that length")
+    }
+
+    /// A node's links are read only after its sides, and would otherwise be a second wait.
+    #[inline(always)]
+    pub fn fetch_links(self, link: Link) {
+        prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + LINK_ROW));
+    }
+
+    /// Asks for all of a node, or for nearly all of a leaf.
+    #[inline(always)]
+    pub fn fetch(self, link: Link) {
+        for line in 0..NODE_WORDS / LINE_WORDS {
+            prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + line * LINE_WORDS));
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a>(pub &'a [f32; REACH]);
+
+impl Node<'_> {
+    #[inline(always)]
+    pub fn row<S: Simd>(self, simd: S, start: u8) -> f32x8<S> {
+        f32x8::from_slice(simd, &self.0[start.into()..][..WIDTH])
+    }
+
+    #[inline(always)]
+    pub fn child(self, lane: usize) -> Link {
+        Link(self.0[LINK_ROW + lane].to_bits())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Leaf<'a> {
+    words: &'a [f32; REACH],
+    pub count: usize,
+}
+
+impl Leaf<'_> {
+    #[inline(always)]
+    pub fn with_count(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    /// The coordinates of the three corners, given the word at which their axis starts.
+    #[inline(always)]
+    pub fn rows<S: Simd>(self, simd: S, start: u8) -> [f32x8<S>; 3] {
+        let (words, count) = (&self.words[start.into()..], self.count % LINE_WORDS);
+        [
+            f32x8::from_slice(simd, &words[..WIDTH]),
+            f32x8::from_slice(simd, &words[count..][..WIDTH]),
+            f32x8::from_slice(simd, &words[2 * count..][..WIDTH]),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn index(self, lane: usize) -> u32 {
+        self.at(INDEX_ROW, lane).to_bits()
+    }
+
+    #[inline(always)]
+    pub fn corners<S: Simd>(self, simd: S, lane: usize) -> [f64x4<S>; 3] {
+        let corner = |first: usize| {
+            [self.at(first, lane), self.at(first + 3, lane), self.at(first + 6, lane)]
+        };
+        [widen(simd, corner(0)), widen(simd, corner(1)), widen(simd, corner(2))]
+    }
+
+    #[inline(always)]
+    fn at(self, row: usize, lane: usize) -> f32 {
+        self.words[row * (self.count % LINE_WORDS) + lane % WIDTH]
+    }
+}
