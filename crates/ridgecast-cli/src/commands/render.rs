@@ -7,7 +7,7 @@ use crate::tree::TreeFlags;
 use crate::values::{self, Device};
 use crate::world::WorldFlags;
 use clap::ValueEnum;
-use ridgecast::{Geometry, HeightField, Landscape};
+use ridgecast::{Geometry, HeightField, Landscape, Vec3};
 use ridgecast_io::{PixelFormat, is_mesh_file, write_png};
 use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings};
 use std::path::{Path, PathBuf};
@@ -242,8 +242,11 @@ impl Render {
                 note(format!("65535 is {nearest} m away, 1 is {farthest} m away, and 0 is a miss"));
             }
         }
+        // Enough to give the same view again, however small the subject.
+        let decimals =
+            (4.0 - (picture.target - picture.camera).length().log10()).clamp(2.0, 17.0) as usize;
         let [camera, target] = [picture.camera, picture.target]
-            .map(|point| format!("{:.2},{:.2},{:.2}", point.x, point.y, point.z));
+            .map(|Vec3 { x, y, z }| format!("{x:.decimals$},{y:.decimals$},{z:.decimals$}"));
         note(format!(
             "wrote {}, seen from --camera {camera} --look-at {target}",
             self.output.display()

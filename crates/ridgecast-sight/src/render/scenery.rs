@@ -19,7 +19,7 @@ use ridgecast::{Geometry, HeightField, Hit, Landscape, Ray, Vec3};
 /// About twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
-const CLAY: Rgb = Rgb([0.42, 0.24, 0.14]);
+const CLAY: Rgb = Rgb([0.3, 0.15, 0.08]);
 const TABLE: Rgb = Rgb([0.33, 0.35, 0.38]);
 const DEEP_WATER: Rgb = Rgb([0.004, 0.04, 0.075]);
 const SHALLOW_WATER: Rgb = Rgb([0.03, 0.27, 0.27]);

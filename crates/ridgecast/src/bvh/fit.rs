@@ -59,9 +59,11 @@ pub(super) fn fit<V: Volume>(
         }
         link => Node { volume, link, count: 0 },
     }))?;
-    from_leaves_up(&mut nodes, &topology.order, &|old, indices, children| match children {
-        Some(children) if V::MERGES_TIGHTLY => old.merge(children),
-        _ => V::fit(|| balls(indices, primitives)),
+    from_leaves_up(&mut nodes, &topology.order, &|subtree, indices| match subtree[0].is_leaf()
+        || !V::MERGES_TIGHTLY
+    {
+        true => V::fit(|| balls(indices, primitives)),
+        false => merged(subtree),
     });
     Ok(nodes)
 }
@@ -71,24 +73,48 @@ pub(super) fn refit<V: Volume>(
     order: &[u32],
     primitives: &[impl Primitive],
 ) {
-    from_leaves_up(nodes, order, &|old, indices, children| match children {
-        Some(children) => old.merge(children),
-        None => old.refit(|| balls(indices, primitives)),
+    from_leaves_up(nodes, order, &|subtree, indices| match subtree[0].is_leaf() {
+        true => subtree[0].volume.refit(|| balls(indices, primitives)),
+        false => merged(subtree),
     });
 }
 
-/// Replaces each volume of a subtree by `renew(old, primitives below, children)`, and says where
+/// The root's volume, from those below it. Where a merge adds empty room, that would pile up from
+/// level to level, so it reaches past the children to their smaller descendants.
+fn merged<V: Volume>(subtree: &[Node<V>]) -> V {
+    const LEVELS: usize = 3;
+    fn gather<'a, V>(subtree: &'a [Node<V>], levels: usize, take: &mut impl FnMut(&'a V)) {
+        if levels == 0 || subtree[0].is_leaf() {
+            return take(&subtree[0].volume);
+        }
+        gather(&subtree[1..], levels - 1, take);
+        gather(&subtree[subtree[0].link as usize..], levels - 1, take);
+    }
+    let root = &subtree[0];
+    if V::MERGES_TIGHTLY {
+        return root.volume.merge(&[&subtree[1].volume, &subtree[root.link as usize].volume]);
+    }
+    let (mut parts, mut count) = ([&root.volume; 1 << LEVELS], 0);
+    gather(subtree, LEVELS, &mut |part| {
+        parts[count] = part;
+        count += 1;
+    });
+    root.volume.merge(&parts[..count])
+}
+
+/// Replaces each volume of a subtree by `renew(its own subtree, the primitives in that)`, and says where
 /// those primitives stand in `order`.
 fn from_leaves_up<V: Volume>(
     nodes: &mut [Node<V>],
     order: &[u32],
-    renew: &(impl Fn(&V, &[u32], Option<[&V; 2]>) -> V + Sync),
+    renew: &(impl Fn(&[Node<V>], &[u32]) -> V + Sync),
 ) -> [usize; 2] {
     let is_large = nodes.len() > LEAST_TASK;
     let Some((node, below)) = nodes.split_first_mut() else { return [0; 2] };
     if node.is_leaf() {
-        node.volume = renew(&node.volume, node.primitives(order), None);
-        return [node.link, node.link + node.count].map(|place| place as usize);
+        let [start, end] = [node.link, node.link + node.count].map(|place| place as usize);
+        nodes[0].volume = renew(nodes, &order[start..end]);
+        return [start, end];
     }
     let (left, right) = below.split_at_mut(node.link as usize - 1);
     let (mut start, mut end) = (0, 0);
@@ -100,7 +126,6 @@ fn from_leaves_up<V: Volume>(
         fit_left();
         fit_right();
     }
-    node.volume =
-        renew(&node.volume, &order[start..end], Some([&left[0].volume, &right[0].volume]));
+    nodes[0].volume = renew(nodes, &order[start..end]);
     [start, end]
 }

@@ -32,9 +32,9 @@ impl<V: Volume> BinaryMesh<V> {
 
     fn trace(&self, ray: &Ray, goal: &mut impl Goal) -> Visits {
         self.tree.descend_along(ray, ray.max_distance * DISTANCE_SLACK, |index| {
-            let lanes = |point| load(Fallback::new(), point);
+            let ([a, b, c], lanes) = (self.triangles[index], |point| load(Fallback::new(), point));
             let triangle =
-                Slanted { origin: lanes(Vec3::ZERO), corners: self.triangles[index].map(lanes) };
+                Slanted { origin: lanes(Vec3::ZERO), corners: [lanes(a), lanes(b), lanes(c)] };
             Some(goal.offer(ray, triangle, index as u32)? * ray.step_length)
         })
     }

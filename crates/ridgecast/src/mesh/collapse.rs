@@ -71,8 +71,7 @@ impl Collapser<'_> {
     fn add(&self, subtree: Subtree, parent: (u32, u8), nodes: &mut Vec<WideNode>) {
         let (own, mut node) = (nodes.len() as u32, WideNode { parent, ..WideNode::default() });
         self.share(subtree, WIDTH, &mut node);
-        // Of the boxes that a ray starts in, the smallest is likeliest to hold its nearest hit, and the
-        // largest to hold any. Walks break ties by this order.
+        // A search for any hit takes the last child first, and the largest blocks most.
         let weight = |child: &Subtree| self.topology.nodes[child.branch as usize].weight;
         node.children[..node.count.into()].sort_by(|a, b| weight(a).total_cmp(&weight(b)));
         nodes.push(node);

@@ -1,19 +1,23 @@
 //! The wide tree in memory: one run of words, in which each node is followed by its own leaves.
 //! Both start on a cache line.
 
+use crate::math::Vec3;
 use crate::memory::prefetch;
+use crate::query::slanted::Slanted;
 
-use crate::simd::vectors::widen;
+use crate::simd::vectors::{load, widen};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x8, f64x4, prelude::*};
+use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
 
 pub(super) const WIDTH: usize = 8;
 pub(super) const LINE_WORDS: usize = 16;
 
-/// A node is rows of eight words, one per child: the low and the high side along x, y and z, and
-/// then the links. An unused lane has its sides the wrong way round.
+/// A node is rows of eight words, one per child: the links, and then the low and the high side along
+/// x, y and z. That way the links come with the first sides that a ray reads. An unused lane has
+/// its sides the wrong way round.
 pub(super) const NODE_WORDS: usize = 8 * WIDTH;
-pub(super) const LINK_ROW: usize = 6 * WIDTH;
+pub(super) const LINK_ROW: usize = 0;
+pub(super) const SIDE_ROWS: usize = WIDTH;
 
 /// A leaf of n triangles is rows of n words: by axis and then by corner their coordinates, and
 /// then their indices. Rows are not padded, so a vector's spare lanes read into what follows.
@@ -75,12 +79,6 @@ impl<'a> Words<'a> {
         self.0[start..start + REACH].as_array().expect("the range has that length")
     }
 
-    /// A node's links are read only after its sides, and would otherwise be a second wait.
-    #[inline(always)]
-    pub fn fetch_links(self, link: Link) {
-        prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + LINK_ROW));
-    }
-
     /// Asks for all of a node, or for nearly all of a leaf.
     #[inline(always)]
     pub fn fetch(self, link: Link) {
@@ -128,17 +126,31 @@ impl Leaf<'_> {
         ]
     }
 
+    /// One triangle's coordinates along `axis`, in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(self, simd: S, axis: u8, lane: usize) -> [f32x16<S>; 3] {
+        let first = 3 * usize::from(axis % 4);
+        [
+            f32x16::splat(simd, self.at(first, lane)),
+            f32x16::splat(simd, self.at(first + 1, lane)),
+            f32x16::splat(simd, self.at(first + 2, lane)),
+        ]
+    }
+
     #[inline(always)]
     pub fn index(self, lane: usize) -> u32 {
         self.at(INDEX_ROW, lane).to_bits()
     }
 
     #[inline(always)]
-    pub fn corners<S: Simd>(self, simd: S, lane: usize) -> [f64x4<S>; 3] {
+    pub fn triangle<S: Simd>(self, simd: S, lane: usize, origin: Vec3) -> Slanted<S> {
         let corner = |first: usize| {
             [self.at(first, lane), self.at(first + 3, lane), self.at(first + 6, lane)]
         };
-        [widen(simd, corner(0)), widen(simd, corner(1)), widen(simd, corner(2))]
+        Slanted {
+            origin: load(simd, origin),
+            corners: [widen(simd, corner(0)), widen(simd, corner(1)), widen(simd, corner(2))],
+        }
     }
 
     #[inline(always)]

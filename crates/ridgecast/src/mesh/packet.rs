@@ -1,8 +1,9 @@
 //! Sixteen rays that stay close together, and so share one walk through the tree.
 
 use super::goal::Goal;
-use super::layout::{LINE_WORDS, Link, Node};
+use super::layout::{LINE_WORDS, Link, Node, WIDTH};
 use super::probe::{Frame, Probe};
+use super::shear::Shears;
 use super::shot::{Shot, take_lane};
 use super::slabs::Slabs;
 use super::stack::Room;
@@ -31,6 +32,7 @@ pub(super) struct Packet<S: Simd> {
     beam: Slabs,
     enter: Times<S>,
     leave: Times<S>,
+    shears: Shears<S>,
     limits: [i32; PACKET_SIZE],
 }
 
@@ -71,6 +73,7 @@ impl<S: Simd> Packet<S> {
         // leaves it after one from the hindmost origin at the least speed.
         let [hindmost, foremost] = origins.ends(backward);
         Some(Self {
+            shears: Shears::of(simd, |ray| &shots[ray].shear)?,
             beam: Slabs::between([foremost, hindmost], inverses.ends(backward), backward),
             enter: Times {
                 inverse_steps: by_axis(simd, |ray| shots[ray].slabs.enter.inverse_step),
@@ -118,22 +121,20 @@ impl Tracer {
         let mut entering = 0;
         loop {
             if link.is_leaf() {
-                // Culling for all rays first keeps the unpredictable branches out of the vector work.
-                let (leaf, mut lanes, mut in_question) = (words.leaf(link), [0; PACKET_SIZE], 0);
-                for ray in set_bits::<PACKET_SIZE>(entering.into()) {
-                    lanes[ray] = shots[ray].shear.cull(simd, leaf);
-                    in_question |= u32::from(lanes[ray] != 0) << ray;
+                // Culling all triangles first keeps the unpredictable branches out of the vector work.
+                let (leaf, mut near, mut in_question) = (words.leaf(link), [0; WIDTH], 0);
+                for (lane, near) in near.iter_mut().enumerate().take(leaf.count) {
+                    *near = packet.shears.cull(leaf, lane) & entering;
+                    in_question |= u32::from(*near != 0) << lane;
                 }
-                for ray in set_bits::<PACKET_SIZE>(in_question.into()) {
-                    shots[ray].settle(
-                        simd,
-                        &self.frame,
-                        &rays[ray],
-                        leaf,
-                        lanes[ray],
-                        &mut goals[ray],
-                    );
-                    packet.limits[ray] = shots[ray].limit;
+                while in_question != 0 {
+                    let lane = take_lane(&mut in_question);
+                    let (triangle, index) =
+                        (leaf.triangle(simd, lane, self.frame.origin), leaf.index(lane));
+                    for ray in set_bits::<PACKET_SIZE>(near[lane].into()) {
+                        shots[ray].offer(&rays[ray], triangle, index, &mut goals[ray]);
+                        packet.limits[ray] = shots[ray].limit;
+                    }
                 }
                 limit = i32x16::load_array_ref(simd, &packet.limits).reduce_max();
             } else {

@@ -19,7 +19,7 @@ const NEAR_EXTENTS: f32 = 16.0;
 const LEAST_EXTENT: f32 = 1e-12;
 
 /// In leaves.
-const WIDEST_PACKET: f64 = 8.0;
+const WIDEST_PACKET: f64 = 12.0;
 
 /// What turning rays into probes needs to know of a mesh.
 #[derive(Clone)]

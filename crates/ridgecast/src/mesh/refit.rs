@@ -1,6 +1,6 @@
 //! Copies the vertices into the leaves, and fits every box to what is below it.
 
-use super::layout::{INDEX_ROW, LINK_ROW, Link, NODE_WORDS, WIDTH, leaf_words};
+use super::layout::{INDEX_ROW, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words};
 use super::surface::Surface;
 use super::tree::WideTree;
 use crate::bvh::bloat::Areas;
@@ -146,13 +146,15 @@ fn child(node: &[f32], lane: usize) -> Link {
 
 #[inline(always)]
 fn sides<S: Simd>(simd: S, node: &[f32], axis: usize) -> [f32x8<S>; 2] {
-    let (low, high) = node[2 * axis * WIDTH..][..2 * WIDTH].split_at(WIDTH);
+    let (low, high) = node[SIDE_ROWS + 2 * axis * WIDTH..][..2 * WIDTH].split_at(WIDTH);
     [f32x8::from_slice(simd, low), f32x8::from_slice(simd, high)]
 }
 
 #[inline(always)]
 fn set_box(node: &mut [f32], lane: usize, corners: Corners) {
-    for (row, sides) in node[..LINK_ROW].as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+    for (row, sides) in
+        node[SIDE_ROWS..][..6 * WIDTH].as_chunks_mut::<WIDTH>().0.iter_mut().enumerate()
+    {
         sides[lane] = corners[row % 2][row / 2];
     }
 }

@@ -1,11 +1,12 @@
-//! A ray against a leaf's eight triangles.
+//! A ray against a leaf's eight triangles, or sixteen rays against one of them.
 //!
 //! The corners are projected along the ray onto the axis plane that it faces most (Woop, Benthin
 //! and Wald, 2013). The ray can meet a triangle only if that has the zero point inside it.
 
 use super::layout::Leaf;
 use super::probe::{Frame, Probe};
-use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
+use crate::simd::lanes::by_axis;
+use fearless_simd::{Simd, f32x4, f32x8, f32x16, prelude::*};
 
 /// With E for the mesh's extent and the origin's together, a projected coordinate is off by at most
 /// 11 half-ulps of E. An edge function takes four, each times another coordinate of at most M, and
@@ -65,31 +66,91 @@ impl Shear {
         }
     }
 
+    #[inline(always)]
+    fn axes(&self) -> &'static [u8; 3] {
+        &AXES[self.case % 8]
+    }
+
     /// One bit for each triangle that the ray's line may meet.
     #[inline(always)]
     pub fn cull<S: Simd>(&self, simd: S, leaf: Leaf<'_>) -> u32 {
-        let (axes, words_per_axis) = (&AXES[self.case % 8], 3 * leaf.count as u8);
-        let along = leaf.rows(simd, axes[2].wrapping_mul(words_per_axis));
-        let [ax, bx, cx] =
-            self.project(0, leaf.rows(simd, axes[0].wrapping_mul(words_per_axis)), along);
-        let [ay, by, cy] =
-            self.project(1, leaf.rows(simd, axes[1].wrapping_mul(words_per_axis)), along);
+        let ([across, up, along], words_per_axis) = (self.axes(), 3 * leaf.count as u8);
+        let lanes = Lanes {
+            slopes: [f32x8::splat(simd, self.slopes[0]), f32x8::splat(simd, self.slopes[1])],
+            crossing: [f32x8::splat(simd, self.crossing[0]), f32x8::splat(simd, self.crossing[1])],
+            tolerance: f32x8::splat(simd, self.tolerance),
+        };
+        let corners = [
+            leaf.rows(simd, across.wrapping_mul(words_per_axis)),
+            leaf.rows(simd, up.wrapping_mul(words_per_axis)),
+            leaf.rows(simd, along.wrapping_mul(words_per_axis)),
+        ];
+        lanes.may_meet(corners) & ((1 << leaf.count) - 1)
+    }
+}
+
+/// Sixteen rays that run most along the same axis.
+pub(super) struct Shears<S: Simd> {
+    axes: [u8; 3],
+    lanes: Lanes<f32x16<S>>,
+}
+
+impl<S: Simd> Shears<S> {
+    /// `None` if their axes differ.
+    #[inline(always)]
+    pub fn of<'a>(simd: S, shear: impl Fn(usize) -> &'a Shear) -> Option<Self> {
+        let axes = *shear(0).axes();
+        if (1..16).any(|ray| shear(ray).axes()[2] != axes[2]) {
+            return None;
+        }
+        let [slopes @ .., _] = by_axis(simd, |ray| shear(ray).slopes);
+        let [crossing @ .., _] = by_axis(simd, |ray| shear(ray).crossing);
+        let tolerance = f32x16::from_fn(simd, |ray| shear(ray).tolerance);
+        Some(Self { axes, lanes: Lanes { slopes, crossing, tolerance } })
+    }
+
+    /// One bit for each ray whose line may meet the leaf's triangle in `lane`.
+    #[inline(always)]
+    pub fn cull(&self, leaf: Leaf<'_>, lane: usize) -> u32 {
+        let ([across, up, along], simd) = (self.axes, self.lanes.tolerance.simd);
+        self.lanes.may_meet([
+            leaf.splat(simd, across, lane),
+            leaf.splat(simd, up, lane),
+            leaf.splat(simd, along, lane),
+        ])
+    }
+}
+
+/// One ray in all lanes, or one in each.
+struct Lanes<V> {
+    slopes: [V; 2],
+    crossing: [V; 2],
+    tolerance: V,
+}
+
+impl<V: Copy> Lanes<V> {
+    /// `corners` go by sheared axis, then by corner.
+    #[inline(always)]
+    fn may_meet<S: Simd>(&self, [across, up, along]: [[V; 3]; 3]) -> u32
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let ([ax, bx, cx], [ay, by, cy]) =
+            (self.project(0, across, along), self.project(1, up, along));
         let edges = [ax.mul_sub(by, ay * bx), bx.mul_sub(cy, by * cx), cx.mul_sub(ay, cy * ax)];
         let largest =
             (ax.abs().max(ay.abs()).max(bx.abs().max(by.abs()))).max(cx.abs().max(cy.abs()));
         let tolerance = (largest + self.tolerance) * self.tolerance;
         let (least, most) =
             (edges[0].min(edges[1]).min(edges[2]), edges[0].max(edges[1]).max(edges[2]));
-        most.min(-least).simd_le(tolerance).to_bitmask() as u32 & ((1 << leaf.count) - 1)
+        most.min(-least).simd_le(tolerance).to_bitmask() as u32
     }
 
     #[inline(always)]
-    fn project<S: Simd>(
-        &self,
-        axis: usize,
-        across: [f32x8<S>; 3],
-        along: [f32x8<S>; 3],
-    ) -> [f32x8<S>; 3] {
+    fn project<S: Simd>(&self, axis: usize, across: [V; 3], along: [V; 3]) -> [V; 3]
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
         let (slope, crossing) = (self.slopes[axis], self.crossing[axis]);
         [
             along[0].mul_sub(slope, across[0]) + crossing,

@@ -4,10 +4,10 @@ use super::goal::Goal;
 use super::layout::{Leaf, WIDTH};
 use super::probe::{Frame, Probe};
 use super::shear::Shear;
-use super::slabs::Slabs;
+use super::slabs::{LEAST_LIMIT, Slabs};
 use crate::math::Ray;
 use crate::query::slanted::{DISTANCE_SLACK, Slanted};
-use crate::simd::vectors::load;
+
 use fearless_simd::Simd;
 
 #[derive(Clone, Copy, Default)]
@@ -61,20 +61,30 @@ impl Shot {
             let lane = take_lane(&mut lanes);
             // Keeps the compiler from working out ten row addresses ahead of a loop that runs once.
             let leaf = leaf.with_count(std::hint::black_box(leaf.count));
-            let triangle =
-                Slanted { origin: load(simd, frame.origin), corners: leaf.corners(simd, lane) };
-            if let Some(t) = goal.offer(ray, triangle, leaf.index(lane)) {
-                self.set_limit(t);
-                is_shortened = true;
-            }
+            is_shortened |=
+                self.offer(ray, leaf.triangle(simd, lane, frame.origin), leaf.index(lane), goal);
         }
         is_shortened
     }
 
-    /// One more, so that a limit of zero still lets a ray into the box it starts in.
+    /// Says whether the triangle shortened the ray.
+    #[inline(always)]
+    pub fn offer<S: Simd>(
+        &mut self,
+        ray: &Ray,
+        triangle: Slanted<S>,
+        index: u32,
+        goal: &mut impl Goal,
+    ) -> bool {
+        let Some(t) = goal.offer(ray, triangle, index) else { return false };
+        self.set_limit(t);
+        true
+    }
+
     #[inline(always)]
     fn set_limit(&mut self, t: f64) {
-        self.limit = ((t - self.head_start) as f32).to_bits() as i32 + 1;
+        let bits = ((t - self.head_start) as f32).to_bits() as i32;
+        self.limit = if bits < 0 { bits } else { bits.max(LEAST_LIMIT) + 1 };
     }
 }
 

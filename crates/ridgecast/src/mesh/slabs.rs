@@ -3,13 +3,20 @@
 //! Times are compared as the bits of floats. For those that are not negative the order is the
 //! same, any negative one stays negative, and integer minima are quicker.
 
-use super::layout::{Node, WIDTH};
+use super::layout::{Node, SIDE_ROWS, WIDTH};
 use super::probe::Probe;
 use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x4, mask32x8, prelude::*};
 
 /// A time is off by at most four half-ulps of itself. Entries are brought forward by twice what two
 /// times can be off, so they are early against exits and against a rounded limit.
 const HASTE: f32 = 1.0 - 8.0 * f32::EPSILON;
+
+/// Of the boxes that a ray starts in, the one that it leaves first is likeliest to hold the nearest
+/// hit. Shifted this far, its exit sorts below every normal float.
+const TIE_BREAK_SHIFT: u32 = 8;
+
+/// The least limit of a ray that is not settled, which is above all those exits.
+pub(super) const LEAST_LIMIT: i32 = i32::MAX >> TIE_BREAK_SHIFT;
 
 /// The time at which a ray passes a plane is `plane × inverse_step + offset`.
 #[derive(Clone, Copy, Default)]
@@ -45,8 +52,9 @@ const ROWS: [[u8; 8]; 8] = {
     let mut index = 0;
     while index < 8 * 3 {
         let (signs, axis) = (index / 3, index % 3);
-        table[signs][axis] = ((2 * axis + (signs >> axis & 1)) * WIDTH) as u8;
-        table[signs][axis + 4] = table[signs][axis] ^ WIDTH as u8;
+        let (low_side, backward) = (SIDE_ROWS + 2 * axis * WIDTH, signs >> axis & 1);
+        table[signs][axis] = (low_side + backward * WIDTH) as u8;
+        table[signs][axis + 4] = (low_side + (1 - backward) * WIDTH) as u8;
         index += 1;
     }
     table
@@ -82,7 +90,8 @@ impl Slabs {
         &ROWS[self.signs % 8]
     }
 
-    /// The children that may be entered before `limit`, and times no later than those entries.
+    /// The children that may be entered before `limit`, and times by which to order them.
+    /// One that is not below a later limit can be skipped.
     #[inline(always)]
     pub fn cull<S: Simd>(&self, simd: S, node: Node<'_>, limit: i32) -> (mask32x8<S>, i32x8<S>) {
         let (Self { enter, leave, .. }, rows) = (self, self.rows());
@@ -91,6 +100,6 @@ impl Slabs {
         let leave = (leave.at(0, node.row(simd, rows[4])).min(limit))
             .min(leave.at(1, node.row(simd, rows[5])).min(leave.at(2, node.row(simd, rows[6]))));
         // The pads make even the passage through a flat box take some time.
-        (enter.simd_lt(leave), enter)
+        (enter.simd_lt(leave), enter.max(leave >> TIE_BREAK_SHIFT))
     }
 }

@@ -5,7 +5,7 @@
 //! for has arrived.
 
 use super::goal::{Goal, Question};
-use super::layout::{LINE_WORDS, LINK_ROW, Link, Node, WIDTH};
+use super::layout::{LINE_WORDS, LINK_ROW, Link, WIDTH, Words};
 use super::probe::Probe;
 use super::shot::Shot;
 use super::walk::Tracer;
@@ -27,10 +27,15 @@ type Seats = u64;
 
 /// One ray under way.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Seat {
     shot: Shot,
     ray: usize,
-    /// The leaf's triangles that are left to settle.
+    /// The node that it stepped into last.
+    node: Link,
+    /// The times at which it enters that node's children, or -1.
+    entries: [i32; WIDTH],
+    /// Those children, or a leaf's triangles that are left to settle.
     lanes: u32,
     waiting: usize,
     /// Place 0 holds no child, and ends the ray.
@@ -73,10 +78,17 @@ impl Tracer {
             if taken == 0 && unstarted.is_empty() {
                 return;
             }
+            let mut at_forks = 0;
             for number in each(taken & !at_leaves) {
+                let link = seats[number].step_into(simd, words, Link(links[number]));
+                at_forks |= Seats::from(seats[number].is_at_fork()) << number;
+                words.fetch(link);
+                links[number] = link.0;
+            }
+            for number in each(at_forks) {
                 let seat = &mut seats[number];
-                let mut link = seat.step_into_node::<S, Q>(simd, words.node(Link(links[number])));
-                if seat.waiting.wrapping_add(1) > MOST_WAITING {
+                let mut link = seat.choose_at_fork::<S, Q>(simd, words);
+                if seat.waiting >= MOST_WAITING {
                     std::hint::cold_path();
                     answers[seat.ray] = self.answer::<S, Q>(simd, &rays[seat.ray]);
                     (link, questions[number], struck) =
@@ -136,34 +148,57 @@ fn each(seats: Seats) -> impl Iterator<Item = usize> {
 impl Seat {
     fn vacant() -> Self {
         let stack = [0; MOST_WAITING + WIDTH];
-        Self { shot: Shot::default(), ray: 0, lanes: 0, waiting: 0, links: stack, times: stack }
+        Self {
+            shot: Shot::default(),
+            ray: 0,
+            node: Link::NONE,
+            entries: [-1; WIDTH],
+            lanes: 0,
+            waiting: 0,
+            links: stack,
+            times: stack,
+        }
     }
 
-    /// Pushes the children that the ray enters, and takes the nearest or else whatever is on top.
+    /// Gives the one child that the ray enters, or with none what is on top of the stack. With
+    /// several, the ray has to choose first.
     #[inline(always)]
-    fn step_into_node<S: Simd, G: Goal>(&mut self, simd: S, node: Node<'_>) -> Link {
-        let (mut entered, times) = self.shot.slabs.cull(simd, node, self.shot.limit);
-        let links: i32x8<S> = node.row(simd, LINK_ROW as u8).bitcast();
-        let (top, count) =
-            (self.waiting % MOST_WAITING, entered.to_bitmask().count_ones() as usize);
-        if !G::IS_ORDERED {
-            links.compress(entered).store_slice(&mut self.links[top + 1..][..WIDTH]);
-            let first = node.child((entered.to_bitmask() as u8 | 1).ilog2() as usize);
-            self.waiting = (top + count).wrapping_sub(1);
-            return select_unpredictable(count == 0, Link(self.links[top] as u32), first);
-        }
-        // The lane in a time's lowest bits makes the least one unique.
-        let keys = times & -(WIDTH as i32) | i32x8::from_fn(simd, |lane| lane as i32);
-        let nearest = entered.select(keys, i32x8::splat(simd, i32::MAX)).reduce_min();
-        entered &= keys.simd_gt(nearest);
-        links.compress(entered).store_slice(&mut self.links[top + 1..][..WIDTH]);
-        times.compress(entered).store_slice(&mut self.times[top + 1..][..WIDTH]);
-        self.waiting = (top + count).wrapping_sub(1);
+    fn step_into<S: Simd>(&mut self, simd: S, words: Words<'_>, link: Link) -> Link {
+        let node = words.node(link);
+        let (entered, times) = self.shot.slabs.cull(simd, node, self.shot.limit);
+        (self.node, self.lanes) = (link, entered.to_bitmask() as u32);
+        self.entries = (times | (!entered).to_vector()).to_array();
+        let (top, has_none) = (self.waiting % MOST_WAITING, self.lanes == 0);
+        self.waiting = top.wrapping_sub(has_none.into());
         select_unpredictable(
-            count == 0,
+            has_none,
             Link(self.links[top] as u32),
-            node.child(nearest as usize % WIDTH),
+            node.child(self.lanes.trailing_zeros() as usize % WIDTH),
         )
+    }
+
+    #[inline(always)]
+    fn is_at_fork(&self) -> bool {
+        self.lanes & self.lanes.wrapping_sub(1) != 0
+    }
+
+    /// Takes the nearest child, or for any hit the largest, and pushes the others.
+    #[inline(always)]
+    fn choose_at_fork<S: Simd, G: Goal>(&mut self, simd: S, words: Words<'_>) -> Link {
+        let (node, times) = (words.node(self.node), i32x8::load_array_ref(simd, &self.entries));
+        let (top, mut others) = (self.waiting % MOST_WAITING, times.simd_gt(-1));
+        let mut lane = (self.lanes | 1).ilog2() as usize;
+        if G::IS_ORDERED {
+            // The lane in a time's lowest bits makes the least one unique.
+            let keys = times & -(WIDTH as i32) | i32x8::from_fn(simd, |lane| lane as i32);
+            let nearest = keys.cast_unsigned().reduce_min();
+            (lane, others) = (nearest as usize, keys.simd_gt(nearest as i32));
+            times.compress(others).store_slice(&mut self.times[top + 1..][..WIDTH]);
+        }
+        let links: i32x8<S> = node.row(simd, LINK_ROW as u8).bitcast();
+        links.compress(others).store_slice(&mut self.links[top + 1..][..WIDTH]);
+        self.waiting = top + self.lanes.count_ones() as usize - 1;
+        node.child(lane % WIDTH)
     }
 
     #[inline(always)]

@@ -2,19 +2,21 @@
 
 use super::collapse::{Subtree, collapse};
 use super::layout::{
-    INDEX_ROW, LINE_WORDS, LINK_ROW, Line, NODE_WORDS, REACH, WIDTH, Words, leaf_words,
+    INDEX_ROW, LINE_WORDS, LINK_ROW, Line, NODE_WORDS, REACH, SIDE_ROWS, WIDTH, Words, leaf_words,
 };
 use super::options::Quality;
 use super::surface::Surface;
+use crate::bvh::build::regroup::regroup;
 use crate::bvh::build::{Costs, Record, Topology, morton, sah};
 use crate::error::Error;
 use crate::math::{greater, lesser};
-use crate::memory::{collected, reserved, zeroed};
+use crate::memory::{collected, filled, reserved};
 use crate::simd::SimdPath;
+use bytemuck::Zeroable;
 use std::array::from_fn;
 
 /// A binary node costs a part of a wide one, and that about as much as a leaf.
-const COSTS: Costs = Costs { traversal: 0.4, block_bits: WIDTH.ilog2(), max_leaf_size: WIDTH };
+const COSTS: Costs = Costs { traversal: 0.25, block_bits: WIDTH.ilog2(), max_leaf_size: WIDTH };
 
 #[derive(Clone)]
 pub(super) struct WideTree {
@@ -26,14 +28,15 @@ pub(super) struct WideTree {
 impl WideTree {
     /// Chooses the shape. A refit fills in the coordinates and boxes.
     pub fn plan(surface: &Surface, quality: Quality, path: SimdPath) -> Result<Self, Error> {
-        let boxes = (0..surface.triangles.len()).map(|index| {
+        let record_of = |index| {
             let [a, b, c] = surface.corners(index);
             let min = from_fn(|axis| lesser(lesser(a[axis], b[axis]), c[axis]));
             let max = from_fn(|axis| greater(greater(a[axis], b[axis]), c[axis]));
             Record::new(min, max, index)
-        });
+        };
+        let boxes = (0..surface.triangles.len()).map(record_of);
         let topology = match quality {
-            Quality::High => sah::build(collected(boxes)?, COSTS, path)?,
+            Quality::High => regroup(sah::build(collected(boxes)?, COSTS, path)?, record_of)?,
             Quality::Fast => {
                 morton::build(&collected(boxes.map(|record| record.positions()))?, WIDTH)?
             }
@@ -57,7 +60,7 @@ impl WideTree {
         }
 
         let mut tree = Self {
-            lines: zeroed((length + REACH) / LINE_WORDS)?,
+            lines: filled(Line::zeroed(), (length + REACH) / LINE_WORDS)?,
             node_starts: reserved(nodes.len())?,
         };
         let (words, mut end): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut tree.lines), 0);
@@ -66,7 +69,7 @@ impl WideTree {
             tree.node_starts.push(start as u32);
             words[tree.node_starts[parent as usize] as usize + LINK_ROW + usize::from(lane)] =
                 start as u32;
-            for (row, side) in words[start..start + LINK_ROW]
+            for (row, side) in words[start + SIDE_ROWS..][..6 * WIDTH]
                 .chunks_mut(WIDTH)
                 .zip([f32::INFINITY, f32::NEG_INFINITY].iter().cycle())
             {

@@ -117,20 +117,19 @@ fn nearest_child<S: Simd>(
 ) -> Link {
     let lane = take_lane(&mut lanes);
     let link = node.child(lane);
-    words.fetch_links(link);
     if lanes == 0 {
         return link;
     }
     let times = times.to_array();
-    let entry = |lane: usize| {
-        words.fetch(node.child(lane));
-        Waiting::from(times[lane] as u32) << 32 | Waiting::from(node.child(lane).0)
-    };
+    let entry =
+        |lane: usize| Waiting::from(times[lane] as u32) << 32 | Waiting::from(node.child(lane).0);
     let (first, second) = (entry(lane), entry(take_lane(&mut lanes)));
     let (mut nearest, mut pushed) = (first.min(second), 1);
+    words.fetch(Link(first.max(second) as u32));
     waiting.push(first.max(second));
     while lanes != 0 {
         let another = entry(take_lane(&mut lanes));
+        words.fetch(Link(nearest.max(another) as u32));
         waiting.insert(nearest.max(another), pushed);
         (nearest, pushed) = (nearest.min(another), pushed + 1);
     }
@@ -146,12 +145,10 @@ fn any_child(
     waiting: &mut Stack<'_, Waiting>,
 ) -> Link {
     let mut link = node.child(take_lane(&mut lanes));
-    words.fetch_links(link);
     while lanes != 0 {
         words.fetch(link);
         waiting.push(link.0.into());
         link = node.child(take_lane(&mut lanes));
-        words.fetch_links(link);
     }
     link
 }

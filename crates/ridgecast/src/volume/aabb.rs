@@ -117,8 +117,8 @@ impl Bounding for Aabb {
     }
 
     #[inline]
-    fn merge(&self, [left, right]: [&Self; 2]) -> Self {
-        left.union(right)
+    fn merge(&self, parts: &[&Self]) -> Self {
+        parts[1..].iter().fold(*parts[0], |whole, part| whole.union(part))
     }
 
     fn holds(&self, ball: Ball) -> bool {
@@ -132,7 +132,7 @@ impl Bounding for Aabb {
 
     #[inline]
     fn entry(&self, &(origin, paces): &Self::Probe) -> Option<f64> {
-        let [to_min, to_max] = [self.min, self.max].map(|corner| (corner - origin).to_array());
+        let (to_min, to_max) = ((self.min - origin).to_array(), (self.max - origin).to_array());
         let mut passage = Passage::WHOLE_RAY;
         for axis in 0..3 {
             passage.clip([to_min[axis], to_max[axis]], paces[axis]);

@@ -51,8 +51,8 @@ pub trait Bounding: Sized {
         Self::fit(balls)
     }
 
-    /// A volume to replace this one that holds both children.
-    fn merge(&self, children: [&Self; 2]) -> Self;
+    /// A volume to replace this one that holds all the parts, of which there is at least one.
+    fn merge(&self, parts: &[&Self]) -> Self;
 
     /// Errs toward no.
     fn holds(&self, ball: Ball) -> bool;

@@ -122,8 +122,8 @@ impl<const SLABS: usize> Bounding for Dop<SLABS> {
     }
 
     #[inline]
-    fn merge(&self, [left, right]: [&Self; 2]) -> Self {
-        left.union(right)
+    fn merge(&self, parts: &[&Self]) -> Self {
+        parts[1..].iter().fold(*parts[0], |whole, part| whole.union(part))
     }
 
     fn holds(&self, ball: Ball) -> bool {

@@ -62,7 +62,8 @@ impl Obb {
 
     #[inline]
     fn along_axes(&self, vector: Vec3) -> Vec3 {
-        self.axes.map(|axis| axis.dot(vector)).into()
+        let [x, y, z] = self.axes;
+        Vec3::new(x.dot(vector), y.dot(vector), z.dot(vector))
     }
 
     #[inline]
@@ -171,14 +172,14 @@ impl Bounding for Obb {
         self.resized(Aabb::fit(|| balls().map(turned)))
     }
 
-    fn merge(&self, children: [&Self; 2]) -> Self {
-        let [left, right] = children.map(|child| {
-            let centre = self.along_axes(child.centre - self.centre);
+    fn merge(&self, parts: &[&Self]) -> Self {
+        let boxes = parts.iter().map(|part| {
+            let centre = self.along_axes(part.centre - self.centre);
             let reach =
-                self.axes.map(|axis| child.along_axes(axis).abs().dot(child.half_extents.into()));
+                self.axes.map(|axis| part.along_axes(axis).abs().dot(part.half_extents.into()));
             Aabb::from_ordered(centre - reach.into(), centre + reach.into())
         });
-        self.resized(left.union(&right))
+        self.resized(boxes.fold(Aabb::EMPTY, |whole, part| whole.union(&part)))
     }
 
     fn holds(&self, ball: Ball) -> bool {

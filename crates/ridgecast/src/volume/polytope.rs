@@ -11,7 +11,7 @@ pub(super) struct Slab {
 
 /// No two slabs may be parallel, and their intersection must lie within `reach` of zero.
 pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
-    let (mut face, mut clipped) = (Vec::new(), Vec::new());
+    let (mut face, mut spare) = (Vec::new(), Vec::new());
     let mut area = 0.0;
     for (index, Slab { normal, sides }) in slabs.iter().enumerate() {
         let across = normal.cross(if normal.x.abs() < 0.9 { Vec3::X } else { Vec3::Y });
@@ -21,8 +21,8 @@ pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
             face.clear();
             face.extend([across, up, -across, -up].map(|corner| *normal * side + corner));
             for other in slabs[..index].iter().chain(&slabs[index + 1..]) {
-                clip(&face, -other.normal, -other.sides[0], &mut clipped);
-                clip(&clipped, other.normal, other.sides[1], &mut face);
+                clip(&mut face, -other.normal, -other.sides[0], &mut spare);
+                clip(&mut face, other.normal, other.sides[1], &mut spare);
             }
             let fan = face.windows(2).map(|edge| (edge[0] - face[0]).cross(edge[1] - face[0]));
             area += fan.map(|twice| twice.dot(*normal)).sum::<f64>().abs() / 2.0;
@@ -32,11 +32,15 @@ pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
 }
 
 /// Keeps the part of a convex polygon that is at most `limit` along `normal`.
-fn clip(polygon: &[Vec3], normal: Vec3, limit: f64, kept: &mut Vec<Vec3>) {
+#[inline]
+fn clip(polygon: &mut Vec<Vec3>, normal: Vec3, limit: f64, kept: &mut Vec<Vec3>) {
+    if polygon.iter().all(|point| point.dot(normal) <= limit) {
+        return;
+    }
     kept.clear();
-    let Some(mut start) = polygon.last().copied() else { return };
-    for &end in polygon {
-        let [before, after] = [start, end].map(|point| point.dot(normal) - limit);
+    let mut start = polygon[polygon.len() - 1];
+    for &end in polygon.iter() {
+        let (before, after) = (start.dot(normal) - limit, end.dot(normal) - limit);
         if (before > 0.0) != (after > 0.0) {
             kept.push(start + (end - start) * (before / (before - after)));
         }
@@ -45,4 +49,5 @@ fn clip(polygon: &[Vec3], normal: Vec3, limit: f64, kept: &mut Vec<Vec3>) {
         }
         start = end;
     }
+    std::mem::swap(polygon, kept);
 }

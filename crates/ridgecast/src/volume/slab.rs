@@ -2,6 +2,7 @@
 
 use super::ROUNDING;
 use crate::math::{greater, lesser};
+use std::hint::select_unpredictable;
 
 /// The distances at which a ray is within all slabs seen so far.
 pub(super) struct Passage {
@@ -16,8 +17,8 @@ impl Passage {
     /// length per unit across the slab.
     #[inline]
     pub fn clip(&mut self, to_planes: [f64; 2], pace: f64) {
-        let [low, high] = to_planes.map(|gap| gap * pace);
-        let (enter, leave) = if pace < 0.0 { (high, low) } else { (low, high) };
+        let (low, high) = (to_planes[0] * pace, to_planes[1] * pace);
+        let (enter, leave) = select_unpredictable(pace < 0.0, (high, low), (low, high));
         // A ray that lies in a plane gives 0 × ∞. This order of arguments drops that NaN.
         (self.enter, self.leave) = (greater(enter, self.enter), lesser(leave, self.leave));
     }

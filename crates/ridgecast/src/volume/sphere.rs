@@ -99,9 +99,9 @@ impl Bounding for Sphere {
         if grown.radius <= boxed.radius { grown } else { boxed }
     }
 
-    fn merge(&self, children: [&Self; 2]) -> Self {
-        let balls = children.map(|&Self { centre, radius }| Ball { centre, radius });
-        Self::centred(enclose(balls[0], balls[1]).centre, balls.into_iter())
+    fn merge(&self, parts: &[&Self]) -> Self {
+        let balls = || parts.iter().map(|&&Self { centre, radius }| Ball { centre, radius });
+        Self::centred(Aabb::fit(balls).centre(), balls())
     }
 
     fn holds(&self, ball: Ball) -> bool {

@@ -7,6 +7,7 @@ mod linked;
 mod median;
 pub(crate) mod morton;
 mod record;
+pub(crate) mod regroup;
 pub(crate) mod sah;
 mod top_down;
 mod topology;

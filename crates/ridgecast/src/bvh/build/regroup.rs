@@ -1,0 +1,111 @@
+//! Gives a top-down tree a new top, merged bottom-up, where that is cheaper.
+//!
+//! Splitting by centres serves evenly sized triangles well. Among walls and furniture its first,
+//! greedy cuts leave large boxes that overlap, and merging finds better groups.
+
+use super::bottom_up;
+use super::linked::LinkedTree;
+use super::record::Record;
+use super::topology::{Branch, Topology};
+use crate::error::Error;
+use crate::limits::MAX_TREE_DEPTH;
+use crate::memory::reserved;
+use std::collections::BinaryHeap;
+
+/// These keep the merging a small part of the build.
+const MOST_CLUSTERS: usize = 1024;
+const LEAST_MEAN_CLUSTER: usize = 64;
+
+/// The new top must weigh less than this share of the old. One that weighs about the same is less
+/// even, and measures slower.
+const WORTHWHILE: f32 = 0.9;
+
+/// A subtree that stays as it is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cluster {
+    weight_bits: u32,
+    branch: usize,
+    /// The primitives before it.
+    first: usize,
+}
+
+pub(crate) fn regroup(
+    topology: Topology,
+    record_of: impl Fn(usize) -> Record,
+) -> Result<Topology, Error> {
+    let count = (topology.order.len() / LEAST_MEAN_CLUSTER).min(MOST_CLUSTERS);
+    if count < 3 {
+        return Ok(topology);
+    }
+    let (clusters, old_weight) = cut(&topology, count);
+    let boxes: Vec<Record> = clusters
+        .iter()
+        .map(|cluster| {
+            let indices =
+                &topology.order[cluster.first..][..topology.nodes[cluster.branch].count as usize];
+            indices
+                .iter()
+                .fold(Record::EMPTY, |bounds, &index| bounds.union(&record_of(index as usize)))
+        })
+        .collect();
+    let top = bottom_up::build(&boxes)?;
+    let new_weight: f32 = top.nodes[boxes.len()..].iter().map(|node| node.bounds.area()).sum();
+    if new_weight >= old_weight * WORTHWHILE {
+        return Ok(topology);
+    }
+    let mut grafted =
+        Topology { nodes: reserved(topology.nodes.len())?, order: reserved(topology.order.len())? };
+    graft(&top, top.root, &clusters, &topology, &mut grafted);
+    Ok(if depth_below(&grafted.nodes) <= MAX_TREE_DEPTH { grafted } else { topology })
+}
+
+fn depth_below(subtree: &[Branch]) -> usize {
+    match subtree[0].to_right as usize {
+        0 => 0,
+        right => 1 + depth_below(&subtree[1..]).max(depth_below(&subtree[right..])),
+    }
+}
+
+/// Opens the heaviest nodes first. Gives the subtrees below the cut, and the weight above it.
+fn cut(topology: &Topology, most: usize) -> (Vec<Cluster>, f32) {
+    let cluster = |branch: usize, first| Cluster {
+        weight_bits: topology.nodes[branch].weight.abs().to_bits(),
+        branch,
+        first,
+    };
+    let (mut open, mut leaves, mut weight) = (BinaryHeap::from([cluster(0, 0)]), Vec::new(), 0.0);
+    while open.len() + leaves.len() < most
+        && let Some(next) = open.pop()
+    {
+        let node = topology.nodes[next.branch];
+        if node.to_right == 0 {
+            leaves.push(next);
+        } else {
+            let left_count = topology.nodes[next.branch + 1].count as usize;
+            open.extend([
+                cluster(next.branch + 1, next.first),
+                cluster(next.branch + node.to_right as usize, next.first + left_count),
+            ]);
+            weight += node.weight;
+        }
+    }
+    leaves.extend(open);
+    (leaves, weight)
+}
+
+fn graft(top: &LinkedTree, index: u32, clusters: &[Cluster], old: &Topology, new: &mut Topology) {
+    if let Some(&Cluster { branch, first, .. }) = clusters.get(index as usize) {
+        let mut last = branch;
+        while old.nodes[last].to_right != 0 {
+            last += old.nodes[last].to_right as usize;
+        }
+        new.nodes.extend(&old.nodes[branch..=last]);
+        return new.order.extend(&old.order[first..][..old.nodes[branch].count as usize]);
+    }
+    let (own, first, node) = (new.nodes.len(), new.order.len(), top.node(index));
+    new.nodes.push(Branch { weight: node.bounds.area(), count: 0, to_right: 0 });
+    graft(top, node.children[0], clusters, old, new);
+    new.nodes[own].to_right = (new.nodes.len() - own) as u32;
+    graft(top, node.children[1], clusters, old, new);
+    new.nodes[own].count = (new.order.len() - first) as u32;
+}
