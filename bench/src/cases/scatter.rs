@@ -6,7 +6,7 @@ use crate::report::{Report, Unit};
 use crate::scenes::meshes::Model;
 use crate::scenes::rays::RayKind;
 use crate::timing::{Contestant, cpu_seconds, race};
-use ridgecast::{Geometry, Mesh, Recipe, Terrain};
+use ridgecast::{Geometry, Mesh, MeshOptions, Recipe, Terrain};
 use std::path::Path;
 use testkit::Random;
 use testkit::meshes::Scatter;
@@ -38,7 +38,9 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
         let indices = scatter.indices();
         updating[2] += cpu_seconds(|| fresh = Mesh::new(vertices, &indices).expect("a valid mesh"));
         // The policy is at its worst just before it rebuilds.
-        if frame % FRAMES_PER_SAMPLE != 0 && policy.bloat() < 1.25 {
+        if frame % FRAMES_PER_SAMPLE != 0
+            && policy.bloat() < 0.97 * MeshOptions::default().max_bloat
+        {
             continue;
         }
         let rays = &Scatter::rays(vertices, &mut random, RAYS_PER_SAMPLE);

@@ -1,7 +1,8 @@
-//! Fractal terrain from the diamond-square algorithm, and exact ray queries on it.
+//! Fractal terrain from the diamond-square algorithm, and exact ray queries on it and on meshes.
 //!
 //! A [`Recipe`] defines an endless [`Terrain`]. Any window of it, or any heights of your own, can be
-//! stored as a [`HeightField`], which answers the ray queries of [`Geometry`].
+//! stored as a [`HeightField`], which answers the ray queries of [`Geometry`]. So does a
+//! [`Mesh`]. A [`Bvh`] indexes primitives of your own, in any [`Volume`].
 //!
 //! ```
 //! use ridgecast::{Geometry, Ray, Recipe, Terrain};
@@ -15,7 +16,7 @@
 //!
 //! x is east, y is north and z is up, in metres. Arrays are row-major with the north row first.
 //!
-//! The default feature `parallel` spreads generation and batches over rayon's current thread pool.
+//! The default feature `parallel` spreads generation, builds and batches over rayon's current thread pool.
 //! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it.
 //! Neither changes a single bit of any result.
 

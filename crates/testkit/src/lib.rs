@@ -15,4 +15,6 @@ pub use random::{Random, seeded};
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/rays.md")]
+#[doc = include_str!("../../../docs/meshes.md")]
+#[doc = include_str!("../../../docs/trees.md")]
 struct Manual;

@@ -8,7 +8,7 @@
 use crate::error::Error;
 
 /// Leaves room under the promise that rays cost at most 1.5 times what they do on a fresh tree.
-pub(crate) const DEFAULT_MAX_BLOAT: f64 = 1.3;
+pub(crate) const DEFAULT_MAX_BLOAT: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Areas {

@@ -32,7 +32,7 @@ pub struct BvhOptions {
     pub intersection_cost: f64,
     /// The most primitives in a leaf, 1 to 64; 4 by default.
     pub max_leaf_size: usize,
-    /// [`Bvh::update`](crate::Bvh::update) rebuilds above this bloat. At least 1; 1.3 by default.
+    /// [`Bvh::update`](crate::Bvh::update) rebuilds above this bloat. At least 1; 1.25 by default.
     /// A higher one gives faster updates and slower queries.
     pub max_bloat: f64,
 }

@@ -61,7 +61,7 @@ impl<V: Volume> Bvh<V> {
         let options = options.into();
         options.validate()?;
         let (bounds, primitive_area) = survey(primitives)?;
-        let topology = build::topology(records(primitives, bounds)?, &options)?;
+        let topology = build::topology(&mut records(primitives, bounds)?, &options)?;
         let (nodes, order) = (fit::fit(&topology, primitives)?, topology.order);
         let mut tree =
             Self { nodes, order, options, bounds, areas_at_rest: Areas::default(), bloat: 1.0 };

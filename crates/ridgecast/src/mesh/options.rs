@@ -20,7 +20,7 @@ pub enum Quality {
 pub struct MeshOptions {
     /// By default [`Quality::High`].
     pub quality: Quality,
-    /// [`Mesh::update`](crate::Mesh::update) rebuilds above this bloat. At least 1; 1.3 by default.
+    /// [`Mesh::update`](crate::Mesh::update) rebuilds above this bloat. At least 1; 1.25 by default.
     /// A higher one gives faster updates and slower rays.
     pub max_bloat: f64,
 }

@@ -1,15 +1,21 @@
 //! Copies the vertices into the leaves, and fits every box to what is below it.
 
-use super::layout::{INDEX_ROW, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words};
+use super::layout::{
+    INDEX_ROW, LINE_WORDS, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words,
+};
 use super::surface::Surface;
 use super::tree::WideTree;
 use crate::bvh::bloat::Areas;
+use crate::memory::prefetch;
 use crate::parallel;
 use crate::simd::{SimdPath, dispatch};
 use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 
 /// About 20,000 triangles.
 const NODES_PER_TASK: usize = 512;
+
+/// A leaf is read from its end first, which the processor does not take for a stream.
+const WORDS_AHEAD: usize = 1024;
 
 type Corners = [[f32; 4]; 2];
 
@@ -67,9 +73,15 @@ fn fit_leaves<S: Simd>(
     let mut tally = Tally::default();
     for _ in 0..node_count {
         let node = words.split_off_mut(..NODE_WORDS).expect("the node is whole");
+        let own_words: usize = (0..WIDTH).map(|lane| leaf_words(child(node, lane).count())).sum();
+        fetch_triangles(&words[own_words..], surface);
+
         for lane in 0..WIDTH {
             let count = child(node, lane).count();
             let leaf = words.split_off_mut(..leaf_words(count)).expect("the leaf is whole");
+            for line in 0..leaf_words(WIDTH) / LINE_WORDS {
+                prefetch(words.as_ptr().wrapping_add(WORDS_AHEAD + line * LINE_WORDS));
+            }
             // With a fixed count, every store has a fixed place.
             let [first, whole] = match count {
                 0 => continue,
@@ -89,6 +101,18 @@ fn fit_leaves<S: Simd>(
         }
     }
     tally
+}
+
+/// For the node at the start of `words`, if there is one. Its triangles' indices lie anywhere.
+#[inline(always)]
+fn fetch_triangles(words: &[f32], surface: &Surface) {
+    let Some((node, mut leaves)) = words.split_at_checked(NODE_WORDS) else { return };
+    for count in (0..WIDTH).map(|lane| child(node, lane).count()) {
+        for index in &leaves[INDEX_ROW * count..][..count] {
+            prefetch(surface.triangles.as_ptr().wrapping_add(index.to_bits() as usize));
+        }
+        leaves = &leaves[leaf_words(count)..];
+    }
 }
 
 /// Gives the box of the first triangle, and that of all.

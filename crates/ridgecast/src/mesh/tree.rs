@@ -28,15 +28,17 @@ pub(super) struct WideTree {
 impl WideTree {
     /// Chooses the shape. A refit fills in the coordinates and boxes.
     pub fn plan(surface: &Surface, quality: Quality, path: SimdPath) -> Result<Self, Error> {
-        let record_of = |index| {
+        let boxes = (0..surface.triangles.len()).map(|index| {
             let [a, b, c] = surface.corners(index);
             let min = from_fn(|axis| lesser(lesser(a[axis], b[axis]), c[axis]));
             let max = from_fn(|axis| greater(greater(a[axis], b[axis]), c[axis]));
             Record::new(min, max, index)
-        };
-        let boxes = (0..surface.triangles.len()).map(record_of);
+        });
         let topology = match quality {
-            Quality::High => regroup(sah::build(collected(boxes)?, COSTS, path)?, record_of)?,
+            Quality::High => {
+                let mut records = collected(boxes)?;
+                regroup(sah::build(&mut records, COSTS, path)?, &records)?
+            }
             Quality::Fast => {
                 morton::build(&collected(boxes.map(|record| record.positions()))?, WIDTH)?
             }

@@ -6,7 +6,7 @@ use super::topology::Topology;
 use crate::error::Error;
 use crate::math::{greater, lesser};
 
-pub(super) fn build(records: Vec<Record>, max_leaf_size: usize) -> Result<Topology, Error> {
+pub(super) fn build(records: &mut [Record], max_leaf_size: usize) -> Result<Topology, Error> {
     let split = |records: &mut [Record], _| Split {
         weight: 0.0,
         left_count: if records.len() <= max_leaf_size { 0 } else { halve(records) },

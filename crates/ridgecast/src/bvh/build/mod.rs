@@ -18,7 +18,7 @@ use crate::simd::SimdPath;
 pub(crate) use record::Record;
 pub(crate) use topology::{Costs, Topology};
 
-pub(super) fn topology(records: Vec<Record>, options: &BvhOptions) -> Result<Topology, Error> {
+pub(super) fn topology(records: &mut [Record], options: &BvhOptions) -> Result<Topology, Error> {
     let costs = Costs {
         traversal: (options.traversal_cost / options.intersection_cost) as f32,
         block_bits: 0,
@@ -27,7 +27,7 @@ pub(super) fn topology(records: Vec<Record>, options: &BvhOptions) -> Result<Top
     match options.builder {
         Builder::Sah => sah::build(records, costs, SimdPath::current()?),
         Builder::Median => median::build(records, costs.max_leaf_size),
-        Builder::BottomUp => bottom_up::build(&records)?.flatten(costs),
-        Builder::Insertion => insertion::build(&records)?.flatten(costs),
+        Builder::BottomUp => bottom_up::build(records)?.flatten(costs),
+        Builder::Insertion => insertion::build(records)?.flatten(costs),
     }
 }

@@ -30,7 +30,7 @@ struct Key {
 }
 
 pub(crate) fn build(centres: &[[f32; 4]], max_leaf_size: usize) -> Result<Topology, Error> {
-    let keys = collected((0..centres.len() as u32).map(|index| Key { code: 0, index }))?;
+    let mut keys = collected((0..centres.len() as u32).map(|index| Key { code: 0, index }))?;
     let split = |keys: &mut [Key], must_halve: bool| {
         let count = keys.len();
         let left_count = match count <= max_leaf_size {
@@ -40,7 +40,7 @@ pub(crate) fn build(centres: &[[f32; 4]], max_leaf_size: usize) -> Result<Topolo
         };
         Split { weight: count as f32, left_count }
     };
-    top_down::build(keys, split, |key| key.index)
+    top_down::build(&mut keys, split, |key| key.index)
 }
 
 fn split_at_highest_bit(keys: &mut [Key], centres: &[[f32; 4]]) -> usize {

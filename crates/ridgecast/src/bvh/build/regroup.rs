@@ -29,10 +29,8 @@ struct Cluster {
     first: usize,
 }
 
-pub(crate) fn regroup(
-    topology: Topology,
-    record_of: impl Fn(usize) -> Record,
-) -> Result<Topology, Error> {
+/// `records` are in the topology's order.
+pub(crate) fn regroup(topology: Topology, records: &[Record]) -> Result<Topology, Error> {
     let count = (topology.order.len() / LEAST_MEAN_CLUSTER).min(MOST_CLUSTERS);
     if count < 3 {
         return Ok(topology);
@@ -41,11 +39,8 @@ pub(crate) fn regroup(
     let boxes: Vec<Record> = clusters
         .iter()
         .map(|cluster| {
-            let indices =
-                &topology.order[cluster.first..][..topology.nodes[cluster.branch].count as usize];
-            indices
-                .iter()
-                .fold(Record::EMPTY, |bounds, &index| bounds.union(&record_of(index as usize)))
+            let own = &records[cluster.first..][..topology.nodes[cluster.branch].count as usize];
+            own.iter().fold(Record::EMPTY, |bounds, record| bounds.union(record))
         })
         .collect();
     let top = bottom_up::build(&boxes)?;

@@ -18,7 +18,11 @@ const FEW_BINS: usize = 8;
 const MANY_BINS: usize = 32;
 const RECORDS_PER_TASK: usize = 1 << 15;
 
-pub(crate) fn build(records: Vec<Record>, costs: Costs, path: SimdPath) -> Result<Topology, Error> {
+pub(crate) fn build(
+    records: &mut [Record],
+    costs: Costs,
+    path: SimdPath,
+) -> Result<Topology, Error> {
     let split = |records: &mut [Record], must_halve| match records.len() {
         1 => Split { weight: records[0].area(), left_count: 0 },
         ..=FEW_RECORDS => split::<FEW_BINS>(records, must_halve, costs, path),

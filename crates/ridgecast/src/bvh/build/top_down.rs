@@ -15,9 +15,9 @@ pub(super) struct Split {
     pub left_count: usize,
 }
 
-/// `split(items, must_halve)` moves the left child's items to the front.
+/// `split(items, must_halve)` moves the left child's items to the front. They end up leaf by leaf.
 pub(super) fn build<T: Send>(
-    mut items: Vec<T>,
+    items: &mut [T],
     split: impl Fn(&mut [T], bool) -> Split + Sync,
     index_of: impl Fn(&T) -> u32,
 ) -> Result<Topology, Error> {
@@ -27,7 +27,7 @@ pub(super) fn build<T: Send>(
     };
     let mut nodes = Vec::with_capacity(items.len() / 2);
     if !items.is_empty() {
-        Growth { split, task_size }.grow(&mut items, 0, &mut nodes);
+        Growth { split, task_size }.grow(items, 0, &mut nodes);
     }
     Ok(Topology { nodes, order: collected(items.iter().map(index_of))? })
 }
