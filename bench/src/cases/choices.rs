@@ -8,8 +8,7 @@ use crate::scenes::rays::{RayKind, Stage};
 use crate::timing::{cpu_seconds, race};
 use ridgecast::internals::BinaryMesh;
 use ridgecast::{
-    Aabb, Builder, Bvh, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Quality, Ray, Recipe, Sphere,
-    Terrain, Volume,
+    Aabb, Builder, Bvh, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Quality, Ray, Sphere, Volume,
 };
 use std::path::Path;
 
@@ -35,10 +34,7 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
     if !report.wants_some("bvh.") {
         return Ok(());
     }
-    let model = match data {
-        Some(data) => Model::bunny(data)?,
-        None => Model::of_field(&Terrain::new(Recipe::new(1))?.bake([187, 187])?),
-    };
+    let model = Model::bunny_or_stand_in(data)?;
     let stage = model.stage()?;
     let rays = RayKind::Diffuse.rays(&stage)[..RAY_COUNT].to_vec();
     stage.check_sample(&rays);

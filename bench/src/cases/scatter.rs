@@ -6,7 +6,7 @@ use crate::report::{Report, Unit};
 use crate::scenes::meshes::Model;
 use crate::scenes::rays::RayKind;
 use crate::timing::{Contestant, cpu_seconds, race};
-use ridgecast::{Geometry, Mesh, MeshOptions, Recipe, Terrain};
+use ridgecast::{Geometry, Mesh, MeshOptions};
 use std::path::Path;
 use testkit::Random;
 use testkit::meshes::Scatter;
@@ -20,10 +20,7 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
     if !report.wants_some("mesh.scatter") {
         return Ok(());
     }
-    let model = match data {
-        Some(data) => Model::bunny(data)?,
-        None => Model::of_field(&Terrain::new(Recipe::new(1))?.bake([187, 187])?),
-    };
+    let model = Model::bunny_or_stand_in(data)?;
     let scatter = Scatter::new(model.stage()?.geometry.triangles(), FRAMES);
     let start = Mesh::new(&scatter.vertices(0), &scatter.indices())?;
     let (mut policy, mut refitted, mut fresh) = (start.clone(), start.clone(), start);

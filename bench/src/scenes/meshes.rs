@@ -3,7 +3,7 @@
 use super::rays::{Camera, Stage};
 use crate::Failure;
 use ply_rs_bw::ply::{DefaultElement, Property};
-use ridgecast::{Aabb, Geometry, HeightField, Mesh, Vec3};
+use ridgecast::{Aabb, Geometry, HeightField, Mesh, Recipe, Terrain, Vec3};
 use ridgecast_io::{ReadOptions, UpAxis, read_mesh};
 use std::path::Path;
 use testkit::oracle::Soup;
@@ -41,6 +41,14 @@ impl Model {
         let mesh = read_mesh(data.join("mesh/stanford-bunny.obj"), &options, &|_| {})?;
         let vertices = mesh.vertices.into_iter().map(|vertex| narrow(vertex.into())).collect();
         Ok(Self { name: "bunny", vertices, triangles: mesh.triangles, camera: from_outside })
+    }
+
+    /// Without the data, ground of as many triangles.
+    pub fn bunny_or_stand_in(data: Option<&Path>) -> Result<Self, Failure> {
+        match data {
+            Some(data) => Self::bunny(data),
+            None => Ok(Self::of_field(&Terrain::new(Recipe::new(1))?.bake([187, 187])?)),
+        }
     }
 
     pub fn zdm2(data: &Path) -> Result<Self, Failure> {

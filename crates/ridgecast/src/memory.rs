@@ -56,7 +56,7 @@ fn out_of_memory<T>(len: usize) -> Error {
 /// Asks the processor to fetch the cache line at `address`, which need not be valid. Where there is
 /// no such request on stable Rust, it does nothing.
 #[inline(always)]
-#[allow(unsafe_code, reason = "fractal.generate and field.batch.diffuse otherwise wait for memory")]
+#[allow(unsafe_code, reason = "fractal.generate, *.batch.diffuse and mesh.refit wait without it")]
 pub(crate) fn prefetch<T>(#[allow(unused_variables)] address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever its address.

@@ -153,6 +153,25 @@ fn hostile_meshes_build_and_answer() {
 }
 
 #[test]
+fn a_batch_copes_with_rays_that_enter_every_box() {
+    let mut random = Random::new(7);
+    let needle = |_| {
+        let (tip, shift) = (random.direction() * 9.0, random.direction());
+        [shift + tip, shift - tip, shift - tip + random.direction() * 0.001]
+    };
+    let (vertices, indices) = unshared(&(0..200_000).map(needle).collect::<Vec<_>>());
+    let mesh = Mesh::new(&vertices, &indices).unwrap();
+    let rays: Vec<_> = (0..70)
+        .map(|_| ray(random.direction(), random.direction()).with_max_distance(0.3).unwrap())
+        .collect();
+    let (mut hits, mut blocked) = (Vec::new(), Vec::new());
+    mesh.cast_rays(&rays, &mut hits);
+    mesh.cast_rays_any(&rays, &mut blocked);
+    assert!(rays.iter().map(|ray| mesh.cast_ray(ray)).eq(hits.iter().copied()));
+    assert!(hits.iter().map(Option::is_some).eq(blocked) && hits.iter().any(Option::is_some));
+}
+
+#[test]
 fn bad_input_names_the_element_and_changes_nothing() {
     let corners = [Vec3::ZERO, Vec3::X, Vec3::Y];
     let message = |vertices: &[Vec3], triangles: &[[u32; 3]]| {

@@ -341,5 +341,7 @@ fn clay(ray: &Ray, hit: &Hit) -> Surface {
         hit.normal = -hit.normal;
     }
     let Hit { distance, point, normal, .. } = hit;
-    Surface { distance, point, normal, colour: CLAY, hit: Some(hit), is_water: false }
+    // Indoors, where neither sun nor sky reaches, this alone tells the walls apart.
+    let colour = CLAY * (0.6 - 0.5 * normal.dot(ray.direction()) as f32);
+    Surface { distance, point, normal, colour, hit: Some(hit), is_water: false }
 }

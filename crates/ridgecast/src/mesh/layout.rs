@@ -4,7 +4,6 @@
 use crate::math::Vec3;
 use crate::memory::prefetch;
 use crate::query::slanted::Slanted;
-
 use crate::simd::vectors::{load, widen};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, f32x16, prelude::*};

@@ -8,14 +8,12 @@ mod layout;
 mod options;
 mod packet;
 mod probe;
-mod shot;
-mod stream;
-
 mod refit;
-
 mod shear;
+mod shot;
 mod slabs;
 mod stack;
+mod stream;
 mod surface;
 mod tree;
 mod walk;
@@ -33,7 +31,6 @@ use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use goal::{Any, Counted, Nearest};
 use probe::Frame;
-
 use std::fmt;
 use surface::Surface;
 use tree::WideTree;

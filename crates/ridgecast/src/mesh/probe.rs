@@ -5,7 +5,6 @@
 
 use super::refit::Fit;
 use crate::math::{Ray, Vec3};
-
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, f64x2, prelude::*};
 
@@ -18,17 +17,17 @@ const NEAR_EXTENTS: f32 = 16.0;
 /// Keeps the products in a tiny mesh's tolerances from underflowing.
 const LEAST_EXTENT: f32 = 1e-12;
 
-/// In leaves.
+/// In lengths of a leaf's edge.
 const WIDEST_PACKET: f64 = 12.0;
 
 /// What turning rays into probes needs to know of a mesh.
 #[derive(Clone)]
 pub(super) struct Frame {
     pub origin: Vec3,
-
     pub bounds: Option<Aabb>,
     /// The greatest magnitude of a stored coordinate.
     pub extent: f32,
+    /// A sphere around the mesh.
     pub centre: Vec3,
     pub radius: f64,
     /// In metres. Wider bundles are faster traced as a stream.

@@ -7,7 +7,6 @@ use super::shear::Shear;
 use super::slabs::{LEAST_LIMIT, Slabs};
 use crate::math::Ray;
 use crate::query::slanted::{DISTANCE_SLACK, Slanted};
-
 use fearless_simd::Simd;
 
 #[derive(Clone, Copy, Default)]
@@ -81,6 +80,7 @@ impl Shot {
         true
     }
 
+    /// Rounds up, so that a limit of zero still lets a ray into the boxes that it starts in.
     #[inline(always)]
     fn set_limit(&mut self, t: f64) {
         let bits = ((t - self.head_start) as f32).to_bits() as i32;

@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 const CAPACITY: usize = (WIDTH - 1) * MAX_TREE_DEPTH + 1;
 
 /// Room for a [`Stack`], apart from it so that the stack's length can stay in a register. Clearing
-/// it for every ray would take a good part of `mesh.rays.*`.
+/// it for every ray would nearly halve `mesh.rays.primary`.
 pub(super) struct Room<T>([MaybeUninit<T>; CAPACITY]);
 
 impl<T: Copy> Room<T> {

@@ -58,6 +58,7 @@ impl Tracer {
         let mut struck = 0;
         loop {
             let (mut taken, at_leaves) = sort_seats(simd, &links);
+            // Answer the rays that have ended, and give their seats to new ones.
             for number in each(struck & !taken) {
                 answers[seats[number].ray] = questions[number].answer(simd);
                 questions[number] = Q::default();
@@ -78,6 +79,8 @@ impl Tracer {
             if taken == 0 && unstarted.is_empty() {
                 return;
             }
+
+            // Rays at nodes. Most enter one child or none, and are spared the sorting.
             let mut at_forks = 0;
             for number in each(taken & !at_leaves) {
                 let link = seats[number].step_into(simd, words, Link(links[number]));
@@ -97,6 +100,8 @@ impl Tracer {
                 words.fetch(link);
                 links[number] = link.0;
             }
+
+            // Rays at leaves. Short loops let successive rays overlap in the processor.
             let (mut in_question, mut shortened) = (0, 0);
             for number in each(at_leaves) {
                 let seat = &mut seats[number];
@@ -134,8 +139,8 @@ fn sort_seats<S: Simd>(simd: S, links: &[u32; SEATS]) -> (Seats, Seats) {
     let (mut vacant, mut not_at_leaves) = (0, 0);
     for (links, first) in links.as_chunks().0.iter().zip((0..).step_by(WIDTH)) {
         let links = u32x8::load_array_ref(simd, links);
-        vacant |= (links.simd_eq(Link::NONE.0).to_bitmask()) << first;
-        not_at_leaves |= ((links & (LINE_WORDS as u32 - 1)).simd_eq(0).to_bitmask()) << first;
+        vacant |= links.simd_eq(Link::NONE.0).to_bitmask() << first;
+        not_at_leaves |= (links & (LINE_WORDS as u32 - 1)).simd_eq(0).to_bitmask() << first;
     }
     (!vacant, !not_at_leaves)
 }

@@ -3,7 +3,6 @@
 use super::goal::{Goal, Question};
 use super::layout::{Link, Node, Words};
 use super::probe::{Frame, Probe};
-
 use super::shot::{Shot, take_lane};
 use super::stack::{Room, Stack};
 use super::tree::WideTree;
@@ -116,17 +115,26 @@ fn nearest_child<S: Simd>(
     waiting: &mut Stack<'_, Waiting>,
 ) -> Link {
     let lane = take_lane(&mut lanes);
-    let link = node.child(lane);
     if lanes == 0 {
-        return link;
+        return node.child(lane);
     }
     let times = times.to_array();
     let entry =
         |lane: usize| Waiting::from(times[lane] as u32) << 32 | Waiting::from(node.child(lane).0);
     let (first, second) = (entry(lane), entry(take_lane(&mut lanes)));
-    let (mut nearest, mut pushed) = (first.min(second), 1);
-    words.fetch(Link(first.max(second) as u32));
-    waiting.push(first.max(second));
+    let (mut nearest, farther) = (first.min(second), first.max(second));
+    words.fetch(Link(farther as u32));
+    if lanes == 0 {
+        waiting.push(farther);
+        return Link(nearest as u32);
+    }
+    let third = entry(take_lane(&mut lanes));
+    let displaced = nearest.max(third);
+    words.fetch(Link(displaced as u32));
+    waiting.push(farther.max(displaced));
+    waiting.push(farther.min(displaced));
+    nearest = nearest.min(third);
+    let mut pushed = 2;
     while lanes != 0 {
         let another = entry(take_lane(&mut lanes));
         words.fetch(Link(nearest.max(another) as u32));
