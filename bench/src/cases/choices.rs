@@ -70,7 +70,7 @@ impl Table<'_> {
     fn volume<V: Volume>(&mut self, volume: &str) -> Result<(), Failure> {
         let triangles = self.stage.soup.triangles.clone();
         for (name, builder) in BUILDERS {
-            let mesh = BinaryMesh::<V>::new(triangles.clone(), builder)?;
+            let mesh = BinaryMesh::<V>::new(self.stage.geometry.clone(), builder)?;
             let (statistics, build) =
                 (mesh.statistics(), || Bvh::<V>::with_options(&triangles, builder));
             self.row(

@@ -1,14 +1,15 @@
 //! Opens a command's INPUT.
 
-use crate::console::{warn, with_progress};
+use crate::console::{note, warn, with_progress};
 use crate::failure::Failure;
 use crate::tree::TreeFlags;
 use crate::values;
 use crate::world::{World, WorldFlags};
 use clap::{Args, ValueEnum};
-use ridgecast::Geometry;
+use ridgecast::{Geometry, Scene};
 use ridgecast_io::{
-    HeightMap, MeshData, ReadOptions, UpAxis, is_mesh_file, read_height_map, read_mesh,
+    HeightMap, MeshData, ReadOptions, SceneFile, UpAxis, is_mesh_file, is_scene_file,
+    read_height_map, read_mesh,
 };
 use std::path::Path;
 
@@ -37,16 +38,21 @@ pub enum Input {
     /// A recipe stands for its window.
     Recipe(Box<World>),
     Mesh(MeshData),
+    Scene(Box<Scene>),
 }
 
 pub fn is_recipe(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        && !is_scene_file(path)
 }
 
 impl InputFlags {
     pub fn open(&self, path: &Path) -> Result<Input, Failure> {
         if is_mesh_file(path) {
             return self.read_mesh(path).map(Input::Mesh);
+        }
+        if is_scene_file(path) {
+            return Ok(Input::Scene(Box::new(self.read_scene(path)?)));
         }
         if is_recipe(path) {
             let world = WorldFlags::default().resolve(Some(path), self.cell_size)?;
@@ -74,6 +80,13 @@ impl InputFlags {
         Ok(mesh)
     }
 
+    pub fn read_scene(&self, path: &Path) -> Result<Scene, Failure> {
+        let file =
+            with_progress("reading", |progress| SceneFile::read(path, &self.options(), progress))?;
+        warn_about(path, &file.warnings, None);
+        Ok(file.scene)
+    }
+
     fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.cell_size, options.nodata) = (self.cell_size, self.nodata);
@@ -89,17 +102,30 @@ fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
 }
 
 impl Input {
+    pub fn note_window(&self) {
+        if let Self::Recipe(world) = self {
+            let ([width, height], [x, y]) = (world.window.size(), world.window.origin());
+            note(format!("only the recipe's window counts, {width}x{height} samples from {x},{y}"));
+        }
+    }
+
     pub fn into_geometry(
         self,
         path: &Path,
         tree: &TreeFlags,
+        thickness: Option<f64>,
     ) -> Result<Box<dyn Geometry>, Failure> {
         let field = match self {
             Self::Mesh(mesh) => return tree.geometry(mesh, path),
+            Self::Scene(scene) => {
+                tree.warn_if_given();
+                return Ok(scene);
+            }
             Self::Map(map) => map.into_field(),
             Self::Recipe(world) => world.terrain.bake(world.window),
         };
         tree.warn_if_given();
-        Ok(Box::new(field.map_err(|error| Failure::in_file(path, error))?))
+        let field = field.map_err(|error| Failure::in_file(path, error))?;
+        Ok(Box::new(field.with_thickness(thickness.unwrap_or(f64::INFINITY))?))
     }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod failure;
 mod input;
+mod operand;
 mod tree;
 mod values;
 mod world;
@@ -12,7 +13,7 @@ use clap::Parser;
 use failure::Failure;
 use std::process::ExitCode;
 
-/// Makes diamond-square terrain, and casts rays on and draws terrain and meshes.
+/// Makes diamond-square terrain, and casts rays on, collides and draws terrain, meshes and scenes.
 #[derive(Parser)]
 #[command(
     name = "ridgecast",

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use ridgecast::internals::BinaryMesh;
 use ridgecast::{
     Aabb, Builder, Bvh, BvhOptions, Dop14, Dop18, Dop26, Error, Geometry, Mesh, Obb, Quality,
-    Sphere, TreeStatistics, Vec3,
+    Sphere, TreeStatistics,
 };
 use ridgecast_io::MeshData;
 use std::path::Path;
@@ -84,7 +84,7 @@ impl TreeFlags {
     pub fn warn_if_given(&self) {
         if *self != Self::default() {
             warn(
-                "ground has a tree of its own, so --volume, --builder and their settings change nothing",
+                "ground and scenes have trees of their own, so --volume, --builder and their settings change nothing",
             );
         }
     }
@@ -96,8 +96,8 @@ impl TreeFlags {
             if *self == Self::default() {
                 return Ok(Box::new(Mesh::new(&data.vertices, &data.triangles)?));
             }
-            let triangles = stored_triangles(data)?;
-            with_volume!(self.volume, V => Ok(Box::new(BinaryMesh::<V>::new(triangles, options)?)))
+            let mesh = quick_mesh(&data)?;
+            with_volume!(self.volume, V => Ok(Box::new(BinaryMesh::<V>::new(mesh, options)?)))
         };
         build().map_err(|error| Failure::in_file(path, error))
     }
@@ -110,7 +110,8 @@ impl TreeFlags {
     ) -> Result<(TreeStatistics, Duration), Failure> {
         let options = self.options()?;
         let measure = || -> Result<_, Error> {
-            let (triangles, start) = (stored_triangles(data)?, Instant::now());
+            let triangles: Vec<_> = quick_mesh(&data)?.triangles().collect();
+            let start = Instant::now();
             with_volume!(self.volume, V => {
                 let (tree, time) = (Bvh::<V>::with_options(&triangles, options)?, start.elapsed());
                 Ok((tree.statistics(), time))
@@ -120,7 +121,7 @@ impl TreeFlags {
     }
 }
 
-/// Rounded as a mesh rounds them, so that every tree gives the same answers.
-fn stored_triangles(data: MeshData) -> Result<Vec<[Vec3; 3]>, Error> {
-    Ok(Mesh::with_options(&data.vertices, &data.triangles, Quality::Fast)?.triangles().collect())
+/// Binary trees take their triangles from a mesh, so that every tree gives the same answers.
+fn quick_mesh(data: &MeshData) -> Result<Mesh, Error> {
+    Mesh::with_options(&data.vertices, &data.triangles, Quality::Fast)
 }

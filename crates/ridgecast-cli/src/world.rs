@@ -8,8 +8,6 @@ use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
 use ridgecast_io::RecipeFile;
 use std::path::Path;
 
-pub const DEFAULT_SIZE: [usize; 2] = [1025; 2];
-
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Terrain")]
 pub struct WorldFlags {
@@ -78,7 +76,8 @@ impl WorldFlags {
     ) -> Result<World, Failure> {
         let saved = recipe_path.map(RecipeFile::read).transpose()?;
         let (landscape, mut recipe) = self.starting_point(saved.as_ref());
-        let saved_window = saved.and_then(|saved| saved.window).unwrap_or(DEFAULT_SIZE.into());
+        let saved_window =
+            saved.and_then(|saved| saved.window).unwrap_or(RecipeFile::DEFAULT_WINDOW);
         recipe.level_of_detail = self.level_of_detail.unwrap_or(recipe.level_of_detail);
 
         let mut size = self.size.unwrap_or(saved_window.size());

@@ -67,5 +67,9 @@ fn write_row(out: &mut dyn Write, ray: usize, hit: Option<&Hit>, ending: &str) -
         return writeln!(out, "{ray},0,,,,,,,,,{ending}");
     };
     let ([x, y, z], [nx, ny, nz]) = (point.to_array(), normal.to_array());
-    writeln!(out, "{ray},1,{distance},{x},{y},{z},{nx},{ny},{nz},,{part}{ending}")
+    write!(out, "{ray},1,{distance},{x},{y},{z},{nx},{ny},{nz},")?;
+    if let Some(instance) = part.instance() {
+        write!(out, "{}", instance.index())?;
+    }
+    writeln!(out, ",{part}{ending}")
 }

@@ -1,4 +1,4 @@
-//! Ridgecast's files: height maps, meshes, recipes, ray and hit tables, and pictures.
+//! Ridgecast's files: height maps, meshes, recipes, scenes, ray and hit tables, and pictures.
 //!
 //! Readers accept text as people and spreadsheets save it, and refuse what is ambiguous. Writers
 //! produce a file whole or not at all, and a failure leaves an older file untouched.
@@ -20,6 +20,7 @@ mod picture;
 mod ray_table;
 mod read_options;
 mod recipe_file;
+mod scene;
 mod text;
 
 pub use atomic::write_whole;
@@ -31,6 +32,7 @@ pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
 pub use read_options::{ReadOptions, UpAxis};
 pub use recipe_file::RecipeFile;
+pub use scene::{SceneFile, is_scene_file};
 
 /// Told the share of a long job that is done, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);

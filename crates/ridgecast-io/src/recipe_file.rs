@@ -2,7 +2,7 @@
 
 use crate::atomic::write_whole;
 use crate::error::{Fault, FileError};
-use crate::text::decode;
+use crate::text::{decode, parse_versioned};
 use ridgecast::{Curve, Erosion, Landscape, Recipe, Region, Terrain};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -22,6 +22,9 @@ pub struct RecipeFile {
 }
 
 impl RecipeFile {
+    /// What stands in for a missing [`window`](Self::window).
+    pub const DEFAULT_WINDOW: Region = Region::new([0, 0], [1025, 1025]);
+
     /// A landscape's own recipe, without a window.
     pub fn new(landscape: Landscape, seed: u64) -> Self {
         Self { recipe: Recipe::of_landscape(landscape, seed), landscape, window: None }
@@ -57,29 +60,10 @@ impl RecipeFile {
     }
 
     fn parse(text: &str) -> Result<Self, Fault> {
-        let located = |error: toml::de::Error| {
-            let cause = error.message().replace("field", "key");
-            Fault::at(text, error.span().map_or(0, |span| span.start), cause.trim_end())
-        };
-        // The version comes first: a newer file may well have keys that are unknown here.
-        let Versioned { version } = toml::from_str(text).map_err(located)?;
-        let version = version.ok_or_else(|| Fault::new(format!("there is no version, so this may not be a recipe; start it with version = {VERSION}")))?;
-        if *version.get_ref() != VERSION {
-            let cause = format!(
-                "the version is {}, but this release reads version {VERSION}; a newer recipe needs a newer Ridgecast",
-                version.get_ref()
-            );
-            return Err(Fault::at(text, version.span().start, cause));
-        }
-        let file = toml::from_str::<Document>(text).map_err(located)?.into_file()?;
+        let file = parse_versioned::<Document>(text, "recipe", VERSION)?.into_file()?;
         file.validate()?;
         Ok(file)
     }
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<toml::Spanned<i64>>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-/// Why a constructor refused its arguments. Queries never fail.
+/// Why a call refused its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -1,8 +1,11 @@
-//! Fractal terrain from the diamond-square algorithm, and exact ray queries on it and on meshes.
+//! Fractal terrain from the diamond-square algorithm, and ray and collision queries on it, on meshes
+//! and on moving scenes.
 //!
 //! A [`Recipe`] defines an endless [`Terrain`]. Any window of it, or any heights of your own, can be
-//! stored as a [`HeightField`], which answers the ray queries of [`Geometry`]. So does a
-//! [`Mesh`]. A [`Bvh`] indexes primitives of your own, in any [`Volume`].
+//! stored as a [`HeightField`], which answers the queries of [`Geometry`]: rays, points, and the overlaps,
+//! contacts and sweeps of shapes. So do a [`Mesh`], a [`Convex`] and a [`Scene`], which also lists each
+//! frame's collisions. A [`Character`] walks on any of them. A [`Bvh`] indexes primitives of your own,
+//! and a [`DynamicTree`] boxes that move.
 //!
 //! ```
 //! use ridgecast::{Geometry, Ray, Recipe, Terrain};
@@ -18,11 +21,16 @@
 //!
 //! The default feature `parallel` spreads generation, builds and batches over rayon's current thread pool.
 //! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it.
-//! Neither changes a single bit of any result.
+//! Neither changes a single bit of any result. The feature `mint` converts vectors and quaternions.
 
 mod bvh;
+mod character;
+mod collide;
+mod convex;
+mod dynamic;
 mod error;
 mod fractal;
+mod handles;
 mod height_field;
 #[doc(hidden)]
 pub mod internals;
@@ -32,16 +40,25 @@ mod memory;
 mod mesh;
 mod parallel;
 mod query;
+mod scene;
 mod simd;
 mod terrain;
 mod volume;
 
 pub use bvh::{Answer, Builder, Bvh, BvhOptions, TreeStatistics, Visits};
+pub use character::{Character, CharacterOptions, Footing, Movement};
+pub use collide::{distance, intersecting_triangles, intersects};
+pub use convex::{Convex, Placed, Sweep};
+pub use dynamic::{DynamicTree, Proxy};
 pub use error::Error;
 pub use fractal::{Corners, Curve, Erosion, Landscape, Recipe, Style, point_count};
 pub use height_field::HeightField;
-pub use math::{Lattice, Ray, Region, Vec3};
+pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};
-pub use query::{Crossing, CrossingKind, Geometry, Hit, Part};
+pub use query::{
+    ClosestPoint, Contact, ContactId, ConvexPair, Crossing, CrossingKind, Geometry, Hit, Impact,
+    InstanceId, Manifold, Part, QueryOptions, Separation,
+};
+pub use scene::{Collision, Collisions, GeometryId, Instance, Scene, SceneEditor, SceneGeometry};
 pub use terrain::Terrain;
 pub use volume::{Aabb, Dop, Dop14, Dop18, Dop26, Obb, Primitive, Sphere, Volume};

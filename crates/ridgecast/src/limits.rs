@@ -18,8 +18,14 @@ pub const MAX_CELL_SIZE: f64 = 1e9;
 /// Diamond-square iterations, so the largest feature size is 2 to this power.
 pub const MAX_ITERATIONS: u32 = 30;
 
-/// Triangles in one mesh, and primitives in one tree.
+/// Triangles in one mesh, primitives in one tree, and instances in one scene.
 pub const MAX_PRIMITIVES: usize = 1 << 28;
 
 /// The most links from a tree's root to a leaf. Every builder keeps to it, whatever the input.
 pub const MAX_TREE_DEPTH: usize = 60;
+
+/// Corners of one convex hull. Points inside it do not count.
+pub const MAX_HULL_CORNERS: usize = 1 << 15;
+
+/// Manifolds between one shape and one surface. Beyond it, the deepest are kept.
+pub const MAX_MANIFOLDS: usize = 32;

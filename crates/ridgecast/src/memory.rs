@@ -49,6 +49,11 @@ pub(crate) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Ve
     Ok(buffer)
 }
 
+/// The bytes that a buffer has room for.
+pub(crate) fn held<T>(buffer: &Vec<T>) -> usize {
+    buffer.capacity() * size_of::<T>()
+}
+
 fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
 }

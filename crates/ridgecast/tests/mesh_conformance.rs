@@ -32,7 +32,7 @@ fn clump(random: &mut Random) -> Vec<[i32; 3]> {
 }
 
 fn binary<V: Volume>(mesh: &Mesh, builder: Builder) -> Box<dyn Geometry> {
-    Box::new(BinaryMesh::<V>::new(mesh.triangles().collect(), builder).unwrap())
+    Box::new(BinaryMesh::<V>::new(mesh.clone(), builder).unwrap())
 }
 
 proptest! {

@@ -7,6 +7,8 @@ pub mod meshes;
 pub mod oracle;
 mod random;
 pub mod rays;
+pub mod shapes;
+pub mod solids;
 
 pub use random::{Random, seeded};
 

@@ -27,8 +27,8 @@ impl Convert {
             Input::Recipe(world) => {
                 Ok(write_window(&self.output, &world.terrain, world.window, progress)?)
             }
-            Input::Mesh(_) => Err(Failure::wrong_call(format!(
-                "{} is a mesh, and only height maps and recipes can be converted",
+            Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
+                "{} is a mesh or a scene, and only height maps and recipes can be converted",
                 self.input.display()
             ))),
         })

@@ -3,15 +3,16 @@
 use crate::console::print_facts;
 use crate::failure::Failure;
 use crate::input::{Input, InputFlags};
+use ridgecast::{Aabb, Geometry};
 use ridgecast_io::{HeightMap, MeshData};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-/// Print a height map's size, range and place, or a mesh's triangles, bounds and area
+/// Print a height map's size, range and place, a mesh's triangles and area, or a scene's instances
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ridgecast info slope.asc --json")]
 pub struct Info {
-    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj)
+    /// A height map (.npy, .asc, .png), a recipe or scene (.toml), or a mesh (.obj)
     input: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -29,16 +30,23 @@ impl Info {
                     .map_err(|error| Failure::in_file(&self.input, error))?,
             ),
             Input::Mesh(mesh) => mesh_facts(&mesh),
+            Input::Scene(scene) => vec![
+                ("instances", json!(scene.instances().count())),
+                ("bounds", corners(scene.bounds())),
+            ],
         };
         print_facts(facts, self.json).map_err(Failure::other)
     }
 }
 
+fn corners(bounds: Option<Aabb>) -> Value {
+    json!(bounds.map(|bounds| [bounds.min().to_array(), bounds.max().to_array()]))
+}
+
 fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
-    let bounds = mesh.bounds().map(|bounds| [bounds.min().to_array(), bounds.max().to_array()]);
     vec![
         ("triangles", json!(mesh.triangles.len())),
-        ("bounds", json!(bounds)),
+        ("bounds", corners(mesh.bounds())),
         ("area", json!(mesh.area())),
     ]
 }

@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod bvh;
+mod collide;
 mod convert;
 mod generate;
 mod info;
@@ -14,6 +15,7 @@ pub enum Command {
     Render(Box<render::Render>),
     Generate(generate::Generate),
     Raycast(raycast::Raycast),
+    Collide(collide::Collide),
     Info(info::Info),
     Convert(convert::Convert),
     Bvh(bvh::Bvh),
@@ -25,6 +27,7 @@ impl Command {
             Self::Render(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Raycast(command) => command.run(),
+            Self::Collide(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Bvh(command) => command.run(),

@@ -1,8 +1,8 @@
 //! `ridgecast raycast`.
 
-use crate::console::{note, print, warn, with_progress};
+use crate::console::{print, warn, with_progress};
 use crate::failure::Failure;
-use crate::input::{Input, InputFlags};
+use crate::input::InputFlags;
 use crate::tree::TreeFlags;
 use crate::values::Device;
 use ridgecast_io::{HitRows, RayTable, write_hit_table, write_whole};
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
     after_help = "Example:\n  printf 'x,y,z,dx,dy,dz\\n500,500,4000,0,0,-1\\n' | ridgecast raycast alps.png -"
 )]
 pub struct Raycast {
-    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj)
+    /// A height map (.npy, .asc, .png), a recipe or scene (.toml), or a mesh (.obj)
     input: PathBuf,
     /// A table with the columns x,y,z,dx,dy,dz and optionally max; - is standard input
     rays: PathBuf,
@@ -49,13 +49,8 @@ impl Raycast {
             .iter()
             .for_each(|warning| warn(format!("{}: {warning}", self.rays.display())));
         let input = self.reading.open(&self.input)?;
-        if let Input::Recipe(world) = &input {
-            let ([width, height], [x, y]) = (world.window.size(), world.window.origin());
-            note(format!(
-                "rays see only the recipe's window, {width}x{height} samples from {x},{y}"
-            ));
-        }
-        let geometry = input.into_geometry(&self.input, &self.tree)?;
+        input.note_window();
+        let geometry = input.into_geometry(&self.input, &self.tree, None)?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,
             (true, false) => HitRows::All,

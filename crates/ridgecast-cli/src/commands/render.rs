@@ -8,11 +8,11 @@ use crate::values::{self, Device};
 use crate::world::WorldFlags;
 use clap::ValueEnum;
 use ridgecast::{Geometry, HeightField, Landscape, Vec3};
-use ridgecast_io::{PixelFormat, is_mesh_file, write_png};
+use ridgecast_io::{PixelFormat, is_mesh_file, is_scene_file, write_png};
 use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings};
 use std::path::{Path, PathBuf};
 
-/// Draw a height map, a mesh, or a terrain made on the spot
+/// Draw a height map, a mesh, a scene, or a terrain made on the spot
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ridgecast render
@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
   ridgecast render level.obj --up y --mode cost -o cost.png
   ridgecast render --camera 0,0,2500 --look-at 4000,4000,900 --sun 260,12 -o dusk.png")]
 pub struct Render {
-    /// A height map (.npy, .asc, .png), a recipe (.toml) or a mesh (.obj) [default: a new terrain]
+    /// A height map (.npy, .asc, .png), a recipe or scene (.toml), or a mesh (.obj) [default: a new terrain]
     input: Option<PathBuf>,
     /// The picture, a .png file
     #[arg(short, long, value_name = "FILE", default_value = "ridgecast.png")]
@@ -151,10 +151,14 @@ impl Render {
                 path.display()
             )));
         }
-        let (model, field);
+        let (model, scene, field);
         let subject = if let Some(path) = file.filter(|path| is_mesh_file(path)) {
             model = self.tree.geometry(self.reading.read_mesh(path)?, path)?;
             Subject::Model(&*model)
+        } else if let Some(path) = file.filter(|path| is_scene_file(path)) {
+            self.tree.warn_if_given();
+            scene = self.reading.read_scene(path)?;
+            Subject::Scene(&scene)
         } else {
             self.tree.warn_if_given();
             field = match file {

@@ -3,5 +3,7 @@
 mod decode;
 pub(crate) mod numbers;
 pub(crate) mod table;
+mod versioned;
 
 pub(crate) use decode::decode;
+pub(crate) use versioned::parse_versioned;

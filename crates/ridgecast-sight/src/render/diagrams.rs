@@ -36,7 +36,9 @@ pub(super) fn hillshade(
     let brightness = |hit: &Hit| {
         let landform = subject.ground().and_then(|field| Landform::at(field, hit));
         let normal = match subject {
-            Subject::Model(_) if hit.normal.dot(film.camera.towards(hit.point)) > 0.0 => {
+            Subject::Model(_) | Subject::Scene(_)
+                if hit.normal.dot(film.camera.towards(hit.point)) > 0.0 =>
+            {
                 -hit.normal
             }
             _ => landform.map_or(hit.normal, |landform| landform.normal),

@@ -38,7 +38,7 @@ pub(super) fn place_camera(
         View::Whole => whole(survey, options, size),
         View::Scenic => match subject {
 Subject::Ground(field) => scenic(field, survey, options, size),
-Subject::Model(_) => Err(Error::InvalidOption("the scenic view needs ground; for a mesh, use the whole or the top view, or place the camera".to_owned())),
+Subject::Model(_) | Subject::Scene(_) => Err(Error::InvalidOption("the scenic view needs ground; for a mesh or a scene, use the whole or the top view, or place the camera".to_owned())),
 },
         View::Top => Ok(top(survey, options.size)),
         View::From { position, target } => Camera::looking(

@@ -1,4 +1,4 @@
-//! Pictures of ground and of models.
+//! Pictures of ground, models and scenes.
 
 mod camera;
 mod colour;
@@ -8,6 +8,7 @@ mod framing;
 mod heat_map;
 mod landform;
 mod options;
+mod paint;
 mod palette;
 mod plinth;
 mod sampling;
@@ -98,7 +99,7 @@ fn draw(
     } else {
         match subject {
             Subject::Ground(_) => [camera.bearing() - 105.0, 23.0],
-            Subject::Model(_) => [camera.bearing() - 130.0, 42.0],
+            Subject::Model(_) | Subject::Scene(_) => [camera.bearing() - 130.0, 42.0],
         }
     });
     let sun = toward(bearing, elevation);

@@ -6,6 +6,7 @@
 use super::colour::{Rgb, ramp};
 use super::landform::Landform;
 use super::options::{RenderOptions, View};
+use super::paint::paint;
 use super::palette::Site;
 use super::plinth::with_walls;
 use super::sampling::{Sample, over_disc};
@@ -19,7 +20,7 @@ use ridgecast::{Geometry, HeightField, Hit, Landscape, Ray, Vec3};
 /// About twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
-const CLAY: Rgb = Rgb([0.3, 0.15, 0.08]);
+
 const TABLE: Rgb = Rgb([0.33, 0.35, 0.38]);
 const DEEP_WATER: Rgb = Rgb([0.004, 0.04, 0.075]);
 const SHALLOW_WATER: Rgb = Rgb([0.03, 0.27, 0.27]);
@@ -264,7 +265,7 @@ impl<'a> Scenery<'a> {
         } else if self.walled.is_some() {
             self.wall(hit?)
         } else {
-            clay(ray, hit?)
+            matt(ray, hit?, paint(self.subject, hit?))
         };
         Some(surface)
     }
@@ -335,13 +336,13 @@ impl<'a> Scenery<'a> {
 }
 
 /// A model looks the same from both sides of a triangle.
-fn clay(ray: &Ray, hit: &Hit) -> Surface {
+fn matt(ray: &Ray, hit: &Hit, paint: Rgb) -> Surface {
     let mut hit = *hit;
     if hit.normal.dot(ray.direction()) > 0.0 {
         hit.normal = -hit.normal;
     }
     let Hit { distance, point, normal, .. } = hit;
     // Indoors, where neither sun nor sky reaches, this alone tells the walls apart.
-    let colour = CLAY * (0.6 - 0.5 * normal.dot(ray.direction()) as f32);
+    let colour = paint * (0.6 - 0.5 * normal.dot(ray.direction()) as f32);
     Surface { distance, point, normal, colour, hit: Some(hit), is_water: false }
 }

@@ -1,8 +1,8 @@
 //! What a picture is of.
 
-use ridgecast::{Geometry, HeightField, Mesh};
+use ridgecast::{Geometry, HeightField, Mesh, Scene};
 
-/// What [`render`](crate::render) draws. A `&HeightField` or a `&Mesh` converts into it.
+/// What [`render`](crate::render) draws. A `&HeightField`, a `&Mesh` or a `&Scene` converts into it.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum Subject<'a> {
@@ -10,6 +10,8 @@ pub enum Subject<'a> {
     Ground(&'a HeightField),
     /// Drawn as clay on a table.
     Model(&'a dyn Geometry),
+    /// Drawn like a model, with green ground and painted shapes.
+    Scene(&'a Scene),
 }
 
 impl<'a> Subject<'a> {
@@ -17,13 +19,14 @@ impl<'a> Subject<'a> {
         match self {
             Self::Ground(field) => field,
             Self::Model(geometry) => geometry,
+            Self::Scene(scene) => scene,
         }
     }
 
     pub(super) fn ground(self) -> Option<&'a HeightField> {
         match self {
             Self::Ground(field) => Some(field),
-            Self::Model(_) => None,
+            Self::Model(_) | Self::Scene(_) => None,
         }
     }
 }
@@ -37,5 +40,11 @@ impl<'a> From<&'a HeightField> for Subject<'a> {
 impl<'a> From<&'a Mesh> for Subject<'a> {
     fn from(mesh: &'a Mesh) -> Self {
         Self::Model(mesh)
+    }
+}
+
+impl<'a> From<&'a Scene> for Subject<'a> {
+    fn from(scene: &'a Scene) -> Self {
+        Self::Scene(scene)
     }
 }

@@ -22,7 +22,7 @@ impl Survey {
     pub fn of(subject: Subject<'_>) -> Result<Self, Error> {
         match subject {
             Subject::Ground(field) => Self::of_ground(field),
-            Subject::Model(geometry) => Self::of_model(geometry),
+            model => Self::of_model(model.geometry()),
         }
     }
 

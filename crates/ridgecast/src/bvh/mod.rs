@@ -4,6 +4,7 @@ pub(crate) mod bloat;
 pub(crate) mod build;
 mod fit;
 mod options;
+mod pair;
 mod search;
 mod statistics;
 mod tree;

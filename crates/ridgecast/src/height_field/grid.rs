@@ -23,7 +23,8 @@ pub(super) struct FacetId {
 
 impl FacetId {
     /// Counter-clockwise from the cell's south-west one.
-    fn corners(self) -> [[usize; 2]; 3] {
+    #[inline(always)]
+    pub fn corners(self) -> [[usize; 2]; 3] {
         let (x, y, north_west) = (self.cell.x(), self.cell.y(), usize::from(self.north_west));
         [[x, y], [x + 1, y + north_west], [x + 1 - north_west, y + 1]]
     }
@@ -129,6 +130,18 @@ impl Grid {
 
     /// The facet that a vertical ray through the point hits.
     pub fn facet_at(&self, point: [f64; 2]) -> Option<FacetId> {
+        self.facets_at(point).next()
+    }
+
+    /// All that it meets, of which there are several on an edge or vertex.
+    pub fn facets_at(&self, point: [f64; 2]) -> impl Iterator<Item = FacetId> {
+        let facets =
+            self.cells_at(point).into_iter().flat_map(|[first, last]| facets_of_cells(first, last));
+        facets.filter(move |&facet| self.has(facet) && self.facet(facet).triangle().covers(point))
+    }
+
+    /// The first and the last cell that hold the point.
+    fn cells_at(&self, point: [f64; 2]) -> Option<[[usize; 2]; 2]> {
         let mut first = [0; 2];
         let mut last = [0; 2];
         for axis in 0..2 {
@@ -145,8 +158,7 @@ impl Grid {
             first[axis] = holding.next()? as usize;
             last[axis] = holding.next().map_or(first[axis], |cell| cell as usize);
         }
-        facets_of_cells(first, last)
-            .find(|&facet| self.has(facet) && self.facet(facet).triangle().covers(point))
+        Some([first, last])
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod batch;
 mod beam;
+mod blocks;
 mod candidates;
 mod course;
 mod facet;
@@ -22,8 +23,8 @@ use crate::bvh::Visits;
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Lattice, Ray, Region, Vec3};
-use crate::query::geometry::sealed::Batches;
-use crate::query::{Crossing, Geometry, Hit};
+use crate::query::sealed::RayQueries;
+use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use grid::Grid;
@@ -53,6 +54,7 @@ use tree::{BRANCHING, HeightTree};
 pub struct HeightField {
     tracer: Tracer,
     has_heights: bool,
+    thickness: f64,
     path: SimdPath,
 }
 
@@ -97,7 +99,34 @@ impl HeightField {
         let bounds =
             Aabb::from_ordered(Vec3::new(west, south, lowest), Vec3::new(east, north, highest));
         let frame = Frame::new(&grid, bounds);
-        Ok(Self { tracer: Tracer { grid, tree, frame }, has_heights, path })
+        Ok(Self {
+            tracer: Tracer { grid, tree, frame },
+            has_heights,
+            thickness: f64::INFINITY,
+            path,
+        })
+    }
+
+    /// Makes the ground solid only to `metres` below its surface, which leaves room for caves. By
+    /// default it is infinite. Rays see the surface alone in any case.
+    ///
+    /// # Errors
+    /// Unless the thickness is above zero.
+    pub fn with_thickness(self, metres: f64) -> Result<Self, Error> {
+        match metres > 0.0 {
+            true => Ok(Self {
+                thickness: if metres > MAX_COORDINATE { f64::INFINITY } else { metres },
+                ..self
+            }),
+            false => {
+                Err(Error::invalid("the ground's thickness", metres, "use more than zero metres"))
+            }
+        }
+    }
+
+    /// How far below its surface the ground is solid.
+    pub fn thickness(&self) -> f64 {
+        self.thickness
     }
 
     /// The samples, row-major with the north row first.
@@ -159,19 +188,19 @@ impl Geometry for HeightField {
         dispatch!(self.path, simd => self.tracer.any(simd, ray))
     }
 
-    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        dispatch!(self.path, simd => self.tracer.all(simd, ray, crossings));
-    }
-
     fn visits(&self, ray: &Ray) -> Visits {
         let leaves = dispatch!(self.path, simd => self.tracer.count_leaves(simd, ray));
         Visits { nodes: leaves, primitives: 2 * BRANCHING * BRANCHING * leaves }
     }
 }
 
-impl Batches for HeightField {
+impl RayQueries for HeightField {
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
+    }
+
+    fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
+        dispatch!(self.path, simd => self.tracer.all(simd, ray, list));
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {

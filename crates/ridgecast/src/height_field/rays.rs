@@ -10,7 +10,6 @@ use super::probe::{Frame, Probe};
 use super::tree::HeightTree;
 use super::walk::Reached;
 use crate::math::Ray;
-use crate::query::crossing::sort_and_merge;
 use crate::query::triangle::{Glance, Place};
 use crate::query::{Crossing, Hit};
 use crate::simd::outlined;
@@ -155,7 +154,6 @@ impl Tracer {
 
     #[inline(always)]
     pub fn all<S: Simd>(&self, simd: S, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        crossings.clear();
         self.for_each_leaf(
             simd,
             ray,
@@ -165,7 +163,6 @@ impl Tracer {
                 Continue(())
             },
         );
-        sort_and_merge(crossings);
     }
 
     fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {

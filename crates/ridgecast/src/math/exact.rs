@@ -33,6 +33,34 @@ pub(crate) fn determinant(a: Difference, b: Difference, c: Difference) -> f64 {
     sum.parts[..sum.len].iter().fold(0.0, |total, part| total + part)
 }
 
+/// How far a point is in front of a triangle, times twice its area. The sign is exact.
+#[inline]
+pub(crate) fn height_over([a, b, c]: [Vec3; 3], point: Vec3) -> f64 {
+    let (to_b, to_c, to_point) = (b - a, c - a, point - a);
+    let rough = to_b.cross(to_c).dot(to_point);
+    let scale = to_b.sum_of_magnitudes() * to_c.sum_of_magnitudes() * to_point.sum_of_magnitudes();
+    match rough.abs() > 8.0 * f64::EPSILON * scale {
+        true => rough,
+        false => {
+            determinant(Difference::new(point, a), Difference::new(b, a), Difference::new(c, a))
+        }
+    }
+}
+
+/// A triangle's normal, twice its area long. It is good to 1e-12 however thin the triangle, and zero
+/// only if there is no area.
+#[inline(always)]
+pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
+    let (to_b, to_c) = (b - a, c - a);
+    let rough = to_b.cross(to_c);
+    if rough.sum_of_magnitudes() > 1e-3 * to_b.sum_of_magnitudes() * to_c.sum_of_magnitudes() {
+        return rough;
+    }
+    std::hint::cold_path();
+    let along = |axis: Vec3| determinant(axis.into(), Difference::new(b, a), Difference::new(c, a));
+    [Vec3::X, Vec3::Y, Vec3::Z].map(along).into()
+}
+
 struct Expansion {
     parts: [f64; Self::CAPACITY],
     len: usize,

@@ -1,14 +1,20 @@
-//! Points, rays, the sample lattice and exact arithmetic.
+//! Points, poses, rays, the sample lattice and exact arithmetic.
 
 pub(crate) mod exact;
+#[cfg(feature = "mint")]
+mod interop;
 mod lattice;
 mod order;
+mod pose;
+mod quaternion;
 mod ray;
 mod region;
 mod vec3;
 
 pub use lattice::Lattice;
 pub(crate) use order::{greater, lesser};
+pub use pose::Pose;
+pub use quaternion::Quaternion;
 pub use ray::Ray;
 pub use region::Region;
 pub use vec3::Vec3;

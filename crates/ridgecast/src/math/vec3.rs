@@ -100,6 +100,36 @@ impl Vec3 {
         greater(greater(self.x, self.y), self.z)
     }
 
+    /// The same direction at length 1, unless it is too short to have one.
+    #[inline(always)]
+    pub(crate) fn unit(self) -> Option<Self> {
+        let squared = self.dot(self);
+        (squared >= f64::MIN_POSITIVE).then(|| self / squared.sqrt())
+    }
+
+    /// A unit vector at right angles to this one; up, where that will do.
+    pub(crate) fn perpendicular(self) -> Self {
+        let helper = if self.dominant_axis() == 2 { Self::X } else { Self::Z };
+        self.cross(helper).cross(self).unit().unwrap_or(Self::Z)
+    }
+
+    /// The first axis of the greatest magnitude.
+    #[inline]
+    pub(crate) fn dominant_axis(self) -> usize {
+        let Self { x, y, z } = self.abs();
+        if x >= y && x >= z { 0 } else { 1 + usize::from(z > y) }
+    }
+
+    #[inline]
+    pub(crate) fn mean(points: &[Self]) -> Self {
+        points.iter().fold(Self::ZERO, |sum, &point| sum + point) / points.len() as f64
+    }
+
+    /// By x, then y, then z.
+    pub(crate) fn total_cmp(self, other: Self) -> std::cmp::Ordering {
+        self.x.total_cmp(&other.x).then(self.y.total_cmp(&other.y)).then(self.z.total_cmp(&other.z))
+    }
+
     /// Refuses a point that is not finite, or is past the limit.
     #[inline]
     pub(crate) fn check(self, name: impl FnOnce() -> String) -> Result<(), Error> {

@@ -1,28 +1,31 @@
 //! A mesh's triangles in a binary tree of any volume, to compare volumes and builders.
 
+use super::Mesh;
 use super::goal::{Any, Goal, Nearest, Question};
 use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
+use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
-use crate::query::crossing::sort_and_merge;
-use crate::query::geometry::sealed::Batches;
+use crate::query::sealed::{Member, RayQueries, ShapeQueries};
 use crate::query::slanted::{DISTANCE_SLACK, Slanted};
-use crate::query::{Crossing, Geometry, Hit};
+use crate::query::{Crossing, Geometry, Hit, Impact, Manifold, QueryOptions, Separation};
 use crate::simd::vectors::load;
 use crate::volume::{Aabb, Volume};
 use fearless_simd::Fallback;
 
-/// Gives the very answers of a `Mesh` with the same triangles.
+/// Gives the very answers of the `Mesh` that it is made from. Only rays use the binary tree.
 pub struct BinaryMesh<V> {
     triangles: Vec<[Vec3; 3]>,
     tree: Bvh<V>,
+    mesh: Mesh,
 }
 
 impl<V: Volume> BinaryMesh<V> {
     /// # Errors
     /// As `Bvh::with_options`.
-    pub fn new(triangles: Vec<[Vec3; 3]>, options: impl Into<BvhOptions>) -> Result<Self, Error> {
-        Ok(Self { tree: Bvh::with_options(&triangles, options)?, triangles })
+    pub fn new(mesh: Mesh, options: impl Into<BvhOptions>) -> Result<Self, Error> {
+        let triangles: Vec<_> = mesh.triangles().collect();
+        Ok(Self { tree: Bvh::with_options(&triangles, options)?, triangles, mesh })
     }
 
     /// Of the tree, without the triangles.
@@ -59,23 +62,66 @@ impl<V: Volume> Geometry for BinaryMesh<V> {
         self.ask::<Any>(ray).0
     }
 
-    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        crossings.clear();
-        self.trace(ray, crossings);
-        sort_and_merge(crossings);
-    }
-
     fn visits(&self, ray: &Ray) -> Visits {
         self.ask::<Nearest>(ray).1
     }
 }
 
-impl<V: Volume> Batches for BinaryMesh<V> {
+impl<V: Volume> RayQueries for BinaryMesh<V> {
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
     }
 
+    fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
+        self.trace(ray, list);
+    }
+
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
         rays.iter().zip(blocked).for_each(|(ray, blocked)| *blocked = self.cast_ray_any(ray));
+    }
+}
+
+impl<V> ShapeQueries for BinaryMesh<V> {
+    fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        self.mesh.holds(point, options)
+    }
+
+    fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
+        self.mesh.touches(shape, options)
+    }
+
+    fn separation(
+        &self,
+        shape: &Placed<'_>,
+        limit: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Separation> {
+        self.mesh.separation(shape, limit, options)
+    }
+
+    fn gather_contacts(
+        &self,
+        shape: &Placed<'_>,
+        options: &QueryOptions<'_>,
+        list: &mut Vec<Manifold>,
+    ) {
+        self.mesh.gather_contacts(shape, options, list);
+    }
+
+    fn first_impact(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Impact> {
+        self.mesh.first_impact(sweep, until, options)
+    }
+
+    fn solid_bounds(&self) -> Option<Aabb> {
+        self.mesh.solid_bounds()
+    }
+
+    fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64) {
+        self.mesh.for_each_member(near, limit, visit);
     }
 }

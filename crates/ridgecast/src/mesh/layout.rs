@@ -142,13 +142,19 @@ impl Leaf<'_> {
     }
 
     #[inline(always)]
-    pub fn triangle<S: Simd>(self, simd: S, lane: usize, origin: Vec3) -> Slanted<S> {
+    pub fn corners(self, lane: usize) -> [[f32; 3]; 3] {
         let corner = |first: usize| {
             [self.at(first, lane), self.at(first + 3, lane), self.at(first + 6, lane)]
         };
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline(always)]
+    pub fn triangle<S: Simd>(self, simd: S, lane: usize, origin: Vec3) -> Slanted<S> {
+        let [a, b, c] = self.corners(lane);
         Slanted {
             origin: load(simd, origin),
-            corners: [widen(simd, corner(0)), widen(simd, corner(1)), widen(simd, corner(2))],
+            corners: [widen(simd, a), widen(simd, b), widen(simd, c)],
         }
     }
 

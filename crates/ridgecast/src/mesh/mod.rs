@@ -2,6 +2,7 @@
 
 mod batch;
 pub(crate) mod binary;
+mod branches;
 mod collapse;
 mod goal;
 mod layout;
@@ -17,21 +18,23 @@ mod stream;
 mod surface;
 mod tree;
 mod walk;
+mod winding;
 
 pub use options::{MeshOptions, Quality};
 
 use crate::bvh::Visits;
 use crate::bvh::bloat::{Areas, check_max_bloat};
+use crate::collide::self_intersections;
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
-use crate::query::crossing::sort_and_merge;
-use crate::query::geometry::sealed::Batches;
-use crate::query::{Crossing, Geometry, Hit};
+use crate::query::sealed::RayQueries;
+use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use goal::{Any, Counted, Nearest};
 use probe::Frame;
 use std::fmt;
+use std::sync::OnceLock;
 use surface::Surface;
 use tree::WideTree;
 use walk::Tracer;
@@ -59,6 +62,8 @@ pub struct Mesh {
     options: MeshOptions,
     areas_when_built: Areas,
     bloat: f64,
+    /// For the inside test, which finds it when first asked.
+    rim: OnceLock<Vec<[u32; 2]>>,
     path: SimdPath,
 }
 
@@ -86,7 +91,15 @@ impl Mesh {
         check_max_bloat(options.max_bloat)?;
         let surface = Surface::new(vertices, triangles)?;
         let (tracer, areas_when_built) = build(&surface, options.quality, path)?;
-        Ok(Self { tracer, surface, options, areas_when_built, bloat: 1.0, path })
+        Ok(Self {
+            tracer,
+            surface,
+            options,
+            areas_when_built,
+            bloat: 1.0,
+            rim: OnceLock::new(),
+            path,
+        })
     }
 
     /// Moves the vertices, in O(n), and keeps the tree's shape. Answers stay exact, but rays slow
@@ -96,7 +109,10 @@ impl Mesh {
     /// If a vertex is not finite, or their number has changed. The mesh stays as it was.
     pub fn refit(&mut self, vertices: &[impl Into<Vec3> + Copy]) -> Result<(), Error> {
         self.surface.move_to(vertices)?;
-        self.refit_tree();
+        let fit = self.tracer.tree.refit(&self.surface, self.path);
+        self.tracer.frame = Frame::new(self.surface.origin, &fit);
+        self.bloat = fit.areas.bloat_since(&self.areas_when_built);
+        self.rim.take();
         Ok(())
     }
 
@@ -145,15 +161,17 @@ impl Mesh {
         (0..self.indices().len()).map(|index| self.surface.triangle(index))
     }
 
+    /// Replaces `pairs` with the triangles that pass through, touch or lie on each other, in order.
+    /// Corners in the same place and the edges between them are shared, and do not count.
+    pub fn self_intersections(&self, pairs: &mut Vec<[Part; 2]>) {
+        pairs.clear();
+        self_intersections(self, pairs);
+        pairs.sort_unstable();
+    }
+
     /// The memory in use: vertices, indices and tree together.
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.surface.bytes() + self.tracer.tree.bytes()
-    }
-
-    fn refit_tree(&mut self) {
-        let fit = self.tracer.tree.refit(&self.surface, self.path);
-        self.tracer.frame = Frame::new(self.surface.origin, &fit);
-        self.bloat = fit.areas.bloat_since(&self.areas_when_built);
     }
 }
 
@@ -176,12 +194,6 @@ impl Geometry for Mesh {
         dispatch!(self.path, simd => call self.tracer.answer::<_, Any>(simd, ray))
     }
 
-    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        crossings.clear();
-        dispatch!(self.path, simd => self.tracer.trace(simd, ray, crossings));
-        sort_and_merge(crossings);
-    }
-
     fn visits(&self, ray: &Ray) -> Visits {
         let mut counted = Counted::default();
         dispatch!(self.path, simd => self.tracer.trace(simd, ray, &mut counted));
@@ -189,9 +201,13 @@ impl Geometry for Mesh {
     }
 }
 
-impl Batches for Mesh {
+impl RayQueries for Mesh {
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         dispatch!(self.path, simd => self.tracer.answer_batch::<_, Nearest>(simd, rays, hits));
+    }
+
+    fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
+        dispatch!(self.path, simd => self.tracer.trace(simd, ray, list));
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {

@@ -2,6 +2,7 @@
 
 use super::hit::Hit;
 use super::triangle::{Place, Strike};
+use std::cell::Cell;
 
 /// How a ray passes a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,10 +21,10 @@ pub struct Crossing {
     /// The hit on one of the triangles there.
     pub hit: Hit,
     /// Entries less exits of the nudged ray, over the triangles merged so far.
-    net_entries: i32,
+    pub(crate) net_entries: i32,
     /// The same for the ray itself.
     net_fronts: i32,
-    on_boundary: bool,
+    pub(crate) on_boundary: bool,
     on_rim: bool,
 }
 
@@ -67,4 +68,16 @@ pub(crate) fn sort_and_merge(crossings: &mut Vec<Crossing>) {
         }
         shared
     });
+}
+
+/// Lends a list that keeps its memory from call to call on this thread.
+pub(crate) fn with_scratch<T>(work: impl FnOnce(&mut Vec<Crossing>) -> T) -> T {
+    thread_local! {
+        static SCRATCH: Cell<Vec<Crossing>> = const { Cell::new(Vec::new()) };
+    }
+    // Taking it out lets a user's predicate make queries of its own.
+    let mut crossings = SCRATCH.take();
+    let result = work(&mut crossings);
+    SCRATCH.set(crossings);
+    result
 }

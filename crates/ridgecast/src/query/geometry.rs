@@ -1,24 +1,34 @@
 //! The queries that every geometry answers.
 
-use super::{Crossing, Hit};
+use super::crossing::{sort_and_merge, with_scratch};
+use super::sealed::{RayQueries, ShapeQueries};
+use super::{ClosestPoint, Crossing, Hit, Impact, Manifold, QueryOptions, Separation};
 use crate::bvh::Visits;
-use crate::math::Ray;
+use crate::convex::{Convex, Placed, Sweep};
+use crate::error::Error;
+use crate::math::{Pose, Ray, Vec3};
 use crate::parallel::for_each_chunk;
 use crate::volume::Aabb;
 
 /// Enough rays to outweigh handing them to a thread, and few enough to balance the load.
 const RAYS_PER_TASK: usize = 2048;
 
-/// A surface that answers ray queries.
+const EVERYTHING: &QueryOptions<'static> = &QueryOptions::EVERYTHING;
+
+/// Something that answers queries about rays, points and convex shapes. Each query has a second
+/// form, ending in `_with`, that takes [`QueryOptions`].
 ///
-/// Triangles are closed and are hit from both sides; one that is coplanar with the ray is not
-/// hit. Answers have the same bits on every instruction set and thread count, singly and in
-/// batches. Queries do not panic, and allocate only to grow the caller's buffers.
+/// Rays see surfaces only. Triangles are closed and are hit from both sides; one that is coplanar
+/// with the ray is not hit. For points and shapes, ground and convex shapes are solid, and a mesh is
+/// a sheet.
 ///
-/// Batches replace the buffer's contents with one answer per ray, and run on rayon's current
+/// Answers have the same bits on every instruction set and thread count, singly and in
+/// batches. Queries do not panic, and allocate nothing once warm.
+///
+/// Lists replace the buffer's contents. Batches give one answer per ray, and run on rayon's current
 /// thread pool. The trait is sealed.
-pub trait Geometry: sealed::Batches + Send + Sync {
-    /// A box around every triangle, or `None` where there are no heights or triangles at all.
+pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
+    /// A box around the surface, or `None` where there is none at all.
     fn bounds(&self) -> Option<Aabb>;
 
     /// The nearest hit.
@@ -27,8 +37,10 @@ pub trait Geometry: sealed::Batches + Send + Sync {
     /// Whether there is any hit. This is the fastest query, for shadows and sight lines.
     fn cast_ray_any(&self, ray: &Ray) -> bool;
 
-    /// Replaces `crossings` with every place where the ray meets the surface, nearest first.
-    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>);
+    /// Every place where the ray meets the surface, nearest first.
+    fn cast_ray_all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
+        self.cast_ray_all_with(ray, EVERYTHING, crossings);
+    }
 
     /// The work that [`cast_ray`](Self::cast_ray) takes. A height field counts only its leaves, of
     /// 32 triangles each. Unlike answers, these counts may differ between instruction sets and releases.
@@ -46,11 +58,166 @@ pub trait Geometry: sealed::Batches + Send + Sync {
 
     /// [`cast_ray_all`](Self::cast_ray_all) for each ray.
     fn cast_rays_all(&self, rays: &[Ray], crossings: &mut Vec<Vec<Crossing>>) {
-        answer_in_tasks(rays, crossings, |rays, lists| {
-            for (ray, list) in rays.iter().zip(lists) {
-                self.cast_ray_all(ray, list);
+        self.cast_rays_all_with(rays, EVERYTHING, crossings);
+    }
+
+    /// The nearest point, or `None` if the geometry is empty.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn closest_point(&self, point: Vec3) -> Result<Option<ClosestPoint>, Error> {
+        self.closest_point_with(point, EVERYTHING)
+    }
+
+    /// Whether the point is inside or on the surface. Inside a mesh means a winding number of at
+    /// least ½, of either sign, which also serves meshes with holes.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn contains(&self, point: Vec3) -> Result<bool, Error> {
+        self.contains_with(point, EVERYTHING)
+    }
+
+    /// Whether the shape touches or overlaps this geometry, or is within its margin of it.
+    fn overlaps(&self, shape: &Placed<'_>) -> bool {
+        self.touches(shape, EVERYTHING)
+    }
+
+    /// The contacts of a shape that [overlaps](Self::overlaps). This geometry is the first of each
+    /// pair and the shape the second, so normals point the way to push the shape.
+    ///
+    /// Inner edges give no normals of their own, and a shape buried in ground is pushed up. Of each
+    /// surface, the deepest [`MAX_MANIFOLDS`](crate::limits::MAX_MANIFOLDS) are kept.
+    fn contacts(&self, shape: &Placed<'_>, manifolds: &mut Vec<Manifold>) {
+        self.contacts_with(shape, EVERYTHING, manifolds);
+    }
+
+    /// The first touch of a moving shape, however fast. One that starts in touch gives the fraction 0.
+    ///
+    /// With a margin, the shape stops that far short: its skin. It may also start within its skin, and
+    /// is then stopped only by what it moves toward, so a shape at rest can slide along the ground.
+    fn sweep(&self, sweep: &Sweep<'_>) -> Option<Impact> {
+        self.first_impact(sweep, 1.0, EVERYTHING)
+    }
+
+    /// [`cast_ray`](Self::cast_ray) with options.
+    fn cast_ray_with(&self, ray: &Ray, options: &QueryOptions<'_>) -> Option<Hit> {
+        let nearest = self.cast_ray(ray)?;
+        if options.accepts(nearest.part) {
+            return Some(nearest);
+        }
+        with_scratch(|crossings| {
+            self.cast_ray_all_with(ray, options, crossings);
+            Some(crossings.first()?.hit)
+        })
+    }
+
+    /// [`cast_ray_any`](Self::cast_ray_any) with options.
+    fn cast_ray_any_with(&self, ray: &Ray, options: &QueryOptions<'_>) -> bool {
+        match options.predicate {
+            Some(_) => self.cast_ray_with(ray, options).is_some(),
+            None => self.cast_ray_any(ray),
+        }
+    }
+
+    /// [`cast_ray_all`](Self::cast_ray_all) with options.
+    fn cast_ray_all_with(
+        &self,
+        ray: &Ray,
+        options: &QueryOptions<'_>,
+        crossings: &mut Vec<Crossing>,
+    ) {
+        crossings.clear();
+        self.gather_crossings(ray, options, crossings);
+        crossings.retain(|crossing| options.accepts(crossing.hit.part));
+        sort_and_merge(crossings);
+    }
+
+    /// [`cast_rays`](Self::cast_rays) with options.
+    fn cast_rays_with(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        hits: &mut Vec<Option<Hit>>,
+    ) {
+        match options.sees_everything() {
+            true => self.cast_rays(rays, hits),
+            false => answer_each(rays, hits, |ray, hit| *hit = self.cast_ray_with(ray, options)),
+        }
+    }
+
+    /// [`cast_rays_any`](Self::cast_rays_any) with options.
+    fn cast_rays_any_with(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        blocked: &mut Vec<bool>,
+    ) {
+        match options.sees_everything() {
+            true => self.cast_rays_any(rays, blocked),
+            false => {
+                answer_each(rays, blocked, |ray, any| *any = self.cast_ray_any_with(ray, options))
             }
-        });
+        }
+    }
+
+    /// [`cast_rays_all`](Self::cast_rays_all) with options.
+    fn cast_rays_all_with(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        crossings: &mut Vec<Vec<Crossing>>,
+    ) {
+        answer_each(rays, crossings, |ray, list| self.cast_ray_all_with(ray, options, list));
+    }
+
+    /// [`closest_point`](Self::closest_point) with options.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn closest_point_with(
+        &self,
+        point: Vec3,
+        options: &QueryOptions<'_>,
+    ) -> Result<Option<ClosestPoint>, Error> {
+        point.check(|| "the point".to_owned())?;
+        let pose = Pose { translation: point, ..Pose::IDENTITY };
+        let nearest = self.separation(&Convex::POINT.at(pose), f64::INFINITY, options);
+        Ok(nearest.map(|Separation { distance, points, parts }| ClosestPoint {
+            distance,
+            point: if distance == 0.0 { point } else { points[0] },
+            part: parts[0],
+        }))
+    }
+
+    /// [`contains`](Self::contains) with options.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn contains_with(&self, point: Vec3, options: &QueryOptions<'_>) -> Result<bool, Error> {
+        point.check(|| "the point".to_owned())?;
+        Ok(self.holds(point, options))
+    }
+
+    /// [`overlaps`](Self::overlaps) with options.
+    fn overlaps_with(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
+        self.touches(shape, options)
+    }
+
+    /// [`contacts`](Self::contacts) with options.
+    fn contacts_with(
+        &self,
+        shape: &Placed<'_>,
+        options: &QueryOptions<'_>,
+        manifolds: &mut Vec<Manifold>,
+    ) {
+        manifolds.clear();
+        self.gather_contacts(shape, options, manifolds);
+    }
+
+    /// [`sweep`](Self::sweep) with options.
+    fn sweep_with(&self, sweep: &Sweep<'_>, options: &QueryOptions<'_>) -> Option<Impact> {
+        self.first_impact(sweep, 1.0, options)
     }
 }
 
@@ -65,12 +232,12 @@ fn answer_in_tasks<T: Default + Send>(
     });
 }
 
-pub(crate) mod sealed {
-    use super::{Hit, Ray};
-
-    /// One thread's share of a batch. The slices are equally long, and every answer is overwritten.
-    pub trait Batches {
-        fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]);
-        fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]);
-    }
+fn answer_each<T: Default + Send>(
+    rays: &[Ray],
+    answers: &mut Vec<T>,
+    answer: impl Fn(&Ray, &mut T) + Sync,
+) {
+    answer_in_tasks(rays, answers, |rays, answers| {
+        rays.iter().zip(answers).for_each(|(ray, slot)| answer(ray, slot));
+    });
 }

@@ -1,9 +1,9 @@
 //! The answer to a ray query.
 
-use super::part::Part;
+use super::part::{InstanceId, Part};
 use super::triangle::PLANE_ROUNDING;
 use crate::error::Error;
-use crate::math::{Ray, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 
 /// Where a ray met a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,8 @@ pub struct Hit {
     pub distance: f64,
     /// The point on the surface.
     pub point: Vec3,
-    /// The unit normal of the triangle's front, whichever side was hit. On ground it points up.
+    /// The unit normal of the triangle's front, whichever side was hit. On ground it points up,
+    /// and on a convex shape outward.
     pub normal: Vec3,
     /// What was hit.
     pub part: Part,
@@ -48,11 +49,31 @@ impl Hit {
         }
     }
 
+    /// From the frame that `pose` places, and from the geometry to its instance.
+    #[inline]
+    pub(crate) fn placed(self, pose: &Pose, instance: InstanceId) -> Self {
+        let (point, inward) =
+            (pose.transform_point(self.point), pose.transform_vector(self.inward));
+        // A spawned ray must also clear the rounding of the way out of the frame and back in.
+        let travel = self.point.sum_of_magnitudes() + pose.translation.sum_of_magnitudes();
+        let (normal, part) =
+            (pose.transform_vector(self.normal), self.part.of_instance(Some(instance)));
+        Self::new(
+            self.distance,
+            point,
+            normal,
+            part,
+            self.weights,
+            inward,
+            f64::from(self.size) + travel,
+        )
+    }
+
     /// The shares of the triangle's three corners in [`point`](Self::point), for blending normals,
     /// colours or texture coordinates. They sum to 1 but for rounding.
     ///
     /// On a mesh the corners come in the triangle's own order. On ground they run counter-clockwise
-    /// from the cell's south-west sample.
+    /// from the cell's south-west sample. On a convex shape other than a triangle they mean nothing.
     #[inline]
     pub fn barycentric(&self) -> [f64; 3] {
         let [second, third] = self.weights.map(|weight| weight.max(0.0));

@@ -1,13 +1,24 @@
-//! The vocabulary that every geometry shares, and the triangle test behind all their answers.
+//! The vocabulary that every geometry shares, and the tests behind all their answers.
 
+mod answers;
+mod convex_geometry;
+mod convex_pair;
 pub(crate) mod crossing;
-pub(crate) mod geometry;
+mod geometry;
 mod hit;
+mod manifold;
+mod options;
 mod part;
+pub(crate) mod sealed;
 pub(crate) mod slanted;
 pub(crate) mod triangle;
+pub(crate) mod triangle_tree;
 
+pub use answers::{ClosestPoint, Impact, Separation};
+pub use convex_pair::ConvexPair;
 pub use crossing::{Crossing, CrossingKind};
 pub use geometry::Geometry;
 pub use hit::Hit;
-pub use part::Part;
+pub use manifold::{Contact, ContactId, Manifold};
+pub use options::QueryOptions;
+pub use part::{InstanceId, Part};

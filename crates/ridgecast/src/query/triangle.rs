@@ -64,7 +64,7 @@ impl Glance {
 
 impl Strike {
     #[inline(always)]
-    fn is_on(&self, ray: &Ray) -> bool {
+    pub(crate) fn is_on(&self, ray: &Ray) -> bool {
         self.t >= 0.0 && self.distance <= ray.max_distance
     }
 
@@ -139,7 +139,7 @@ impl Triangle {
 }
 
 fn parameter_at_vertex(ray: &Ray, vertex: Vec3) -> f64 {
-    let axis = dominant_axis(ray.step.to_array());
+    let axis = ray.step.dominant_axis();
     (vertex - ray.origin).to_array()[axis] / ray.step.to_array()[axis]
 }
 
@@ -150,17 +150,6 @@ fn parameter_at_edge(ray: &Ray, one: Vec3, other: Vec3) -> f64 {
     let edge = Difference::new(end, start);
     let axes = [Vec3::X, Vec3::Y, Vec3::Z].map(Difference::from);
     let across = axes.map(|axis| determinant(axis, ray.step.into(), edge));
-    let axis = dominant_axis(across);
+    let axis = Vec3::from(across).dominant_axis();
     determinant(axes[axis], Difference::new(start, ray.origin), edge) / across[axis]
-}
-
-fn dominant_axis(vector: [f64; 3]) -> usize {
-    let [x, y, z] = vector.map(f64::abs);
-    if x >= y && x >= z {
-        0
-    } else if y >= z {
-        1
-    } else {
-        2
-    }
 }

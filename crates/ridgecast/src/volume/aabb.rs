@@ -2,10 +2,11 @@
 
 use super::ROUNDING;
 use super::bounding::{Bounding, Volume};
+use super::obb::Obb;
 use super::primitive::{Ball, Primitive};
 use super::slab::Passage;
 use crate::error::Error;
-use crate::math::{Ray, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 
 /// A closed, axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +24,7 @@ impl Aabb {
     ///
     /// # Errors
     /// If a corner is not finite, or `min` is above `max` along some axis.
+    #[inline]
     pub fn new(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Result<Self, Error> {
         let (min, max) = (min.into(), max.into());
         min.check(|| "the box's lowest corner".to_owned())?;
@@ -34,26 +36,31 @@ impl Aabb {
         Ok(Self { min, max })
     }
 
+    #[inline(always)]
     pub(crate) fn from_ordered(min: Vec3, max: Vec3) -> Self {
         Self { min, max }
     }
 
     /// The corner with the lowest coordinates.
+    #[inline]
     pub fn min(&self) -> Vec3 {
         self.min
     }
 
     /// The corner with the highest coordinates.
+    #[inline]
     pub fn max(&self) -> Vec3 {
         self.max
     }
 
     /// The point midway between the corners.
+    #[inline]
     pub fn centre(&self) -> Vec3 {
         (self.min + self.max) * 0.5
     }
 
     /// The edge lengths.
+    #[inline]
     pub fn size(&self) -> Vec3 {
         self.max - self.min
     }
@@ -61,6 +68,61 @@ impl Aabb {
     #[inline]
     pub(crate) fn union(&self, other: &Self) -> Self {
         Self { min: self.min.lesser(other.min), max: self.max.greater(other.max) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, at| bounds.union(&Self { min: at, max: at }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn grown(&self, margin: f64) -> Self {
+        Self { min: self.min - Vec3::splat(margin), max: self.max + Vec3::splat(margin) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn moved(&self, offset: Vec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
+    /// All that it passes through.
+    #[inline(always)]
+    pub(crate) fn swept(&self, motion: Vec3) -> Self {
+        self.union(&self.moved(motion))
+    }
+
+    /// The upright box around it at a pose. Each side is padded for its own rounding, so the endless
+    /// depth of ground does not blur the others.
+    #[inline]
+    pub(crate) fn placed(&self, pose: &Pose) -> Self {
+        let (low, high) = (self.min.to_array(), self.max.to_array());
+        let padded =
+            |at: Vec3| Self { min: at - at.abs() * ROUNDING, max: at + at.abs() * ROUNDING };
+        (0..3).fold(padded(pose.translation), |sum, axis| {
+            let span =
+                padded(pose.axes[axis] * low[axis]).union(&padded(pose.axes[axis] * high[axis]));
+            Self { min: sum.min + span.min, max: sum.max + span.max }
+        })
+    }
+
+    /// The upright box around it in the frame that `frame` places.
+    #[inline(always)]
+    pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
+        let (centre, half) =
+            (frame.local_point(self.centre()), frame.local_extents(self.size() * 0.5));
+        let padding = ROUNDING * (centre.sum_of_magnitudes() + half.sum_of_magnitudes());
+        Self { min: centre - half, max: centre + half }.grown(padding)
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        (self.min - other.min).greater(other.max - self.max).largest() <= 0.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn squared_distance(&self, other: &Self) -> f64 {
+        let gap = (self.min - other.max).greater(other.min - self.max).greater(Vec3::ZERO);
+        gap.dot(gap)
     }
 
     /// A ray parameter no later than the ray's first point in the box; `None` only if it has none.
@@ -138,6 +200,11 @@ impl Bounding for Aabb {
             passage.clip([to_min[axis], to_max[axis]], paces[axis]);
         }
         passage.entry()
+    }
+
+    #[inline]
+    fn rounded_box(&self) -> (Obb, f64) {
+        (Obb::upright(self.centre(), self.size() * 0.5), 0.0)
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! What every bounding volume can do.
 
+use super::obb::Obb;
 use super::primitive::{Ball, Primitive, balls_of, check_primitive};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
@@ -61,6 +62,9 @@ pub trait Bounding: Sized {
 
     /// In metres, and blind to the ray's limit.
     fn entry(&self, probe: &Self::Probe) -> Option<f64>;
+
+    /// A box and a radius around it that together hold this volume, but for rounding.
+    fn rounded_box(&self) -> (Obb, f64);
 
     /// Quick to work out, and grows as the area does.
     fn rough_area(&self) -> f64;

@@ -3,6 +3,7 @@
 use super::ROUNDING;
 use super::aabb::Aabb;
 use super::bounding::{Bounding, Volume};
+use super::obb::Obb;
 use super::polytope;
 use super::primitive::Ball;
 use super::slab::Passage;
@@ -148,6 +149,11 @@ impl<const SLABS: usize> Bounding for Dop<SLABS> {
             );
         }
         passage.entry()
+    }
+
+    #[inline]
+    fn rounded_box(&self) -> (Obb, f64) {
+        self.uncut().rounded_box()
     }
 
     #[inline]

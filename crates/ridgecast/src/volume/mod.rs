@@ -19,7 +19,7 @@ pub use bounding::Volume;
 pub use dop::{Dop, Dop14, Dop18, Dop26};
 pub use obb::Obb;
 pub use primitive::Primitive;
-pub(crate) use primitive::{Ball, balls_of, check_primitive};
+pub(crate) use primitive::{Ball, balls_of, check_length, check_primitive};
 pub use sphere::Sphere;
 
 /// No fit or test here loses more than 30 half-ulps of its operands; this is four times as much.

@@ -7,7 +7,7 @@ use super::extremes::{Extremes, greatest};
 use super::primitive::{Ball, Primitive, check_length};
 use super::slab::Passage;
 use crate::error::Error;
-use crate::math::{Ray, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 
 type Axes = [Vec3; 3];
 
@@ -58,6 +58,40 @@ impl Obb {
     /// Half the edge length along each axis.
     pub fn half_extents(&self) -> [f64; 3] {
         self.half_extents
+    }
+
+    #[inline]
+    pub(super) fn upright(centre: Vec3, half_extents: Vec3) -> Self {
+        Self { centre, axes: WORLD_AXES, half_extents: half_extents.to_array() }
+    }
+
+    /// At a pose, and larger by what that rounds.
+    #[inline]
+    pub(crate) fn placed(&self, pose: &Pose) -> Self {
+        let padding =
+            ROUNDING * (self.centre.sum_of_magnitudes() + pose.translation.sum_of_magnitudes());
+        Self {
+            centre: pose.transform_point(self.centre),
+            axes: self.axes.map(|axis| pose.transform_vector(axis)),
+            half_extents: self.half_extents.map(|half| half + padding),
+        }
+    }
+
+    /// A lower bound on the distance, which is zero only if they overlap.
+    #[inline]
+    pub(crate) fn gap(&self, other: &Self) -> f64 {
+        let along_own_axes = |own: &Self, other: &Self| {
+            let reach =
+                own.axes.map(|axis| other.along_axes(axis).abs().dot(other.half_extents.into()));
+            let apart = own.along_axes(other.centre - own.centre).abs();
+            (apart - reach.into() - own.half_extents.into()).greater(Vec3::ZERO).length()
+        };
+        let magnitude = self.centre.sum_of_magnitudes() + other.centre.sum_of_magnitudes();
+        let slack = ROUNDING * (magnitude + self.girth() + other.girth());
+        match along_own_axes(self, other).max(along_own_axes(other, self)) {
+            0.0 if !self.overlaps(other) => f64::MIN_POSITIVE,
+            gap => (gap - slack).max(0.0),
+        }
     }
 
     #[inline]
@@ -202,6 +236,11 @@ impl Bounding for Obb {
             passage.clip([middle - reach, middle + reach], 1.0 / axis.dot(direction));
         }
         passage.entry()
+    }
+
+    #[inline]
+    fn rounded_box(&self) -> (Obb, f64) {
+        (*self, 0.0)
     }
 
     #[inline]

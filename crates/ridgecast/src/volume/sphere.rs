@@ -4,6 +4,7 @@ use super::ROUNDING;
 use super::aabb::Aabb;
 use super::bounding::{Bounding, Volume};
 use super::extremes::Extremes;
+use super::obb::Obb;
 use super::primitive::{Ball, Primitive, check_length};
 use crate::error::Error;
 use crate::math::{Ray, Vec3, greater};
@@ -126,6 +127,11 @@ impl Bounding for Sphere {
         }
         let half_chord = squared_half_chord.sqrt();
         (along + half_chord >= 0.0).then(|| greater(along - half_chord, 0.0))
+    }
+
+    #[inline]
+    fn rounded_box(&self) -> (Obb, f64) {
+        (Obb::upright(self.centre, Vec3::ZERO), self.radius)
     }
 
     #[inline]

@@ -1,0 +1,71 @@
+//! The keys of a scene file.
+
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, IgnoredAny};
+use std::collections::BTreeMap;
+use toml::Spanned;
+
+pub(super) const VERSION: i64 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Document {
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    #[serde(default)]
+    pub geometry: BTreeMap<String, Spanned<GeometryTable>>,
+    #[serde(default)]
+    pub instance: Vec<Spanned<InstanceTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GeometryTable {
+    pub file: Option<Spanned<String>>,
+    pub hull: Option<Spanned<Hull>>,
+    pub sphere: Option<f64>,
+    #[serde(rename = "box")]
+    pub cuboid: Option<Exactly<f64, 3>>,
+    pub capsule: Option<Exactly<f64, 2>>,
+    pub cylinder: Option<Exactly<f64, 2>>,
+    pub triangle: Option<Exactly<Exactly<f64, 3>, 3>>,
+    pub cell_size: Option<f64>,
+    pub nodata: Option<f64>,
+    pub thickness: Option<f64>,
+    pub up: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a hull is a mesh file's name, or a list of [x, y, z] points")]
+pub(super) enum Hull {
+    File(String),
+    Points(Vec<Exactly<f64, 3>>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct InstanceTable {
+    pub geometry: Spanned<String>,
+    pub rotate: Option<Exactly<f64, 3>>,
+    #[serde(rename = "move")]
+    pub translation: Option<Exactly<f64, 3>>,
+    #[serde(default)]
+    pub moving: bool,
+    pub layers: Option<Vec<u32>>,
+    pub collides_with: Option<Vec<u32>>,
+    pub group: Option<u32>,
+}
+
+/// A list of just `N` items. A plain array would drop the rest of a longer one in silence, such as
+/// `[1,5, 2, 3]` written with a decimal comma.
+#[derive(Clone, Copy)]
+pub(super) struct Exactly<T, const N: usize>(pub [T; N]);
+
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for Exactly<T, N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let wrong = |items: Vec<T>| {
+            D::Error::custom(format!("the list has {} items, and needs {N}", items.len()))
+        };
+        Vec::deserialize(deserializer)?.try_into().map(Self).map_err(wrong)
+    }
+}

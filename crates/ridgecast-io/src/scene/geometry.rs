@@ -1,0 +1,152 @@
+//! From a scene file's geometry table to the geometry.
+
+use super::document::{Exactly, GeometryTable, Hull};
+use super::{is_scene_file, is_toml};
+use crate::error::{Fault, quoted};
+use crate::{Progress, ReadOptions, RecipeFile, UpAxis, is_mesh_file, read_height_map, read_mesh};
+use ridgecast::{Convex, HeightField, Mesh, SceneGeometry, Terrain};
+use std::path::{Path, PathBuf};
+use toml::Spanned;
+
+type Cause = Box<dyn std::error::Error>;
+
+pub(super) struct Loader<'a> {
+    pub text: &'a str,
+    pub folder: &'a Path,
+    pub options: &'a ReadOptions,
+    pub warnings: Vec<String>,
+}
+
+impl Loader<'_> {
+    pub fn load(
+        &mut self,
+        name: &str,
+        table: &Spanned<GeometryTable>,
+        progress: Progress<'_>,
+    ) -> Result<SceneGeometry, Fault> {
+        let GeometryTable { file, hull, .. } = table.get_ref();
+        let span = file
+            .as_ref()
+            .map(Spanned::span)
+            .or(hull.as_ref().map(Spanned::span))
+            .unwrap_or(table.span());
+        let loaded = self.geometry(table.get_ref(), progress);
+        loaded.map_err(|cause| {
+            Fault::at(self.text, span.start, format!("geometry {}: {cause}", quoted(name)))
+        })
+    }
+
+    fn geometry(
+        &mut self,
+        table: &GeometryTable,
+        progress: Progress<'_>,
+    ) -> Result<SceneGeometry, Cause> {
+        let shapes = [
+            table.sphere.map(Convex::sphere),
+            table.cuboid.map(|Exactly(half_extents)| Convex::cuboid(half_extents)),
+            table.capsule.map(|Exactly([radius, half])| Convex::capsule(radius, half)),
+            table.cylinder.map(|Exactly([radius, half])| Convex::cylinder(radius, half)),
+            table.triangle.map(|Exactly(corners)| Convex::triangle(corners.map(|corner| corner.0))),
+        ];
+        let (mut shapes, options) = (shapes.into_iter().flatten(), self.options_for(table)?);
+        let (file, hull) =
+            (table.file.as_ref().map(Spanned::get_ref), table.hull.as_ref().map(Spanned::get_ref));
+        let geometry: SceneGeometry =
+            match (file, hull, shapes.next(), shapes.next()) {
+                (Some(name), None, None, _) if is_mesh_file(name) => {
+                    let data = self.mesh(name, &options, progress)?;
+                    Mesh::new(&data.vertices, &data.triangles)?.into()
+                }
+                (Some(name), None, None, _) => {
+                    let ground = self.ground(name, &options, progress)?;
+                    ground.with_thickness(table.thickness.unwrap_or(f64::INFINITY))?.into()
+                }
+                (None, Some(Hull::File(name)), None, _) => {
+                    self.mesh(name, &options, progress)?.hull()?.into()
+                }
+                (None, Some(Hull::Points(points)), None, _) => {
+                    Convex::hull(&points.iter().map(|point| point.0).collect::<Vec<_>>())?.into()
+                }
+                (None, None, Some(shape), None) => shape?.into(),
+                _ => return Err(
+                    "give exactly one of file, sphere, box, capsule, cylinder, triangle and hull"
+                        .into(),
+                ),
+            };
+        let is_ground = matches!(geometry, SceneGeometry::HeightField(_));
+        if !is_ground && table.thickness.or(table.cell_size).or(table.nodata).is_some() {
+            return Err("thickness, cell_size and nodata belong to ground; drop them".into());
+        } else if table.up.is_some()
+            && (is_ground || file.is_none() && !matches!(hull, Some(Hull::File(_))))
+        {
+            return Err(
+                "up belongs to a mesh file; to turn anything else, give its instance a rotate"
+                    .into(),
+            );
+        }
+        Ok(geometry)
+    }
+
+    fn options_for(&self, table: &GeometryTable) -> Result<ReadOptions, Cause> {
+        let up = match table.up.as_deref() {
+            None => self.options.up,
+            Some("y" | "Y") => Some(UpAxis::Y),
+            Some("z" | "Z") => Some(UpAxis::Z),
+            Some(other) => {
+                return Err(format!("up is {}; use \"y\" or \"z\"", quoted(other)).into());
+            }
+        };
+        let (cell_size, nodata) =
+            (table.cell_size.or(self.options.cell_size), table.nodata.or(self.options.nodata));
+        Ok(ReadOptions { cell_size, nodata, up })
+    }
+
+    /// Either slash parts folders, so that a scene travels between systems.
+    fn find(&self, name: &str) -> Result<PathBuf, Cause> {
+        let path = self.folder.join(name.replace('\\', "/"));
+        match std::fs::metadata(&path) {
+            Ok(found) if found.is_file() => Ok(path),
+            Ok(_) => Err(format!("{} is not a file", path.display()).into()),
+            Err(error) => {
+                Err(format!("{}: {error}; paths count from the scene's folder", path.display())
+                    .into())
+            }
+        }
+    }
+
+    fn note(&mut self, path: &Path, warnings: &[String]) {
+        self.warnings
+            .extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+    }
+
+    fn mesh(
+        &mut self,
+        name: &str,
+        options: &ReadOptions,
+        progress: Progress<'_>,
+    ) -> Result<crate::MeshData, Cause> {
+        let path = self.find(name)?;
+        let data = read_mesh(&path, options, progress)?;
+        self.note(&path, &data.warnings);
+        Ok(data)
+    }
+
+    fn ground(
+        &mut self,
+        name: &str,
+        options: &ReadOptions,
+        progress: Progress<'_>,
+    ) -> Result<HeightField, Cause> {
+        let path = self.find(name)?;
+        if is_scene_file(&path) {
+            return Err(format!("{} is a scene, and scenes do not nest", path.display()).into());
+        } else if is_toml(&path) {
+            let RecipeFile { mut recipe, window, .. } = RecipeFile::read(&path)?;
+            recipe.cell_size = options.cell_size.unwrap_or(recipe.cell_size);
+            return Ok(Terrain::new(recipe)?.bake(window.unwrap_or(RecipeFile::DEFAULT_WINDOW))?);
+        }
+        let map = read_height_map(&path, options, progress)?;
+        self.note(&path, &map.warnings);
+        Ok(map.into_field()?)
+    }
+}

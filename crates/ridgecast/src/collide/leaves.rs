@@ -1,0 +1,166 @@
+//! What two leaves of different trees have to do with each other.
+
+use super::descend::DONE;
+use super::tree_pair::{Boxed, TreePair};
+use super::triangles::triangles_meet;
+use crate::convex::body::Core;
+use crate::convex::gap::Gap;
+use crate::convex::gjk::{Cores, WarmStart};
+use crate::math::Vec3;
+use crate::math::exact::area_vector;
+use crate::query::triangle_tree::Face;
+use crate::query::{Part, Separation};
+use crate::volume::Aabb;
+use arrayvec::ArrayVec;
+
+const MAX_PLACES: usize = 8;
+
+/// A triangle in its own tree's frame and in the first one's.
+struct Loaded {
+    face: Face,
+    corners: [Vec3; 3],
+    /// In the first tree's frame, with the solid.
+    bounds: Aabb,
+}
+
+impl TreePair<'_> {
+    /// Tells `take` the pairs of triangles or solids that meet, until it says to stop.
+    pub fn for_each_meeting(
+        &self,
+        mut take: impl FnMut([Part; 2], &dyn Fn() -> Separation) -> bool,
+    ) {
+        let is_solid = self.sides.iter().any(|side| side.underside.is_solid());
+        self.for_each_near(0.0, &mut |leaves, limit| {
+            self.for_each_candidate(leaves, limit, |pair, limit| {
+                let meet = triangles_meet(pair[0].corners, pair[1].corners)
+                    || is_solid
+                        && self.measure(pair, 0.0).is_some_and(|(gap, _)| gap.distance == 0.0);
+                let place = || {
+                    let (gap, origin) = self.measure(pair, f64::INFINITY).unwrap_or_else(|| {
+                        (Gap::exact(0.0, Vec3::Z, Vec3::ZERO), pair[0].corners[0])
+                    });
+                    separation(pair, &Gap { distance: 0.0, ..gap }, origin)
+                };
+                if meet && !take(pair.map(|loaded| loaded.face.part), &place) {
+                    *limit = DONE;
+                }
+            });
+        });
+    }
+
+    /// In the first tree's frame.
+    pub fn separation(&self, limit: f64) -> Option<Separation> {
+        // Trees that meet show it far sooner to a search for nothing else.
+        let mut best = None;
+        self.for_each_meeting(|_, place| best.replace(place()).is_some());
+        if best.is_some() {
+            return best;
+        }
+        self.for_each_near(limit, &mut |leaves, limit| {
+            self.for_each_candidate(leaves, limit, |pair, limit| {
+                if slab_between(pair) <= *limit + self.padding
+                    || self.sides.iter().any(|side| side.underside.is_solid())
+                {
+                    let found = self
+                        .measure(pair, *limit)
+                        .filter(|(gap, _)| best.is_none() || gap.distance < *limit);
+                    if let Some((gap, origin)) = found {
+                        (best, *limit) = (Some(separation(pair, &gap, origin)), gap.distance);
+                    }
+                }
+            });
+        });
+        best
+    }
+
+    /// Visits the pairs whose boxes are within the limit.
+    #[inline(always)]
+    fn for_each_candidate(
+        &self,
+        leaves: [&Boxed; 2],
+        limit: &mut f64,
+        mut visit: impl FnMut([&Loaded; 2], &mut f64),
+    ) {
+        let is_near = |one: &Aabb, other: &Aabb, limit: f64| {
+            limit >= 0.0 && one.squared_distance(other) <= (limit + self.padding).powi(2)
+        };
+        let (mut seconds, mut around) = (ArrayVec::<_, MAX_PLACES>::new(), Aabb::EMPTY);
+        let first_bounds = Aabb::from_ordered(
+            leaves[0].centre - leaves[0].half,
+            leaves[0].centre + leaves[0].half,
+        );
+        self.for_each_loaded(1, leaves[1], |second| {
+            if is_near(&second.bounds, &first_bounds, *limit) {
+                around = around.union(&second.bounds);
+                seconds.push(second);
+            }
+        });
+        if seconds.is_empty() {
+            return;
+        }
+        self.for_each_loaded(0, leaves[0], |first| {
+            if is_near(&first.bounds, &around, *limit) {
+                for second in &seconds {
+                    if is_near(&first.bounds, &second.bounds, *limit) {
+                        visit([&first, second], limit);
+                    }
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn for_each_loaded(&self, side: usize, leaf: &Boxed, mut visit: impl FnMut(Loaded)) {
+        let (tree, underside) = (self.sides[side].tree, self.sides[side].underside);
+        for face in (0..tree.places(leaf.node)).filter_map(|place| tree.face(leaf.node, place)) {
+            let [a, b, c] = face.corners;
+            let corners = [
+                self.in_first_frame(side, a),
+                self.in_first_frame(side, b),
+                self.in_first_frame(side, c),
+            ];
+            let bounds = match underside.is_solid() {
+                true => Aabb::of_points(
+                    underside.prism(face.corners).map(|at| self.in_first_frame(side, at)),
+                ),
+                false => Aabb::of_points(corners),
+            };
+            visit(Loaded { face, corners, bounds });
+        }
+    }
+
+    #[inline(always)]
+    fn in_first_frame(&self, side: usize, point: Vec3) -> Vec3 {
+        if side == 0 { point } else { self.sides[0].other_pose.transform_point(point) }
+    }
+
+    /// The gap, and the origin that its point counts from.
+    fn measure(&self, pair: [&Loaded; 2], limit: f64) -> Option<(Gap, Vec3)> {
+        let origin = pair[0].corners[0];
+        let [first, second] = [0, 1].map(|side| match self.sides[side].underside {
+            underside if underside.is_solid() => {
+                let prism = underside.prism(pair[side].face.corners);
+                Core::Prism(prism.map(|at| self.in_first_frame(side, at) - origin))
+            }
+            _ => Core::Triangle(pair[side].corners.map(|at| at - origin)),
+        });
+        let cores = Cores { first: &first, second: &second, shift: Vec3::ZERO };
+        let gap = cores.distance(limit, &mut WarmStart::default())?;
+        pair.iter()
+            .all(|loaded| area_vector(loaded.face.corners) != Vec3::ZERO)
+            .then_some((gap, origin))
+    }
+}
+
+fn separation(pair: [&Loaded; 2], gap: &Gap, origin: Vec3) -> Separation {
+    Separation::new(gap, [0.0; 2], origin, pair.map(|loaded| loaded.face.part))
+}
+
+/// The width of the empty slab across the line between two triangles' boxes.
+#[inline(always)]
+fn slab_between([first, second]: [&Loaded; 2]) -> f64 {
+    let apart = second.bounds.centre() - first.bounds.centre();
+    let along = |corners: &[Vec3; 3]| corners.map(|at| (at - first.corners[0]).dot(apart));
+    let ([a, b, c], [d, e, f]) = (along(&first.corners), along(&second.corners));
+    (d.min(e).min(f) - a.max(b).max(c)) / (apart.length() + f64::MIN_POSITIVE)
+}

@@ -1,0 +1,188 @@
+//! Two trees of triangles, descended together: the larger node opens, and its children are tested
+//! against the other as an oriented box, four at a time.
+
+use super::descend::{Underside, insert_in_order};
+use crate::math::{Pose, Vec3};
+use crate::query::triangle_tree::{Children, MAX_CHILDREN, Node, TriangleTree};
+use crate::simd::{SimdPath, dispatch};
+use crate::volume::Aabb;
+use arrayvec::ArrayVec;
+use fearless_simd::{Simd, f64x4, prelude::*};
+
+/// Boxes grow by this share of their coordinates, which covers turning them.
+const PADDING: f64 = 1e-13;
+
+pub(super) struct Side<'a> {
+    pub tree: &'a dyn TriangleTree,
+    pub underside: Underside,
+    /// Places the other tree in this one's frame.
+    pub other_pose: Pose,
+}
+
+pub(super) struct TreePair<'a> {
+    pub sides: [Side<'a>; 2],
+    roots: [Boxed; 2],
+    pub padding: f64,
+    path: SimdPath,
+}
+
+/// A node with its box, in its own tree's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Boxed {
+    pub node: Node,
+    pub centre: Vec3,
+    pub half: Vec3,
+    is_leaf: bool,
+}
+
+impl Boxed {
+    #[inline(always)]
+    fn new(tree: &dyn TriangleTree, node: Node, bounds: &Aabb) -> Self {
+        Self {
+            node,
+            centre: bounds.centre(),
+            half: bounds.size() * 0.5,
+            is_leaf: tree.places(node) > 0,
+        }
+    }
+}
+
+impl<'a> TreePair<'a> {
+    /// `pose` places the second in the first one's frame. `None` if either is empty.
+    pub fn new(trees: [&'a dyn TriangleTree; 2], pose: &Pose, is_solid: bool) -> Option<Self> {
+        let (bounds, poses) =
+            ([trees[0].surface_bounds()?, trees[1].surface_bounds()?], [*pose, pose.inverse()]);
+        let sides = [0, 1].map(|side| {
+            let (tree, other_pose) = (trees[side], poses[side]);
+            let underside = match is_solid {
+                true => {
+                    let other_depth =
+                        Some(trees[1 - side].depth_of_solid()).filter(|depth| depth.is_finite());
+                    let other = bounds[1 - side].swept(Vec3::Z * -other_depth.unwrap_or(0.0));
+                    Underside {
+                        thickness: tree.depth_of_solid(),
+                        floor: other.placed(&other_pose).min().z,
+                    }
+                }
+                false => Underside::NONE,
+            };
+            Side { tree, underside, other_pose }
+        });
+        let root = |side: usize| {
+            let (tree, solid) = (trees[side], sides[side].underside.deepened(&bounds[side]));
+            Some(Boxed::new(tree, tree.start(&bounds[side])?, &solid))
+        };
+        let roots = [root(0)?, root(1)?];
+        let magnitude =
+            |root: &Boxed| root.centre.sum_of_magnitudes() + root.half.sum_of_magnitudes();
+        let padding = PADDING
+            * (magnitude(&roots[0]) + magnitude(&roots[1]) + pose.translation.sum_of_magnitudes());
+        let path = SimdPath::current().unwrap_or(SimdPath::Scalar(fearless_simd::Fallback::new()));
+        Some(Self { sides, roots, padding, path })
+    }
+
+    /// Visits the pairs of leaves that may be within `limit` of each other, the most promising first.
+    /// `visit` may lower the limit.
+    pub fn for_each_near(&self, mut limit: f64, visit: &mut dyn FnMut([&Boxed; 2], &mut f64)) {
+        self.descend(self.roots.each_ref(), &mut limit, visit);
+    }
+
+    fn descend(
+        &self,
+        nodes: [&Boxed; 2],
+        limit: &mut f64,
+        visit: &mut dyn FnMut([&Boxed; 2], &mut f64),
+    ) {
+        let [first, second] = nodes;
+        if first.is_leaf && second.is_leaf {
+            return visit(nodes, limit);
+        }
+        let girth = |node: &Boxed| node.half.sum_of_magnitudes();
+        let opened = usize::from(first.is_leaf || !second.is_leaf && girth(second) > girth(first));
+        let (side, kept, mut children) =
+            (&self.sides[opened], nodes[1 - opened], Children::default());
+        side.tree.open(nodes[opened].node, &mut children);
+        if side.underside.is_solid() {
+            children.low[2].iter_mut().for_each(|low| *low = side.underside.below(*low));
+        }
+        let (mut order, mut bounds) = (ArrayVec::new(), [0.0; MAX_CHILDREN]);
+        let obstacle = Obstacle { pose: &side.other_pose, boxed: kept, padding: self.padding };
+        dispatch!(self.path, simd => obstacle.rank(simd, &children, *limit, &mut bounds, &mut order));
+        for &(_, lane) in &order {
+            if bounds[lane] <= *limit {
+                let child = Boxed::new(side.tree, children.nodes[lane], &children.bounds(lane));
+                self.descend(
+                    if opened == 0 { [&child, kept] } else { [kept, &child] },
+                    limit,
+                    visit,
+                );
+            }
+        }
+    }
+}
+
+/// The node that stays shut.
+struct Obstacle<'a> {
+    pose: &'a Pose,
+    boxed: &'a Boxed,
+    padding: f64,
+}
+
+type Lanes<S> = [f64x4<S>; 3];
+
+#[inline(always)]
+fn dot<S: Simd>(lanes: &Lanes<S>, vector: Vec3) -> f64x4<S> {
+    lanes[0] * vector.x + lanes[1] * vector.y + lanes[2] * vector.z
+}
+
+impl Obstacle<'_> {
+    /// Bounds each child's distance from below: by their boxes in the frame of either, and along the
+    /// line between their centres. Lists those within the limit, by the distance of their centres.
+    #[inline(always)]
+    fn rank<S: Simd>(
+        &self,
+        simd: S,
+        children: &Children,
+        limit: f64,
+        bounds: &mut [f64; MAX_CHILDREN],
+        order: &mut ArrayVec<(f64, usize), MAX_CHILDREN>,
+    ) {
+        let (axes, half) = (self.pose.axes, self.boxed.half + Vec3::splat(self.padding));
+        let centre = self.pose.transform_point(self.boxed.centre).to_array();
+        let (upright_half, zero) =
+            (self.pose.turned_extents(half).to_array(), f64x4::splat(simd, 0.0));
+        for first in (0..children.count.min(MAX_CHILDREN)).step_by(4) {
+            let (mut apart, mut own_half, mut in_own_frame) = ([zero; 3], [zero; 3], zero);
+            for axis in 0..3 {
+                let low = f64x4::from_slice(simd, &children.low[axis][first..first + 4]);
+                let high = f64x4::from_slice(simd, &children.high[axis][first..first + 4]);
+                own_half[axis] = (high - low) * 0.5;
+                apart[axis] = (low + own_half[axis]) - centre[axis];
+                let gap = (apart[axis].abs() - own_half[axis] - upright_half[axis]).max(0.0);
+                in_own_frame += gap * gap;
+            }
+            let (mut turned, mut in_other_frame) = ([zero; 3], zero);
+            for (index, (axis, half)) in axes.into_iter().zip(half.to_array()).enumerate() {
+                turned[index] = dot(&apart, axis).abs();
+                let gap = (turned[index] - dot(&own_half, axis.abs()) - half).max(0.0);
+                in_other_frame += gap * gap;
+            }
+            let squared = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
+            let own_reach = apart[0].abs() * own_half[0]
+                + apart[1].abs() * own_half[1]
+                + apart[2].abs() * own_half[2];
+            let along = (squared - own_reach - dot(&turned, half)).max(0.0);
+            let mut least = in_own_frame.max(in_other_frame);
+            least = match limit > 0.0 {
+                true => least.max(along * along / (squared + f64::MIN_POSITIVE)).sqrt(),
+                false => least + along,
+            };
+            bounds[first..first + 4].copy_from_slice(&least.to_array());
+            let used = (1 << (children.count - first).min(4)) - 1;
+            for lane in crate::simd::lanes::set_bits::<4>(least.simd_le(limit).to_bitmask() & used)
+            {
+                insert_in_order(order, (squared.to_array()[lane], first + lane));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A shape as the narrow phase sees it: a placed core, known by its farthest points.
+
+use super::hull::Hull;
+use crate::math::{Pose, Vec3};
+use crate::volume::Aabb;
+
+/// Names a core's corner, the same from frame to frame.
+pub(crate) type CornerId = u16;
+
+/// Of a point on a cylinder, which has no corners.
+pub(super) const NO_CORNER: CornerId = CornerId::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body<'a> {
+    pub core: Core<'a>,
+    pub radius: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Core<'a> {
+    Point(Vec3),
+    Segment([Vec3; 2]),
+    Triangle([Vec3; 3]),
+    /// A triangle of ground, and then the same corners at the bottom of the solid below it.
+    Prism([Vec3; 6]),
+    /// With its half extents.
+    Cuboid(Pose, Vec3),
+    Cylinder {
+        pose: Pose,
+        radius: f64,
+        half_height: f64,
+    },
+    Hull(Pose, &'a Hull),
+}
+
+impl<'a> From<Core<'a>> for Body<'a> {
+    #[inline]
+    fn from(core: Core<'a>) -> Self {
+        Self { core, radius: 0.0 }
+    }
+}
+
+impl Core<'_> {
+    /// A farthest point along `direction`, which need not have length 1.
+    #[inline(always)]
+    pub fn support(&self, direction: Vec3) -> (Vec3, CornerId) {
+        match self {
+            Self::Point(point) => (*point, 0),
+            Self::Segment(ends) => farthest(ends, direction),
+            Self::Triangle(corners) => farthest(corners, direction),
+            Self::Prism(corners) => farthest(corners, direction),
+            Self::Cuboid(pose, half) => {
+                let Vec3 { x, y, z } = pose.local_vector(direction);
+                let corner = Vec3::new(half.x.copysign(x), half.y.copysign(y), half.z.copysign(z));
+                let [x, y, z] = [x, y, z].map(|along| CornerId::from(along.is_sign_positive()));
+                (pose.transform_point(corner), x | y << 1 | z << 2)
+            }
+            Self::Cylinder { pose, radius, half_height } => {
+                let Vec3 { x, y, z } = pose.local_vector(direction);
+                let [x, y] = unit_or_east([x, y]).map(|along| along * radius);
+                (pose.transform_point([x, y, half_height.copysign(z)]), NO_CORNER)
+            }
+            Self::Hull(pose, hull) => {
+                let corner = hull.farthest(pose.local_vector(direction));
+                (pose.transform_point(hull.corners[corner]), corner as CornerId)
+            }
+        }
+    }
+
+    /// How far the core reaches along `direction`, in units of its length.
+    #[inline]
+    pub fn reach(&self, direction: Vec3) -> f64 {
+        self.support(direction).0.dot(direction)
+    }
+
+    /// The corner of that name, if this core has one.
+    #[inline]
+    pub fn corner(&self, id: CornerId) -> Option<Vec3> {
+        let index = usize::from(id);
+        match self {
+            Self::Point(point) => Some(*point),
+            Self::Segment(ends) => ends.get(index).copied(),
+            Self::Triangle(corners) => corners.get(index).copied(),
+            Self::Prism(corners) => corners.get(index).copied(),
+            Self::Cuboid(pose, half) => Some(pose.transform_point(cuboid_corner(*half, id))),
+            Self::Cylinder { .. } => None,
+            Self::Hull(pose, hull) => Some(pose.transform_point(*hull.corners.get(index)?)),
+        }
+    }
+
+    /// A point well within.
+    #[inline]
+    pub fn centre(&self) -> Vec3 {
+        match self {
+            Self::Point(point) => *point,
+            Self::Segment(ends) => Vec3::mean(ends),
+            Self::Triangle(corners) => Vec3::mean(corners),
+            Self::Prism(corners) => Vec3::mean(corners),
+            Self::Cuboid(pose, _) | Self::Cylinder { pose, .. } => pose.translation,
+            Self::Hull(pose, hull) => pose.transform_point(hull.centre),
+        }
+    }
+
+    /// Tight, but for rounding.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        match *self {
+            Self::Point(point) => Aabb::of_points([point]),
+            Self::Segment(ends) => Aabb::of_points(ends),
+            _ => {
+                let reach = |sign: f64| Pose::IDENTITY.axes.map(|axis| self.reach(axis * sign));
+                Aabb::from_ordered(-Vec3::from(reach(-1.0)), reach(1.0).into())
+            }
+        }
+    }
+}
+
+/// Bits 0, 1 and 2 of the id choose the high side along x, y and z.
+#[inline]
+pub(super) fn cuboid_corner(half: Vec3, id: CornerId) -> Vec3 {
+    let side = |bit: CornerId, extent: f64| if id & bit == 0 { -extent } else { extent };
+    Vec3::new(side(1, half.x), side(2, half.y), side(4, half.z))
+}
+
+#[inline]
+pub(super) fn unit_or_east([x, y]: [f64; 2]) -> [f64; 2] {
+    let squared = x * x + y * y;
+    if squared < f64::MIN_POSITIVE {
+        return [1.0, 0.0];
+    }
+    let length = squared.sqrt();
+    [x / length, y / length]
+}
+
+#[inline(always)]
+fn farthest<const N: usize>(points: &[Vec3; N], direction: Vec3) -> (Vec3, CornerId) {
+    let mut best = (points[0].dot(direction), 0);
+    for (index, point) in points.iter().enumerate().skip(1) {
+        let reach = point.dot(direction);
+        best = std::hint::select_unpredictable(reach > best.0, (reach, index), best);
+    }
+    (points[best.1], best.1 as CornerId)
+}

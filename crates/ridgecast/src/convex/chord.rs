@@ -1,0 +1,107 @@
+//! Where a line passes through a shape.
+
+use super::hull::Hull;
+use super::shape::{Convex, Form};
+use crate::math::{Pose, Ray, Vec3};
+
+/// The ray parameters at which a line enters and leaves, each with the outward normal there.
+#[derive(Clone, Copy)]
+pub(crate) struct Chord(pub [(f64, Vec3); 2]);
+
+impl Chord {
+    const WHOLE_LINE: Self = Self([(f64::NEG_INFINITY, Vec3::Z), (f64::INFINITY, Vec3::Z)]);
+
+    /// The part behind a plane that the origin is `height` above.
+    #[inline]
+    fn behind(self, normal: Vec3, height: f64, step: Vec3) -> Option<Self> {
+        let (Self([mut enter, mut leave]), climb) = (self, normal.dot(step));
+        let t = -height / climb;
+        if climb < 0.0 && t > enter.0 {
+            enter = (t, normal);
+        } else if climb > 0.0 && t < leave.0 {
+            leave = (t, normal);
+        }
+        (enter.0 <= leave.0 && (climb != 0.0 || height <= 0.0)).then_some(Self([enter, leave]))
+    }
+
+    #[inline]
+    fn within_slab(self, ray: &Ray, axis: Vec3, half: f64) -> Option<Self> {
+        let along = ray.origin.dot(axis);
+        self.behind(axis, along - half, ray.step)?.behind(-axis, -along - half, ray.step)
+    }
+
+    fn union(self, other: Self) -> Self {
+        let (Self([enter, leave]), Self([other_enter, other_leave])) = (self, other);
+        Self([
+            if other_enter.0 < enter.0 { other_enter } else { enter },
+            if other_leave.0 > leave.0 { other_leave } else { leave },
+        ])
+    }
+}
+
+impl Convex {
+    /// `None` also for a triangle or a flat hull, which has [`plates`](Self::plates) instead.
+    pub(crate) fn chord(&self, ray: &Ray) -> Option<Chord> {
+        let ball = |z: f64| through_ball(ray.origin - Vec3::Z * z, ray.step, self.radius);
+        match self.form {
+            Form::Point => ball(0.0),
+            Form::Segment { half_height } => {
+                let shaft = through_cylinder(ray, self.radius, half_height);
+                [ball(-half_height), ball(half_height), shaft]
+                    .into_iter()
+                    .flatten()
+                    .reduce(Chord::union)
+            }
+            Form::Cuboid { half_extents } => {
+                let mut slabs = Pose::IDENTITY.axes.into_iter().zip(half_extents.to_array());
+                slabs.try_fold(Chord::WHOLE_LINE, |chord, (axis, half)| {
+                    chord.within_slab(ray, axis, half)
+                })
+            }
+            Form::Cylinder { radius, half_height } => through_cylinder(ray, radius, half_height),
+            Form::Triangle(_) => None,
+            Form::Hull(ref hull) => through_hull(ray, hull),
+        }
+    }
+
+    /// The triangles of a shape that is flat.
+    pub(crate) fn plates(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let ring: &[Vec3] = match &self.form {
+            Form::Triangle(corners) => corners,
+            Form::Hull(hull) if hull.planes.is_empty() => &hull.corners,
+            _ => &[],
+        };
+        ring.windows(2).skip(1).map(|edge| [ring[0], edge[0], edge[1]])
+    }
+}
+
+/// Through the closest point, since the textbook's discriminant cancels for far origins.
+fn through_ball(origin: Vec3, step: Vec3, radius: f64) -> Option<Chord> {
+    let squared_step = step.dot(step);
+    let middle = -origin.dot(step) / squared_step;
+    let aside = origin + step * middle;
+    let squared_half = (radius * radius - aside.dot(aside)) / squared_step;
+    (squared_half >= 0.0).then(|| {
+        Chord([-1.0, 1.0].map(|side| {
+            let half = side * squared_half.sqrt();
+            (middle + half, (aside + step * half).unit().unwrap_or((step * side).normalize()))
+        }))
+    })
+}
+
+fn through_cylinder(ray: &Ray, radius: f64, half_height: f64) -> Option<Chord> {
+    let [origin, step] = [ray.origin, ray.step].map(|vector| Vec3 { z: 0.0, ..vector });
+    let tube = match step.dot(step) > 1e-200 {
+        true => through_ball(origin, step, radius)?,
+        false => (origin.length() <= radius).then_some(Chord::WHOLE_LINE)?,
+    };
+    tube.within_slab(ray, Vec3::Z, half_height)
+}
+
+fn through_hull(ray: &Ray, hull: &Hull) -> Option<Chord> {
+    hull.planes.first()?;
+    hull.planes.iter().try_fold(Chord::WHOLE_LINE, |chord, &(normal, corner)| {
+        let height = (ray.origin - hull.corners[usize::from(corner)]).dot(normal);
+        chord.behind(normal, height, ray.step)
+    })
+}

@@ -1,0 +1,171 @@
+//! The points over which two outlines face each other (Sutherland and Hodgman's clipping, 1974).
+
+use super::body::{Body, CornerId};
+use super::gap::Gap;
+use super::outline::{MAX_CORNERS, Outline};
+use crate::math::{Vec3, greater};
+use arrayvec::ArrayVec;
+
+/// A corner named twice, or the two ends of an edge in ascending order.
+pub(crate) type Feature = [CornerId; 2];
+
+/// The inside of a face.
+pub(crate) const FACE: Feature = [CornerId::MAX; 2];
+
+/// The share of an edge's coordinates by which a point may lie beyond it. Corners that line up then
+/// stay corners, rather than flicker into crossings.
+const ON_EDGE: f64 = 1e-12;
+
+/// A point of the second outline, and its distance from the first along the normal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub on_second: Vec3,
+    pub distance: f64,
+    pub features: [Feature; 2],
+}
+
+pub(crate) const MAX_SPOTS: usize = 2 * MAX_CORNERS + 1;
+
+pub(crate) type Spots = ArrayVec<Spot, MAX_SPOTS>;
+
+/// The spots of two cores within `limit` of each other. One of them is as deep as the gap.
+#[inline]
+pub(crate) fn facing_spots(bodies: [&Body<'_>; 2], gap: &Gap, limit: f64, spots: &mut Spots) {
+    /// A face that leans farther from the normal than this cosine takes no part in the contact.
+    const UPRIGHT: f64 = 0.5;
+    /// Keeps rounding from swapping the roles of two parallel faces.
+    const PREFERENCE: f64 = 1e-6;
+    spots.clear();
+    let (mut first, mut second) = (Outline::default(), Outline::default());
+    if !bodies.iter().any(|body| matches!(body.core, super::body::Core::Point(_))) {
+        first.trace(&bodies[0].core, gap.normal);
+        second.trace(&bodies[1].core, -gap.normal);
+        let facing = [first.normal.dot(gap.normal), -second.normal.dot(gap.normal)];
+        if facing[0] > UPRIGHT && facing[0] + PREFERENCE >= facing[1] {
+            over_face(&first, &second, gap.normal, gap.normal, spots);
+        } else if facing[1] > UPRIGHT {
+            over_face(&second, &first, -gap.normal, -gap.normal, spots);
+            for Spot { on_second, distance, features } in spots.iter_mut() {
+                *on_second = *on_second + gap.normal * *distance;
+                features.reverse();
+            }
+        } else {
+            along_edges(&first, &second, gap.normal, spots);
+        }
+    }
+    let reach = first.corners.iter().chain(&second.corners).map(|(at, _)| at.sum_of_magnitudes());
+    let rounding = 1e3 * ON_EDGE * reach.fold(0.0, greater);
+    // A normal that is slightly off must not make a spot seem deeper than the cores are.
+    spots.iter_mut().for_each(|spot| spot.distance = greater(spot.distance, gap.distance));
+    spots.retain(|spot| spot.distance <= limit + rounding);
+    if !spots.iter().any(|spot| spot.distance <= gap.distance + rounding) {
+        let (on_second, distance) = (gap.on_second(), gap.distance);
+        spots.push(Spot { on_second, distance, features: [FACE; 2] });
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    at: Vec3,
+    /// On the face, and on the outline that is clipped.
+    features: [Feature; 2],
+    /// The same for the edge that starts here.
+    onward: [Feature; 2],
+}
+
+fn edge(start: CornerId, end: CornerId) -> Feature {
+    [start.min(end), start.max(end)]
+}
+
+/// Adds the part of `other` that lies over `face` when seen along `view`. Distances count along
+/// `normal`. Both directions point out of the face.
+#[inline]
+pub(crate) fn over_face(
+    face: &Outline,
+    other: &Outline,
+    view: Vec3,
+    normal: Vec3,
+    spots: &mut Spots,
+) {
+    let mut rings: [ArrayVec<Corner, { 2 * MAX_CORNERS }>; 2] = [ArrayVec::new(), ArrayVec::new()];
+    let [mut ring, mut clipped] = rings.each_mut();
+    let is_closed = other.corners.len() > 2;
+    for (place, &(at, id)) in other.corners.iter().enumerate() {
+        let next = other.corners.get(place + 1).unwrap_or(&other.corners[0]).1;
+        ring.push(Corner { at, features: [FACE, [id; 2]], onward: [FACE, edge(id, next)] });
+    }
+    let base = face.corners[0].0;
+    let middle = face.corners.iter().fold(Vec3::ZERO, |sum, corner| sum + (corner.0 - base));
+    let middle = base + middle / face.corners.len() as f64;
+    let mut previous = face.corners[face.corners.len() - 1];
+    for &(end, end_id) in &face.corners {
+        let (start, start_id) = std::mem::replace(&mut previous, (end, end_id));
+        let across = (end - start).cross(view);
+        let outward = across * across.dot(start - middle).signum();
+        let slack = ON_EDGE
+            * outward.sum_of_magnitudes()
+            * (start.sum_of_magnitudes() + end.sum_of_magnitudes());
+        let (side, beyond) = (edge(start_id, end_id), |at: Vec3| (at - start).dot(outward));
+        if ring.iter().all(|corner| beyond(corner.at) <= slack) {
+            continue;
+        }
+        clipped.clear();
+        for (place, &from) in ring.iter().enumerate() {
+            let to = ring.get(place + 1).unwrap_or(&ring[0]);
+            let (from_beyond, to_beyond) = (beyond(from.at), beyond(to.at));
+            let is_leaving = to_beyond > slack;
+            let onward = if is_leaving && is_closed { [side, FACE] } else { from.onward };
+            // Rounding could make a ring that is not convex, and so longer than there is room for.
+            if from_beyond <= slack {
+                let onward = if from_beyond < -slack { from.onward } else { onward };
+                let _ = clipped.try_push(Corner { onward, ..from });
+            }
+            let is_edge = is_closed || place + 1 < ring.len();
+            if is_edge && from_beyond.min(to_beyond) < -slack && from_beyond.max(to_beyond) > slack
+            {
+                let at = from.at + (to.at - from.at) * (from_beyond / (from_beyond - to_beyond));
+                let features = match from.onward {
+                    [FACE, on_other] => [side, on_other],
+                    [earlier, _] if earlier.contains(&start_id) => [[start_id; 2], FACE],
+                    _ => [[end_id; 2], FACE],
+                };
+                let _ = clipped.try_push(Corner { at, features, onward });
+            }
+        }
+        std::mem::swap(&mut ring, &mut clipped);
+    }
+    let stretch = 1.0 / face.normal.dot(normal);
+    spots.extend(ring.iter().map(|&Corner { at, features, .. }| Spot {
+        on_second: at,
+        distance: (at - base).dot(face.normal) * stretch,
+        features,
+    }));
+}
+
+/// The two ends of the stretch along which two segments lie side by side.
+fn along_edges(first: &Outline, second: &Outline, normal: Vec3, spots: &mut Spots) {
+    /// The sine of the angle up to which two edges count as side by side.
+    const PARALLEL: f64 = 0.02;
+    let (&[one, two], &[start, end]) = (&first.corners[..], &second.corners[..]) else { return };
+    let flatten = |edge: Vec3| edge - normal * edge.dot(normal);
+    let (own, other) = (flatten(two.0 - one.0), flatten(end.0 - start.0));
+    let (squared, along, skew) = (own.dot(own), own.dot(other), own.cross(other).length());
+    if skew >= PARALLEL * along.abs() {
+        return;
+    }
+    let offset = (start.0 - one.0).dot(own);
+    let shares = [offset / squared, (offset + along) / squared];
+    if shares[0].max(shares[1]) < 0.0 || shares[0].min(shares[1]) > 1.0 {
+        return;
+    }
+    for (share, id) in shares.into_iter().zip([start.1, end.1]) {
+        let kept = share.clamp(0.0, 1.0);
+        let features = match (kept - share).abs() <= ON_EDGE {
+            true => [edge(one.1, two.1), [id; 2]],
+            false => [[if share < 0.0 { one.1 } else { two.1 }; 2], edge(start.1, end.1)],
+        };
+        let on_second = start.0 + (end.0 - start.0) * ((kept * squared - offset) / along);
+        let distance = (on_second - (one.0 + (two.0 - one.0) * kept)).dot(normal);
+        spots.push(Spot { on_second, distance, features });
+    }
+}

@@ -1,0 +1,172 @@
+//! Gaps that need no search: a point or segment against another, a triangle or a box.
+
+use super::body::Core;
+use super::gap::Gap;
+use super::gjk::Cores;
+use crate::math::{Pose, Vec3, greater, lesser};
+
+/// Nearer than this share of the coordinates, the difference of two points is a poor normal.
+const CLEAR: f64 = 1e-6;
+
+/// `None` for other pairs, and for those that nearly touch or that cross.
+#[inline]
+pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
+    let moved = |[start, end]: [Vec3; 2]| [start + shift, end + shift];
+    match (first, second) {
+        (&Core::Point(one), &Core::Point(other)) => between([one, other + shift]),
+        (&Core::Segment(ends), &Core::Point(point)) => {
+            between([nearest_on_segment(ends, point + shift), point + shift])
+        }
+        (&Core::Point(point), &Core::Segment(ends)) => {
+            between([point, nearest_on_segment(moved(ends), point)])
+        }
+        (&Core::Segment(one), &Core::Segment(other)) => {
+            between(nearest_on_segments(one, moved(other)))
+        }
+        (Core::Triangle(corners), &Core::Point(point)) => triangle_to_point(corners, point + shift),
+        (Core::Triangle(corners), &Core::Segment(ends)) => {
+            triangle_to_segment(corners, moved(ends))
+        }
+        (Core::Cuboid(pose, half), &Core::Point(point)) => {
+            Some(cuboid_to_point(pose, *half, point + shift))
+        }
+        (&Core::Point(point), Core::Cuboid(pose, half)) => {
+            Some(Gap { on_first: point, ..cuboid_to_point(pose, *half, point - shift).flipped() })
+        }
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn between([on_first, on_second]: [Vec3; 2]) -> Option<Gap> {
+    let apart = on_second - on_first;
+    let distance = apart.length();
+    (distance > CLEAR * on_first.sum_of_magnitudes() && distance > 1e-150)
+        .then(|| Gap::exact(distance, apart / distance, on_first))
+}
+
+/// NaN, which a segment without length gives, becomes 0.
+#[inline(always)]
+fn share(value: f64) -> f64 {
+    lesser(greater(value, 0.0), 1.0)
+}
+
+#[inline(always)]
+fn nearest_on_segment([start, end]: [Vec3; 2], point: Vec3) -> Vec3 {
+    let along = end - start;
+    start + along * share((point - start).dot(along) / along.dot(along))
+}
+
+#[inline(always)]
+fn nearest_on_segments(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
+    let (along, along_other) = (one[1] - one[0], other[1] - other[0]);
+    let normal = along.cross(along_other);
+    let across = (other[0] - one[0]).cross(along_other).dot(normal) / normal.dot(normal);
+    let on_other = nearest_on_segment(other, one[0] + along * share(across));
+    [nearest_on_segment(one, on_other), on_other]
+}
+
+fn cuboid_to_point(pose: &Pose, half: Vec3, point: Vec3) -> Gap {
+    let local = pose.local_point(point);
+    let nearest = local.lesser(half).greater(-half);
+    if let Some(outward) = (local - nearest).unit() {
+        let (normal, on_first) = (pose.transform_vector(outward), pose.transform_point(nearest));
+        return Gap::exact((local - nearest).length(), normal, on_first);
+    }
+    let heights = (local.abs() - half).to_array();
+    let axis = [1, 0].into_iter().fold(2, |best, axis| match heights[axis] > heights[best] {
+        true => axis,
+        false => best,
+    });
+    let normal = pose.axes[axis] * local.to_array()[axis].signum();
+    Gap::exact(heights[axis], normal, point - normal * heights[axis])
+}
+
+/// A triangle with a sound normal.
+struct Plate<'a> {
+    corners: &'a [Vec3; 3],
+    normal: Vec3,
+}
+
+impl<'a> Plate<'a> {
+    #[inline(always)]
+    fn new(corners: &'a [Vec3; 3]) -> Option<Self> {
+        /// The squared sine of the angle below which rounding would tilt the normal.
+        const SLIVER: f64 = 1e-8;
+        let (to_b, to_c) = (corners[1] - corners[0], corners[2] - corners[0]);
+        let normal = to_b.cross(to_c);
+        (normal.dot(normal) > SLIVER * to_b.dot(to_b) * to_c.dot(to_c))
+            .then_some(Self { corners, normal })
+    }
+
+    #[inline(always)]
+    fn edge(&self, index: usize) -> [Vec3; 2] {
+        [self.corners[index], self.corners[[1, 2, 0][index]]]
+    }
+
+    /// One bit for each edge that the point lies beyond.
+    #[inline(always)]
+    fn outside(&self, point: Vec3) -> u32 {
+        let is_beyond = |[start, end]: [Vec3; 2]| {
+            u32::from((end - start).cross(point - start).dot(self.normal) < 0.0)
+        };
+        is_beyond(self.edge(0)) | is_beyond(self.edge(1)) << 1 | is_beyond(self.edge(2)) << 2
+    }
+
+    /// Times the normal's length.
+    #[inline(always)]
+    fn height(&self, point: Vec3) -> f64 {
+        (point - self.corners[0]).dot(self.normal)
+    }
+
+    #[inline(always)]
+    fn gap_to_face(&self, point: Vec3, height: f64) -> Gap {
+        let inverse = 1.0 / self.normal.length();
+        let (normal, distance) = (self.normal * inverse.copysign(height), height.abs() * inverse);
+        Gap::exact(distance, normal, point - normal * distance)
+    }
+
+    /// The nearest of the pairs that `nearest` finds on the edges in `mask`.
+    #[inline(always)]
+    fn gap_to_edges(&self, mask: u32, nearest: impl Fn([Vec3; 2]) -> [Vec3; 2]) -> Option<Gap> {
+        let mut best = (f64::INFINITY, [Vec3::ZERO; 2]);
+        for edge in crate::simd::lanes::set_bits::<3>(mask.into()) {
+            let [one, other] = nearest(self.edge(edge));
+            let squared = (other - one).dot(other - one);
+            if squared < best.0 {
+                best = (squared, [one, other]);
+            }
+        }
+        between(best.1)
+    }
+}
+
+#[inline]
+fn triangle_to_point(corners: &[Vec3; 3], point: Vec3) -> Option<Gap> {
+    let plate = Plate::new(corners)?;
+    match plate.outside(point) {
+        0 => Some(plate.gap_to_face(point, plate.height(point))),
+        mask => plate.gap_to_edges(mask, |edge| [nearest_on_segment(edge, point), point]),
+    }
+}
+
+#[inline]
+fn triangle_to_segment(corners: &[Vec3; 3], ends: [Vec3; 2]) -> Option<Gap> {
+    let plate = Plate::new(corners)?;
+    let heights = ends.map(|end| plate.height(end));
+    let lower = usize::from(heights[1].abs() < heights[0].abs());
+    let outside = plate.outside(ends[lower]);
+    if heights[0] * heights[1] > 0.0 {
+        if outside == 0 {
+            return Some(plate.gap_to_face(ends[lower], heights[lower]));
+        }
+    } else {
+        let crossing = share(heights[0] / (heights[0] - heights[1]));
+        if plate.outside(ends[0] + (ends[1] - ends[0]) * crossing) == 0 {
+            return None;
+        }
+    }
+    // The nearest point lies beyond its edge, and so does one end at least.
+    let mask = outside | plate.outside(ends[1 - lower]);
+    plate.gap_to_edges(mask, |edge| nearest_on_segments(edge, ends))
+}

@@ -1,0 +1,182 @@
+//! A convex hull, laid out for finding its farthest corner and the face beside that.
+
+use super::body::CornerId;
+use super::quickhull::{Skin, skin};
+use crate::bvh::check_count;
+use crate::error::Error;
+use crate::math::Vec3;
+use crate::math::exact::area_vector;
+use crate::simd::{SimdPath, dispatch};
+use crate::volume::Aabb;
+use fearless_simd::{Simd, f64x4, prelude::*, u64x4};
+use std::collections::BTreeMap;
+
+/// Triangles whose normals are this close make one face. It covers corners rounded to f32.
+const SAME_FACE: f64 = 1e-5;
+
+/// A face narrower than this share of its length has no sides to clip against.
+pub(super) const THIN: f64 = 1e-9;
+
+#[derive(Debug)]
+pub(crate) struct Hull {
+    pub corners: Vec<Vec3>,
+    pub bounds: Aabb,
+    pub centre: Vec3,
+    /// Each triangle's outward unit normal and one of its corners. A flat hull has none.
+    pub planes: Vec<(Vec3, CornerId)>,
+    /// A flat hull has two, back to back, and one without area has none.
+    pub faces: Vec<Face>,
+    faces_at_corner: Vec<Vec<u32>>,
+    /// The corners less the centre, padded with copies of the last.
+    blocks: Vec<[Block; 2]>,
+    path: SimdPath,
+}
+
+#[derive(Debug)]
+pub(crate) struct Face {
+    pub normal: Vec3,
+    /// Counter-clockwise from outside.
+    pub ring: Vec<CornerId>,
+    pub is_wide: bool,
+}
+
+impl Face {
+    fn new(normal: Vec3, ring: Vec<CornerId>, corners: &[Vec3]) -> Self {
+        let offsets: Vec<_> = ring
+            .iter()
+            .map(|&id| corners[usize::from(id)] - corners[usize::from(ring[0])])
+            .collect();
+        let area: f64 = offsets.windows(2).map(|edge| edge[0].cross(edge[1]).dot(normal)).sum();
+        let is_wide = offsets.iter().all(|offset| area > THIN * offset.dot(*offset));
+        Self { normal, ring, is_wide }
+    }
+}
+
+/// The x, y and z of four corners, and their indices.
+#[derive(Debug)]
+#[repr(C, align(32))]
+struct Block([[f64; 4]; 3], [u64; 4]);
+
+impl Hull {
+    pub fn new(mut points: Vec<Vec3>) -> Result<Self, Error> {
+        check_count("the number of the hull's points", points.len())?;
+        if points.is_empty() {
+            return Err(Error::invalid("the number of the hull's points", 0, "give at least one"));
+        }
+        for (index, point) in points.iter_mut().enumerate() {
+            point.check(|| format!("point {index} of the hull"))?;
+            // Adding zero turns -0 into 0, so that equal points sort together.
+            *point = *point + Vec3::ZERO;
+        }
+        let (corners, planes, faces) = match skin(&points)? {
+            Skin::Solid(triangles) => solid(&points, &triangles),
+            Skin::Flat(ring) => flat(ring.into_iter().map(|index| points[index]).collect()),
+        };
+        let mut faces_at_corner = vec![Vec::new(); corners.len()];
+        for (face, number) in faces.iter().zip(0..) {
+            face.ring.iter().for_each(|&corner| faces_at_corner[usize::from(corner)].push(number));
+        }
+        let (bounds, centre) = (Aabb::of_points(corners.iter().copied()), Vec3::mean(&corners));
+        let block = |first: usize| {
+            let indices = [0, 1, 2, 3].map(|lane| (first + lane).min(corners.len() - 1));
+            let along = |axis: usize| indices.map(|at| (corners[at] - centre).to_array()[axis]);
+            Block([0, 1, 2].map(along), indices.map(|index| index as u64))
+        };
+        let blocks = (0..corners.len()).step_by(8).map(|at| [block(at), block(at + 4)]).collect();
+        let path = SimdPath::current()?;
+        Ok(Self { corners, bounds, centre, planes, faces, faces_at_corner, blocks, path })
+    }
+
+    #[inline]
+    pub fn farthest(&self, Vec3 { x, y, z }: Vec3) -> usize {
+        dispatch!(self.path, simd => farthest(simd, &self.blocks, [x, y, z]))
+    }
+
+    /// Of the faces at a corner, the one that looks most along `direction`. A corner in the midst of
+    /// a face is on no ring, and chooses among all.
+    pub fn face_toward(&self, corner: usize, direction: Vec3) -> Option<&Face> {
+        let by_facing = |one: &&Face, other: &&Face| {
+            one.normal.dot(direction).total_cmp(&other.normal.dot(direction))
+        };
+        let near = self.faces_at_corner[corner].iter().map(|&face| &self.faces[face as usize]);
+        near.max_by(by_facing).or_else(|| self.faces.iter().max_by(by_facing))
+    }
+}
+
+/// Each reach carries its corner's index in its lowest bits, so that one maximum finds both. That
+/// blurs it by the number of corners in ulps, and leaves no ties for instruction sets to differ on.
+#[inline(always)]
+fn farthest<S: Simd>(simd: S, blocks: &[[Block; 2]], direction: [f64; 3]) -> usize {
+    let index_bits = (8 * blocks.len()).next_power_of_two() as u64 - 1;
+    let reach_bits = u64x4::splat(simd, !index_bits);
+    let mut best = [f64x4::splat(simd, f64::NEG_INFINITY); 2];
+    for pair in blocks {
+        for (best, Block([x, y, z], indices)) in best.iter_mut().zip(pair) {
+            let reach = f64x4::load_array(simd, *x) * direction[0]
+                + f64x4::load_array(simd, *y) * direction[1]
+                + f64x4::load_array(simd, *z) * direction[2];
+            let marked =
+                reach.bitcast::<u64x4<S>>() & reach_bits | u64x4::load_array(simd, *indices);
+            *best = best.max(marked.bitcast::<f64x4<S>>());
+        }
+    }
+    let (low, high) = best[0].max(best[1]).split();
+    let [first, second] = low.max(high).to_array();
+    (crate::math::greater(first, second).to_bits() & index_bits) as usize
+}
+
+type Parts = (Vec<Vec3>, Vec<(Vec3, CornerId)>, Vec<Face>);
+
+fn flat(corners: Vec<Vec3>) -> Parts {
+    let mut faces = Vec::new();
+    if let [a, b, c, ..] = corners[..] {
+        let (normal, ring) = (unit_normal([a, b, c]), 0..corners.len() as CornerId);
+        faces.push(Face::new(normal, ring.clone().collect(), &corners));
+        faces.push(Face::new(-normal, ring.rev().collect(), &corners));
+    }
+    (corners, Vec::new(), faces)
+}
+
+fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
+    let area = area_vector(corners);
+    (area / area.sum_of_magnitudes()).normalize()
+}
+
+fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
+    let mut used: Vec<usize> = triangles.iter().flat_map(|(corners, _)| *corners).collect();
+    used.sort_unstable();
+    used.dedup();
+    let hull_corners: Vec<_> = used.iter().map(|&index| points[index]).collect();
+    let id = |point: usize| used.partition_point(|&other| other < point) as CornerId;
+    let plane = |(corners, _): &([usize; 3], _)| {
+        (unit_normal(corners.map(|corner| points[corner])), id(corners[0]))
+    };
+    let planes: Vec<_> = triangles.iter().map(plane).collect();
+
+    // Each face floods out from one triangle, and its ring is the edges at which the flood stops.
+    let (mut seed_of, mut faces) = (vec![usize::MAX; triangles.len()], Vec::new());
+    for (seed, &(normal, _)) in planes.iter().enumerate() {
+        if seed_of[seed] != usize::MAX {
+            continue;
+        }
+        let (mut waiting, mut next_corner) = (vec![seed], BTreeMap::new());
+        seed_of[seed] = seed;
+        while let Some(triangle) = waiting.pop() {
+            let (corners, neighbours) = triangles[triangle];
+            for (edge, other) in neighbours.into_iter().enumerate() {
+                if seed_of[other] == usize::MAX && (planes[other].0 - normal).length() < SAME_FACE {
+                    seed_of[other] = seed;
+                    waiting.push(other);
+                } else if seed_of[other] != seed {
+                    next_corner.insert(id(corners[edge]), id(corners[(edge + 1) % 3]));
+                }
+            }
+        }
+        let (mut ring, mut corner) = (Vec::new(), next_corner.keys().next().copied().unwrap_or(0));
+        while let Some(next) = next_corner.remove(&corner) {
+            ring.push(std::mem::replace(&mut corner, next));
+        }
+        faces.push(Face::new(normal, ring, &hull_corners));
+    }
+    (hull_corners, planes, faces)
+}

@@ -1,0 +1,72 @@
+//! A shape in a place, and on its way: what shape queries take, as ray queries take a `Ray`.
+
+use super::shape::Convex;
+use crate::error::Error;
+use crate::math::{Pose, Vec3};
+use crate::volume::{Aabb, check_length};
+
+/// A [`Convex`] with a pose and a margin. Make one with [`Convex::at`].
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    pub(crate) shape: &'a Convex,
+    pub(crate) pose: Pose,
+    pub(crate) margin: f64,
+}
+
+/// A shape that moves in a straight line, without turning. Make one with [`Placed::moving`].
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep<'a> {
+    /// Its margin is the skin.
+    pub(crate) start: Placed<'a>,
+    pub(crate) motion: Vec3,
+}
+
+impl Convex {
+    /// This shape, placed for a query, without a margin.
+    #[inline]
+    pub fn at(&self, pose: Pose) -> Placed<'_> {
+        Placed { shape: self, pose, margin: 0.0 }
+    }
+}
+
+impl<'a> Placed<'a> {
+    /// Makes whatever is within `metres` of the shape count: as an overlap, as a contact of negative
+    /// depth, and in a sweep as the skin distance at which it stops.
+    ///
+    /// # Errors
+    /// If the margin is negative or not finite.
+    #[inline]
+    pub fn with_margin(self, metres: f64) -> Result<Self, Error> {
+        check_length(metres, || "the margin".to_owned())?;
+        Ok(Self { margin: metres, ..self })
+    }
+
+    /// The sweep from here by `motion`, which may be zero.
+    ///
+    /// # Errors
+    /// If the motion is not finite.
+    #[inline]
+    pub fn moving(self, motion: impl Into<Vec3>) -> Result<Sweep<'a>, Error> {
+        let motion = motion.into();
+        motion.check(|| "the motion".to_owned())?;
+        Ok(Sweep { start: self, motion })
+    }
+
+    /// A box around the shape and its margin.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.shape.bounds_at(&self.pose).grown(self.margin)
+    }
+
+    #[inline]
+    pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
+        Self { pose: self.pose.seen_from(frame), ..*self }
+    }
+}
+
+impl Sweep<'_> {
+    #[inline]
+    pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
+        Self { start: self.start.seen_from(frame), motion: frame.local_vector(self.motion) }
+    }
+}

@@ -1,0 +1,192 @@
+//! The shapes that users make.
+
+use super::body::{Body, Core};
+use super::hull::Hull;
+use crate::error::Error;
+use crate::math::{Pose, Vec3};
+use crate::volume::{Aabb, check_length};
+use std::fmt;
+use std::sync::Arc;
+
+/// A solid, convex shape. It is cheap to clone, and [`at`](Self::at) places it for a query.
+///
+/// ```
+/// use ridgecast::{Convex, Geometry, Pose};
+///
+/// let (crate_box, ball) = (Convex::cuboid([1.0, 1.0, 1.0])?, Convex::sphere(0.5)?);
+/// assert!(crate_box.overlaps(&ball.at(Pose::at([1.4, 0.0, 0.0])?)));
+/// assert!(!crate_box.overlaps(&ball.at(Pose::at([1.4, 1.4, 0.0])?)));
+/// # Ok::<(), ridgecast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Convex {
+    pub(super) form: Form,
+    pub(super) radius: f64,
+}
+
+/// A core in its own frame.
+#[derive(Clone, Debug)]
+pub(super) enum Form {
+    Point,
+    Segment { half_height: f64 },
+    Cuboid { half_extents: Vec3 },
+    Cylinder { radius: f64, half_height: f64 },
+    Triangle([Vec3; 3]),
+    Hull(Arc<Hull>),
+}
+
+impl Convex {
+    /// A ball around the origin. A radius of zero makes a point.
+    ///
+    /// # Errors
+    /// If a size is negative, NaN or past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
+    pub fn sphere(radius: f64) -> Result<Self, Error> {
+        Ok(Self { form: Form::Point, radius: size("the sphere's radius", radius)? })
+    }
+
+    /// A box around the origin.
+    ///
+    /// # Errors
+    /// As [`sphere`](Self::sphere).
+    pub fn cuboid(half_extents: impl Into<Vec3>) -> Result<Self, Error> {
+        let half_extents = half_extents.into();
+        for (axis, half_extent) in ["x", "y", "z"].into_iter().zip(half_extents.to_array()) {
+            check_length(half_extent, || format!("the box's half extent along {axis}"))?;
+        }
+        Ok(Self::sharp(Form::Cuboid { half_extents }))
+    }
+
+    /// The points within `radius` of the z axis between ±`half_height`. It stands
+    /// 2 × (`radius` + `half_height`) tall.
+    ///
+    /// # Errors
+    /// As [`sphere`](Self::sphere).
+    pub fn capsule(radius: f64, half_height: f64) -> Result<Self, Error> {
+        let radius = size("the capsule's radius", radius)?;
+        let half_height = size("the capsule's half height", half_height)?;
+        let form = if half_height > 0.0 { Form::Segment { half_height } } else { Form::Point };
+        Ok(Self { form, radius })
+    }
+
+    /// A cylinder around the z axis between ±`half_height`.
+    ///
+    /// # Errors
+    /// As [`sphere`](Self::sphere).
+    pub fn cylinder(radius: f64, half_height: f64) -> Result<Self, Error> {
+        let radius = size("the cylinder's radius", radius)?;
+        let half_height = size("the cylinder's half height", half_height)?;
+        Ok(Self::sharp(Form::Cylinder { radius, half_height }))
+    }
+
+    /// One triangle.
+    ///
+    /// # Errors
+    /// If a corner is not finite.
+    pub fn triangle(corners: [impl Into<Vec3>; 3]) -> Result<Self, Error> {
+        let corners = corners.map(Into::into);
+        for (index, corner) in corners.iter().enumerate() {
+            corner.check(|| format!("corner {index} of the triangle"))?;
+        }
+        Ok(Self::sharp(Form::Triangle(corners)))
+    }
+
+    /// The convex hull of some points, which may repeat, or lie in one plane or on one line.
+    ///
+    /// # Errors
+    /// If there are no points, one is not finite, or the hull has more than
+    /// [`MAX_HULL_CORNERS`](crate::limits::MAX_HULL_CORNERS).
+    pub fn hull(points: &[impl Into<Vec3> + Copy]) -> Result<Self, Error> {
+        let points = points.iter().map(|&point| point.into()).collect();
+        Ok(Self::sharp(Form::Hull(Arc::new(Hull::new(points)?))))
+    }
+
+    pub(crate) const POINT: Self = Self::sharp(Form::Point);
+
+    const fn sharp(form: Form) -> Self {
+        Self { form, radius: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn body(&self, pose: &Pose) -> Body<'_> {
+        let core = match &self.form {
+            Form::Point => Core::Point(pose.translation),
+            Form::Segment { half_height } => {
+                let half = pose.axes[2] * *half_height;
+                Core::Segment([pose.translation - half, pose.translation + half])
+            }
+            Form::Cuboid { half_extents } => Core::Cuboid(*pose, *half_extents),
+            &Form::Cylinder { radius, half_height } => {
+                Core::Cylinder { pose: *pose, radius, half_height }
+            }
+            Form::Triangle(corners) => {
+                Core::Triangle(corners.map(|corner| pose.transform_point(corner)))
+            }
+            Form::Hull(hull) => Core::Hull(*pose, hull),
+        };
+        Body { core, radius: self.radius }
+    }
+
+    /// The box around the core, in the shape's own frame.
+    #[inline]
+    pub(crate) fn core_bounds(&self) -> Aabb {
+        let half = match self.form {
+            Form::Point => Vec3::ZERO,
+            Form::Segment { half_height } => Vec3::new(0.0, 0.0, half_height),
+            Form::Cuboid { half_extents } => half_extents,
+            Form::Cylinder { radius, half_height } => Vec3::new(radius, radius, half_height),
+            Form::Triangle(corners) => return Aabb::of_points(corners),
+            Form::Hull(ref hull) => return hull.bounds,
+        };
+        Aabb::from_ordered(-half, half)
+    }
+
+    #[inline]
+    pub(crate) fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    /// The longest edge of its box.
+    #[inline]
+    pub(crate) fn size(&self) -> f64 {
+        self.core_bounds().size().largest() + 2.0 * self.radius
+    }
+
+    /// At least the distance from its origin to any of its points.
+    #[inline]
+    pub(crate) fn extent(&self) -> f64 {
+        let bounds = self.core_bounds();
+        (-bounds.min()).greater(bounds.max()).sum_of_magnitudes() + self.radius
+    }
+
+    /// A box around the placed shape. A hull's is that of its turned box, which takes no search.
+    #[inline]
+    pub(crate) fn bounds_at(&self, pose: &Pose) -> Aabb {
+        self.core_bounds().placed(pose).grown(self.radius)
+    }
+}
+
+fn size(name: &str, metres: f64) -> Result<f64, Error> {
+    check_length(metres, || name.to_owned()).map(|()| metres)
+}
+
+impl fmt::Debug for Convex {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let radius = self.radius;
+        match &self.form {
+            Form::Point => write!(formatter, "sphere({radius:?})"),
+            Form::Segment { half_height } => {
+                write!(formatter, "capsule({radius:?}, {half_height:?})")
+            }
+            Form::Cuboid { half_extents } => {
+                write!(formatter, "cuboid({:?})", half_extents.to_array())
+            }
+            Form::Cylinder { radius, half_height } => {
+                write!(formatter, "cylinder({radius:?}, {half_height:?})")
+            }
+            Form::Triangle(corners) => {
+                write!(formatter, "triangle({:?})", corners.map(Vec3::to_array))
+            }
+            Form::Hull(hull) => write!(formatter, "hull({} corners)", hull.corners.len()),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Rays, boxes and moving boxes against the tree.
+
+use super::node::{MAX_HEIGHT, Node, WIDTH};
+use super::structure::Structure;
+use super::tree::{DynamicTree, Proxy};
+use crate::bvh::{Answer, Visits};
+use crate::math::{Ray, Vec3};
+use crate::memory::prefetch;
+use crate::simd::dispatch;
+use crate::simd::lanes::set_bits;
+use crate::volume::{Aabb, Volume};
+use arrayvec::ArrayVec;
+use fearless_simd::Simd;
+
+impl DynamicTree {
+    /// Calls `visit` for every box that meets `bounds`.
+    pub fn for_each_overlap(&self, bounds: &Aabb, mut visit: impl FnMut(Proxy)) {
+        self.for_each_on_layers(bounds, u64::MAX, &mut visit);
+    }
+
+    /// Calls `visit` for every box that the ray enters.
+    pub fn for_each_on_ray(&self, ray: &Ray, mut visit: impl FnMut(Proxy)) {
+        let _ = self.cast_ray(ray, |proxy| {
+            visit(proxy);
+            None
+        });
+    }
+
+    /// The proxy and distance of the nearest thing that the ray hits. `hit_distance` gives the metres
+    /// to the hit on what is in one box. Hits off the ray's range do not count, and a tie goes to the
+    /// lowest index.
+    pub fn cast_ray(
+        &self,
+        ray: &Ray,
+        mut hit_distance: impl FnMut(Proxy) -> Option<f64>,
+    ) -> Answer<(Proxy, f64)> {
+        let mut found: Option<(Proxy, f64)> = None;
+        let visits = self.descend_along(ray, u64::MAX, &mut |proxy, limit| {
+            let hit = self.exact[proxy.index()].ray_entry(ray).and_then(|_| hit_distance(proxy));
+            if let Some(metres) = hit.filter(|metres| (0.0..=*limit).contains(metres))
+                && found.is_none_or(|(best, _)| metres < *limit || proxy < best)
+            {
+                (found, *limit) = (Some((proxy, metres)), metres);
+            }
+        });
+        Answer { found, visits }
+    }
+
+    /// It may also visit boxes on other layers.
+    pub(crate) fn for_each_on_layers(
+        &self,
+        bounds: &Aabb,
+        layers: u64,
+        visit: &mut dyn FnMut(Proxy),
+    ) {
+        let mut check = |slot: u32| {
+            if self.exact[slot as usize].overlaps(bounds) {
+                visit(Proxy(self.handles.at(slot)));
+            }
+        };
+        dispatch!(self.path, simd => self.structure.for_each_overlap(simd, bounds, layers, &mut check));
+    }
+
+    /// The limit is in metres.
+    pub(crate) fn descend_along(
+        &self,
+        ray: &Ray,
+        layers: u64,
+        visit: &mut dyn FnMut(Proxy, &mut f64),
+    ) -> Visits {
+        let (start, paces) =
+            (Aabb::of_points([ray.origin]), ray.step.to_array().map(|step| ray.step_length / step));
+        self.descend(|node| node.entries(&start, paces), layers, ray.max_distance, visit)
+    }
+
+    /// The limit is a fraction of the motion.
+    pub(crate) fn descend_swept(
+        &self,
+        mover: &Aabb,
+        motion: Vec3,
+        until: f64,
+        layers: u64,
+        visit: &mut dyn FnMut(Proxy, &mut f64),
+    ) {
+        let paces = motion.to_array().map(|along| 1.0 / along);
+        self.descend(|node| node.entries(mover, paces), layers, until, visit);
+    }
+
+    /// The limit is a distance from the box.
+    pub(crate) fn descend_near(
+        &self,
+        near: &Aabb,
+        limit: f64,
+        layers: u64,
+        visit: &mut dyn FnMut(Proxy, &mut f64),
+    ) {
+        self.descend(|node| node.distances(near), layers, limit, visit);
+    }
+
+    /// Nearest first, past all that `measures` puts beyond a limit that `visit` may lower.
+    #[inline(always)]
+    fn descend(
+        &self,
+        measures: impl Fn(&Node) -> [f64; WIDTH],
+        layers: u64,
+        mut limit: f64,
+        visit: &mut dyn FnMut(Proxy, &mut f64),
+    ) -> Visits {
+        let (mut visits, mut waiting) =
+            (Visits::default(), ArrayVec::<_, { WIDTH * MAX_HEIGHT }>::new());
+        waiting.push((0.0, self.structure.root, false));
+        while let Some((measure, link, is_slot)) = waiting.pop() {
+            if measure > limit {
+                continue;
+            } else if is_slot {
+                visits.primitives += 1;
+                visit(Proxy(self.handles.at(link)), &mut limit);
+                continue;
+            }
+            let (node, first) = (self.structure.node(link), waiting.len());
+            if node.layers & layers == 0 {
+                continue;
+            }
+            visits.nodes += 1;
+            let (measures, reach) = (measures(node), limit.min(f64::MAX));
+            let within =
+                (0..WIDTH).fold(0, |mask, lane| mask | u64::from(measures[lane] <= reach) << lane);
+            for lane in set_bits::<WIDTH>(within) {
+                let mut place = waiting.len();
+                waiting.push((measures[lane], node.links[lane], node.height == 0));
+                while place > first && waiting[place - 1].0 < measures[lane] {
+                    waiting.swap(place - 1, place);
+                    place -= 1;
+                }
+            }
+        }
+        visits
+    }
+}
+
+impl Structure {
+    #[inline(always)]
+    pub fn for_each_overlap<S: Simd>(
+        &self,
+        simd: S,
+        bounds: &Aabb,
+        layers: u64,
+        mut visit: impl FnMut(u32),
+    ) {
+        let mut waiting = ArrayVec::<u32, { WIDTH * MAX_HEIGHT }>::new();
+        waiting.push(self.root);
+        while let Some(index) = waiting.pop() {
+            let node = self.node(index);
+            let lanes = if node.layers & layers == 0 { 0 } else { node.overlapping(simd, bounds) };
+            for link in set_bits::<WIDTH>(lanes).map(|lane| node.links[lane]) {
+                if node.height == 0 {
+                    visit(link);
+                } else {
+                    self.fetch(link);
+                    waiting.push(link);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn fetch(&self, index: u32) {
+        let start = self.nodes.as_ptr().wrapping_add(index as usize).cast::<[u8; 64]>();
+        (0..size_of::<Node>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
+    }
+}

@@ -1,0 +1,254 @@
+//! The tree's boxes and their handles, and how changes to them reach the nodes.
+
+use super::bulk::Item;
+use super::node::{LEAST_CHILDREN, NO_NODE};
+use super::pairs::Pairs;
+use super::structure::Structure;
+use crate::error::Error;
+use crate::handles::{Handle, Handles, store};
+use crate::math::{Vec3, greater, lesser};
+use crate::simd::SimdPath;
+use crate::volume::Aabb;
+use std::fmt;
+
+/// A fat box's margin, as a share of the box's middle edge.
+const MARGIN: f64 = 0.05;
+
+/// A fat box reaches ahead by this many of the last move, but by no more than the box is large.
+const FORESIGHT: f64 = 10.0;
+
+/// With more than one in this many boxes to place, refitting all beats moving each.
+const BULK_SHARE: usize = 4;
+
+/// A refitted tree is built anew once its area has grown by this factor.
+const MAX_BLOAT: f64 = 1.4;
+
+/// Names a box of a [`DynamicTree`] until it is removed, and nothing after that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Proxy(pub(super) Handle);
+
+impl Proxy {
+    /// A place for it in your own arrays. Indices count up from 0, and those of removed boxes are
+    /// used again.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.index as usize
+    }
+}
+
+/// Boxes that come, go and move, each in O(log n), with queries on them and all overlapping pairs.
+///
+/// The nodes hold fat boxes, with a margin and room for the next few moves, so most moves change no
+/// node. Answers are exact for the boxes that you gave.
+///
+/// ```
+/// use ridgecast::{Aabb, DynamicTree};
+///
+/// let mut tree = DynamicTree::new()?;
+/// let wall = tree.insert(Aabb::new([4.0, 0.0, 0.0], [5.0, 9.0, 3.0])?)?;
+/// let car = tree.insert(Aabb::new([0.0, 2.0, 0.0], [2.0, 3.0, 1.0])?)?;
+/// tree.move_to(car, Aabb::new([2.5, 2.0, 0.0], [4.5, 3.0, 1.0])?)?;
+///
+/// let mut pairs = Vec::new();
+/// tree.pairs(&mut pairs);
+/// assert_eq!(pairs, [[wall, car]]);
+/// # Ok::<(), ridgecast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct DynamicTree {
+    pub(super) structure: Structure,
+    pub(super) handles: Handles,
+    pub(super) exact: Vec<Aabb>,
+    pub(super) fat: Vec<Aabb>,
+    pub(super) pairs: Pairs,
+    pub(super) path: SimdPath,
+    /// Slots whose fat boxes the nodes do not have yet. One may be listed twice, or be free by now.
+    unplaced: Vec<u32>,
+    items: Vec<Item>,
+    area_when_built: f64,
+}
+
+impl DynamicTree {
+    /// An empty tree.
+    ///
+    /// # Errors
+    /// If `RIDGECAST_SIMD` names no instruction set.
+    pub fn new() -> Result<Self, Error> {
+        Ok(Self {
+            structure: Structure::new(),
+            handles: Handles::default(),
+            exact: Vec::new(),
+            fat: Vec::new(),
+            pairs: Pairs::default(),
+            path: SimdPath::current()?,
+            unplaced: Vec::new(),
+            items: Vec::new(),
+            area_when_built: 0.0,
+        })
+    }
+
+    /// Adds a box.
+    ///
+    /// # Errors
+    /// If the tree already has [`MAX_PRIMITIVES`](crate::limits::MAX_PRIMITIVES).
+    pub fn insert(&mut self, bounds: Aabb) -> Result<Proxy, Error> {
+        self.handles.check_room(1, "the number of boxes")?;
+        let proxy = self.stage_insert(bounds, u64::MAX);
+        self.commit();
+        Ok(proxy)
+    }
+
+    /// Adds many boxes, and gives their proxies in order. That is faster than one by one, and makes a
+    /// better tree.
+    ///
+    /// # Errors
+    /// As [`insert`](Self::insert). Then none is added.
+    pub fn insert_many(&mut self, boxes: &[Aabb]) -> Result<Vec<Proxy>, Error> {
+        self.handles.check_room(boxes.len(), "the number of boxes")?;
+        let proxies = boxes.iter().map(|&bounds| self.stage_insert(bounds, u64::MAX)).collect();
+        self.commit();
+        Ok(proxies)
+    }
+
+    /// Removes a box, and gives it back.
+    ///
+    /// # Errors
+    /// If the proxy is stale.
+    pub fn remove(&mut self, proxy: Proxy) -> Result<Aabb, Error> {
+        let bounds = self.get(proxy)?;
+        self.structure.remove(proxy.0.index);
+        self.handles.release(proxy.0.index);
+        self.pairs.mark_fresh(proxy.0.index);
+        Ok(bounds)
+    }
+
+    /// Gives a box a new place and size.
+    ///
+    /// # Errors
+    /// If the proxy is stale.
+    pub fn move_to(&mut self, proxy: Proxy, bounds: Aabb) -> Result<(), Error> {
+        self.move_many(&[(proxy, bounds)])
+    }
+
+    /// Moves many boxes. If a large share has left its fat boxes, this refits or rebuilds the whole
+    /// tree instead of changing it box by box.
+    ///
+    /// # Errors
+    /// If a proxy is stale. Then nothing moves.
+    pub fn move_many(&mut self, moves: &[(Proxy, Aabb)]) -> Result<(), Error> {
+        moves.iter().try_for_each(|&(proxy, _)| self.handles.check(proxy.0, proxy).map(drop))?;
+        moves.iter().for_each(|(proxy, bounds)| self.stage_move(*proxy, bounds));
+        self.commit();
+        Ok(())
+    }
+
+    /// A box, as it was last given.
+    ///
+    /// # Errors
+    /// If the proxy is stale.
+    pub fn get(&self, proxy: Proxy) -> Result<Aabb, Error> {
+        Ok(self.exact[self.handles.check(proxy.0, proxy)?])
+    }
+
+    /// All boxes, in the order of their proxies.
+    pub fn iter(&self) -> impl Iterator<Item = (Proxy, Aabb)> {
+        self.handles.iter().map(|handle| (Proxy(handle), self.exact[handle.index as usize]))
+    }
+
+    /// The number of boxes.
+    pub fn len(&self) -> usize {
+        self.handles.in_use()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The nodes from the root to any box: at most 1 + log₃ n.
+    pub fn depth(&self) -> usize {
+        const { assert!(LEAST_CHILDREN == 3) };
+        usize::from(self.structure.node(self.structure.root).height) + 1
+    }
+
+    /// The memory that it holds, which follows the most boxes and pairs that it has had at once.
+    pub fn bytes(&self) -> usize {
+        use crate::memory::held;
+        let Structure { nodes, free_nodes, leaves, slot_layers, .. } = &self.structure;
+        let structure = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
+        let boxes = held(&self.exact) + held(&self.fat) + held(&self.unplaced) + held(&self.items);
+        size_of::<Self>() + structure + boxes + self.handles.bytes() + self.pairs.bytes()
+    }
+
+    /// Around the fat boxes.
+    pub(crate) fn loose_bounds(&self) -> Aabb {
+        self.structure.node(self.structure.root).bounds()
+    }
+
+    /// Queries see staged changes only after a [`commit`](Self::commit).
+    pub(crate) fn stage_insert(&mut self, bounds: Aabb, layers: u64) -> Proxy {
+        let handle = self.handles.take();
+        store(&mut self.exact, handle, bounds);
+        store(&mut self.fat, handle, fattened(&bounds, Vec3::ZERO));
+        store(&mut self.structure.leaves, handle, NO_NODE);
+        store(&mut self.structure.slot_layers, handle, layers);
+        self.pairs.mark_fresh(handle.index);
+        self.unplaced.push(handle.index);
+        Proxy(handle)
+    }
+
+    #[inline(always)]
+    pub(crate) fn stage_move(&mut self, proxy: Proxy, bounds: &Aabb) {
+        /// A fat box starts at most a little over twice as large, so this one has been outshrunk.
+        const MAX_GIRTH: f64 = 4.0;
+        let (fat, girth) = (&mut self.fat[proxy.index()], |bounds: &Aabb| bounds.size().largest());
+        let before = std::mem::replace(&mut self.exact[proxy.index()], *bounds);
+        self.pairs.mark_moved(proxy.0.index);
+        if !fat.contains(bounds) || girth(fat) > MAX_GIRTH * girth(bounds) {
+            *fat = fattened(bounds, bounds.centre() - before.centre());
+            self.pairs.mark_fresh(proxy.0.index);
+            self.unplaced.push(proxy.0.index);
+        }
+    }
+
+    pub(crate) fn commit(&mut self) {
+        let mut unplaced = std::mem::take(&mut self.unplaced);
+        unplaced.retain(|&slot| self.handles.is_in_use(slot));
+        let is_new = |slot: &u32| self.structure.leaves[*slot as usize] == NO_NODE;
+        if unplaced.len() <= self.len() / BULK_SHARE + 8 {
+            // Neighbours in the tree then follow each other, and find their nodes in the cache.
+            unplaced.sort_unstable_by_key(|&slot| self.structure.leaves[slot as usize]);
+            unplaced.iter().for_each(|&slot| self.structure.place(slot, self.fat[slot as usize]));
+        } else if unplaced.iter().any(is_new) || !self.refit(&unplaced) {
+            self.items.clear();
+            let slots = self.handles.iter().map(|handle| handle.index);
+            self.items.extend(slots.map(|slot| Item::new(slot, &self.fat[slot as usize])));
+            self.structure.build(&mut self.items, &self.fat);
+            self.area_when_built = self.structure.area(self.structure.root);
+        }
+        unplaced.clear();
+        self.unplaced = unplaced;
+    }
+
+    /// Says whether the tree is still good.
+    fn refit(&mut self, moved: &[u32]) -> bool {
+        moved.iter().for_each(|&slot| self.structure.overwrite(slot, &self.fat[slot as usize]));
+        self.structure.refit(self.structure.root);
+        self.structure.area(self.structure.root) <= MAX_BLOAT * self.area_when_built
+    }
+}
+
+fn fattened(bounds: &Aabb, last_move: Vec3) -> Aabb {
+    let Vec3 { x, y, z } = bounds.size();
+    let middle_edge = greater(lesser(x, y), lesser(greater(x, y), z));
+    // A jump tells nothing of the next move.
+    let longest = last_move.abs().largest();
+    let moves = if longest > middle_edge { 0.0 } else { lesser(middle_edge / longest, FORESIGHT) };
+    bounds.grown(MARGIN * middle_edge).swept(last_move * moves)
+}
+
+impl fmt::Debug for DynamicTree {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("DynamicTree").field("boxes", &self.len()).finish_non_exhaustive()
+    }
+}

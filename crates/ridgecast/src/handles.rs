@@ -1,0 +1,108 @@
+//! Generational handles: a slot's index, and a count of its uses that tells old tenants from new.
+
+use crate::error::Error;
+use crate::limits::MAX_PRIMITIVES;
+use std::fmt;
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Handle {
+    pub index: u32,
+    generation: NonZeroU32,
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}, generation {}", self.index, self.generation.get().div_ceil(2))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Handles {
+    /// Odd while the slot is in use.
+    generations: Vec<NonZeroU32>,
+    free: Vec<u32>,
+    in_use: usize,
+}
+
+impl Handles {
+    /// Refuses `more` handles if they would pass the limit.
+    pub fn check_room(&self, more: usize, name: &str) -> Result<(), Error> {
+        match self.generations.len() + more <= MAX_PRIMITIVES + self.free.len() {
+            true => Ok(()),
+            false => Err(Error::invalid(
+                name,
+                self.in_use + more,
+                format!("the limit is {MAX_PRIMITIVES}"),
+            )),
+        }
+    }
+
+    /// A freed slot if there is one, and otherwise the next.
+    pub fn take(&mut self) -> Handle {
+        self.in_use += 1;
+        let Some(index) = self.free.pop() else {
+            self.generations.push(NonZeroU32::MIN);
+            return self.at(self.generations.len() as u32 - 1);
+        };
+        self.advance(index);
+        self.at(index)
+    }
+
+    pub fn release(&mut self, index: u32) {
+        self.in_use -= 1;
+        // A slot whose count is about to run out retires, so that no handle ever comes back to life.
+        if self.advance(index) < u32::MAX - 1 {
+            self.free.push(index);
+        }
+    }
+
+    fn advance(&mut self, index: u32) -> u32 {
+        let generation = &mut self.generations[index as usize];
+        *generation = generation.saturating_add(1);
+        generation.get()
+    }
+
+    /// The handle of a slot in use.
+    #[inline(always)]
+    pub fn at(&self, index: u32) -> Handle {
+        Handle { index, generation: self.generations[index as usize] }
+    }
+
+    #[inline(always)]
+    pub fn is_in_use(&self, index: u32) -> bool {
+        self.generations[index as usize].get() % 2 == 1
+    }
+
+    /// The slot of a handle that is still good. `shown` is what the user holds.
+    #[inline(always)]
+    pub fn check(&self, handle: Handle, shown: impl fmt::Debug) -> Result<usize, Error> {
+        match self.generations.get(handle.index as usize) == Some(&handle.generation) {
+            true => Ok(handle.index as usize),
+            false => {
+                Err(Error::invalid("the handle", shown, "it is stale: what it named was removed"))
+            }
+        }
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.in_use
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Handle> {
+        let indices = 0..self.generations.len() as u32;
+        indices.filter(|&index| self.is_in_use(index)).map(|index| self.at(index))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<u32>() * (self.generations.capacity() + self.free.capacity())
+    }
+}
+
+/// Writes a slot's value, in a list that runs alongside the handles.
+pub(crate) fn store<T>(list: &mut Vec<T>, handle: Handle, value: T) {
+    match list.get_mut(handle.index as usize) {
+        Some(slot) => *slot = value,
+        None => list.push(value),
+    }
+}

@@ -1,0 +1,143 @@
+//! The field as a tree of triangles, for shape queries.
+//!
+//! A node is a rectangle of cells. Its children are its shares of the smallest aligned blocks of
+//! which it spans at most 4 × 4, so a small query starts right at its cells.
+
+use super::HeightField;
+use super::grid::FacetId;
+use super::index::Index;
+use crate::math::exact::height_over;
+use crate::math::{Vec3, greater, lesser};
+use crate::query::triangle_tree::{Children, Face, MAX_CHILDREN, Node, TriangleTree};
+use crate::query::{Geometry, QueryOptions};
+use crate::volume::Aabb;
+
+impl HeightField {
+    #[inline(always)]
+    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face> {
+        let (grid, id) = (&self.tracer.grid, FacetId { cell: Index::new(x, y), north_west });
+        let facet = grid.facet(id);
+        (!facet.touches_hole()).then(|| Face { corners: facet.triangle().0, part: grid.part(id) })
+    }
+
+    /// Of the block that is 4 to the power of `level` cells wide; inverted if it is all holes.
+    #[inline(always)]
+    fn height_range(&self, level: u32, x: usize, y: usize) -> [f32; 2] {
+        if level > 0 {
+            let [lows, highs] =
+                &self.tracer.tree.node(level as usize - 1, Index::new(x, y).parent()).0;
+            return [lows[y % 4 * 4 + x % 4], highs[y % 4 * 4 + x % 4]];
+        }
+        let grid = &self.tracer.grid;
+        let samples = &grid.heights[grid.offset(x, y + 1)..][..grid.width() + 2];
+        let corners = [samples[0], samples[1], samples[grid.width()], samples[grid.width() + 1]];
+        let widen = |[low, high]: [f32; 2], height| [lesser(height, low), greater(height, high)];
+        corners.into_iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen)
+    }
+
+    /// The first and the last cell along an axis that may meet the span.
+    #[inline(always)]
+    fn cells_along(&self, axis: usize, low: f64, high: f64) -> Option<[u32; 2]> {
+        let (grid, bounds) = (&self.tracer.grid, &self.tracer.frame.bounds);
+        let (start, end) = (bounds.min().to_array()[axis], bounds.max().to_array()[axis]);
+        let rounding =
+            8.0 * f64::EPSILON * (start.abs() + end.abs() + grid.lattice.origin()[axis].abs());
+        let (size, cells) = (grid.lattice.cell_size()[axis], (grid.region.size()[axis] - 1) as f64);
+        let (first, last) = ((low - start - rounding) / size, (high - start + rounding) / size);
+        let cell = |place: f64| lesser(greater(place, 0.0), cells - 1.0) as u32;
+        (last >= 0.0 && first <= cells && cells > 0.0).then(|| [cell(first), cell(last)])
+    }
+}
+
+impl TriangleTree for HeightField {
+    fn surface_bounds(&self) -> Option<Aabb> {
+        self.bounds()
+    }
+
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        self.thickness
+    }
+
+    #[inline]
+    fn start(&self, within: &Aabb) -> Option<Node> {
+        let [west, east] = self.cells_along(0, within.min().x, within.max().x)?;
+        let [south, north] = self.cells_along(1, within.min().y, within.max().y)?;
+        Some(Node([west, south, east, north]))
+    }
+
+    #[inline]
+    fn places(&self, Node([west, south, east, north]): Node) -> usize {
+        2 * usize::from(west == east && south == north)
+    }
+
+    #[inline(always)]
+    fn face(&self, Node([x, y, ..]): Node, place: usize) -> Option<Face> {
+        self.face_at(x as usize, y as usize, place == 1)
+    }
+
+    #[inline]
+    fn open(&self, Node([west, south, east, north]): Node, children: &mut Children) {
+        let mut shift = 0;
+        while (east >> shift) - (west >> shift) > 3 || (north >> shift) - (south >> shift) > 3 {
+            shift += 2;
+        }
+        let grid = &self.tracer.grid;
+        let span = |axis: usize, block: u32, [first, last]: [u32; 2]| {
+            let cells = [first.max(block << shift), last.min(block << shift | ((1 << shift) - 1))];
+            let line = |local: u32| {
+                grid.lattice.coordinate(axis, grid.region.origin()[axis] + i64::from(local))
+            };
+            (cells, [line(cells[0]), line(cells[1] + 1)])
+        };
+        children.count = 0;
+        for y in south >> shift..(north >> shift) + 1 {
+            let (rows, along_y) = span(1, y, [south, north]);
+            for x in west >> shift..(east >> shift) + 1 {
+                let (columns, along_x) = span(0, x, [west, east]);
+                let heights = self.height_range(shift / 2, x as usize, y as usize).map(f64::from);
+                let lane = children.count % MAX_CHILDREN;
+                for (axis, [low, high]) in [along_x, along_y, heights].into_iter().enumerate() {
+                    (children.low[axis][lane], children.high[axis][lane]) = (low, high);
+                }
+                children.nodes[lane] = Node([columns[0], rows[0], columns[1], rows[1]]);
+                children.count += usize::from(heights[0] <= heights[1]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face)) {
+        /// How far west and south of a sample the cell of each triangle at it starts.
+        const AROUND: [(usize, usize, bool); 6] =
+            [(0, 0, false), (0, 0, true), (1, 0, false), (0, 1, true), (1, 1, false), (1, 1, true)];
+        let (grid, Some([x, y])) = (&self.tracer.grid, face.part.cell()) else { return };
+        let ([first_x, first_y], north_west) =
+            (grid.region.origin(), face.part.triangle() == Some(1));
+        let cell = Index::new((x - first_x) as usize, (y - first_y) as usize);
+        let [x, y] = FacetId { cell, north_west }.corners()[corner];
+        for (west, south, north_west) in AROUND {
+            if let (Some(x), Some(y)) = (x.checked_sub(west), y.checked_sub(south))
+                && grid.holds_square(x, y, 2)
+                && let Some(face) = self.face_at(x, y, north_west)
+            {
+                visit(&face);
+            }
+        }
+    }
+
+    fn ground_height(&self, point: Vec3) -> Option<f64> {
+        self.height_at([point.x, point.y])
+    }
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        let grid = &self.tracer.grid;
+        grid.facets_at([point.x, point.y]).any(|id| {
+            let corners = grid.facet(id).triangle().0;
+            let lifted = point + Vec3::Z * self.thickness;
+            height_over(corners, point) <= 0.0
+                && (self.thickness.is_infinite() || height_over(corners, lifted) >= 0.0)
+                && options.accepts(grid.part(id))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! The mesh as a tree of triangles, for shape queries.
+
+use super::Mesh;
+use super::layout::{Link, SIDE_ROWS, WIDTH};
+use crate::collide::for_each_in_box;
+use crate::math::Vec3;
+use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
+use crate::query::{Part, QueryOptions};
+use crate::volume::Aabb;
+
+impl TriangleTree for Mesh {
+    #[inline]
+    fn surface_bounds(&self) -> Option<Aabb> {
+        self.tracer.frame.bounds
+    }
+
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        0.0
+    }
+
+    #[inline]
+    fn start(&self, _within: &Aabb) -> Option<Node> {
+        self.surface_bounds().map(|_| Node([Link::ROOT.0, 0, 0, 0]))
+    }
+
+    #[inline]
+    fn places(&self, Node([link, ..]): Node) -> usize {
+        Link(link).count()
+    }
+
+    #[inline]
+    fn face(&self, Node([link, ..]): Node, place: usize) -> Option<Face> {
+        let (leaf, origin) = (self.tracer.tree.words().leaf(Link(link)), self.surface.origin);
+        let [a, b, c] = leaf.corners(place);
+        let corners = [origin + a.into(), origin + b.into(), origin + c.into()];
+        Some(Face { corners, part: Part::of_mesh(leaf.index(place)) })
+    }
+
+    #[inline]
+    fn open(&self, Node([link, ..]): Node, children: &mut Children) {
+        let node = self.tracer.tree.words().node(Link(link));
+        let rows = node.0[SIDE_ROWS..].as_chunks::<WIDTH>().0;
+        for (axis, origin) in self.surface.origin.to_array().into_iter().enumerate() {
+            for lane in 0..WIDTH {
+                children.low[axis][lane] = origin + f64::from(rows[2 * axis][lane]);
+                children.high[axis][lane] = origin + f64::from(rows[2 * axis + 1][lane]);
+            }
+        }
+        children.count = 0;
+        for lane in 0..WIDTH {
+            children.nodes[lane] = Node([node.child(lane).0, 0, 0, 0]);
+            children.count += usize::from(node.child(lane) != Link::NONE);
+        }
+    }
+
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face)) {
+        let corner = face.corners[corner];
+        for_each_in_box(self, &Aabb::of_points([corner]), |other| {
+            if other.corners.contains(&corner) {
+                visit(other);
+            }
+        });
+    }
+
+    fn ground_height(&self, _point: Vec3) -> Option<f64> {
+        None
+    }
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        options.accepts(Part::WHOLE) && self.winds_around(point)
+    }
+}

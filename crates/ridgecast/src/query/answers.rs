@@ -1,0 +1,76 @@
+//! The answers to queries about distances and sweeps.
+
+use super::part::{InstanceId, Part};
+use crate::convex::gap::Gap;
+use crate::math::{Pose, Vec3, greater, lesser};
+
+/// The point of a geometry that is nearest to another point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClosestPoint {
+    /// Metres between the two; 0 within a solid.
+    pub distance: f64,
+    /// On the geometry. Within a solid, it is the point that was asked about.
+    pub point: Vec3,
+    /// What it belongs to.
+    pub part: Part,
+}
+
+/// Where two things are nearest to each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Separation {
+    /// Metres between them; 0 if they touch or overlap.
+    pub distance: f64,
+    /// On the first and on the second. At distance 0, both are one point that they share.
+    pub points: [Vec3; 2],
+    /// What those points belong to.
+    pub parts: [Part; 2],
+}
+
+/// Where a moving shape first touches something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The share of the motion that is done by then, from 0 to 1.
+    pub fraction: f64,
+    /// On what was touched.
+    pub point: Vec3,
+    /// From there toward the moving shape, of length 1.
+    pub normal: Vec3,
+    /// What was touched.
+    pub part: Part,
+}
+
+impl Separation {
+    /// Applies the radii to a gap whose points count from `origin`.
+    #[inline]
+    pub(crate) fn new(gap: &Gap, radii: [f64; 2], origin: Vec3, parts: [Part; 2]) -> Self {
+        let distance = greater(gap.distance - radii[0] - radii[1], 0.0);
+        let first = gap.on_first + gap.normal * lesser(radii[0], gap.distance);
+        Self { distance, points: [origin + first, origin + (first + gap.normal * distance)], parts }
+    }
+
+    pub(crate) fn flipped(mut self) -> Self {
+        self.points.reverse();
+        self.parts.reverse();
+        self
+    }
+
+    /// From the frame that `pose` places, and from the geometries to their instances.
+    pub(crate) fn placed(self, pose: &Pose, instances: [Option<InstanceId>; 2]) -> Self {
+        let parts = [0, 1].map(|side| self.parts[side].of_instance(instances[side]));
+        Self { points: self.points.map(|point| pose.transform_point(point)), parts, ..self }
+    }
+}
+
+impl Impact {
+    pub(crate) fn placed(self, pose: &Pose, instance: InstanceId) -> Self {
+        Self {
+            fraction: self.fraction,
+            point: pose.transform_point(self.point),
+            normal: pose.transform_vector(self.normal),
+            part: self.part.of_instance(Some(instance)),
+        }
+    }
+}

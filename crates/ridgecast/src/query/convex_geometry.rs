@@ -1,0 +1,149 @@
+//! A convex shape as a geometry.
+
+use super::crossing::Crossing;
+use super::sealed::{Form, Member, RayQueries, ShapeQueries};
+use super::slanted::Slanted;
+use super::triangle::{Place, Strike};
+use super::{ConvexPair, Geometry, Hit, Impact, Manifold, Part, QueryOptions, Separation};
+use crate::bvh::Visits;
+use crate::convex::{Convex, Placed, Sweep};
+use crate::math::{Pose, Ray, Vec3};
+use crate::simd::vectors::load;
+use crate::volume::Aabb;
+use fearless_simd::Fallback;
+
+impl Convex {
+    /// Nearest first. A flat shape may give one place several times.
+    fn for_each_crossing(&self, ray: &Ray, mut take: impl FnMut(Crossing)) {
+        if let Some(chord) = self.chord(ray) {
+            let place = match chord.0[0].0 == chord.0[1].0 {
+                true => Place::Boundary { holds_when_nudged: true, corners: 0 },
+                false => Place::Inside,
+            };
+            let size = ray.origin.sum_of_magnitudes() + self.extent();
+            for ((t, normal), facing) in chord.0.into_iter().zip([1.0, -1.0]) {
+                let strike = Strike::new(ray, t + 0.0, facing, place);
+                if strike.is_on(ray) {
+                    let (point, normal) = (ray.origin + ray.step * t, normal + Vec3::ZERO);
+                    let hit = Hit::new(
+                        strike.distance,
+                        point,
+                        normal,
+                        Part::WHOLE,
+                        [0.0; 2],
+                        Vec3::ZERO,
+                        size,
+                    );
+                    take(Crossing::new(hit, strike, false));
+                }
+            }
+        }
+        let simd = Fallback::new();
+        for corners in self.plates() {
+            let plate = Slanted {
+                origin: load(simd, Vec3::ZERO),
+                corners: corners.map(|at| load(simd, at)),
+            };
+            plate.on_impact(ray, ray.max_distance, |impact| {
+                take(Crossing::new(impact.hit(simd, Part::WHOLE), impact.strike, true));
+                Some(())
+            });
+        }
+    }
+}
+
+/// Rays see the surface, so one that starts inside hits on its way out.
+impl Geometry for Convex {
+    fn bounds(&self) -> Option<Aabb> {
+        Some(self.core_bounds().grown(self.radius()))
+    }
+
+    fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        let mut nearest = None;
+        self.for_each_crossing(ray, |crossing| nearest = nearest.or(Some(crossing.hit)));
+        nearest
+    }
+
+    fn cast_ray_any(&self, ray: &Ray) -> bool {
+        self.cast_ray(ray).is_some()
+    }
+
+    fn visits(&self, _ray: &Ray) -> Visits {
+        Visits { nodes: 0, primitives: 1 }
+    }
+}
+
+impl RayQueries for Convex {
+    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
+        rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
+    }
+
+    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
+        rays.iter().zip(blocked).for_each(|(ray, blocked)| *blocked = self.cast_ray_any(ray));
+    }
+
+    fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
+        self.for_each_crossing(ray, |crossing| list.push(crossing));
+    }
+}
+
+impl ShapeQueries for Convex {
+    fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        self.touches(&Self::POINT.at(Pose { translation: point, ..Pose::IDENTITY }), options)
+    }
+
+    fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
+        options.accepts(Part::WHOLE)
+            && ConvexPair::default().overlaps(&self.at(Pose::IDENTITY), shape)
+    }
+
+    fn separation(
+        &self,
+        shape: &Placed<'_>,
+        limit: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Separation> {
+        options.accepts(Part::WHOLE).then_some(())?;
+        ConvexPair::default().distance_within(&self.at(Pose::IDENTITY), shape, limit)
+    }
+
+    fn gather_contacts(
+        &self,
+        shape: &Placed<'_>,
+        options: &QueryOptions<'_>,
+        list: &mut Vec<Manifold>,
+    ) {
+        if options.accepts(Part::WHOLE) {
+            list.extend(ConvexPair::default().contacts(&self.at(Pose::IDENTITY), shape));
+        }
+    }
+
+    fn first_impact(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Impact> {
+        options.accepts(Part::WHOLE).then_some(())?;
+        let still = Sweep { start: self.at(Pose::IDENTITY), motion: Vec3::ZERO };
+        ConvexPair::default().impact(&still, sweep).filter(|impact| impact.fraction <= until)
+    }
+
+    fn solid_bounds(&self) -> Option<Aabb> {
+        self.bounds()
+    }
+
+    fn for_each_member(
+        &self,
+        _near: &Aabb,
+        _limit: f64,
+        visit: &mut dyn FnMut(&Member<'_>) -> f64,
+    ) {
+        visit(&Member {
+            queries: self,
+            form: Form::Convex(self),
+            pose: Pose::IDENTITY,
+            instance: None,
+        });
+    }
+}

@@ -1,0 +1,120 @@
+//! Queries on two convex shapes.
+
+use super::answers::{Impact, Separation};
+use super::manifold::{Contact, Manifold};
+use super::part::Part;
+use crate::convex::advance::{Journey, Progress};
+use crate::convex::body::Body;
+use crate::convex::clip::{MAX_SPOTS, Spots, facing_spots};
+use crate::convex::gjk::{Cores, WarmStart};
+use crate::convex::{Placed, Sweep};
+use crate::math::{Pose, Vec3};
+use arrayvec::ArrayVec;
+
+/// Answers queries on two convex shapes, and starts each where the last one ended.
+///
+/// Keep one for each pair from frame to frame. A fresh one, or one that has seen other shapes, is
+/// only slower: the answers agree but for rounding and ties. The margins of the two shapes add up.
+///
+/// ```
+/// use ridgecast::{Convex, ConvexPair, Pose};
+///
+/// let cube = Convex::cuboid([1.0, 1.0, 1.0])?;
+/// let (below, above) = (cube.at(Pose::IDENTITY), cube.at(Pose::at([0.5, 0.0, 1.75])?));
+///
+/// let manifold = ConvexPair::default().contacts(&below, &above).expect("they overlap");
+/// assert_eq!((manifold.contacts().len(), manifold.deepest().depth), (4, 0.25));
+/// assert_eq!(manifold.normal.to_array(), [0.0, 0.0, 1.0]);
+/// # Ok::<(), ridgecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ConvexPair(WarmStart);
+
+/// Two shapes in a frame that has the first one's origin.
+struct Bodies<'a> {
+    bodies: [Body<'a>; 2],
+    origin: Vec3,
+    radii: [f64; 2],
+    /// The radii and the margins together.
+    reach: f64,
+}
+
+impl<'a> Bodies<'a> {
+    #[inline(always)]
+    fn new(first: &Placed<'a>, second: &Placed<'a>) -> Self {
+        let origin = first.pose.translation;
+        let body = |placed: &Placed<'a>| {
+            placed
+                .shape
+                .body(&Pose { translation: placed.pose.translation - origin, ..placed.pose })
+        };
+        let radii = [first.shape.radius(), second.shape.radius()];
+        let reach = (radii[0] + radii[1]) + (first.margin + second.margin);
+        Self { bodies: [body(first), body(second)], origin, radii, reach }
+    }
+
+    #[inline(always)]
+    fn cores(&self, shift: Vec3) -> Cores<'_> {
+        Cores { first: &self.bodies[0].core, second: &self.bodies[1].core, shift }
+    }
+}
+
+impl ConvexPair {
+    /// Whether they touch, overlap or are within the margin.
+    pub fn overlaps(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> bool {
+        let pair = Bodies::new(first, second);
+        pair.cores(Vec3::ZERO).are_within(pair.reach, &mut self.0)
+    }
+
+    /// Their distance and nearest points. Margins play no part.
+    pub fn distance(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> Separation {
+        self.distance_within(first, second, f64::INFINITY).expect("no distance is above infinity")
+    }
+
+    #[inline]
+    pub(crate) fn distance_within(
+        &mut self,
+        first: &Placed<'_>,
+        second: &Placed<'_>,
+        limit: f64,
+    ) -> Option<Separation> {
+        let pair = Bodies::new(first, second);
+        let reach = limit + pair.radii[0] + pair.radii[1];
+        let gap = pair.cores(Vec3::ZERO).distance(reach, &mut self.0)?;
+        Some(Separation::new(&gap, pair.radii, pair.origin, [Part::WHOLE; 2]))
+    }
+
+    /// Their contacts, if they [overlap](Self::overlaps). The normal and the greatest depth give the
+    /// shortest move of the second shape that parts them.
+    pub fn contacts(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> Option<Manifold> {
+        let pair = Bodies::new(first, second);
+        let gap = pair.cores(Vec3::ZERO).gap(pair.reach, &mut self.0)?;
+        let mut spots = Spots::new();
+        facing_spots(pair.bodies.each_ref(), &gap, pair.reach, &mut spots);
+        let mut contacts = ArrayVec::<_, MAX_SPOTS>::new();
+        for spot in &spots {
+            contacts.push(Contact::new(spot, gap.normal, pair.radii, pair.origin, Part::WHOLE));
+        }
+        Manifold::new(gap.normal, &contacts, first.shape.size().min(second.shape.size()))
+    }
+
+    /// When two moving shapes first touch, or come within their skin distance. The point is on the
+    /// first shape as it stands then, and the normal points toward the second.
+    ///
+    /// See [`Geometry::sweep`](crate::Geometry::sweep) for sweeps that start in touch.
+    pub fn impact(&mut self, first: &Sweep<'_>, second: &Sweep<'_>) -> Option<Impact> {
+        let pair = Bodies::new(&first.start, &second.start);
+        let apart = second.start.pose.translation - pair.origin;
+        let journey = Journey {
+            motion: second.motion - first.motion,
+            radius: pair.radii[0] + pair.radii[1],
+            skin: first.start.margin + second.start.margin,
+            magnitude: apart.sum_of_magnitudes() + second.start.shape.extent(),
+        };
+        let gap_at = |shift| pair.cores(shift).gap(f64::INFINITY, &mut self.0);
+        let (fraction, gap) = journey.first_touch(Progress::START, 1.0, gap_at)?;
+        let point = gap.on_first + gap.normal * pair.radii[0] + first.motion * fraction;
+        let normal = gap.normal + Vec3::ZERO;
+        Some(Impact { fraction, point: pair.origin + point, normal, part: Part::WHOLE })
+    }
+}

@@ -1,0 +1,71 @@
+//! What a query is blind to.
+
+use super::part::Part;
+use std::fmt;
+
+/// Makes a query pass over some of a geometry. The default sees everything.
+///
+/// Layers and groups belong to the instances of a [`Scene`](crate::Scene), and mean nothing elsewhere.
+///
+/// ```
+/// use ridgecast::{Part, QueryOptions};
+///
+/// let is_not_glass = |part: Part| part.triangle() != Some(7);
+/// let options = QueryOptions::default().on_layers(0b101).excluding_group(1).only(&is_not_glass);
+/// ```
+#[derive(Clone, Copy)]
+pub struct QueryOptions<'a> {
+    pub(crate) layers: u64,
+    pub(crate) excluded_group: Option<u32>,
+    pub(crate) predicate: Option<&'a (dyn Fn(Part) -> bool + Sync)>,
+}
+
+impl<'a> QueryOptions<'a> {
+    pub(crate) const EVERYTHING: Self =
+        Self { layers: u64::MAX, excluded_group: None, predicate: None };
+
+    /// Sees only instances that are on one of these layers, a bit each.
+    #[must_use]
+    pub fn on_layers(self, layers: u64) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Passes over the instances of this group, such as the asker's own body.
+    #[must_use]
+    pub fn excluding_group(self, group: u32) -> Self {
+        Self { excluded_group: Some(group), ..self }
+    }
+
+    /// Sees only the parts for which `predicate` holds. It may be asked about parts that turn out not
+    /// to matter, and more than once. The inside test of a mesh asks about a part with no triangle.
+    #[must_use]
+    pub fn only(self, predicate: &'a (dyn Fn(Part) -> bool + Sync)) -> Self {
+        Self { predicate: Some(predicate), ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn accepts(&self, part: Part) -> bool {
+        self.predicate.is_none_or(|predicate| predicate(part))
+    }
+
+    pub(crate) fn sees_everything(&self) -> bool {
+        self.layers == u64::MAX && self.excluded_group.is_none() && self.predicate.is_none()
+    }
+}
+
+impl Default for QueryOptions<'_> {
+    fn default() -> Self {
+        Self::EVERYTHING
+    }
+}
+
+impl fmt::Debug for QueryOptions<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("QueryOptions")
+            .field("layers", &self.layers)
+            .field("excluded_group", &self.excluded_group)
+            .field("has_predicate", &self.predicate.is_some())
+            .finish()
+    }
+}

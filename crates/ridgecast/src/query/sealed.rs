@@ -1,0 +1,69 @@
+//! What each geometry supplies, and [`Geometry`](super::Geometry) is built from. None of it is
+//! exported, which seals that trait.
+
+use super::triangle_tree::TriangleTree;
+use super::{Crossing, Hit, Impact, InstanceId, Manifold, QueryOptions, Separation};
+use crate::convex::{Convex, Placed, Sweep};
+use crate::math::{Pose, Ray, Vec3};
+use crate::volume::Aabb;
+
+pub trait RayQueries {
+    /// One thread's share of a batch. The slices are equally long, and every answer is overwritten.
+    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]);
+
+    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]);
+
+    /// Adds one crossing per triangle, in any order. The predicate is left to the caller.
+    fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>);
+}
+
+pub trait ShapeQueries {
+    fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
+
+    fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool;
+
+    /// From this geometry to the shape without its margin, if that is at most `limit`.
+    fn separation(
+        &self,
+        shape: &Placed<'_>,
+        limit: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Separation>;
+
+    /// Adds to the list.
+    fn gather_contacts(
+        &self,
+        shape: &Placed<'_>,
+        options: &QueryOptions<'_>,
+        list: &mut Vec<Manifold>,
+    );
+
+    fn first_impact(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+    ) -> Option<Impact>;
+
+    /// Also holds the solid below ground. It need not be tight.
+    fn solid_bounds(&self) -> Option<Aabb>;
+
+    /// Visits at least the members within `limit` of a box. Each visit gives a new limit, and a
+    /// negative one ends the search.
+    fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64);
+}
+
+/// An instance of a scene, or all of any other geometry.
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub queries: &'a dyn ShapeQueries,
+    pub form: Form<'a>,
+    pub pose: Pose,
+    pub instance: Option<InstanceId>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Convex(&'a Convex),
+    Triangles(&'a dyn TriangleTree),
+}

@@ -1,0 +1,65 @@
+//! The one view of a surface's tree through which every shape query and pair query descends.
+
+use super::sealed::RayQueries;
+use super::{Part, QueryOptions};
+use crate::math::Vec3;
+use crate::volume::Aabb;
+
+pub const MAX_CHILDREN: usize = 16;
+
+/// Only the tree that it came from knows what it means.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Node(pub [u32; 4]);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    /// Counter-clockwise from the front.
+    pub corners: [Vec3; 3],
+    pub part: Part,
+}
+
+/// A node's children, one per lane, with the boxes around their triangles.
+#[derive(Default)]
+#[repr(C, align(32))]
+pub struct Children {
+    pub low: [[f64; MAX_CHILDREN]; 3],
+    pub high: [[f64; MAX_CHILDREN]; 3],
+    pub nodes: [Node; MAX_CHILDREN],
+    pub count: usize,
+}
+
+impl Children {
+    #[inline(always)]
+    pub fn bounds(&self, lane: usize) -> Aabb {
+        let corner = |[x, y, z]: &[[f64; MAX_CHILDREN]; 3]| {
+            Vec3::new(x[lane % MAX_CHILDREN], y[lane % MAX_CHILDREN], z[lane % MAX_CHILDREN])
+        };
+        Aabb::from_ordered(corner(&self.low), corner(&self.high))
+    }
+}
+
+pub trait TriangleTree: RayQueries {
+    /// The box around the triangles, if there are any.
+    fn surface_bounds(&self) -> Option<Aabb>;
+
+    /// How deep the solid below each triangle is; 0 for a sheet.
+    fn depth_of_solid(&self) -> f64;
+
+    /// A node below which are all triangles that meet the box when seen from above.
+    fn start(&self, within: &Aabb) -> Option<Node>;
+
+    /// How many places for triangles a leaf has; 0 for an inner node.
+    fn places(&self, node: Node) -> usize;
+
+    fn face(&self, leaf: Node, place: usize) -> Option<Face>;
+
+    fn open(&self, node: Node, children: &mut Children);
+
+    /// Visits the triangles that have a corner where `face` has this one, `face` among them.
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face));
+
+    /// The height of ground over or under a point.
+    fn ground_height(&self, point: Vec3) -> Option<f64>;
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
+}

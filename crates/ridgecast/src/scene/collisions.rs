@@ -1,0 +1,182 @@
+//! One frame's contacts, and the pairs that began and ended.
+
+use super::store::Scene;
+use crate::collide::members_intersect;
+use crate::convex::Placed;
+use crate::dynamic::Proxy;
+use crate::parallel::for_each_chunk;
+use crate::query::sealed::{Form, Member};
+use crate::query::{InstanceId, Manifold, QueryOptions};
+use std::ops::Range;
+
+/// Enough pairs to outweigh handing them to a thread, and few enough to balance the load.
+const PAIRS_PER_TASK: usize = 1024;
+
+/// What [`Scene::collide`] found. Keep one from frame to frame: it remembers the last frame's pairs,
+/// and holds all the memory that a frame needs.
+///
+/// Each pair has the lower handle first, and every list is in the order of its pairs. Nothing
+/// depends on the number of threads, or on how the scene came to be as it is.
+#[derive(Clone, Debug, Default)]
+pub struct Collisions {
+    proxies: Vec<[Proxy; 2]>,
+    /// Two instance indices in one number, which sorts fastest.
+    candidates: Vec<u64>,
+    /// Those beyond the frame's needs are empty, and keep their memory.
+    tasks: Vec<Task>,
+    touching: Vec<[InstanceId; 2]>,
+    before: Vec<[InstanceId; 2]>,
+    began: Vec<[InstanceId; 2]>,
+    ended: Vec<[InstanceId; 2]>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Task {
+    pairs: Vec<([InstanceId; 2], Range<usize>)>,
+    manifolds: Vec<Manifold>,
+}
+
+/// Two instances that touch, overlap or are within the scene's margin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collision<'a> {
+    /// The lower handle first.
+    pub instances: [InstanceId; 2],
+    /// Normals point from the first toward the second. Contacts need a convex side, so between two
+    /// meshes or grounds this is empty.
+    pub manifolds: &'a [Manifold],
+}
+
+impl Collisions {
+    /// Every pair that collides now.
+    pub fn iter(&self) -> impl Iterator<Item = Collision<'_>> {
+        self.tasks.iter().flat_map(|task| {
+            task.pairs.iter().map(|(instances, range)| Collision {
+                instances: *instances,
+                manifolds: &task.manifolds[range.clone()],
+            })
+        })
+    }
+
+    /// The number of those pairs.
+    pub fn len(&self) -> usize {
+        self.touching.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.touching.is_empty()
+    }
+
+    /// The pairs that collide now, and did not in the frame before.
+    pub fn began(&self) -> &[[InstanceId; 2]] {
+        &self.began
+    }
+
+    /// The pairs that did and no longer do. If one of the two was removed, its handle is stale.
+    pub fn ended(&self) -> &[[InstanceId; 2]] {
+        &self.ended
+    }
+
+    fn compare_with_last_frame(&mut self) {
+        std::mem::swap(&mut self.before, &mut self.touching);
+        self.touching.clear();
+        self.touching
+            .extend(self.tasks.iter().flat_map(|task| task.pairs.iter().map(|pair| pair.0)));
+        list_missing(&self.touching, &self.before, &mut self.began);
+        list_missing(&self.before, &self.touching, &mut self.ended);
+    }
+}
+
+/// The pairs of one sorted list that the other lacks.
+fn list_missing(
+    pairs: &[[InstanceId; 2]],
+    others: &[[InstanceId; 2]],
+    missing: &mut Vec<[InstanceId; 2]>,
+) {
+    let mut others = others.iter().peekable();
+    missing.clear();
+    missing.extend(pairs.iter().filter(|&pair| {
+        while others
+            .next_if(|other| other.map(InstanceId::index) < pair.map(InstanceId::index))
+            .is_some()
+        {}
+        others.peek() != Some(&pair)
+    }));
+}
+
+impl Scene {
+    /// Finds all that collides now, on rayon's current thread pool.
+    pub fn collide(&mut self, collisions: &mut Collisions) {
+        self.trees[1].tree.pairs(&mut collisions.proxies);
+        self.list_candidates(&collisions.proxies, &mut collisions.candidates);
+        let Collisions { candidates, tasks, .. } = collisions;
+        let needed = candidates.len().div_ceil(PAIRS_PER_TASK);
+        tasks.resize_with(tasks.len().max(needed), Task::default);
+        for task in tasks.iter_mut() {
+            task.pairs.clear();
+            task.manifolds.clear();
+        }
+        for_each_chunk(&mut tasks[..needed], 1, |number, task| {
+            for &key in candidates[number * PAIRS_PER_TASK..].iter().take(PAIRS_PER_TASK) {
+                self.collide_pair(
+                    [self.id_at((key >> 32) as u32), self.id_at(key as u32)],
+                    &mut task[0],
+                );
+            }
+        });
+        collisions.compare_with_last_frame();
+    }
+
+    fn list_candidates(&self, moving_pairs: &[[Proxy; 2]], candidates: &mut Vec<u64>) {
+        let [fixed, moving] = &self.trees;
+        let key =
+            |one: u32, other: u32| u64::from(one.min(other)) << 32 | u64::from(one.max(other));
+        candidates.clear();
+        let owner = |proxy: Proxy| moving.owners[proxy.index()];
+        candidates.extend(moving_pairs.iter().map(|&[one, other]| key(owner(one), owner(other))));
+        if !fixed.tree.is_empty() {
+            for (proxy, bounds) in moving.tree.iter() {
+                let layers = self.records[owner(proxy) as usize].instance.collides_with;
+                fixed.tree.for_each_on_layers(&bounds, layers, &mut |other| {
+                    candidates.push(key(owner(proxy), fixed.owners[other.index()]));
+                });
+            }
+        }
+        candidates.sort_unstable();
+    }
+
+    fn collide_pair(&self, ids: [InstanceId; 2], Task { pairs, manifolds }: &mut Task) {
+        if !self.records[ids[0].index()]
+            .instance
+            .may_collide(&self.records[ids[1].index()].instance)
+        {
+            return;
+        }
+        let (members, first) = (ids.map(|id| self.member(id)), manifolds.len());
+        let mut gather = |side: usize, shape| {
+            let Member { queries, pose: frame, .. } = &members[side];
+            let shape = Placed {
+                shape,
+                pose: members[1 - side].pose.seen_from(frame),
+                margin: self.margin,
+            };
+            queries.gather_contacts(&shape, &QueryOptions::EVERYTHING, manifolds);
+            for manifold in &mut manifolds[first..] {
+                manifold.place(frame, ids[side]);
+                if side == 1 {
+                    *manifold = manifold.flipped();
+                }
+            }
+            manifolds.len() > first
+        };
+        let collide = match (members[0].form, members[1].form) {
+            (_, Form::Convex(shape)) => gather(0, shape),
+            (Form::Convex(shape), _) => gather(1, shape),
+            _ => members_intersect(&members[0], &members[1]),
+        };
+        if collide {
+            pairs.push((ids, first..manifolds.len()));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The geometries that a scene owns.
+
+use crate::convex::Convex;
+use crate::handles::Handle;
+use crate::height_field::HeightField;
+use crate::mesh::Mesh;
+use crate::query::Geometry;
+use crate::query::sealed::Form;
+
+/// Names a geometry of a [`Scene`](crate::Scene) until it is removed, and nothing after that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GeometryId(pub(super) Handle);
+
+/// What a scene can own. A [`Convex`], a [`Mesh`] and a [`HeightField`] convert into it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum SceneGeometry {
+    /// A convex shape.
+    Convex(Convex),
+    /// A mesh.
+    Mesh(Box<Mesh>),
+    /// Ground.
+    HeightField(Box<HeightField>),
+}
+
+impl SceneGeometry {
+    /// For queries on it alone, in its own frame.
+    #[inline]
+    pub fn as_geometry(&self) -> &dyn Geometry {
+        match self {
+            Self::Convex(shape) => shape,
+            Self::Mesh(mesh) => &**mesh,
+            Self::HeightField(field) => &**field,
+        }
+    }
+
+    #[inline]
+    pub(super) fn form(&self) -> Form<'_> {
+        match self {
+            Self::Convex(shape) => Form::Convex(shape),
+            Self::Mesh(mesh) => Form::Triangles(&**mesh),
+            Self::HeightField(field) => Form::Triangles(&**field),
+        }
+    }
+}
+
+impl From<Convex> for SceneGeometry {
+    fn from(shape: Convex) -> Self {
+        Self::Convex(shape)
+    }
+}
+
+impl From<Mesh> for SceneGeometry {
+    fn from(mesh: Mesh) -> Self {
+        Self::Mesh(Box::new(mesh))
+    }
+}
+
+impl From<HeightField> for SceneGeometry {
+    fn from(field: HeightField) -> Self {
+        Self::HeightField(Box::new(field))
+    }
+}
