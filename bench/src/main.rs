@@ -1,6 +1,7 @@
 //! Ridgecast side by side with its peers. Start it through `bench/run`.
 
 mod cases;
+mod collision_peers;
 mod embree;
 mod native_peers;
 mod report;
@@ -37,13 +38,14 @@ fn main() -> ExitCode {
             cases::fractal::run(&mut report),
             cases::field::run(&mut report, arguments.data.as_deref()),
             cases::mesh::run(&mut report, arguments.data.as_deref()),
+            cases::collide::run(&mut report, arguments.data.as_deref()),
             cases::choices::run(&mut report, arguments.data.as_deref()),
         ]
     });
     report.print(arguments.json);
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
-        failures.push("no case has that prefix; try fractal, field, mesh or bvh".into());
+        failures.push("no case has that prefix; try fractal, field, mesh, collide or bvh".into());
     }
     failures.iter().for_each(|failure| eprintln!("error: {failure}"));
     if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -4,7 +4,14 @@ use crate::Failure;
 use libloading::{Library, library_filename};
 use std::path::PathBuf;
 
-type Handle = *mut std::ffi::c_void;
+pub type Handle = *mut std::ffi::c_void;
+
+pub fn load_library(name: &str) -> Result<Library, Failure> {
+    let folder = std::env::var_os("NATIVE_PEERS_DIR")
+        .ok_or("start the benchmark through bench/run, which builds the peers")?;
+    // SAFETY: it is one of the benchmark's own libraries, which do nothing as they load.
+    Ok(unsafe { Library::new(PathBuf::from(folder).join(library_filename(name)))? })
+}
 
 pub struct NativePeers {
     textbook: unsafe extern "C" fn(*mut f32, usize, f32),
@@ -18,13 +25,10 @@ pub struct NativePeers {
 
 impl NativePeers {
     pub fn load() -> Result<Self, Failure> {
-        let folder = std::env::var_os("NATIVE_PEERS_DIR")
-            .ok_or("start the benchmark through bench/run, which builds the peers")?;
+        let library = load_library("native_peers")?;
         // SAFETY: the library is `native-peers`, whose functions have these signatures. It stays
         // loaded for as long as they can be called.
         unsafe {
-            let library =
-                Library::new(PathBuf::from(folder).join(library_filename("native_peers")))?;
             Ok(Self {
                 textbook: *library.get(b"textbook_diamond_square")?,
                 fbm_sum: *library.get(b"fbm_sum")?,

@@ -1,5 +1,6 @@
-//! The fields, meshes and rays that every contestant gets.
+//! The fields, meshes, rays and boxes that every contestant gets.
 
 pub mod fields;
 pub mod meshes;
 pub mod rays;
+pub mod swarm;

@@ -27,6 +27,22 @@ impl Specimen {
         Self { shape, pose, points: vec![Vec3::ZERO], disc: 0.0, ball: 0.0 }
     }
 
+    /// The hull of some points.
+    pub fn hull(points: Vec<Vec3>) -> Self {
+        Self {
+            shape: Convex::hull(&points).unwrap(),
+            pose: Pose::IDENTITY,
+            points,
+            disc: 0.0,
+            ball: 0.0,
+        }
+    }
+
+    /// The same shape at another pose.
+    pub fn at(&self, pose: Pose) -> Self {
+        Self { pose, ..self.clone() }
+    }
+
     /// Any kind of shape at the origin, about `scale` in radius, and often flat, thin or on a grid.
     pub fn random(random: &mut Random, scale: f64) -> Self {
         let mut size = || {
@@ -69,10 +85,7 @@ impl Specimen {
 
     /// The same shape moved by `offset`.
     pub fn moved(&self, offset: Vec3) -> Self {
-        Self {
-            pose: self.pose.with_translation(self.pose.translation() + offset).unwrap(),
-            ..self.clone()
-        }
+        self.at(self.pose.with_translation(self.pose.translation() + offset).unwrap())
     }
 
     /// Whether the oracle's answers on it are only lower bounds.

@@ -1,9 +1,10 @@
-//! Gaps that need no search: a point or segment against another, a triangle or a box.
+//! Gaps that need no search: a point or segment against another or a triangle, and a point against a
+//! box or a cylinder.
 
-use super::body::Core;
+use super::body::{Core, unit_or_east};
 use super::gap::Gap;
 use super::gjk::Cores;
-use crate::math::{Pose, Vec3, greater, lesser};
+use crate::math::{Vec3, greater, lesser};
 
 /// Nearer than this share of the coordinates, the difference of two points is a poor normal.
 const CLEAR: f64 = 1e-6;
@@ -27,11 +28,9 @@ pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
         (Core::Triangle(corners), &Core::Segment(ends)) => {
             triangle_to_segment(corners, moved(ends))
         }
-        (Core::Cuboid(pose, half), &Core::Point(point)) => {
-            Some(cuboid_to_point(pose, *half, point + shift))
-        }
-        (&Core::Point(point), Core::Cuboid(pose, half)) => {
-            Some(Gap { on_first: point, ..cuboid_to_point(pose, *half, point - shift).flipped() })
+        (_, &Core::Point(point)) => solid_to_point(first, point + shift),
+        (&Core::Point(point), _) => {
+            Some(Gap { on_first: point, ..solid_to_point(second, point - shift)?.flipped() })
         }
         _ => None,
     }
@@ -66,20 +65,33 @@ fn nearest_on_segments(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
     [nearest_on_segment(one, on_other), on_other]
 }
 
-fn cuboid_to_point(pose: &Pose, half: Vec3, point: Vec3) -> Gap {
+/// Both a box and a cylinder are what lies behind a few sides at right angles to each other.
+fn solid_to_point(solid: &Core<'_>, point: Vec3) -> Option<Gap> {
+    let (Core::Cuboid(pose, _) | Core::Cylinder { pose, .. }) = solid else { return None };
     let local = pose.local_point(point);
-    let nearest = local.lesser(half).greater(-half);
-    if let Some(outward) = (local - nearest).unit() {
-        let (normal, on_first) = (pose.transform_vector(outward), pose.transform_point(nearest));
-        return Gap::exact((local - nearest).length(), normal, on_first);
-    }
-    let heights = (local.abs() - half).to_array();
-    let axis = [1, 0].into_iter().fold(2, |best, axis| match heights[axis] > heights[best] {
-        true => axis,
-        false => best,
-    });
-    let normal = pose.axes[axis] * local.to_array()[axis].signum();
-    Gap::exact(heights[axis], normal, point - normal * heights[axis])
+    let side =
+        |axis: Vec3, half: f64| (local.dot(axis).abs() - half, axis * local.dot(axis).signum());
+    let sides: &[(f64, Vec3)] = match *solid {
+        Core::Cuboid(_, half) => {
+            &[side(Vec3::Z, half.z), side(Vec3::Y, half.y), side(Vec3::X, half.x)]
+        }
+        Core::Cylinder { radius, half_height, .. } => {
+            let [x, y] = unit_or_east([local.x, local.y]);
+            &[side(Vec3::Z, half_height), side(Vec3::new(x, y, 0.0), radius)]
+        }
+        _ => return None,
+    };
+    let beyond = sides
+        .iter()
+        .fold(Vec3::ZERO, |sum, &(height, outward)| sum + outward * greater(height, 0.0));
+    let (distance, outward) = match beyond.unit() {
+        Some(outward) => (beyond.length(), outward),
+        None => {
+            sides.iter().copied().reduce(|best, next| if next.0 > best.0 { next } else { best })?
+        }
+    };
+    let normal = pose.transform_vector(outward);
+    Some(Gap::exact(distance, normal, point - normal * distance))
 }
 
 /// A triangle with a sound normal.

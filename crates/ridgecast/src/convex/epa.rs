@@ -4,10 +4,11 @@
 //! below. Each direction tried bounds it from above, and the answer is the best of those: moving by
 //! it always parts the cores, even if rounding or the capacity ends the search early.
 
+use super::body::Core;
 use super::gap::Gap;
 use super::gjk::Search;
 use super::simplex::{Cores, Vertex};
-use crate::math::{Vec3, lesser};
+use crate::math::{Pose, Vec3, lesser};
 use arrayvec::ArrayVec;
 
 /// Polytopes take a dozen or two, and a cylinder fills any number.
@@ -74,9 +75,22 @@ pub(super) fn penetration(cores: Cores<'_>, search: &Search) -> Gap {
         }
         nearest = polytope.nearest();
     }
+    let mut consider = |guess: &dyn Fn(Vec3) -> Vec3| {
+        if let Some(normal) = guess(best).unit()
+            && let reach = cores.support(normal).at.dot(normal)
+            && reach < depth
+        {
+            (depth, best) = (reach, normal);
+        }
+    };
     if !is_sound {
-        best = sideways(&polytope.vertices[..1]);
-        depth = cores.support(best).at.dot(best);
+        consider(&|best| best);
+    }
+    // Around a shared axis, every way out is as short, and no polytope has faces enough to tell.
+    for core in [cores.first, cores.second] {
+        if let Core::Cylinder { pose: Pose { axes: [.., axis], .. }, .. } = *core {
+            consider(&|best| axis.cross(best).cross(axis));
+        }
     }
     gap(depth.max(0.0), best, polytope.on_first(best).unwrap_or(search.simplex.on_first()))
 }
