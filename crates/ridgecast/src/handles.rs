@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::limits::MAX_PRIMITIVES;
+use crate::memory::{prefetch, push};
 use std::fmt;
 use std::num::NonZeroU32;
 
@@ -63,6 +64,11 @@ impl Handles {
         generation.get()
     }
 
+    #[inline(always)]
+    pub fn fetch(&self, index: usize) {
+        prefetch(self.generations.as_ptr().wrapping_add(index));
+    }
+
     /// The handle of a slot in use.
     #[inline(always)]
     pub fn at(&self, index: u32) -> Handle {
@@ -103,6 +109,6 @@ impl Handles {
 pub(crate) fn store<T>(list: &mut Vec<T>, handle: Handle, value: T) {
     match list.get_mut(handle.index as usize) {
         Some(slot) => *slot = value,
-        None => list.push(value),
+        None => push(list, value),
     }
 }

@@ -49,6 +49,20 @@ pub(crate) fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Ve
     Ok(buffer)
 }
 
+/// As `Vec::push`, for a list that may grow large and is read all over.
+#[inline(always)]
+pub(crate) fn push<T>(list: &mut Vec<T>, value: T) {
+    if list.len() == list.capacity() {
+        std::hint::cold_path();
+        // Pages that have been touched stay small, so the advice comes before the copy.
+        let mut larger = Vec::with_capacity((2 * list.len()).max(4));
+        ask_for_huge_pages(larger.spare_capacity_mut());
+        larger.append(list);
+        *list = larger;
+    }
+    list.push(value);
+}
+
 /// The bytes that a buffer has room for.
 pub(crate) fn held<T>(buffer: &Vec<T>) -> usize {
     buffer.capacity() * size_of::<T>()

@@ -6,21 +6,48 @@ use super::triangles::triangles_meet;
 use crate::convex::body::Core;
 use crate::convex::gap::Gap;
 use crate::convex::gjk::{Cores, WarmStart};
-use crate::math::Vec3;
 use crate::math::exact::area_vector;
-use crate::query::triangle_tree::Face;
+use crate::math::{Vec3, greater};
+use crate::query::triangle_tree::{Face, MAX_PLACES};
 use crate::query::{Part, Separation};
+use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
 use arrayvec::ArrayVec;
-
-const MAX_PLACES: usize = 8;
 
 /// A triangle in its own tree's frame and in the first one's.
 struct Loaded {
     face: Face,
+    place: usize,
     corners: [Vec3; 3],
     /// In the first tree's frame, with the solid.
     bounds: Aabb,
+}
+
+/// The empty space across the line between two leaves' centres. Boxes are loose by their own size,
+/// and this is tight.
+struct Slab {
+    /// How far each triangle of either leaf reaches toward the other.
+    reaches: [[f64; MAX_PLACES]; 2],
+    farthest: [f64; 2],
+    places: [usize; 2],
+    /// Between the centres.
+    length: f64,
+}
+
+impl Slab {
+    #[inline(always)]
+    fn width_between(&self, [first, second]: [usize; 2]) -> f64 {
+        self.length - self.reaches[0][first] - self.reaches[1][second]
+    }
+
+    /// One bit for each triangle of a leaf that may be within `limit` of the other leaf.
+    #[inline(always)]
+    fn places_within(&self, side: usize, limit: f64) -> u64 {
+        let least = self.length - self.farthest[1 - side] - limit;
+        let within =
+            (0..MAX_PLACES).map(|place| u64::from(self.reaches[side][place] >= least) << place);
+        within.sum::<u64>() & ((1 << self.places[side]) - 1)
+    }
 }
 
 impl TreePair<'_> {
@@ -29,7 +56,7 @@ impl TreePair<'_> {
         &self,
         mut take: impl FnMut([Part; 2], &dyn Fn() -> Separation) -> bool,
     ) {
-        let is_solid = self.sides.iter().any(|side| side.underside.is_solid());
+        let is_solid = self.has_solid();
         self.for_each_near(0.0, &mut |leaves, limit| {
             self.for_each_candidate(leaves, limit, |pair, limit| {
                 let meet = triangles_meet(pair[0].corners, pair[1].corners)
@@ -58,9 +85,7 @@ impl TreePair<'_> {
         }
         self.for_each_near(limit, &mut |leaves, limit| {
             self.for_each_candidate(leaves, limit, |pair, limit| {
-                if slab_between(pair) <= *limit + self.padding
-                    || self.sides.iter().any(|side| side.underside.is_solid())
-                {
+                if slab_between(pair) <= *limit + self.padding || self.has_solid() {
                     let found = self
                         .measure(pair, *limit)
                         .filter(|(gap, _)| best.is_none() || gap.distance < *limit);
@@ -71,6 +96,30 @@ impl TreePair<'_> {
             });
         });
         best
+    }
+
+    /// `None` if it is wider than `limit`. Between solids it rules nothing out.
+    #[inline(always)]
+    fn slab(&self, leaves: [&Boxed; 2], limit: f64) -> Option<Slab> {
+        let places = [0, 1].map(|side| self.sides[side].tree.places(leaves[side].node));
+        let mut slab =
+            Slab { reaches: [[0.0; MAX_PLACES]; 2], farthest: [0.0; 2], places, length: 0.0 };
+        let apart = self.in_first_frame(1, leaves[1].centre) - leaves[0].centre;
+        if let Some(toward) = apart.unit().filter(|_| !self.has_solid()) {
+            let directions = [toward, self.sides[0].other_pose.local_vector(-toward)];
+            for side in 0..2 {
+                let Boxed { node, centre, .. } = *leaves[side];
+                slab.reaches[side] = self.sides[side].tree.reaches(node, centre, directions[side]);
+                slab.farthest[side] =
+                    slab.reaches[side][..places[side]].iter().copied().fold(f64::MIN, greater);
+            }
+            slab.length = apart.dot(toward) - self.padding;
+        }
+        (slab.length - slab.farthest[0] - slab.farthest[1] <= limit).then_some(slab)
+    }
+
+    fn has_solid(&self) -> bool {
+        self.sides.iter().any(|side| side.underside.is_solid())
     }
 
     /// Visits the pairs whose boxes are within the limit.
@@ -84,12 +133,13 @@ impl TreePair<'_> {
         let is_near = |one: &Aabb, other: &Aabb, limit: f64| {
             limit >= 0.0 && one.squared_distance(other) <= (limit + self.padding).powi(2)
         };
+        let Some(slab) = self.slab(leaves, *limit) else { return };
         let (mut seconds, mut around) = (ArrayVec::<_, MAX_PLACES>::new(), Aabb::EMPTY);
         let first_bounds = Aabb::from_ordered(
             leaves[0].centre - leaves[0].half,
             leaves[0].centre + leaves[0].half,
         );
-        self.for_each_loaded(1, leaves[1], |second| {
+        self.for_each_loaded(1, leaves[1], slab.places_within(1, *limit), |second| {
             if is_near(&second.bounds, &first_bounds, *limit) {
                 around = around.union(&second.bounds);
                 seconds.push(second);
@@ -98,10 +148,12 @@ impl TreePair<'_> {
         if seconds.is_empty() {
             return;
         }
-        self.for_each_loaded(0, leaves[0], |first| {
+        self.for_each_loaded(0, leaves[0], slab.places_within(0, *limit), |first| {
             if is_near(&first.bounds, &around, *limit) {
                 for second in &seconds {
-                    if is_near(&first.bounds, &second.bounds, *limit) {
+                    if slab.width_between([first.place, second.place]) <= *limit
+                        && is_near(&first.bounds, &second.bounds, *limit)
+                    {
                         visit([&first, second], limit);
                     }
                 }
@@ -110,9 +162,16 @@ impl TreePair<'_> {
     }
 
     #[inline(always)]
-    fn for_each_loaded(&self, side: usize, leaf: &Boxed, mut visit: impl FnMut(Loaded)) {
+    fn for_each_loaded(
+        &self,
+        side: usize,
+        leaf: &Boxed,
+        places: u64,
+        mut visit: impl FnMut(Loaded),
+    ) {
         let (tree, underside) = (self.sides[side].tree, self.sides[side].underside);
-        for face in (0..tree.places(leaf.node)).filter_map(|place| tree.face(leaf.node, place)) {
+        for place in set_bits::<MAX_PLACES>(places) {
+            let Some(face) = tree.face(leaf.node, place) else { continue };
             let [a, b, c] = face.corners;
             let corners = [
                 self.in_first_frame(side, a),
@@ -125,7 +184,7 @@ impl TreePair<'_> {
                 ),
                 false => Aabb::of_points(corners),
             };
-            visit(Loaded { face, corners, bounds });
+            visit(Loaded { face, place, corners, bounds });
         }
     }
 

@@ -138,6 +138,14 @@ impl<'a> Plate<'a> {
         Gap::exact(distance, normal, point - normal * distance)
     }
 
+    #[inline(always)]
+    fn gap_to_point(&self, point: Vec3, outside: u32) -> Option<Gap> {
+        match outside {
+            0 => Some(self.gap_to_face(point, self.height(point))),
+            _ => self.gap_to_edges(outside, |edge| [nearest_on_segment(edge, point), point]),
+        }
+    }
+
     /// The nearest of the pairs that `nearest` finds on the edges in `mask`.
     #[inline(always)]
     fn gap_to_edges(&self, mask: u32, nearest: impl Fn([Vec3; 2]) -> [Vec3; 2]) -> Option<Gap> {
@@ -156,10 +164,7 @@ impl<'a> Plate<'a> {
 #[inline]
 fn triangle_to_point(corners: &[Vec3; 3], point: Vec3) -> Option<Gap> {
     let plate = Plate::new(corners)?;
-    match plate.outside(point) {
-        0 => Some(plate.gap_to_face(point, plate.height(point))),
-        mask => plate.gap_to_edges(mask, |edge| [nearest_on_segment(edge, point), point]),
-    }
+    plate.gap_to_point(point, plate.outside(point))
 }
 
 #[inline]
@@ -169,8 +174,12 @@ fn triangle_to_segment(corners: &[Vec3; 3], ends: [Vec3; 2]) -> Option<Gap> {
     let lower = usize::from(heights[1].abs() < heights[0].abs());
     let outside = plate.outside(ends[lower]);
     if heights[0] * heights[1] > 0.0 {
-        if outside == 0 {
-            return Some(plate.gap_to_face(ends[lower], heights[lower]));
+        // Mostly the lower end is nearest, and the rest of the segment leads away from there.
+        let gap = plate.gap_to_point(ends[lower], outside);
+        if gap.is_some_and(|gap| {
+            outside == 0 || (ends[1 - lower] - ends[lower]).dot(gap.normal) >= 0.0
+        }) {
+            return gap;
         }
     } else {
         let crossing = share(heights[0] / (heights[0] - heights[1]));

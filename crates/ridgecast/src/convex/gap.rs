@@ -1,5 +1,6 @@
 //! How far apart, or how deep in each other, two cores are.
 
+use super::body::Core;
 use super::gjk::{self, Cores, Outcome, Search, TOUCH, WarmStart};
 use super::{closed_form, epa};
 use crate::math::{Vec3, lesser};
@@ -55,7 +56,14 @@ impl Cores<'_> {
     /// and any normal.
     #[inline]
     pub fn distance(self, limit: f64, start: &mut WarmStart) -> Option<Gap> {
-        self.measure(limit, start, |search| Gap::exact(0.0, Vec3::Z, search.simplex.on_first()))
+        let shared = |point: Vec3| Gap::exact(0.0, Vec3::Z, point);
+        let gap = self.measure(limit, start, |search| shared(search.simplex.on_first()))?;
+        // Only a point within a solid has a depth in closed form.
+        Some(match (gap.distance < 0.0, self.first) {
+            (true, Core::Point(_)) => shared(gap.on_first),
+            (true, _) => shared(gap.on_second()),
+            (false, _) => gap,
+        })
     }
 
     pub fn are_within(self, limit: f64, start: &mut WarmStart) -> bool {

@@ -1,6 +1,6 @@
 //! Changes to the whole tree, for frames in which most things move.
 
-use super::node::{Entry, WIDTH};
+use super::node::{Entry, Node, WIDTH};
 use super::structure::Structure;
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
@@ -48,15 +48,15 @@ impl Structure {
         self.new_node(height as u8, &children)
     }
 
-    /// Fits every box to the leaves' lanes.
-    pub fn refit(&mut self, index: u32) -> Aabb {
-        if self.node(index).height > 0 {
-            for lane in 0..self.node(index).len() {
-                let bounds = self.refit(self.node(index).links[lane]);
-                self.node_mut(index).set_lane(lane, &bounds);
-            }
+    /// Fits all below a node to new boxes, and gives the box around them.
+    pub fn refit(&mut self, index: u32, boxes: &[Aabb]) -> Aabb {
+        let (&Node { links, height, count, .. }, mut whole) = (self.node(index), Aabb::EMPTY);
+        for (lane, &link) in links[..count.into()].iter().enumerate() {
+            let bounds = if height == 0 { boxes[link as usize] } else { self.refit(link, boxes) };
+            self.node_mut(index).set_lane(lane, &bounds);
+            whole = whole.union(&bounds);
         }
-        self.node(index).bounds()
+        whole
     }
 
     /// The area of all boxes below a node but the slots' own, which a query's cost grows with.

@@ -120,6 +120,16 @@ impl Node {
         mask
     }
 
+    /// One byte for each lane here, with a bit for each lane of `other` that it meets.
+    #[inline(always)]
+    pub fn overlapping_lanes<S: Simd>(&self, simd: S, other: &Self) -> u64 {
+        let mut mask = 0;
+        for lane in 0..self.len().min(WIDTH) {
+            mask |= other.overlapping(simd, &self.lane(lane)) << (WIDTH * lane);
+        }
+        mask
+    }
+
     /// The lane whose area grows least by taking the box. A little of its own area counts too, which
     /// settles ties and keeps small boxes out of huge lanes.
     #[inline]

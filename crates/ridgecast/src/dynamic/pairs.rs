@@ -4,7 +4,7 @@
 use super::node::{MAX_HEIGHT, WIDTH};
 use super::structure::Structure;
 use super::tree::{DynamicTree, Proxy};
-use crate::memory::held;
+use crate::memory::{held, prefetch};
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::Volume;
@@ -17,21 +17,30 @@ const FRESH: u8 = 2;
 
 /// With more than one in this many boxes fresh, a descent of the tree against itself beats a query
 /// for each.
-const BULK_SHARE: usize = 4;
+const BULK_SHARE: usize = 8;
 
-/// Two slots whose fat boxes overlap, the lower first.
+/// Two slots whose fat boxes overlap, the lower first. The lowest bit says whether the exact boxes did
+/// when last tested.
 #[derive(Clone, Copy)]
-struct Candidate {
-    slots: [u32; 2],
-    /// Whether the exact boxes did when last tested.
-    overlaps: bool,
-}
+struct Candidate(u64);
 
 impl Candidate {
     #[inline(always)]
     fn new(one: u32, other: u32) -> Self {
-        Self { slots: [one.min(other), one.max(other)], overlaps: false }
+        Self(u64::from(one.min(other)) << 32 | u64::from(one.max(other)) << 1)
     }
+
+    #[inline(always)]
+    fn slots(self) -> [usize; 2] {
+        [(self.0 >> 32) as usize, (self.0 as u32 >> 1) as usize]
+    }
+}
+
+/// One bit for each of up to 64 candidates. Going by such masks takes few branches, and no store has to
+/// wait for its address.
+#[inline(always)]
+fn mask_of(run: &[Candidate], test: impl Fn(Candidate) -> bool) -> u64 {
+    run.iter().rev().fold(0, |mask, &candidate| mask << 1 | u64::from(test(candidate)))
 }
 
 #[derive(Clone, Default)]
@@ -40,6 +49,8 @@ pub(super) struct Pairs {
     /// What has happened to each slot since the last call.
     marks: Vec<u8>,
     fresh: Vec<u32>,
+    /// Whether fat boxes have changed that are not marked.
+    is_outdated: bool,
 }
 
 impl Pairs {
@@ -58,6 +69,10 @@ impl Pairs {
         }
     }
 
+    pub fn forget(&mut self) {
+        self.is_outdated = true;
+    }
+
     pub fn bytes(&self) -> usize {
         held(&self.candidates) + held(&self.marks) + held(&self.fresh)
     }
@@ -69,39 +84,59 @@ impl DynamicTree {
     pub fn pairs(&mut self, pairs: &mut Vec<[Proxy; 2]>) {
         dispatch!(self.path, simd => self.renew_candidates(simd));
         let Pairs { candidates, marks, .. } = &mut self.pairs;
-        let proxies =
-            |slots: [u32; 2]| [Proxy(self.handles.at(slots[0])), Proxy(self.handles.at(slots[1]))];
-        // Half of the candidates overlap, so each is written and then kept or not, without a branch.
-        let (mut count, filler) = (0, candidates.first().map(|first| proxies(first.slots)));
-        filler.inspect(|&filler| pairs.resize(candidates.len(), filler));
-        for Candidate { slots, overlaps } in candidates {
-            let [one, other] = slots.map(|slot| slot as usize);
-            if marks[one] | marks[other] != 0 {
-                *overlaps = self.exact[one].overlaps(&self.exact[other]);
+        let (marks, exact) = (&mut marks[..], &self.exact[..]);
+        let have_most_moved = 2 * marks.iter().filter(|&&mark| mark != 0).count() > marks.len();
+        let moved_in = |run: &[Candidate]| match have_most_moved {
+            true => u64::MAX.unbounded_shr(64 - run.len() as u32),
+            false => mask_of(run, |pair| marks[pair.slots()[0]] | marks[pair.slots()[1]] != 0),
+        };
+        pairs.clear();
+        // The boxes of each run are fetched while the one before it is tested.
+        let (mut run, mut moved): (&mut [Candidate], _) = (&mut [], 0);
+        for next in candidates.chunks_mut(64).chain([&mut [][..]]) {
+            let moved_next = moved_in(next);
+            for slot in set_bits::<64>(moved_next).flat_map(|place| next[place].slots()) {
+                let start = exact.as_ptr().wrapping_add(slot).cast::<f64>();
+                prefetch(start);
+                prefetch(start.wrapping_add(5));
+                self.handles.fetch(slot);
             }
-            pairs[count] = proxies(*slots);
-            count += usize::from(*overlaps);
+            for place in set_bits::<64>(moved) {
+                let [one, other] = run[place].slots();
+                run[place].0 = run[place].0 & !1 | u64::from(exact[one].overlaps(&exact[other]));
+            }
+            for place in set_bits::<64>(mask_of(run, |candidate| candidate.0 & 1 == 1)) {
+                let [one, other] = run[place].slots();
+                pairs.push([
+                    Proxy(self.handles.at(one as u32)),
+                    Proxy(self.handles.at(other as u32)),
+                ]);
+            }
+            (run, moved) = (next, moved_next);
         }
-        pairs.truncate(count);
         marks.fill(0);
     }
 
     #[inline(always)]
     fn renew_candidates<S: Simd>(&mut self, simd: S) {
-        let Pairs { candidates, marks, fresh } = &mut self.pairs;
+        let Pairs { candidates, marks, fresh, is_outdated } = &mut self.pairs;
         let is_fresh = |slot: u32| marks[slot as usize] & FRESH != 0;
-        if fresh.len() > self.handles.in_use() / BULK_SHARE {
+        if std::mem::take(is_outdated) || fresh.len() > self.handles.in_use() / BULK_SHARE {
             candidates.clear();
             self.structure.pair_all(simd, candidates);
             marks.fill(MOVED);
         } else if !fresh.is_empty() {
-            let mut kept = 0;
-            for index in 0..candidates.len() {
-                let candidate = candidates[index];
-                candidates[kept] = candidate;
-                kept += usize::from(!(is_fresh(candidate.slots[0]) | is_fresh(candidate.slots[1])));
+            // From the end, so that what fills a gap has been looked at.
+            for first in (0..candidates.len()).step_by(64).rev() {
+                let run = &candidates[first..candidates.len().min(first + 64)];
+                let stale = mask_of(run, |candidate| {
+                    let [one, other] = candidate.slots();
+                    (marks[one] | marks[other]) & FRESH != 0
+                });
+                for place in set_bits::<64>(stale.reverse_bits()) {
+                    candidates.swap_remove(first + 63 - place);
+                }
             }
-            candidates.truncate(kept);
             fresh.retain(|&slot| self.handles.is_in_use(slot));
             fresh.sort_unstable_by_key(|&slot| self.structure.leaves[slot as usize]);
             for &slot in fresh.iter() {
@@ -129,18 +164,21 @@ impl Structure {
         waiting.push([self.root; 2]);
         while let Some([first, second]) = waiting.pop() {
             let (one, other) = (self.node(first), self.node(second));
-            for lane in set_bits::<WIDTH>(one.overlapping(simd, &other.bounds())) {
+            let mut met = one.overlapping_lanes(simd, other);
+            if first == second {
                 // Within one node each pair comes once, and an inner lane pairs with itself too.
-                let least = if first == second { lane + usize::from(one.height == 0) } else { 0 };
-                for partner in
-                    set_bits::<WIDTH>(other.overlapping(simd, &one.lane(lane)) >> least << least)
-                {
-                    match one.height {
-                        0 => candidates.push(Candidate::new(one.links[lane], other.links[partner])),
-                        _ => waiting.push([one.links[lane], other.links[partner]]),
-                    }
+                met &= if one.height == 0 { LATER_LANES } else { LATER_LANES | OWN_LANE };
+            }
+            for bit in set_bits::<64>(met) {
+                let links = [one.links[bit / WIDTH], other.links[bit % WIDTH]];
+                match one.height {
+                    0 => candidates.push(Candidate::new(links[0], links[1])),
+                    _ => waiting.push(links),
                 }
             }
         }
     }
 }
+
+const LATER_LANES: u64 = 0x0080_c0e0_f0f8_fcfe;
+const OWN_LANE: u64 = 0x8040_2010_0804_0201;

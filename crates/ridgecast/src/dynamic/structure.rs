@@ -1,6 +1,7 @@
 //! The nodes of the tree, and the single changes that keep it balanced.
 
 use super::node::{Entry, LEAST_CHILDREN, NO_NODE, Node, WIDTH};
+use crate::memory::push;
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
 
@@ -40,19 +41,13 @@ impl Structure {
         let leaf = self.leaves[slot as usize];
         if leaf != NO_NODE {
             if self.node(leaf).bounds().contains(&bounds) {
-                self.overwrite(slot, &bounds);
+                let node = self.node_mut(leaf);
+                node.set_lane(node.lane_of(slot), &bounds);
                 return self.tighten(leaf);
             }
             self.remove(slot);
         }
         self.insert(Entry { bounds, link: slot }, 0);
-    }
-
-    /// Changes a slot's box and none above it.
-    #[inline]
-    pub fn overwrite(&mut self, slot: u32, bounds: &Aabb) {
-        let leaf = self.node_mut(self.leaves[slot as usize]);
-        leaf.set_lane(leaf.lane_of(slot), bounds);
     }
 
     pub fn remove(&mut self, slot: u32) {
@@ -136,7 +131,7 @@ impl Structure {
         let index = self.free_nodes.pop().unwrap_or(self.nodes.len() as u32);
         match self.nodes.get_mut(index as usize) {
             Some(node) => *node = Node::empty(height),
-            None => self.nodes.push(Node::empty(height)),
+            None => push(&mut self.nodes, Node::empty(height)),
         }
         entries.iter().for_each(|entry| self.adopt(index, entry));
         self.entry_of(index)

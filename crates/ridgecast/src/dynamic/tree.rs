@@ -1,7 +1,7 @@
 //! The tree's boxes and their handles, and how changes to them reach the nodes.
 
 use super::bulk::Item;
-use super::node::{LEAST_CHILDREN, NO_NODE};
+use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
 use super::pairs::Pairs;
 use super::structure::Structure;
 use crate::error::Error;
@@ -12,13 +12,19 @@ use crate::volume::Aabb;
 use std::fmt;
 
 /// A fat box's margin, as a share of the box's middle edge.
-const MARGIN: f64 = 0.05;
+const MARGIN: f64 = 0.04;
 
-/// A fat box reaches ahead by this many of the last move, but by no more than the box is large.
-const FORESIGHT: f64 = 10.0;
+/// A fat box reaches ahead by this many of the last move, but by no more than so many of
+/// the box's middle edge.
+const FORESIGHT: f64 = 8.0;
+const MAX_REACH: f64 = 2.0;
 
-/// With more than one in this many boxes to place, refitting all beats moving each.
-const BULK_SHARE: usize = 4;
+/// Placing one box and finding its partners costs as much as this many in a pass over all.
+const BULK_GAIN: usize = 10;
+
+/// A pass over all renews the fat box of each that has just moved. If most have, that also spares about
+/// this many frames their placing.
+const FRAMES_SPARED: usize = 4;
 
 /// A refitted tree is built anew once its area has grown by this factor.
 const MAX_BLOAT: f64 = 1.4;
@@ -64,6 +70,8 @@ pub struct DynamicTree {
     pub(super) path: SimdPath,
     /// Slots whose fat boxes the nodes do not have yet. One may be listed twice, or be free by now.
     unplaced: Vec<u32>,
+    /// Each box that has moved since the last commit, and by how much.
+    moves: Vec<(u32, [f32; 3])>,
     items: Vec<Item>,
     area_when_built: f64,
 }
@@ -82,6 +90,7 @@ impl DynamicTree {
             pairs: Pairs::default(),
             path: SimdPath::current()?,
             unplaced: Vec::new(),
+            moves: Vec::new(),
             items: Vec::new(),
             area_when_built: 0.0,
         })
@@ -176,7 +185,11 @@ impl DynamicTree {
         use crate::memory::held;
         let Structure { nodes, free_nodes, leaves, slot_layers, .. } = &self.structure;
         let structure = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
-        let boxes = held(&self.exact) + held(&self.fat) + held(&self.unplaced) + held(&self.items);
+        let boxes = held(&self.exact)
+            + held(&self.fat)
+            + held(&self.unplaced)
+            + held(&self.items)
+            + held(&self.moves);
         size_of::<Self>() + structure + boxes + self.handles.bytes() + self.pairs.bytes()
     }
 
@@ -199,13 +212,15 @@ impl DynamicTree {
 
     #[inline(always)]
     pub(crate) fn stage_move(&mut self, proxy: Proxy, bounds: &Aabb) {
-        /// A fat box starts at most a little over twice as large, so this one has been outshrunk.
-        const MAX_GIRTH: f64 = 4.0;
+        /// A fat box starts at most a little over three times as large, so this one has been outshrunk.
+        const MAX_GIRTH: f64 = 6.0;
         let (fat, girth) = (&mut self.fat[proxy.index()], |bounds: &Aabb| bounds.size().largest());
         let before = std::mem::replace(&mut self.exact[proxy.index()], *bounds);
+        let step = bounds.centre() - before.centre();
+        self.moves.push((proxy.0.index, step.to_array().map(|along| along as f32)));
         self.pairs.mark_moved(proxy.0.index);
         if !fat.contains(bounds) || girth(fat) > MAX_GIRTH * girth(bounds) {
-            *fat = fattened(bounds, bounds.centre() - before.centre());
+            *fat = fattened(bounds, step);
             self.pairs.mark_fresh(proxy.0.index);
             self.unplaced.push(proxy.0.index);
         }
@@ -214,27 +229,39 @@ impl DynamicTree {
     pub(crate) fn commit(&mut self) {
         let mut unplaced = std::mem::take(&mut self.unplaced);
         unplaced.retain(|&slot| self.handles.is_in_use(slot));
-        let is_new = |slot: &u32| self.structure.leaves[*slot as usize] == NO_NODE;
-        if unplaced.len() <= self.len() / BULK_SHARE + 8 {
+        let worth =
+            if 2 * self.moves.len() > self.len() { BULK_GAIN * FRAMES_SPARED } else { BULK_GAIN };
+        if unplaced.len().saturating_sub(WIDTH) * worth <= self.len() {
             // Neighbours in the tree then follow each other, and find their nodes in the cache.
             unplaced.sort_unstable_by_key(|&slot| self.structure.leaves[slot as usize]);
             unplaced.iter().for_each(|&slot| self.structure.place(slot, self.fat[slot as usize]));
-        } else if unplaced.iter().any(is_new) || !self.refit(&unplaced) {
+        } else {
+            self.renew_all(
+                unplaced.iter().any(|&slot| self.structure.leaves[slot as usize] == NO_NODE),
+            );
+        }
+        unplaced.clear();
+        self.unplaced = unplaced;
+        self.moves.clear();
+    }
+
+    fn renew_all(&mut self, has_new_boxes: bool) {
+        for &(slot, step) in &self.moves {
+            self.fat[slot as usize] = fattened(&self.exact[slot as usize], step.into());
+        }
+        self.pairs.forget();
+        if !has_new_boxes {
+            self.structure.refit(self.structure.root, &self.fat);
+        }
+        if has_new_boxes
+            || self.structure.area(self.structure.root) > MAX_BLOAT * self.area_when_built
+        {
             self.items.clear();
             let slots = self.handles.iter().map(|handle| handle.index);
             self.items.extend(slots.map(|slot| Item::new(slot, &self.fat[slot as usize])));
             self.structure.build(&mut self.items, &self.fat);
             self.area_when_built = self.structure.area(self.structure.root);
         }
-        unplaced.clear();
-        self.unplaced = unplaced;
-    }
-
-    /// Says whether the tree is still good.
-    fn refit(&mut self, moved: &[u32]) -> bool {
-        moved.iter().for_each(|&slot| self.structure.overwrite(slot, &self.fat[slot as usize]));
-        self.structure.refit(self.structure.root);
-        self.structure.area(self.structure.root) <= MAX_BLOAT * self.area_when_built
     }
 }
 
@@ -243,7 +270,11 @@ fn fattened(bounds: &Aabb, last_move: Vec3) -> Aabb {
     let middle_edge = greater(lesser(x, y), lesser(greater(x, y), z));
     // A jump tells nothing of the next move.
     let longest = last_move.abs().largest();
-    let moves = if longest > middle_edge { 0.0 } else { lesser(middle_edge / longest, FORESIGHT) };
+    let moves = if longest > middle_edge {
+        0.0
+    } else {
+        lesser(MAX_REACH * middle_edge / longest, FORESIGHT)
+    };
     bounds.grown(MARGIN * middle_edge).swept(last_move * moves)
 }
 

@@ -1,7 +1,8 @@
 //! The field as a tree of triangles, for shape queries.
 //!
 //! A node is a rectangle of cells. Its children are its shares of the smallest aligned blocks of
-//! which it spans at most 4 × 4, so a small query starts right at its cells.
+//! which it spans at most 4 × 4, so a small query starts right at its cells. Up to 2 × 2 cells
+//! are a leaf.
 
 use super::HeightField;
 use super::grid::FacetId;
@@ -68,12 +69,20 @@ impl TriangleTree for HeightField {
 
     #[inline]
     fn places(&self, Node([west, south, east, north]): Node) -> usize {
-        2 * usize::from(west == east && south == north)
+        match [east - west, north - south] {
+            [columns @ 0..2, rows @ 0..2] => 2 << (columns + rows),
+            _ => 0,
+        }
     }
 
     #[inline(always)]
-    fn face(&self, Node([x, y, ..]): Node, place: usize) -> Option<Face> {
-        self.face_at(x as usize, y as usize, place == 1)
+    fn face(&self, Node([west, south, east, _]): Node, place: usize) -> Option<Face> {
+        let (cell, columns) = (place / 2, (east - west) as usize);
+        self.face_at(
+            west as usize + (cell & columns),
+            south as usize + (cell >> columns),
+            place % 2 == 1,
+        )
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::Mesh;
 use super::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_in_box;
-use crate::math::Vec3;
+use crate::math::{Vec3, greater};
 use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
 use crate::query::{Part, QueryOptions};
 use crate::volume::Aabb;
@@ -35,6 +35,19 @@ impl TriangleTree for Mesh {
         let [a, b, c] = leaf.corners(place);
         let corners = [origin + a.into(), origin + b.into(), origin + c.into()];
         Some(Face { corners, part: Part::of_mesh(leaf.index(place)) })
+    }
+
+    fn reaches(&self, Node([link, ..]): Node, origin: Vec3, direction: Vec3) -> [f64; WIDTH] {
+        let leaf = self.tracer.tree.words().leaf(Link(link));
+        let mut reaches = [f64::NEG_INFINITY; WIDTH];
+        for corner in 0..3 {
+            let (x, y, z) = (leaf.row(corner), leaf.row(corner + 3), leaf.row(corner + 6));
+            for (lane, reach) in reaches.iter_mut().enumerate() {
+                *reach = greater(Vec3::from([x[lane], y[lane], z[lane]]).dot(direction), *reach);
+            }
+        }
+        let offset = (self.surface.origin - origin).dot(direction);
+        reaches.map(|reach| reach + offset)
     }
 
     #[inline]

@@ -141,6 +141,12 @@ impl Leaf<'_> {
         self.at(INDEX_ROW, lane).to_bits()
     }
 
+    /// The spare lanes hold whatever follows the row.
+    #[inline(always)]
+    pub fn row(self, row: usize) -> [f32; WIDTH] {
+        std::array::from_fn(|lane| self.at(row, lane))
+    }
+
     #[inline(always)]
     pub fn corners(self, lane: usize) -> [[f32; 3]; 3] {
         let corner = |first: usize| {

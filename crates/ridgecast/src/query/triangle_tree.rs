@@ -6,6 +6,7 @@ use crate::math::Vec3;
 use crate::volume::Aabb;
 
 pub const MAX_CHILDREN: usize = 16;
+pub const MAX_PLACES: usize = 8;
 
 /// Only the tree that it came from knows what it means.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,6 +53,16 @@ pub trait TriangleTree: RayQueries {
     fn places(&self, node: Node) -> usize;
 
     fn face(&self, leaf: Node, place: usize) -> Option<Face>;
+
+    /// How far the triangle in each place of a leaf reaches along `direction`, counted from `origin`.
+    /// Places without one may give anything.
+    fn reaches(&self, leaf: Node, origin: Vec3, direction: Vec3) -> [f64; MAX_PLACES] {
+        std::array::from_fn(|place| {
+            let face = (place < self.places(leaf)).then(|| self.face(leaf, place)).flatten();
+            let corners = face.iter().flat_map(|face| face.corners);
+            corners.map(|corner| (corner - origin).dot(direction)).fold(f64::NEG_INFINITY, f64::max)
+        })
+    }
 
     fn open(&self, node: Node, children: &mut Children);
 
