@@ -233,3 +233,94 @@ fn faults_with_meshes_have_their_status_and_leave_no_picture() {
     folder.run("render tent.obj --mode cost --image-size 16x9");
     assert!(folder.read("ridgecast.png").starts_with(b"\x89PNG"));
 }
+
+fn collide(folder: &Folder, arguments: &str) -> Value {
+    serde_json::from_str(&folder.run(&format!("collide {arguments} --json"))).unwrap()
+}
+
+#[test]
+fn collide_answers_for_shapes_and_files_in_either_order() {
+    let folder = Folder::new();
+    folder.write("ridge.asc", RIDGE);
+    folder.write("tent.obj", TENT);
+    let cases = [
+        (
+            "box:1,1,1 box:1,1,1 --move 1.75,0,0",
+            json!({"overlap": true, "distance": 0.0, "depth": 0.25, "normal": [1.0, 0.0, 0.0]}),
+        ),
+        (
+            "Sphere:1 capsule:0.5,2 --rotate 0,90,0 --move -5,0,0",
+            json!({"overlap": false, "distance": 1.5, "points": [[-1.0, 0.0, 0.0], [-2.5, 0.0, 0.0]], "depth": null}),
+        ),
+        ("ridge.asc sphere:0.5 --move 4,2,3.25", json!({"depth": 0.25, "normal": [0.0, 0.0, 1.0]})),
+        (
+            "sphere:0.5 ridge.asc --move -4,-2,-3.25",
+            json!({"depth": 0.25, "normal": [0.0, 0.0, -1.0]}),
+        ),
+        (
+            "ridge.asc cylinder:1,1 --move 4,2,-50 --sweep 0,0,0",
+            json!({"overlap": true, "impact": 0.0}),
+        ),
+        (
+            "ridge.asc cylinder:1,1 --move 4,2,-50 --thickness 5 --sweep 1,0,0",
+            json!({"overlap": false, "impact": null}),
+        ),
+        ("tent.obj tent.obj --move 0,2.5,0", json!({"overlap": false, "distance": 0.5})),
+        ("tent.obj sphere:0.1 --move 1,1,0.3", json!({"overlap": false})),
+        ("hull:tent.obj sphere:0.1 --move 1,1,0.3", json!({"overlap": true})),
+    ];
+    for (arguments, expected) in cases {
+        let found = collide(&folder, arguments);
+        for (key, value) in expected.as_object().unwrap() {
+            assert_eq!(found.get(key), Some(value), "{arguments}: {found}");
+        }
+    }
+    for arguments in [
+        "tent.obj sphere:0.5 --move 1,1,4.5 --sweep 0,0,-10",
+        "sphere:0.5 tent.obj --rotate 0,0,90 --move 1,-1,-4.5 --sweep 0,0,10",
+    ] {
+        assert!(
+            (collide(&folder, arguments)["impact"].as_f64().unwrap() - 0.3).abs() < 1e-9,
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn every_command_takes_a_scene_and_names_its_faults() {
+    let folder = Folder::new();
+    let scene = "version = 1\ngeometry.ground.file = '../ridge.asc'\ngeometry.ball.sphere = 1\n\
+        instance = [{ geometry = 'ground' }, { geometry = 'ball', move = [4, 2, 6] }]\n";
+    std::fs::create_dir(folder.0.path().join("levels")).unwrap();
+    folder.write("ridge.asc", RIDGE);
+    folder.write("levels/one.toml", scene);
+    folder.write("levels/torn.toml", &scene.replace("../ridge.asc", "gone.obj"));
+    folder.write("rays.csv", "4,2,9,0,0,-1\n4,0,9,0,0,-1\n");
+    let hits = folder.run("raycast levels/one.toml rays.csv");
+    assert!(
+        hits.contains("\n0,1,2,4,2,7,0,0,1,1,0\n1,1,6,") && hits.ends_with(",0,0:0:0\n"),
+        "{hits}"
+    );
+    assert_eq!(folder.info("levels/one.toml")["instances"], 2);
+    assert_eq!(collide(&folder, "levels/one.toml sphere:1 --move 4,2,9")["distance"], 1.0);
+    folder.run("render levels/one.toml --image-size 16x9");
+    for (arguments, status, expected) in [
+        (
+            "collide levels/torn.toml sphere:1",
+            1,
+            "torn.toml, line 2: geometry \"ground\": levels/gone.obj",
+        ),
+        ("collide sphere:-1 sphere:1", 2, "the sphere's radius is -1.0"),
+        ("collide box:1,1 sphere:1", 2, "box:HX,HY,HZ"),
+        ("collide cone:1,1 sphere:1", 2, "use a file, sphere:R"),
+        ("collide sphere:1 sphere:1 --move nan,0,0", 2, "finite numbers"),
+        ("collide ridge.asc ridge.asc --sweep 1,0,0", 2, "needs a convex shape"),
+    ] {
+        let output = folder.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && message.contains(expected),
+            "{arguments}: {message}"
+        );
+    }
+}

@@ -16,7 +16,7 @@ const RADIUS: f64 = 0.7;
 const BOUNCINESS: f64 = 0.6;
 const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
 
-const PICTURES: u32 = 120;
+const PICTURES: u32 = 144;
 const PICTURES_PER_SECOND: u16 = 12;
 const STEPS_PER_PICTURE: u16 = 10;
 const SECONDS_PER_STEP: f64 = 1.0 / (PICTURES_PER_SECOND * STEPS_PER_PICTURE) as f64;
@@ -32,24 +32,32 @@ fn main() -> Outcome<()> {
     let (mut scene, mut balls) = set_up()?;
     let mut collisions = Collisions::default();
     let mut options = RenderOptions::default();
-    (options.size, options.samples, options.sun) = (Some(SIZE), 2, Some([250.0, 40.0]));
+    (options.size, options.samples, options.sun) = (Some(SIZE), 2, Some([235.0, 52.0]));
     options.view = Some(View::From {
-        position: Vec3::new(88.0, -22.0, 62.0),
-        target: Some(Vec3::new(64.0, 62.0, 20.0)),
+        position: Vec3::new(74.0, -62.0, 108.0),
+        target: Some(Vec3::new(64.0, 62.0, 27.0)),
     });
 
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, SIZE[0] as u32, SIZE[1] as u32);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(png::ColorType::Rgba);
     encoder.set_animated(PICTURES, 0)?;
     encoder.set_frame_delay(1, PICTURES_PER_SECOND)?;
-    let mut animation = encoder.write_header()?;
+    encoder.set_blend_op(png::BlendOp::Over)?;
+    encoder.set_filter(png::Filter::NoFilter);
+    let (mut animation, mut shown) = (encoder.write_header()?, Vec::new());
     for picture in 1..=PICTURES {
         for _ in 0..STEPS_PER_PICTURE {
             step(&mut scene, &mut balls, &mut collisions)?;
         }
         if let Pixels::Colour(pixels) = render(&scene, &options, &|_| {})?.pixels {
-            animation.write_image_data(pixels.as_flattened())?;
+            // Pixels that have not changed are left transparent, which keeps the file small.
+            let changes =
+                pixels.iter().enumerate().flat_map(|(at, pixel @ &[red, green, blue])| {
+                    if shown.get(at) == Some(pixel) { [0; 4] } else { [red, green, blue, 255] }
+                });
+            animation.write_image_data(&changes.collect::<Vec<u8>>())?;
+            shown = pixels;
         }
         if picture % 12 == 0 {
             println!("{picture} of {PICTURES} pictures; {} pairs touch", collisions.len());

@@ -39,6 +39,12 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
     let (scale, specimens) = random_pair(&mut Random::new(seed));
     let ([first, second], slack) = (&specimens, tolerance(scale, &specimens));
     let (one, other, expected) = (placed(first), placed(second), first.signed_distance(second));
+    // Deep in a cylinder, every way out is nearly as short as the best.
+    let slack = if specimens.iter().any(Specimen::is_cylinder) {
+        slack.max(-1e-3 * expected)
+    } else {
+        slack
+    };
     let gap = pair.distance(&one, &other);
     let overlaps = pair.overlaps(&one, &other);
     let manifold = pair.contacts(&one, &other.with_margin(10.0 * scale).unwrap()).unwrap();
@@ -46,8 +52,11 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
     let check = |is_right: bool, what: &str| {
         assert!(is_right, "{what}: {one:?} {other:?} {expected} {answers}")
     };
-    let holds = |side: usize, point: Vec3| {
-        specimens[side].signed_distance(&Specimen::point(point)) <= 10.0 * slack
+    let hold = |points: [Vec3; 2], slack: f64| {
+        specimens
+            .iter()
+            .zip(points)
+            .all(|(own, point)| own.signed_distance(&Specimen::point(point)) <= slack)
     };
 
     let ours = -manifold.deepest().depth;
@@ -59,14 +68,19 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
         "the normal does not part them",
     );
     check(ours.abs() <= slack || overlaps == (ours < 0.0), "the overlap is wrong");
-    check(holds(0, gap.points[0]) && holds(1, gap.points[1]), "a witness is outside");
+    check(hold(gap.points, 10.0 * slack), "a witness is outside");
     check(
         ((gap.points[0] - gap.points[1]).length() - gap.distance).abs() <= slack,
         "the witnesses are off",
     );
     check((manifold.normal.length() - 1.0).abs() < 1e-12, "the normal is not of length 1");
     for contact in manifold.contacts() {
-        check(holds(0, contact.points[0]) && holds(1, contact.points[1]), "a contact is outside");
+        // Two edges count as side by side while they are up to 2% of their length askew.
+        let may_be_askew = manifold.contacts().len() < 4 && contact.depth < -ours;
+        check(
+            hold(contact.points, if may_be_askew { 0.05 * scale } else { 10.0 * slack }),
+            "a contact is outside",
+        );
     }
     answers
 }

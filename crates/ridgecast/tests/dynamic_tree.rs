@@ -63,7 +63,8 @@ fn churn(seed: u64) -> Vec<Vec<[Proxy; 2]>> {
             &tree,
             &boxes,
             &probe,
-            &Ray::new(probe.centre(), target.centre() - probe.centre() + Vec3::Z * scale).unwrap(),
+            &Ray::new(probe.centre(), target.centre() - probe.centre() + Vec3::Z * 0.3 * scale)
+                .unwrap(),
         );
         let mut pairs = Vec::new();
         if random.chance(0.8) {

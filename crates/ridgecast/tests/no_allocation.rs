@@ -1,9 +1,11 @@
 //! Queries allocate nothing once the caller's buffers have grown.
 
-use ridgecast::{Geometry, Mesh};
+use ridgecast::{Geometry, Mesh, Part, Pose, QueryOptions, distance};
+use std::hint::black_box;
 use testkit::ground::{random_field, triangles_of};
 use testkit::meshes::lumpy_ball;
 use testkit::oracle::Soup;
+use testkit::shapes::Specimen;
 use testkit::{Random, rays};
 
 #[test]
@@ -20,7 +22,27 @@ fn check(geometry: &dyn Geometry, soup: &Soup) {
     let rays = [rays::bundled(soup, &mut random, 30), rays::assorted(soup, &mut random, 500)];
     let rays = rays.concat();
     let (mut crossings, mut hits, mut blocked) = (Vec::new(), Vec::new(), Vec::new());
+    let shapes: Vec<_> = (0..200)
+        .map(|_| {
+            let corners = random.pick(&soup.triangles);
+            let pose = Pose::from_degrees([10.0, 20.0, 30.0], random.point_in(corners)).unwrap();
+            Specimen::random(&mut random, (corners[1] - corners[0]).length()).at(pose)
+        })
+        .collect();
+    let (is_odd, mut manifolds) =
+        (|part: Part| part.triangle().is_some_and(|index| index % 2 == 1), Vec::new());
     let mut ask = || {
+        for (Specimen { shape, pose, .. }, ray) in shapes.iter().zip(&rays) {
+            geometry.contacts(&shape.at(*pose), &mut manifolds);
+            let sweep = shape.at(*pose).moving(ray.direction()).unwrap();
+            black_box((geometry.sweep(&sweep), geometry.overlaps(&shape.at(*pose))));
+            black_box((
+                geometry.closest_point(ray.origin()).unwrap(),
+                geometry.contains(pose.translation()).unwrap(),
+            ));
+            black_box(geometry.cast_ray_with(ray, &QueryOptions::default().only(&is_odd)));
+        }
+        black_box(distance(geometry, &Pose::IDENTITY, geometry, &shapes[0].pose).unwrap());
         for ray in &rays {
             geometry.cast_ray_all(ray, &mut crossings);
             assert_eq!(geometry.cast_ray(ray).is_some(), geometry.cast_ray_any(ray));

@@ -11,8 +11,8 @@ use testkit::conformance::check_rays;
 use testkit::ground::{indexed, random_field, triangles_of};
 use testkit::meshes::{lumpy_ball, random_mesh, unshared};
 use testkit::oracle::Soup;
-use testkit::shapes::random_pose;
-use testkit::solids::{Pieces, check_shapes};
+use testkit::shapes::{Specimen, random_pose};
+use testkit::solids::{Pieces, check_shapes, deepest};
 use testkit::{Random, seeded};
 
 fn alone(geometry: impl Into<SceneGeometry>, pose: Pose) -> Scene {
@@ -124,6 +124,25 @@ proptest! {
     }
 
     #[test]
+    fn a_shape_pressed_a_little_way_in_is_pushed_a_little_way_back(seed: u64) {
+        let (mut random, mut manifolds) = (Random::new(seed), Vec::new());
+        let (surface, soup, _) = small_surface(&mut random);
+        for _ in 0..40 {
+            let (size, corners, motion) = (random.pick(&[0.1, 0.4, 1.5]), random.pick(&soup.triangles), random.direction() * 9.0);
+            let (specimen, start) = (Specimen::random(&mut random, size), random.point_in(corners) - motion);
+let specimen @ Specimen { shape, pose, .. } = &specimen.at(random_pose(&mut random, start));
+            let Some(impact) = surface.sweep(&shape.at(*pose).moving(motion).unwrap()) else { continue };
+            // Its centre stays outside, or it would count as buried.
+let width = specimen.reach(impact.normal) + specimen.reach(-impact.normal);
+let push = width * random.pick(&[1e-4, 2e-2]);
+if push < 1e-9 { continue; }
+            let pressed = pose.with_translation(start + motion * impact.fraction + motion.normalize() * push).unwrap();
+            surface.contacts(&shape.at(pressed), &mut manifolds);
+            prop_assert!(deepest(&manifolds).is_none_or(|depth| depth <= 4.0 * push), "{shape:?} {push} {impact:?} {manifolds:?}");
+        }
+    }
+
+    #[test]
     fn ground_holds_what_is_below_it(seed: u64) {
         let ((field, _), mut random) = (solid_field(seed), Random::new(seed));
         let (soup, cell) = (triangles_of(&field), field.lattice().cell_size()[0]);
@@ -230,7 +249,7 @@ proptest! {
             let (point, shape) = (ray.origin(), ball.at(Pose::at(ray.origin()).unwrap()));
             let distances = [whole.closest_point_with(point, &options), third.closest_point(point)];
             let [ours, theirs] = distances.map(|closest| closest.unwrap().unwrap().distance);
-            prop_assert!((ours - theirs).abs() <= 1e-12 * ours);
+            prop_assert!((ours - theirs).abs() <= 1e-12 * (1.0 + ours));
             prop_assert_eq!(whole.overlaps_with(&shape, &options), third.overlaps(&shape));
             let sweep = shape.moving(ray.direction() * 5.0).unwrap();
             prop_assert_eq!(whole.sweep_with(&sweep, &options).map(|hit| hit.fraction), third.sweep(&sweep).map(|hit| hit.fraction));

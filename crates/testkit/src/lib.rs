@@ -19,4 +19,6 @@ pub use random::{Random, seeded};
 #[doc = include_str!("../../../docs/rays.md")]
 #[doc = include_str!("../../../docs/meshes.md")]
 #[doc = include_str!("../../../docs/trees.md")]
+#[doc = include_str!("../../../docs/collisions.md")]
+#[doc = include_str!("../../../docs/scenes.md")]
 struct Manual;

@@ -67,7 +67,7 @@ pub unsafe extern "C" fn broad_frame(
             }
             tree.optimize_incremental(workspace);
             tree.refit(workspace);
-            // Its boxes only grow until they are left, so a few of its pairs are no longer real.
+
             tree.traverse_bvtt_single_tree::<false>(workspace, &mut |one, other| {
                 pairs.push([one, other])
             });

@@ -36,17 +36,28 @@ fn aabb([min, max]: &Bounds) -> Aabb {
     Aabb::new(*min, *max).expect("the swarm's boxes are valid")
 }
 
-/// Moving the swarm itself is not timed. `pairs` is left with the last frame's count.
+#[derive(Clone, Default)]
+struct Tally {
+    /// Of the last frame.
+    pairs: Cell<usize>,
+    /// The seconds of the slowest frame in the last round.
+    slowest: Cell<f64>,
+}
+
+/// Moving the swarm itself is not timed.
 fn contestant<'a>(
     swarm: &Swarm,
-    pairs: &'a Cell<usize>,
+    tally: &'a Tally,
     mut frame: impl FnMut(&Swarm) -> usize + 'a,
 ) -> Contestant<'a> {
     let mut swarm = swarm.clone();
     Box::new(move || {
+        tally.slowest.set(0.0);
         let seconds = (0..FRAMES_PER_ROUND).map(|_| {
             swarm.advance();
-            cpu_seconds(|| pairs.set(frame(&swarm)))
+            let seconds = cpu_seconds(|| tally.pairs.set(frame(&swarm)));
+            tally.slowest.set(seconds.max(tally.slowest.get()));
+            seconds
         });
         seconds.sum::<f64>() / FRAMES_PER_ROUND as f64
     })
@@ -62,7 +73,7 @@ fn compare(
     let mut tree = DynamicTree::new()?;
     let proxies = tree.insert_many(&swarm.boxes.iter().map(aabb).collect::<Vec<_>>())?;
     let (mut moves, mut pairs, counts) =
-        (Vec::new(), Vec::new(), vec![Cell::new(0); 1 + rivals.len()]);
+        (Vec::new(), Vec::new(), vec![Tally::default(); 1 + rivals.len()]);
     let mut contestants = vec![contestant(swarm, &counts[0], |swarm| {
         moves.clear();
         moves.extend(proxies.iter().copied().zip(swarm.boxes[..swarm.moving].iter().map(aabb)));
@@ -89,8 +100,13 @@ fn compare(
     }
     eprintln!("  brute force: {:.0} ms, {expected} pairs", seconds * 1e3);
     for (((_, name), time), count) in rivals.iter().zip(&times[1..]).zip(&counts[1..]) {
-        eprintln!("  {name}: {time:.1} ms, {} pairs", count.get());
+        eprintln!("  {name}: {time:.1} ms, {} pairs", count.pairs.get());
     }
+    eprintln!(
+        "  slowest frame: ours {:.1} ms, parry {:.1} ms",
+        counts[0].slowest.get() * 1e3,
+        counts[1].slowest.get() * 1e3
+    );
     report.record(id, "100,000 boxes", Unit::Cost("ms/frame"), times[0], (rivals[0].1, times[1]));
     Ok(())
 }

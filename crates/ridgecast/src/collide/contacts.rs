@@ -5,20 +5,17 @@
 
 use super::encounter::Encounter;
 use super::exposure::{Exposure, Tip};
+use super::harvest::{Harvest, SAME_NORMAL};
 use super::piece::Piece;
 use crate::convex::body::{Body, Core};
 use crate::convex::clip::{FACE, MAX_SPOTS, Spot, Spots, facing_spots, over_face};
 use crate::convex::gap::Gap;
 use crate::convex::outline::Outline;
-use crate::limits::MAX_MANIFOLDS;
 use crate::math::{Ray, Vec3};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Contact, Manifold};
 use arrayvec::ArrayVec;
 use std::cell::OnceCell;
-
-/// The cosine of 1°. Manifolds whose normals differ by less become one.
-const SAME_NORMAL: f64 = 0.999_847_695_156_391_3;
 
 /// A normal whose cosine to a face's is above this is the face's.
 const ON_FACE: f64 = 1.0 - 1e-9;
@@ -28,33 +25,15 @@ pub(super) fn gather<T: TriangleTree + ?Sized>(
     size: f64,
     list: &mut Vec<Manifold>,
 ) {
-    let (first, deepest) = (list.len(), f64::NEG_INFINITY);
-    let mut gatherer = Gatherer {
-        encounter,
-        size,
-        list,
-        first,
-        deepest,
-        reserve: None,
-        altitude: OnceCell::new(),
-    };
+    let harvest = Harvest::new(list, size, encounter.body.radius);
+    let mut gatherer = Gatherer { encounter, harvest, altitude: OnceCell::new() };
     encounter.for_each_near(encounter.reach, |piece, _| gatherer.touch(piece));
-    if let Some(reserve) = gatherer.reserve
-        && gatherer.deepest < reserve.deepest().depth.min(-encounter.padding)
-    {
-        gatherer.keep(&reserve);
-    }
+    gatherer.harvest.finish(encounter.padding);
 }
 
 struct Gatherer<'a, T: ?Sized> {
     encounter: &'a Encounter<'a, T>,
-    size: f64,
-    list: &'a mut Vec<Manifold>,
-    /// Earlier manifolds belong to other surfaces.
-    first: usize,
-    deepest: f64,
-    /// The best of the contacts that were passed over, so that an overlap never goes without one.
-    reserve: Option<Manifold>,
+    harvest: Harvest<'a>,
     /// Of the shape's centre over the ground, if there is ground.
     altitude: OnceCell<Option<f64>>,
 }
@@ -86,16 +65,21 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
                     let is_corner = |spot: &Spot| spot.features[1][0] == spot.features[1][1];
                     let manifold = self
                         .on_face(piece, side, side, |spot| spot.distance >= 0.0 && is_corner(spot));
-                    manifold.inspect(|manifold| self.keep(manifold));
+                    manifold.inspect(|manifold| self.harvest.keep(manifold));
                 }
-                if self.list.len() == self.first {
-                    self.hold_back(self.single(piece, gap.normal, gap.on_second(), gap.distance));
+                if self.harvest.kept().is_empty() {
+                    self.harvest.hold_back(self.single(
+                        piece,
+                        gap.normal,
+                        gap.on_second(),
+                        gap.distance,
+                    ));
                 }
                 return;
             }
             exposure => self.across_gap(piece, gap, exposure, side),
         };
-        manifold.inspect(|manifold| self.keep(manifold));
+        manifold.inspect(|manifold| self.harvest.keep(manifold));
     }
 
     /// The core is in the piece. The gap is the shortest way out of that alone, and may lead into a
@@ -105,28 +89,23 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
         let Encounter { body, underside, .. } = self.encounter;
         let (is_solid, centre) = (underside.is_solid(), body.core.centre());
         let over_piece = (centre - piece.top[0]).dot(piece.normal) / piece.normal.z;
-        let side = match is_solid && over_piece < -underside.thickness {
-            true => -piece.normal,
-            false => piece.plane_gap(&body.core).0,
-        };
-        let is_buried =
-            || self.altitude().is_some_and(|over| (-underside.thickness..0.0).contains(&over));
-        let exposure = match gap.normal.dot(side) < -ON_FACE
-            || is_solid && gap.normal.z < 1e-3 && is_buried()
-        {
+        let (front, slab) = piece.plane_gap(&body.core);
+        let is_under = is_solid
+            && over_piece < -underside.thickness
+            && piece.slab(&body.core, -front) - underside.thickness * front.z > slab;
+        let side = if is_under { -front } else { front };
+        let is_sideways = gap.normal.z < 1e-3 && is_solid && self.is_buried();
+        let exposure = match gap.normal.dot(side) < -ON_FACE || is_sideways {
             true => Exposure::Inner,
             false => self.exposure(piece, gap, side),
         };
-        let is_at_wall =
-            || is_solid && side.z > 0.0 && over_piece < 0.0 && self.altitude().is_none();
+        let as_it_is = |this: &Self| this.single(piece, gap.normal, gap.on_second(), gap.distance);
         let manifold = match exposure {
-            Exposure::Inner if is_at_wall() => {
-                return self.hold_back(self.single(
-                    piece,
-                    gap.normal,
-                    gap.on_second(),
-                    gap.distance,
-                ));
+            Exposure::Inner
+                if is_solid && side.z > 0.0 && over_piece < 0.0 && self.altitude().is_none() =>
+            {
+                // The shape is beside a wall of the ground.
+                return self.harvest.hold_back(as_it_is(self));
             }
             Exposure::Inner
                 if Tip::new(piece, gap.normal).has_shallower_neighbour(self.encounter, side) =>
@@ -139,14 +118,42 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
             }
             exposure => self.across_gap(piece, gap, exposure, side),
         };
-        match manifold.filter(|manifold| is_solid || !self.is_hidden(piece, manifold)) {
-            Some(manifold) => self.keep(&manifold),
-            None => {
-                let lowest = body.core.support(-side).0;
-                let distance = -piece.core().reach(side) + lowest.dot(side);
-                self.hold_back(self.single(piece, side, lowest, distance));
-            }
+        if let Some(manifold) = manifold
+            && (is_solid || !self.is_hidden(piece, &manifold))
+            && !self.is_too_deep(gap, &manifold)
+        {
+            self.harvest.keep(&manifold);
         }
+        if self.harvest.deepest < 0.0 {
+            let lowest = body.core.support(-side).0;
+            let off_plane =
+                self.single(piece, side, lowest, lowest.dot(side) - piece.core().reach(side));
+            self.harvest.hold_back(
+                off_plane
+                    .filter(|manifold| !self.is_too_deep(gap, manifold))
+                    .or_else(|| as_it_is(self)),
+            );
+        }
+    }
+
+    /// Whether half the manifold's depth would free the shape here in another direction. On a flat floor
+    /// it never does, but a shape that only clips a ridge or a rim can reach far behind a face's plane.
+    fn is_too_deep(&self, gap: &Gap, manifold: &Manifold) -> bool {
+        let Encounter { body, padding, underside, .. } = self.encounter;
+        let half = (manifold.deepest().depth - body.radius) / 2.0;
+        let is_confirmed = |kept: &Manifold| {
+            kept.normal.dot(manifold.normal) > SAME_NORMAL
+                && kept.deepest().depth - body.radius >= half
+        };
+        if half <= padding - gap.distance
+            || self.harvest.kept().iter().any(is_confirmed)
+            || underside.is_solid() && self.is_buried()
+        {
+            return false;
+        }
+        let retreat = (body.core.centre() - gap.on_second()).unit();
+        let mut ways = [Some(gap.normal), retreat].into_iter().flatten();
+        ways.any(|way| self.encounter.is_clear_near(gap.on_first, 2.0 * half, way * half))
     }
 
     #[inline(always)]
@@ -155,6 +162,11 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
             true => Exposure::Face,
             false => Tip::new(piece, gap.normal).exposure(self.encounter, gap.normal, side),
         }
+    }
+
+    fn is_buried(&self) -> bool {
+        self.altitude()
+            .is_some_and(|over| (-self.encounter.underside.thickness..0.0).contains(&over))
     }
 
     fn altitude(&self) -> Option<f64> {
@@ -246,35 +258,6 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
         for spot in spots {
             contacts.push(Contact::new(spot, normal, [0.0, body.radius], *origin, piece.face.part));
         }
-        Manifold::new(normal, &contacts, self.size)
-    }
-
-    /// Prefers the shallowest way out of an overlap, and otherwise the nearest.
-    fn hold_back(&mut self, manifold: Option<Manifold>) {
-        let rank = |manifold: &Manifold| {
-            let depth = manifold.deepest().depth;
-            (depth >= self.encounter.body.radius, -(depth - self.encounter.body.radius).abs())
-        };
-        if manifold.as_ref().map(rank) > self.reserve.as_ref().map(rank) {
-            self.reserve = manifold;
-        }
-    }
-
-    fn keep(&mut self, manifold: &Manifold) {
-        let depth_of = |manifold: &Manifold| manifold.deepest().depth;
-        self.deepest = self.deepest.max(depth_of(manifold));
-        let own = &mut self.list[self.first..];
-        if let Some(alike) =
-            own.iter_mut().find(|own| own.normal.dot(manifold.normal) > SAME_NORMAL)
-        {
-            alike.absorb(manifold, self.size);
-        } else if own.len() < MAX_MANIFOLDS {
-            self.list.push(*manifold);
-        } else if let Some(shallowest) =
-            own.iter_mut().min_by(|a, b| depth_of(a).total_cmp(&depth_of(b)))
-            && depth_of(shallowest) < depth_of(manifold)
-        {
-            *shallowest = *manifold;
-        }
+        Manifold::new(normal, &contacts, self.harvest.size)
     }
 }

@@ -98,14 +98,16 @@ pub(super) fn insert_in_order(
     }
 }
 
-/// Visits the triangles whose boxes meet `bounds`.
+/// Visits the triangles whose boxes meet `bounds`, for as long as `visit` says to go on.
 pub(crate) fn for_each_in_box<T: TriangleTree + ?Sized>(
     tree: &T,
     bounds: &Aabb,
-    mut visit: impl FnMut(&Face),
+    mut visit: impl FnMut(&Face) -> bool,
 ) {
     let bound = |other: &Aabb| if bounds.overlaps(other) { 0.0 } else { f64::INFINITY };
     if let Some(start) = tree.start(bounds) {
-        descend(tree, start, &mut 0.0, &bound, &mut |face, _| visit(face));
+        descend(tree, start, &mut 0.0, &bound, &mut |face, limit| {
+            *limit = if visit(face) { 0.0 } else { DONE }
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! A shape before a surface: the frame that they meet in, and the triangles that it can reach.
 
-use super::descend::{Underside, descend};
+use super::descend::{Underside, descend, for_each_in_box};
 use super::piece::Piece;
 use crate::convex::Placed;
 use crate::convex::body::Body;
@@ -96,6 +96,21 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
             (first, _) => first,
         };
         self.search(self.reach, until, bound, visit);
+    }
+
+    /// Whether the core, moved by `shift`, is clear of the pieces within `radius` of a point.
+    pub fn is_clear_near(&self, point: Vec3, radius: f64, shift: Vec3) -> bool {
+        let near = Aabb::of_points([self.origin + point]).grown(radius);
+        let (mut is_clear, column) =
+            (true, near.swept(Vec3::new(0.0, 0.0, self.underside.thickness)));
+        for_each_in_box(self.tree, &column, |face| {
+            let piece = Piece::new(face, self.origin, self.underside)
+                .filter(|_| self.options.accepts(face.part));
+            is_clear =
+                piece.is_none_or(|piece| piece.distance(&self.body.core, shift, 0.0).is_none());
+            is_clear
+        });
+        is_clear
     }
 
     #[inline(always)]

@@ -17,6 +17,9 @@ const FLAT: f64 = 0.996_194_698_091_745_5;
 /// are not much better than this.
 const SQUARE: f64 = 1e-4;
 
+/// Keeps the work linear where thousands of triangles share a vertex.
+const MAX_NEIGHBOURS: usize = 512;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exposure {
     /// The contact is on the face, or on an edge too blunt to have normals of its own.
@@ -51,20 +54,23 @@ impl<'a> Tip<'a> {
         Self { piece, corner, other_end: other_end.map(|other| piece.face.corners[other]) }
     }
 
+    /// Whether `test` holds for a triangle that shares the tip.
     #[inline(always)]
-    fn for_each_neighbour<T: TriangleTree + ?Sized>(
+    fn any_neighbour<T: TriangleTree + ?Sized>(
         &self,
         encounter: &Encounter<'_, T>,
-        mut visit: impl FnMut(&Face),
-    ) {
+        mut test: impl FnMut(&Face) -> bool,
+    ) -> bool {
+        let (mut is_found, mut count) = (false, 0);
         encounter.tree.for_each_at_corner(self.piece.face, self.corner, &mut |other| {
-            if other.part != self.piece.face.part
+            is_found = other.part != self.piece.face.part
                 && self.other_end.is_none_or(|end| other.corners.contains(&end))
                 && encounter.options.accepts(other.part)
-            {
-                visit(other);
-            }
+                && test(other);
+            count += 1;
+            !is_found && count < MAX_NEIGHBOURS
         });
+        is_found
     }
 
     /// `side` is the piece's normal on the shape's side.
@@ -76,11 +82,11 @@ impl<'a> Tip<'a> {
         side: Vec3,
     ) -> Exposure {
         let tip = self.piece.face.corners[self.corner];
-        let (mut is_covered, mut is_flat, mut is_alone) = (false, normal.dot(side) > FLAT, true);
-        self.for_each_neighbour(encounter, |other| {
-            is_alone = false;
-            is_covered = is_covered || other.corners.iter().any(|&at| rises(at - tip, normal));
-            is_flat = is_flat && !is_covered && is_parallel(other, side);
+        let (mut is_flat, mut is_alone) = (normal.dot(side) > FLAT, true);
+        let is_covered = self.any_neighbour(encounter, |other| {
+            let covers = other.corners.iter().any(|&at| rises(at - tip, normal));
+            (is_flat, is_alone) = (is_flat && !covers && is_parallel(other, side), false);
+            covers
         });
         match (is_covered, is_flat && !is_alone) {
             (true, _) => Exposure::Inner,
@@ -97,22 +103,21 @@ impl<'a> Tip<'a> {
         side: Vec3,
     ) -> bool {
         let (core, tip) = (&encounter.body.core, self.piece.face.corners[self.corner]);
-        let (own_slab, mut is_found) = (self.piece.slab(core, side), false);
+        let own_slab = self.piece.slab(core, side);
         let inward = Vec3::mean(&self.piece.top) - self.piece.top[self.corner];
-        self.for_each_neighbour(encounter, |other| {
-            if other.corners.iter().any(|&at| rises(tip - at, side))
+        let is_shallower = |other: Piece<'_>| {
+            let is_front = match encounter.underside.is_solid() {
+                true => side.z > 0.0,
+                false => other.normal.dot(inward) < 0.0,
+            };
+            other.slab(core, if is_front { other.normal } else { -other.normal }) > own_slab
+        };
+        self.any_neighbour(encounter, |other| {
+            other.corners.iter().any(|&at| rises(tip - at, side))
                 && !is_parallel(other, side)
-                && let Some(other) = Piece::new(other, encounter.origin, encounter.underside)
-            {
-                let is_front = match encounter.underside.is_solid() {
-                    true => side.z > 0.0,
-                    false => other.normal.dot(inward) < 0.0,
-                };
-                is_found |= other.slab(core, if is_front { other.normal } else { -other.normal })
-                    > own_slab;
-            }
-        });
-        is_found
+                && Piece::new(other, encounter.origin, encounter.underside)
+                    .is_some_and(is_shallower)
+        })
     }
 }
 

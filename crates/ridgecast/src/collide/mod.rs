@@ -5,6 +5,7 @@ mod contacts;
 mod descend;
 mod encounter;
 mod exposure;
+mod harvest;
 mod leaves;
 mod piece;
 mod self_intersection;

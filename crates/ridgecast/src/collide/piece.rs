@@ -81,7 +81,7 @@ impl<'a> Piece<'a> {
     }
 
     #[inline]
-    pub fn distance(&self, core: &Core<'_>, limit: f64) -> Option<Gap> {
-        self.measure(core, Vec3::ZERO, limit, |cores, limit, start| cores.distance(limit, start))
+    pub fn distance(&self, core: &Core<'_>, shift: Vec3, limit: f64) -> Option<Gap> {
+        self.measure(core, shift, limit, |cores, limit, start| cores.distance(limit, start))
     }
 }

@@ -20,7 +20,7 @@ impl<T: TriangleTree> ShapeQueries for T {
     fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
         let (encounter, mut is_found) = (Encounter::new(self, shape, Vec3::ZERO, options), false);
         encounter.for_each_near(encounter.reach, |piece, limit| {
-            if piece.distance(&encounter.body.core, *limit).is_some() {
+            if piece.distance(&encounter.body.core, Vec3::ZERO, *limit).is_some() {
                 (is_found, *limit) = (true, DONE);
             }
         });
@@ -36,7 +36,9 @@ impl<T: TriangleTree> ShapeQueries for T {
         let (encounter, mut best) = (Encounter::new(self, shape, Vec3::ZERO, options), None);
         let radius = encounter.body.radius;
         encounter.for_each_near(limit + radius, |piece, limit| {
-            let Some(gap) = piece.distance(&encounter.body.core, *limit) else { return };
+            let Some(gap) = piece.distance(&encounter.body.core, Vec3::ZERO, *limit) else {
+                return;
+            };
             if best.is_none() || gap.distance < *limit {
                 best = Some((gap, piece.face.part));
                 *limit = if gap.distance > radius { gap.distance } else { DONE };

@@ -14,15 +14,15 @@ const CLEAR: f64 = 1e-6;
 pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
     let moved = |[start, end]: [Vec3; 2]| [start + shift, end + shift];
     match (first, second) {
-        (&Core::Point(one), &Core::Point(other)) => between([one, other + shift]),
+        (&Core::Point(one), &Core::Point(other)) => between([one, other + shift], &[one]),
         (&Core::Segment(ends), &Core::Point(point)) => {
-            between([nearest_on_segment(ends, point + shift), point + shift])
+            between([nearest_on_segment(ends, point + shift), point + shift], &ends)
         }
         (&Core::Point(point), &Core::Segment(ends)) => {
-            between([point, nearest_on_segment(moved(ends), point)])
+            between([point, nearest_on_segment(moved(ends), point)], &moved(ends))
         }
         (&Core::Segment(one), &Core::Segment(other)) => {
-            between(nearest_on_segments(one, moved(other)))
+            between(nearest_on_segments(one, moved(other)), &[one[0], one[1], other[1] - other[0]])
         }
         (Core::Triangle(corners), &Core::Point(point)) => triangle_to_point(corners, point + shift),
         (Core::Triangle(corners), &Core::Segment(ends)) => {
@@ -36,11 +36,13 @@ pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
     }
 }
 
+/// `sources` are what the points were worked out from.
 #[inline(always)]
-fn between([on_first, on_second]: [Vec3; 2]) -> Option<Gap> {
+fn between([on_first, on_second]: [Vec3; 2], sources: &[Vec3]) -> Option<Gap> {
     let apart = on_second - on_first;
     let distance = apart.length();
-    (distance > CLEAR * on_first.sum_of_magnitudes() && distance > 1e-150)
+    let magnitude = sources.iter().fold(Vec3::ZERO, |sum, source| sum + source.abs());
+    (distance > CLEAR * magnitude.largest() && distance > 1e-150)
         .then(|| Gap::exact(distance, apart / distance, on_first))
 }
 
@@ -157,7 +159,7 @@ impl<'a> Plate<'a> {
                 best = (squared, [one, other]);
             }
         }
-        between(best.1)
+        between(best.1, self.corners)
     }
 }
 

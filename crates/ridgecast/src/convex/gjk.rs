@@ -14,6 +14,9 @@ const CONVERGED: f64 = 512.0 * f64::EPSILON;
 /// Polytopes take about ten, and cylinders gain a bit or two with each.
 const MAX_STEPS: usize = 128;
 
+/// Steps that come no nearer.
+const MAX_LEVEL_STEPS: usize = 4;
+
 /// Where the last search on a pair ended. Any value is a valid start for any pair.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct WarmStart {
@@ -45,7 +48,7 @@ pub(super) enum Outcome {
 pub(super) fn search(cores: Cores<'_>, start: &WarmStart, limit: f64, enough: f64) -> Search {
     let (mut simplex, mut nearest, mut squared) = resume(cores, start);
     let mut magnitude = simplex.vertices()[0].magnitude();
-    let mut steps = 0;
+    let (mut steps, mut level_steps) = (0, 0);
     let outcome = loop {
         if squared <= (enough + TOUCH * magnitude).powi(2) {
             break Outcome::Touching;
@@ -61,8 +64,14 @@ pub(super) fn search(cores: Cores<'_>, start: &WarmStart, limit: f64, enough: f6
         if doubt * doubt.abs() <= squared * (CONVERGED * magnitude).powi(2) || steps == MAX_STEPS {
             break Outcome::Apart(slab);
         }
-        match simplex.improve(vertex, squared) {
-            Some(better) => (nearest, squared) = better,
+        // Close to a touch, a step that turns the normal may gain less than rounding hides.
+        let hidden =
+            if level_steps < MAX_LEVEL_STEPS { TOUCH * magnitude * squared.sqrt() } else { 0.0 };
+        match simplex.improve(vertex, squared + hidden) {
+            Some(better) => {
+                level_steps += usize::from(better.1 >= squared);
+                (nearest, squared) = better;
+            }
             None => break Outcome::Apart(slab),
         }
     };

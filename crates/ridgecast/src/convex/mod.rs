@@ -15,6 +15,7 @@ pub(crate) mod gjk;
 mod hull;
 pub(crate) mod outline;
 mod placed;
+mod polytope;
 mod quickhull;
 mod shape;
 mod simplex;

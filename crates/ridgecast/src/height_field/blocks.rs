@@ -116,7 +116,7 @@ impl TriangleTree for HeightField {
     }
 
     #[inline(always)]
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face)) {
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
         /// How far west and south of a sample the cell of each triangle at it starts.
         const AROUND: [(usize, usize, bool); 6] =
             [(0, 0, false), (0, 0, true), (1, 0, false), (0, 1, true), (1, 1, false), (1, 1, true)];
@@ -129,8 +129,9 @@ impl TriangleTree for HeightField {
             if let (Some(x), Some(y)) = (x.checked_sub(west), y.checked_sub(south))
                 && grid.holds_square(x, y, 2)
                 && let Some(face) = self.face_at(x, y, north_west)
+                && !visit(&face)
             {
-                visit(&face);
+                return;
             }
         }
     }

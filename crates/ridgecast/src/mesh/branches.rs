@@ -67,12 +67,10 @@ impl TriangleTree for Mesh {
         }
     }
 
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face)) {
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
         let corner = face.corners[corner];
         for_each_in_box(self, &Aabb::of_points([corner]), |other| {
-            if other.corners.contains(&corner) {
-                visit(other);
-            }
+            !other.corners.contains(&corner) || visit(other)
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::part::{InstanceId, Part};
 use crate::convex::gap::Gap;
-use crate::math::{Pose, Vec3, greater, lesser};
+use crate::math::{Pose, Vec3, lesser};
 
 /// The point of a geometry that is nearest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,8 @@ impl Separation {
     /// Applies the radii to a gap whose points count from `origin`.
     #[inline]
     pub(crate) fn new(gap: &Gap, radii: [f64; 2], origin: Vec3, parts: [Part; 2]) -> Self {
-        let distance = greater(gap.distance - radii[0] - radii[1], 0.0);
+        let radius = radii[0] + radii[1];
+        let distance = if gap.is_within(radius) { 0.0 } else { gap.distance - radius };
         let first = gap.on_first + gap.normal * lesser(radii[0], gap.distance);
         Self { distance, points: [origin + first, origin + (first + gap.normal * distance)], parts }
     }

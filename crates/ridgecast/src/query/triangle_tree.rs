@@ -66,8 +66,9 @@ pub trait TriangleTree: RayQueries {
 
     fn open(&self, node: Node, children: &mut Children);
 
-    /// Visits the triangles that have a corner where `face` has this one, `face` among them.
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face));
+    /// Visits the triangles that have a corner where `face` has this one, `face` among them, for as
+    /// long as `visit` says to go on.
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool);
 
     /// The height of ground over or under a point.
     fn ground_height(&self, point: Vec3) -> Option<f64>;

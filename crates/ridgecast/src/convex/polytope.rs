@@ -1,0 +1,149 @@
+//! The polytope that EPA grows within a Minkowski difference. It allocates nothing.
+
+use super::simplex::Vertex;
+use crate::math::{Vec3, lesser};
+use arrayvec::ArrayVec;
+
+/// Polytopes take a dozen or two, and a cylinder fills any number.
+const MAX_VERTICES: usize = 160;
+/// Dead faces keep their places. A new vertex makes five or six.
+const MAX_FACES: usize = 6 * MAX_VERTICES;
+const MAX_HORIZON: usize = 96;
+
+#[derive(Clone, Copy)]
+struct Face {
+    normal: Vec3,
+    /// Counter-clockwise from outside.
+    corners: [u16; 3],
+    /// Across the edge after each corner.
+    neighbours: [u16; 3],
+}
+
+pub(super) struct Polytope {
+    vertices: ArrayVec<Vertex, MAX_VERTICES>,
+    faces: ArrayVec<Face, MAX_FACES>,
+    /// From the origin to each face's plane; infinite once it is dead.
+    distances: ArrayVec<f64, MAX_FACES>,
+    /// Each face that stays, with its edge that borders on the dead ones, in order.
+    horizon: ArrayVec<(u16, u8), MAX_HORIZON>,
+}
+
+impl Polytope {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            vertices: ArrayVec::new(),
+            faces: ArrayVec::new(),
+            distances: ArrayVec::new(),
+            horizon: ArrayVec::new(),
+        }
+    }
+
+    /// Becomes a tetrahedron, and says whether all its faces have an area.
+    #[inline(always)]
+    pub fn reset(&mut self, corners: &[Vertex]) -> bool {
+        self.vertices.clear();
+        self.faces.clear();
+        self.distances.clear();
+        self.vertices.extend(corners.iter().copied());
+        let [a, b, c, d] = [0, 1, 2, 3].map(|index| self.vertices[index].at);
+        if (b - a).cross(c - a).dot(d - a) > 0.0 {
+            self.vertices.swap(0, 1);
+        }
+        self.add_face([0, 1, 2], [1, 2, 3])
+            & self.add_face([1, 0, 3], [0, 3, 2])
+            & self.add_face([2, 1, 3], [0, 1, 3])
+            & self.add_face([0, 2, 3], [0, 2, 1])
+    }
+
+    /// Says whether it has an area.
+    #[inline(always)]
+    fn add_face(&mut self, corners: [u16; 3], neighbours: [u16; 3]) -> bool {
+        let [a, b, c] = corners.map(|corner| self.vertices[usize::from(corner)].at);
+        let unit = (b - a).cross(c - a).unit();
+        self.faces.push(Face { normal: unit.unwrap_or(Vec3::Z), corners, neighbours });
+        self.distances.push(unit.map_or(f64::INFINITY, |normal| normal.dot(a)));
+        unit.is_some()
+    }
+
+    /// The index, normal and distance of the face that the origin is least behind.
+    #[inline(always)]
+    pub fn nearest(&self) -> Option<(usize, Vec3, f64)> {
+        let mut best = (f64::INFINITY, usize::MAX);
+        for (index, &distance) in self.distances.iter().enumerate() {
+            best = std::hint::select_unpredictable(distance < best.0, (distance, index), best);
+        }
+        Some((best.1, self.faces.get(best.1)?.normal, best.0))
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.vertices.is_full() || self.faces.remaining_capacity() < MAX_HORIZON
+    }
+
+    /// Replaces every face that the vertex sees with a cone up to it. Says whether rounding has
+    /// left the polytope whole. It must not be full.
+    #[inline(always)]
+    pub fn expand(&mut self, seen: usize, vertex: Vertex, tolerance: f64) -> bool {
+        self.horizon.clear();
+        self.distances[seen] = f64::INFINITY;
+        let mut is_sound = (0..3).all(|edge| self.cross_edge(seen, edge, vertex.at, tolerance));
+        let (apex, first) = (self.vertices.len() as u16, self.faces.len() as u16);
+        let count = self.horizon.len() as u16;
+        self.vertices.push(vertex);
+        let mut last_end = None;
+        for place in 0..count {
+            let (beyond, edge) = self.horizon[usize::from(place)];
+            let (face, edge) = (&mut self.faces[usize::from(beyond)], usize::from(edge));
+            face.neighbours[edge] = first + place;
+            let (start, end) = (face.corners[NEXT[edge]], face.corners[edge]);
+            let after = if place + 1 == count { first } else { first + place + 1 };
+            let before = first + if place == 0 { count } else { place } - 1;
+            is_sound &= self.add_face([start, end, apex], [beyond, after, before])
+                & last_end.replace(end).is_none_or(|last_end| last_end == start);
+        }
+        is_sound && count >= 3
+    }
+
+    /// From a dead face to its neighbour, which dies too if the apex sees it.
+    fn cross_edge(&mut self, from: usize, edge: usize, apex: Vec3, tolerance: f64) -> bool {
+        let Face { corners, neighbours, .. } = &self.faces[from];
+        let (index, end) = (usize::from(neighbours[edge]), corners[NEXT[edge]]);
+        let (face, distance) = (&self.faces[index], self.distances[index]);
+        if distance == f64::INFINITY {
+            return true;
+        }
+        let entry = usize::from(face.corners[1] == end) + 2 * usize::from(face.corners[2] == end);
+        // A face whose plane holds the apex dies too, or the cone could have a face without area.
+        if face.normal.dot(apex) < distance - tolerance {
+            return self.horizon.try_push((index as u16, entry as u8)).is_ok();
+        }
+        self.distances[index] = f64::INFINITY;
+        self.cross_edge(index, NEXT[entry], apex, tolerance)
+            && self.cross_edge(index, NEXT[NEXT[entry]], apex, tolerance)
+    }
+
+    /// The first core's point where the ray from the origin along `normal` leaves the polytope.
+    /// Several faces may share that plane, so this takes the one that the ray is most within.
+    pub fn on_first(&self, normal: Vec3) -> Option<Vec3> {
+        let mut best = (f64::NEG_INFINITY, None);
+        for (face, distance) in self.faces.iter().zip(&self.distances) {
+            if *distance == f64::INFINITY || face.normal.dot(normal) < 0.9 {
+                continue;
+            }
+            let [a, b, c] = face.corners.map(|corner| &self.vertices[usize::from(corner)]);
+            let (to_b, to_c, moment) = (b.at - a.at, c.at - a.at, normal.cross(a.at));
+            let whole = to_b.cross(to_c).dot(normal);
+            let (of_b, of_c) = (-moment.dot(to_c) / whole, moment.dot(to_b) / whole);
+            let within = lesser(lesser(of_b, of_c), 1.0 - of_b - of_c);
+            if within > best.0 {
+                let [of_a, of_b, of_c] = [1.0 - of_b - of_c, of_b, of_c].map(|of| of.max(0.0));
+                let offset = (b.on_first - a.on_first) * of_b + (c.on_first - a.on_first) * of_c;
+                best = (within, Some(a.on_first + offset / (of_a + of_b + of_c)));
+            }
+        }
+        best.1
+    }
+}
+
+const NEXT: [usize; 3] = [1, 2, 0];
