@@ -33,7 +33,7 @@ impl Operand {
                 "cylinder" => values::numbers(rest)
                     .map(|[radius, half]| Convex::cylinder(radius, half))
                     .map_err(hint("cylinder:R,H"))?,
-                "hull" => return Ok(Self::Hull(rest.into())),
+                "hull" if !rest.is_empty() => return Ok(Self::Hull(rest.into())),
                 // A drive letter, or a colon in a file's name.
                 _ if kind.len() == 1 || std::path::Path::new(text).exists() => {
                     return Ok(Self::File(text.into()));

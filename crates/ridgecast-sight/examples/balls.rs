@@ -12,11 +12,11 @@ use ridgecast_sight::{Pixels, RenderOptions, View, render};
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const BALLS: usize = 1000;
-const RADIUS: f64 = 0.7;
+const RADIUS: f64 = 0.85;
 const BOUNCINESS: f64 = 0.6;
 const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
 
-const PICTURES: u32 = 144;
+const PICTURES: u32 = 132;
 const PICTURES_PER_SECOND: u16 = 12;
 const STEPS_PER_PICTURE: u16 = 10;
 const SECONDS_PER_STEP: f64 = 1.0 / (PICTURES_PER_SECOND * STEPS_PER_PICTURE) as f64;
@@ -34,8 +34,8 @@ fn main() -> Outcome<()> {
     let mut options = RenderOptions::default();
     (options.size, options.samples, options.sun) = (Some(SIZE), 2, Some([235.0, 52.0]));
     options.view = Some(View::From {
-        position: Vec3::new(74.0, -62.0, 108.0),
-        target: Some(Vec3::new(64.0, 62.0, 27.0)),
+        position: Vec3::new(84.0, -120.0, 165.0),
+        target: Some(Vec3::new(64.0, 62.0, 28.0)),
     });
 
     let mut file = Vec::new();
@@ -78,7 +78,7 @@ fn valley() -> Outcome<HeightField> {
     for (index, height) in heights.iter_mut().enumerate() {
         let (x, y) = ((index % SIDE) as f32, (SIDE - 1 - index / SIDE) as f32);
         let aside = x - 64.0 - 9.0 * (y / 17.0).sin();
-        *height += 0.42 * (y - 26.0).hypot(9.0) + 30.0 * (1.0 - (-aside * aside / 1100.0).exp());
+        *height += 0.42 * (y - 42.0).hypot(7.0) + 30.0 * (1.0 - (-aside * aside / 1100.0).exp());
     }
     Ok(HeightField::new(heights, [SIDE; 2], 1.0)?)
 }
@@ -91,7 +91,7 @@ fn set_up() -> Outcome<(Scene, Vec<Ball>)> {
         // The balls come first, so that an instance's index is its ball's.
         let balls = (0..BALLS).map(|index| {
             let place = Vec3::from([index % 20, index / 20 % 10, index / 200].map(|at| at as f64));
-            let position = Vec3::new(47.0, 96.0, 52.0) + place * 1.9;
+            let position = Vec3::new(47.0, 100.0, 50.0) + place * 1.9;
             let id = scene.insert(Instance::moving(sphere, Pose::at(position)?))?;
             Ok(Ball { id, position, velocity: Vec3::new((index as f64).sin(), -2.0, 0.0) })
         });
@@ -105,7 +105,7 @@ fn set_up() -> Outcome<(Scene, Vec<Ball>)> {
 fn step(scene: &mut Scene, balls: &mut [Ball], collisions: &mut Collisions) -> Outcome<()> {
     scene.update(|scene| {
         balls.iter_mut().try_for_each(|ball| {
-            ball.velocity = ball.velocity * 0.998 + GRAVITY * SECONDS_PER_STEP;
+            ball.velocity = ball.velocity * 0.9975 + GRAVITY * SECONDS_PER_STEP;
             ball.position = ball.position + ball.velocity * SECONDS_PER_STEP;
             scene.set_pose(ball.id, Pose::at(ball.position)?)
         })

@@ -396,6 +396,9 @@ fn the_closest_point_over_a_huge_flat_field_is_a_local_matter() {
         .closest_point_with(Vec3::new(1024.0, 700.3, 0.01), &QueryOptions::default().only(&count));
     assert_eq!(closest.unwrap().unwrap().point, Vec3::new(1024.0, 700.3, 0.0));
     assert!(asked.into_inner() <= 8);
+    // Every two triangles that face each other are equally near.
+    let ceiling = Pose::from_degrees([180.0, 0.0, 0.0], [0.0, 2048.0, 4.0]).unwrap();
+    assert_eq!(distance(&flat, &Pose::IDENTITY, &flat, &ceiling).unwrap().unwrap().distance, 4.0);
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub struct BroadPhase {
 }
 
 enum Method {
-    Parry(Bvh, BvhWorkspace),
+    Parry(Bvh, Box<BvhWorkspace>),
     Grid(Grid),
     BruteForce,
 }
@@ -33,10 +33,7 @@ pub unsafe extern "C" fn broad_new(
     // SAFETY: the caller's contract.
     let boxes: Vec<_> = unsafe { from_raw_parts(boxes, count) }.iter().map(aabb).collect();
     let method = match kind {
-        0 => Method::Parry(
-            Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
-            BvhWorkspace::default(),
-        ),
+        0 => Method::Parry(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), Box::default()),
         1 => Method::Grid(Grid::default()),
         _ => Method::BruteForce,
     };

@@ -14,6 +14,7 @@ use crate::convex::outline::Outline;
 use crate::math::{Ray, Vec3};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Contact, Manifold};
+use crate::volume::Aabb;
 use arrayvec::ArrayVec;
 use std::cell::OnceCell;
 
@@ -152,8 +153,14 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
             return false;
         }
         let retreat = (body.core.centre() - gap.on_second()).unit();
-        let mut ways = [Some(gap.normal), retreat].into_iter().flatten();
-        ways.any(|way| self.encounter.is_clear_near(gap.on_first, 2.0 * half, way * half))
+        let near = Aabb::of_points([gap.on_first]).grown(2.0 * half);
+        // A needle that slants through a sheet comes out far from where it did.
+        let is_level = |piece: &Piece<'_>| piece.normal.dot(manifold.normal).abs() > SAME_NORMAL;
+        [Some(gap.normal), retreat].into_iter().flatten().map(|way| way * half).any(|shift| {
+            self.encounter.is_clear(shift, &near, |_| true)
+                && (underside.is_solid()
+                    || self.encounter.is_clear(shift, &body.core.bounds().moved(shift), is_level))
+        })
     }
 
     #[inline(always)]

@@ -98,14 +98,18 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
         self.search(self.reach, until, bound, visit);
     }
 
-    /// Whether the core, moved by `shift`, is clear of the pieces within `radius` of a point.
-    pub fn is_clear_near(&self, point: Vec3, radius: f64, shift: Vec3) -> bool {
-        let near = Aabb::of_points([self.origin + point]).grown(radius);
-        let (mut is_clear, column) =
-            (true, near.swept(Vec3::new(0.0, 0.0, self.underside.thickness)));
+    /// Whether the core, moved by `shift`, is clear of the pieces in a box for which `counts` holds.
+    pub fn is_clear(
+        &self,
+        shift: Vec3,
+        within: &Aabb,
+        counts: impl Fn(&Piece<'_>) -> bool,
+    ) -> bool {
+        let column = within.moved(self.origin).swept(Vec3::new(0.0, 0.0, self.underside.thickness));
+        let mut is_clear = true;
         for_each_in_box(self.tree, &column, |face| {
             let piece = Piece::new(face, self.origin, self.underside)
-                .filter(|_| self.options.accepts(face.part));
+                .filter(|piece| counts(piece) && self.options.accepts(face.part));
             is_clear =
                 piece.is_none_or(|piece| piece.distance(&self.body.core, shift, 0.0).is_none());
             is_clear

@@ -90,7 +90,9 @@ impl TreePair<'_> {
                         .measure(pair, *limit)
                         .filter(|(gap, _)| best.is_none() || gap.distance < *limit);
                     if let Some((gap, origin)) = found {
-                        (best, *limit) = (Some(separation(pair, &gap, origin)), gap.distance);
+                        // Parallel faces would otherwise tie in every pair of their triangles.
+                        best = Some(separation(pair, &gap, origin));
+                        *limit = gap.distance - 4.0 * self.padding;
                     }
                 }
             });

@@ -41,7 +41,12 @@ impl<T: TriangleTree> ShapeQueries for T {
             };
             if best.is_none() || gap.distance < *limit {
                 best = Some((gap, piece.face.part));
-                *limit = if gap.distance > radius { gap.distance } else { DONE };
+                // A flat side would otherwise tie with every triangle below it.
+                *limit = if gap.is_within(radius) {
+                    DONE
+                } else {
+                    (gap.distance - 4.0 * encounter.padding).max(radius)
+                };
             }
         });
         let (gap, part) = best?;

@@ -1,7 +1,7 @@
 //! Where a line passes through a shape.
 
-use super::hull::Hull;
 use super::shape::{Convex, Form};
+use crate::bvh::Visits;
 use crate::math::{Pose, Ray, Vec3};
 
 /// The ray parameters at which a line enters and leaves, each with the outward normal there.
@@ -40,7 +40,7 @@ impl Chord {
 }
 
 impl Convex {
-    /// `None` also for a triangle or a flat hull, which has [`plates`](Self::plates) instead.
+    /// `None` also for a triangle or a hull, which have [plates](Self::for_each_plate) instead.
     pub(crate) fn chord(&self, ray: &Ray) -> Option<Chord> {
         let ball = |z: f64| through_ball(ray.origin - Vec3::Z * z, ray.step, self.radius);
         match self.form {
@@ -59,19 +59,27 @@ impl Convex {
                 })
             }
             Form::Cylinder { radius, half_height } => through_cylinder(ray, radius, half_height),
-            Form::Triangle(_) => None,
-            Form::Hull(ref hull) => through_hull(ray, hull),
+            Form::Triangle(_) | Form::Hull(_) => None,
         }
     }
 
-    /// The triangles of a shape that is flat.
-    pub(crate) fn plates(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        let ring: &[Vec3] = match &self.form {
-            Form::Triangle(corners) => corners,
-            Form::Hull(hull) if hull.planes.is_empty() => &hull.corners,
-            _ => &[],
-        };
-        ring.windows(2).skip(1).map(|edge| [ring[0], edge[0], edge[1]])
+    /// Visits the triangles that the ray may meet, of a shape that has no chord. The second argument
+    /// says whether the shape is flat.
+    pub(crate) fn for_each_plate(
+        &self,
+        ray: &Ray,
+        mut visit: impl FnMut([Vec3; 3], bool),
+    ) -> Visits {
+        match &self.form {
+            Form::Hull(hull) => {
+                return hull
+                    .tree
+                    .for_each_on_ray(ray, |index| visit(hull.triangles[index], hull.is_flat));
+            }
+            Form::Triangle(corners) => visit(*corners, true),
+            _ => {}
+        }
+        Visits { nodes: 0, primitives: 1 }
     }
 }
 
@@ -96,12 +104,4 @@ fn through_cylinder(ray: &Ray, radius: f64, half_height: f64) -> Option<Chord> {
         false => (origin.length() <= radius).then_some(Chord::WHOLE_LINE)?,
     };
     tube.within_slab(ray, Vec3::Z, half_height)
-}
-
-fn through_hull(ray: &Ray, hull: &Hull) -> Option<Chord> {
-    hull.planes.first()?;
-    hull.planes.iter().try_fold(Chord::WHOLE_LINE, |chord, &(normal, corner)| {
-        let height = (ray.origin - hull.corners[usize::from(corner)]).dot(normal);
-        chord.behind(normal, height, ray.step)
-    })
 }

@@ -2,7 +2,7 @@
 
 use super::body::CornerId;
 use super::quickhull::{Skin, skin};
-use crate::bvh::check_count;
+use crate::bvh::{Bvh, check_count};
 use crate::error::Error;
 use crate::math::Vec3;
 use crate::math::exact::area_vector;
@@ -22,8 +22,10 @@ pub(crate) struct Hull {
     pub corners: Vec<Vec3>,
     pub bounds: Aabb,
     pub centre: Vec3,
-    /// Each triangle's outward unit normal and one of its corners. A flat hull has none.
-    pub planes: Vec<(Vec3, CornerId)>,
+    /// The surface, for rays.
+    pub triangles: Vec<[Vec3; 3]>,
+    pub tree: Bvh<Aabb>,
+    pub is_flat: bool,
     /// A flat hull has two, back to back, and one without area has none.
     pub faces: Vec<Face>,
     faces_at_corner: Vec<Vec<u32>>,
@@ -68,7 +70,9 @@ impl Hull {
             // Adding zero turns -0 into 0, so that equal points sort together.
             *point = *point + Vec3::ZERO;
         }
-        let (corners, planes, faces) = match skin(&points)? {
+        let skin = skin(&points)?;
+        let is_flat = matches!(skin, Skin::Flat(_));
+        let (corners, triangles, faces) = match skin {
             Skin::Solid(triangles) => solid(&points, &triangles),
             Skin::Flat(ring) => flat(ring.into_iter().map(|index| points[index]).collect()),
         };
@@ -83,8 +87,19 @@ impl Hull {
             Block([0, 1, 2].map(along), indices.map(|index| index as u64))
         };
         let blocks = (0..corners.len()).step_by(8).map(|at| [block(at), block(at + 4)]).collect();
-        let path = SimdPath::current()?;
-        Ok(Self { corners, bounds, centre, planes, faces, faces_at_corner, blocks, path })
+        let (path, tree) = (SimdPath::current()?, Bvh::new(&triangles)?);
+        Ok(Self {
+            corners,
+            bounds,
+            centre,
+            triangles,
+            tree,
+            is_flat,
+            faces,
+            faces_at_corner,
+            blocks,
+            path,
+        })
     }
 
     #[inline]
@@ -125,7 +140,8 @@ fn farthest<S: Simd>(simd: S, blocks: &[[Block; 2]], direction: [f64; 3]) -> usi
     (crate::math::greater(first, second).to_bits() & index_bits) as usize
 }
 
-type Parts = (Vec<Vec3>, Vec<(Vec3, CornerId)>, Vec<Face>);
+/// The corners, the triangles and the faces.
+type Parts = (Vec<Vec3>, Vec<[Vec3; 3]>, Vec<Face>);
 
 fn flat(corners: Vec<Vec3>) -> Parts {
     let mut faces = Vec::new();
@@ -134,7 +150,8 @@ fn flat(corners: Vec<Vec3>) -> Parts {
         faces.push(Face::new(normal, ring.clone().collect(), &corners));
         faces.push(Face::new(-normal, ring.rev().collect(), &corners));
     }
-    (corners, Vec::new(), faces)
+    let fan = corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]).collect();
+    (corners, fan, faces)
 }
 
 fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
@@ -148,14 +165,13 @@ fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
     used.dedup();
     let hull_corners: Vec<_> = used.iter().map(|&index| points[index]).collect();
     let id = |point: usize| used.partition_point(|&other| other < point) as CornerId;
-    let plane = |(corners, _): &([usize; 3], _)| {
-        (unit_normal(corners.map(|corner| points[corner])), id(corners[0]))
-    };
-    let planes: Vec<_> = triangles.iter().map(plane).collect();
+    let surface: Vec<_> =
+        triangles.iter().map(|(corners, _)| corners.map(|corner| points[corner])).collect();
+    let normals: Vec<_> = surface.iter().copied().map(unit_normal).collect();
 
     // Each face floods out from one triangle, and its ring is the edges at which the flood stops.
     let (mut seed_of, mut faces) = (vec![usize::MAX; triangles.len()], Vec::new());
-    for (seed, &(normal, _)) in planes.iter().enumerate() {
+    for (seed, &normal) in normals.iter().enumerate() {
         if seed_of[seed] != usize::MAX {
             continue;
         }
@@ -164,7 +180,7 @@ fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
         while let Some(triangle) = waiting.pop() {
             let (corners, neighbours) = triangles[triangle];
             for (edge, other) in neighbours.into_iter().enumerate() {
-                if seed_of[other] == usize::MAX && (planes[other].0 - normal).length() < SAME_FACE {
+                if seed_of[other] == usize::MAX && (normals[other] - normal).length() < SAME_FACE {
                     seed_of[other] = seed;
                     waiting.push(other);
                 } else if seed_of[other] != seed {
@@ -178,5 +194,5 @@ fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
         }
         faces.push(Face::new(normal, ring, &hull_corners));
     }
-    (hull_corners, planes, faces)
+    (hull_corners, surface, faces)
 }

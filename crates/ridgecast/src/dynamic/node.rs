@@ -173,7 +173,7 @@ impl Node {
     }
 
     /// When a box first meets each lane, or infinity. `paces` is the time per unit along each axis.
-    #[inline]
+    #[inline(always)]
     pub fn entries(&self, mover: &Aabb, paces: [f64; 3]) -> [f64; WIDTH] {
         let (low, high) = (mover.min().to_array(), mover.max().to_array());
         let (mut enter, mut leave) = ([0.0; WIDTH], [f64::MAX; WIDTH]);

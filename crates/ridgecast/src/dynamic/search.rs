@@ -70,7 +70,7 @@ impl DynamicTree {
     ) -> Visits {
         let (start, paces) =
             (Aabb::of_points([ray.origin]), ray.step.to_array().map(|step| ray.step_length / step));
-        self.descend(|node| node.entries(&start, paces), layers, ray.max_distance, visit)
+        dispatch!(self.path, _simd => self.descend(#[inline(always)] |node| node.entries(&start, paces), layers, ray.max_distance, visit))
     }
 
     /// The limit is a fraction of the motion.

@@ -55,9 +55,10 @@ impl TriangleTree for Mesh {
         let node = self.tracer.tree.words().node(Link(link));
         let rows = node.0[SIDE_ROWS..].as_chunks::<WIDTH>().0;
         for (axis, origin) in self.surface.origin.to_array().into_iter().enumerate() {
-            for lane in 0..WIDTH {
-                children.low[axis][lane] = origin + f64::from(rows[2 * axis][lane]);
-                children.high[axis][lane] = origin + f64::from(rows[2 * axis + 1][lane]);
+            for (lane, (&low, &high)) in rows[2 * axis].iter().zip(&rows[2 * axis + 1]).enumerate()
+            {
+                children.low[axis][lane] = origin + f64::from(low);
+                children.high[axis][lane] = origin + f64::from(high);
             }
         }
         children.count = 0;

@@ -13,7 +13,7 @@ use crate::volume::Aabb;
 use fearless_simd::Fallback;
 
 impl Convex {
-    /// Nearest first. A flat shape may give one place several times.
+    /// In any order, and once for each triangle at an edge.
     fn for_each_crossing(&self, ray: &Ray, mut take: impl FnMut(Crossing)) {
         if let Some(chord) = self.chord(ray) {
             let place = match chord.0[0].0 == chord.0[1].0 {
@@ -39,16 +39,16 @@ impl Convex {
             }
         }
         let simd = Fallback::new();
-        for corners in self.plates() {
+        self.for_each_plate(ray, |corners, is_flat| {
             let plate = Slanted {
                 origin: load(simd, Vec3::ZERO),
                 corners: corners.map(|at| load(simd, at)),
             };
             plate.on_impact(ray, ray.max_distance, |impact| {
-                take(Crossing::new(impact.hit(simd, Part::WHOLE), impact.strike, true));
+                take(Crossing::new(impact.hit(simd, Part::WHOLE), impact.strike, is_flat));
                 Some(())
             });
-        }
+        });
     }
 }
 
@@ -59,8 +59,10 @@ impl Geometry for Convex {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let mut nearest = None;
-        self.for_each_crossing(ray, |crossing| nearest = nearest.or(Some(crossing.hit)));
+        let mut nearest: Option<Hit> = None;
+        self.for_each_crossing(ray, |Crossing { hit, .. }| {
+            nearest = nearest.filter(|best| best.order(&hit).is_le()).or(Some(hit));
+        });
         nearest
     }
 
@@ -68,8 +70,8 @@ impl Geometry for Convex {
         self.cast_ray(ray).is_some()
     }
 
-    fn visits(&self, _ray: &Ray) -> Visits {
-        Visits { nodes: 0, primitives: 1 }
+    fn visits(&self, ray: &Ray) -> Visits {
+        self.for_each_plate(ray, |_, _| {})
     }
 }
 

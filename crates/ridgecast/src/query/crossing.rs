@@ -56,9 +56,7 @@ impl Crossing {
 
 /// Sorts one crossing per triangle by distance, and merges those on one edge or vertex.
 pub(crate) fn sort_and_merge(crossings: &mut Vec<Crossing>) {
-    crossings.sort_unstable_by(|a, b| {
-        a.hit.distance.total_cmp(&b.hit.distance).then(a.hit.part.cmp(&b.hit.part))
-    });
+    crossings.sort_unstable_by(|a, b| a.hit.order(&b.hit));
     crossings.dedup_by(|later, kept| {
         let shared =
             later.on_boundary && kept.on_boundary && later.hit.distance == kept.hit.distance;

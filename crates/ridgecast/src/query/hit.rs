@@ -49,6 +49,14 @@ impl Hit {
         }
     }
 
+    /// Nearest first. The triangles of a hull share one part, so there the normal settles a tie.
+    pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let by_place = self.distance.total_cmp(&other.distance).then(self.part.cmp(&other.part));
+        by_place.then_with(|| {
+            self.normal.total_cmp(other.normal).then(self.weights[0].total_cmp(&other.weights[0]))
+        })
+    }
+
     /// From the frame that `pose` places, and from the geometry to its instance.
     #[inline]
     pub(crate) fn placed(self, pose: &Pose, instance: InstanceId) -> Self {
