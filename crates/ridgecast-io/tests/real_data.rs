@@ -71,3 +71,21 @@ fn height_maps_match_the_manifest() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
+fn the_bunny_has_an_inside_despite_its_holes_and_fits_its_hull() {
+    use ridgecast::{Geometry, Mesh};
+    let path = data_and_manifest().0.join("mesh/stanford-bunny.obj");
+    let data = read_mesh(path, &ReadOptions::default(), &|_| {}).unwrap();
+    let (mesh, hull) = (Mesh::new(&data.vertices, &data.triangles).unwrap(), data.hull().unwrap());
+    let (bounds, mut random, mut inside) = (mesh.bounds().unwrap(), testkit::Random::new(1), 0);
+    for _ in 0..200 {
+        let point = bounds.centre() + random.direction() * random.real(0.0..0.08);
+        let is_inside = testkit::solids::winding_number(mesh.triangles(), point) > 0.5;
+        assert_eq!(mesh.contains(point), Ok(is_inside));
+        assert!(!is_inside || hull.contains(point).unwrap());
+        inside += usize::from(is_inside);
+    }
+    assert!((50..150).contains(&inside), "{inside}");
+}

@@ -72,6 +72,17 @@ fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
 }
 
+/// [`prefetch`] for every line of one item, which need not exist.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(items: &[T], index: usize) {
+    const LINE: usize = 64;
+    let start = items.as_ptr().wrapping_add(index).cast::<u8>();
+    (0..size_of::<T>().div_ceil(LINE)).for_each(|line| prefetch(start.wrapping_add(line * LINE)));
+    if align_of::<T>() < LINE {
+        prefetch(start.wrapping_add(size_of::<T>() - 1));
+    }
+}
+
 /// Asks the processor to fetch the cache line at `address`, which need not be valid. Where there is
 /// no such request on stable Rust, it does nothing.
 #[inline(always)]

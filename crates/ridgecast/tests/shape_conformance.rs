@@ -12,7 +12,7 @@ use testkit::ground::{indexed, random_field, triangles_of};
 use testkit::meshes::{lumpy_ball, random_mesh, unshared};
 use testkit::oracle::Soup;
 use testkit::shapes::{Specimen, random_pose};
-use testkit::solids::{Pieces, check_shapes, deepest};
+use testkit::solids::{Pieces, check_shapes, deepest, winding_number};
 use testkit::{Random, seeded};
 
 fn alone(geometry: impl Into<SceneGeometry>, pose: Pose) -> Scene {
@@ -164,11 +164,7 @@ if push < 1e-9 { continue; }
         let (loose, bounds) = (Mesh::new(&vertices, &triangles).unwrap(), mesh.bounds().unwrap());
         for _ in 0..50 {
             let point = bounds.centre() + random.direction() * bounds.size().x * random.real(0.0..0.7);
-            let angles = mesh.triangles().map(|corners| {
-                let [a, b, c] = corners.map(|corner| (corner - point).normalize());
-                a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
-            });
-            let is_inside = angles.sum::<f64>().abs() > std::f64::consts::PI;
+            let is_inside = winding_number(mesh.triangles(), point).abs() > 0.5;
             prop_assert_eq!([mesh.contains(point), loose.contains(point)], [Ok(is_inside), Ok(is_inside)]);
         }
     }

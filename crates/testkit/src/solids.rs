@@ -41,6 +41,15 @@ impl Pieces {
     }
 }
 
+/// The share of all directions from `point` in which it sees the backs of the triangles.
+pub fn winding_number(triangles: impl Iterator<Item = [Vec3; 3]>, point: Vec3) -> f64 {
+    let half_angles = triangles.map(|corners| {
+        let [a, b, c] = corners.map(|corner| (corner - point).normalize());
+        a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+    });
+    half_angles.sum::<f64>() / std::f64::consts::TAU
+}
+
 /// The depth of the deepest contact.
 pub fn deepest(manifolds: &[Manifold]) -> Option<f64> {
     manifolds.iter().map(|manifold| manifold.deepest().depth).reduce(f64::max)

@@ -8,7 +8,7 @@ use super::exposure::{Exposure, Tip};
 use super::harvest::{Harvest, SAME_NORMAL};
 use super::piece::Piece;
 use crate::convex::body::{Body, Core};
-use crate::convex::clip::{FACE, MAX_SPOTS, Spot, Spots, facing_spots, over_face};
+use crate::convex::clip::{FACE, Spot, Spots, facing_spots, over_face};
 use crate::convex::gap::Gap;
 use crate::convex::outline::Outline;
 use crate::math::{Ray, Vec3};
@@ -192,7 +192,11 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
             let eye = self.encounter.origin + self.encounter.body.core.centre();
             let points: ArrayVec<_, 4> =
                 manifold.contacts().iter().map(|at| at.points[0]).collect();
-            if let Ok(ray) = Ray::between(eye, eye + (Vec3::mean(&points) - eye) * NEARLY) {
+            let target = eye + (Vec3::mean(&points) - eye) * NEARLY;
+            // The error of a ray without length would allocate.
+            if target != eye
+                && let Ok(ray) = Ray::between(eye, target)
+            {
                 self.encounter.tree.any_hits(&[ray], &mut is_blocked);
             }
         }
@@ -261,10 +265,8 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
     #[inline]
     fn manifold(&self, piece: &Piece<'_>, normal: Vec3, spots: &[Spot]) -> Option<Manifold> {
         let Encounter { body, origin, .. } = self.encounter;
-        let mut contacts = ArrayVec::<_, MAX_SPOTS>::new();
-        for spot in spots {
-            contacts.push(Contact::new(spot, normal, [0.0, body.radius], *origin, piece.face.part));
-        }
-        Manifold::new(normal, &contacts, self.harvest.size)
+        let contact =
+            |spot: &Spot| Contact::new(spot, normal, [0.0, body.radius], *origin, piece.face.part);
+        Manifold::new(normal, spots, contact, || self.harvest.size)
     }
 }

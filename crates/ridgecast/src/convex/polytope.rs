@@ -69,11 +69,15 @@ impl Polytope {
     /// The index, normal and distance of the face that the origin is least behind.
     #[inline(always)]
     pub fn nearest(&self) -> Option<(usize, Vec3, f64)> {
-        let mut best = (f64::INFINITY, usize::MAX);
-        for (index, &distance) in self.distances.iter().enumerate() {
-            best = std::hint::select_unpredictable(distance < best.0, (distance, index), best);
+        // Four running minima, since one would wait for itself.
+        let (fours, rest) = self.distances.as_chunks::<4>();
+        let mut least = [rest.iter().copied().fold(f64::INFINITY, lesser); 4];
+        for four in fours {
+            least = std::array::from_fn(|lane| lesser(four[lane], least[lane]));
         }
-        Some((best.1, self.faces.get(best.1)?.normal, best.0))
+        let least = lesser(lesser(least[0], least[1]), lesser(least[2], least[3]));
+        let index = self.distances.iter().rposition(|&distance| distance == least)?;
+        (least < f64::INFINITY).then(|| (index, self.faces[index].normal, least))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::body::{Body, Core};
 use super::hull::Hull;
 use crate::error::Error;
 use crate::math::{Pose, Vec3};
-use crate::volume::{Aabb, check_length};
+use crate::volume::{Aabb, Ball, check_length};
 use std::fmt;
 use std::sync::Arc;
 
@@ -161,7 +161,10 @@ impl Convex {
     /// A box around the placed shape. A hull's is that of its turned box, which takes no search.
     #[inline]
     pub(crate) fn bounds_at(&self, pose: &Pose) -> Aabb {
-        self.core_bounds().placed(pose).grown(self.radius)
+        match self.form {
+            Form::Point => Aabb::of_ball(Ball { centre: pose.translation, radius: self.radius }),
+            _ => self.core_bounds().placed(pose).grown(self.radius),
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 use super::node::{MAX_HEIGHT, WIDTH};
 use super::structure::Structure;
 use super::tree::{DynamicTree, Proxy};
-use crate::memory::{held, prefetch};
+use crate::memory::{held, prefetch_whole};
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::Volume;
@@ -96,9 +96,7 @@ impl DynamicTree {
         for next in candidates.chunks_mut(64).chain([&mut [][..]]) {
             let moved_next = moved_in(next);
             for slot in set_bits::<64>(moved_next).flat_map(|place| next[place].slots()) {
-                let start = exact.as_ptr().wrapping_add(slot).cast::<f64>();
-                prefetch(start);
-                prefetch(start.wrapping_add(5));
+                prefetch_whole(exact, slot);
                 self.handles.fetch(slot);
             }
             for place in set_bits::<64>(moved) {

@@ -5,7 +5,7 @@ use super::structure::Structure;
 use super::tree::{DynamicTree, Proxy};
 use crate::bvh::{Answer, Visits};
 use crate::math::{Ray, Vec3};
-use crate::memory::prefetch;
+use crate::memory::prefetch_whole;
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::{Aabb, Volume};
@@ -156,16 +156,10 @@ impl Structure {
                 if node.height == 0 {
                     visit(link);
                 } else {
-                    self.fetch(link);
+                    prefetch_whole(&self.nodes, link as usize);
                     waiting.push(link);
                 }
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn fetch(&self, index: u32) {
-        let start = self.nodes.as_ptr().wrapping_add(index as usize).cast::<[u8; 64]>();
-        (0..size_of::<Node>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
     }
 }

@@ -5,11 +5,10 @@ use super::manifold::{Contact, Manifold};
 use super::part::Part;
 use crate::convex::advance::{Journey, Progress};
 use crate::convex::body::Body;
-use crate::convex::clip::{MAX_SPOTS, Spots, facing_spots};
+use crate::convex::clip::{Spot, Spots, facing_spots};
 use crate::convex::gjk::{Cores, WarmStart};
 use crate::convex::{Placed, Sweep};
 use crate::math::{Pose, Vec3};
-use arrayvec::ArrayVec;
 
 /// Answers queries on two convex shapes, and starts each where the last one ended.
 ///
@@ -87,15 +86,30 @@ impl ConvexPair {
     /// Their contacts, if they [overlap](Self::overlaps). The normal and the greatest depth give the
     /// shortest move of the second shape that parts them.
     pub fn contacts(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> Option<Manifold> {
+        let mut found = None;
+        self.on_contacts(first, second, Part::WHOLE, |manifold| found = Some(manifold));
+        found
+    }
+
+    /// A manifold is large, so `take` can put it straight where it belongs.
+    #[inline(always)]
+    pub(crate) fn on_contacts(
+        &mut self,
+        first: &Placed<'_>,
+        second: &Placed<'_>,
+        part: Part,
+        take: impl FnOnce(Manifold),
+    ) {
         let pair = Bodies::new(first, second);
-        let gap = pair.cores(Vec3::ZERO).gap(pair.reach, &mut self.0)?;
+        let Some(gap) = pair.cores(Vec3::ZERO).gap(pair.reach, &mut self.0) else { return };
         let mut spots = Spots::new();
         facing_spots(pair.bodies.each_ref(), &gap, pair.reach, &mut spots);
-        let mut contacts = ArrayVec::<_, MAX_SPOTS>::new();
-        for spot in &spots {
-            contacts.push(Contact::new(spot, gap.normal, pair.radii, pair.origin, Part::WHOLE));
+        let contact = |spot: &Spot| Contact::new(spot, gap.normal, pair.radii, pair.origin, part);
+        if let Some(manifold) = Manifold::new(gap.normal, &spots, contact, || {
+            first.shape.size().min(second.shape.size())
+        }) {
+            take(manifold);
         }
-        Manifold::new(gap.normal, &contacts, first.shape.size().min(second.shape.size()))
     }
 
     /// When two moving shapes first touch, or come within their skin distance. The point is on the

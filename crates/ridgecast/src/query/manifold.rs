@@ -1,7 +1,7 @@
 //! Contacts, and the choice of the four that matter.
 
 use super::part::{InstanceId, Part};
-use crate::convex::clip::{FACE, Spot};
+use crate::convex::clip::{FACE, MAX_SPOTS, Spot};
 use crate::math::{Pose, Vec3, greater, lesser};
 use arrayvec::ArrayVec;
 use std::fmt;
@@ -76,14 +76,21 @@ impl Manifold {
         Self { normal: Vec3::ZERO - self.normal, ..self }
     }
 
-    /// `size` is that of the smaller shape.
-    #[inline]
-    pub(crate) fn new(normal: Vec3, candidates: &[Contact], size: f64) -> Option<Self> {
+    /// `size` gives that of the smaller shape.
+    #[inline(always)]
+    pub(crate) fn new(
+        normal: Vec3,
+        spots: &[Spot],
+        contact: impl Fn(&Spot) -> Contact,
+        size: impl FnOnce() -> f64,
+    ) -> Option<Self> {
         // Adding zero turns -0 into 0.
-        let normal = normal + Vec3::ZERO;
-        let mut manifold = Self { normal, contacts: [*candidates.first()?; 4], count: 1 };
-        if candidates.len() > 1 {
-            manifold.choose(candidates, size, |_| false);
+        let mut manifold =
+            Self { normal: normal + Vec3::ZERO, contacts: [contact(spots.first()?); 4], count: 1 };
+        if spots.len() > 1 {
+            let mut candidates = ArrayVec::<_, MAX_SPOTS>::new();
+            candidates.extend(spots.iter().map(contact));
+            manifold.choose(&candidates, size(), |_| false);
         }
         Some(manifold)
     }

@@ -1,16 +1,21 @@
 //! One frame's contacts, and the pairs that began and ended.
 
+use super::shared::SceneGeometry;
 use super::store::Scene;
 use crate::collide::members_intersect;
 use crate::convex::Placed;
 use crate::dynamic::Proxy;
+use crate::memory::prefetch_whole;
 use crate::parallel::for_each_chunk;
-use crate::query::sealed::{Form, Member};
-use crate::query::{InstanceId, Manifold, QueryOptions};
+
+use crate::query::{ConvexPair, InstanceId, Manifold, Part, QueryOptions};
 use std::ops::Range;
 
 /// Enough pairs to outweigh handing them to a thread, and few enough to balance the load.
 const PAIRS_PER_TASK: usize = 1024;
+
+/// So many pairs take about as long as memory does to answer.
+const FETCH_AHEAD: usize = 6;
 
 /// What [`Scene::collide`] found. Keep one from frame to frame: it remembers the last frame's pairs,
 /// and holds all the memory that a frame needs.
@@ -118,7 +123,13 @@ impl Scene {
             task.manifolds.clear();
         }
         for_each_chunk(&mut tasks[..needed], 1, |number, task| {
-            for &key in candidates[number * PAIRS_PER_TASK..].iter().take(PAIRS_PER_TASK) {
+            let keys = &candidates[number * PAIRS_PER_TASK..];
+            for (place, &key) in keys.iter().enumerate().take(PAIRS_PER_TASK) {
+                // The first instances come in order, and the second ones from all over.
+                if let Some(&later) = keys.get(place + FETCH_AHEAD) {
+                    prefetch_whole(&self.records, later as u32 as usize);
+                    self.instance_handles.fetch(later as u32 as usize);
+                }
                 self.collide_pair(
                     [self.id_at((key >> 32) as u32), self.id_at(key as u32)],
                     &mut task[0],
@@ -146,36 +157,44 @@ impl Scene {
         candidates.sort_unstable();
     }
 
+    #[inline]
     fn collide_pair(&self, ids: [InstanceId; 2], Task { pairs, manifolds }: &mut Task) {
-        if !self.records[ids[0].index()]
-            .instance
-            .may_collide(&self.records[ids[1].index()].instance)
-        {
+        let (one, other) =
+            (&self.records[ids[0].index()].instance, &self.records[ids[1].index()].instance);
+        if !one.may_collide(other) {
             return;
         }
-        let (members, first) = (ids.map(|id| self.member(id)), manifolds.len());
+        let (first, margin) = (manifolds.len(), self.margin);
         let mut gather = |side: usize, shape| {
-            let Member { queries, pose: frame, .. } = &members[side];
-            let shape = Placed {
-                shape,
-                pose: members[1 - side].pose.seen_from(frame),
-                margin: self.margin,
-            };
-            queries.gather_contacts(&shape, &QueryOptions::EVERYTHING, manifolds);
+            let (surface, mover) = if side == 0 { (one, other) } else { (other, one) };
+            let (frame, surface) = (&surface.pose, self.geometry_of(surface).as_geometry());
+            let shape = Placed { shape, pose: mover.pose.seen_from(frame), margin };
+            surface.gather_contacts(&shape, &QueryOptions::EVERYTHING, manifolds);
             for manifold in &mut manifolds[first..] {
                 manifold.place(frame, ids[side]);
                 if side == 1 {
                     *manifold = manifold.flipped();
                 }
             }
-            manifolds.len() > first
         };
-        let collide = match (members[0].form, members[1].form) {
-            (_, Form::Convex(shape)) => gather(0, shape),
-            (Form::Convex(shape), _) => gather(1, shape),
-            _ => members_intersect(&members[0], &members[1]),
-        };
-        if collide {
+        match (self.geometry_of(one), self.geometry_of(other)) {
+            (SceneGeometry::Convex(own), SceneGeometry::Convex(shape)) => {
+                let (placed, part) = (
+                    Placed { shape, pose: other.pose, margin },
+                    Part::WHOLE.of_instance(Some(ids[0])),
+                );
+                ConvexPair::default().on_contacts(&own.at(one.pose), &placed, part, |manifold| {
+                    manifolds.push(manifold)
+                });
+            }
+            (_, SceneGeometry::Convex(shape)) => gather(0, shape),
+            (SceneGeometry::Convex(shape), _) => gather(1, shape),
+            _ if members_intersect(&self.member(ids[0]), &self.member(ids[1])) => {
+                pairs.push((ids, first..first))
+            }
+            _ => {}
+        }
+        if manifolds.len() > first {
             pairs.push((ids, first..manifolds.len()));
         }
     }

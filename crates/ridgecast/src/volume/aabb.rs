@@ -131,7 +131,7 @@ impl Aabb {
     }
 
     #[inline]
-    fn of_ball(Ball { centre, radius }: Ball) -> Self {
+    pub(crate) fn of_ball(Ball { centre, radius }: Ball) -> Self {
         if radius == 0.0 {
             return Self { min: centre, max: centre };
         }
