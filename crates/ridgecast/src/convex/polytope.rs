@@ -131,8 +131,8 @@ impl Polytope {
     /// Several faces may share that plane, so this takes the one that the ray is most within.
     pub fn on_first(&self, normal: Vec3) -> Option<Vec3> {
         let mut best = (f64::NEG_INFINITY, None);
-        for (face, distance) in self.faces.iter().zip(&self.distances) {
-            if *distance == f64::INFINITY || face.normal.dot(normal) < 0.9 {
+        for (face, distance) in self.faces.iter().zip(&self.distances).rev() {
+            if (*distance == f64::INFINITY) | (face.normal.dot(normal) < 0.9) {
                 continue;
             }
             let [a, b, c] = face.corners.map(|corner| &self.vertices[usize::from(corner)]);
@@ -144,6 +144,9 @@ impl Polytope {
                 let [of_a, of_b, of_c] = [1.0 - of_b - of_c, of_b, of_c].map(|of| of.max(0.0));
                 let offset = (b.on_first - a.on_first) * of_b + (c.on_first - a.on_first) * of_c;
                 best = (within, Some(a.on_first + offset / (of_a + of_b + of_c)));
+            }
+            if within >= 0.0 {
+                break;
             }
         }
         best.1

@@ -1,6 +1,6 @@
 //! A convex shape as a geometry.
 
-use super::crossing::Crossing;
+use super::crossing::{Crossing, sort_and_merge};
 use super::sealed::{Form, Member, RayQueries, ShapeQueries};
 use super::slanted::Slanted;
 use super::triangle::{Place, Strike};
@@ -85,7 +85,10 @@ impl RayQueries for Convex {
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
+        let first = list.len();
         self.for_each_crossing(ray, |crossing| list.push(crossing));
+        // Ties go by the normal, so they must be settled in the shape's own frame.
+        sort_and_merge(list, first);
     }
 }
 

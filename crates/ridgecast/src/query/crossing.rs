@@ -54,18 +54,23 @@ impl Crossing {
     }
 }
 
-/// Sorts one crossing per triangle by distance, and merges those on one edge or vertex.
-pub(crate) fn sort_and_merge(crossings: &mut Vec<Crossing>) {
-    crossings.sort_unstable_by(|a, b| a.hit.order(&b.hit));
-    crossings.dedup_by(|later, kept| {
-        let shared =
-            later.on_boundary && kept.on_boundary && later.hit.distance == kept.hit.distance;
-        if shared {
+/// Sorts one crossing per triangle by distance, and merges those on one edge or vertex. Those before
+/// `first` stay as they are.
+pub(crate) fn sort_and_merge(crossings: &mut Vec<Crossing>, first: usize) {
+    let own = &mut crossings[first..];
+    own.sort_unstable_by(|a, b| a.hit.order(&b.hit));
+    let mut count = own.len().min(1);
+    for place in 1..own.len() {
+        let (later, kept) = (own[place], &mut own[count - 1]);
+        if later.on_boundary && kept.on_boundary && later.hit.distance == kept.hit.distance {
             kept.net_entries += later.net_entries;
             kept.net_fronts += later.net_fronts;
+        } else {
+            own[count] = later;
+            count += 1;
         }
-        shared
-    });
+    }
+    crossings.truncate(first + count);
 }
 
 /// Lends a list that keeps its memory from call to call on this thread.

@@ -130,7 +130,7 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         crossings.clear();
         self.gather_crossings(ray, options, crossings);
         crossings.retain(|crossing| options.accepts(crossing.hit.part));
-        sort_and_merge(crossings);
+        sort_and_merge(crossings, 0);
     }
 
     /// [`cast_rays`](Self::cast_rays) with options.

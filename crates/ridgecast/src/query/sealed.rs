@@ -13,7 +13,7 @@ pub trait RayQueries {
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]);
 
-    /// Adds one crossing per triangle, in any order. The predicate is left to the caller.
+    /// Adds one crossing per part, in any order. The predicate is left to the caller.
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>);
 }
 
