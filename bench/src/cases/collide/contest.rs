@@ -22,7 +22,8 @@ pub struct Rival<'a> {
 }
 
 impl Contest<'_> {
-    /// Checks the first `checked` answers against `oracle`, and records the fastest rival.
+    /// Checks the first `checked` answers against `oracle`, and as many that each rival disputes. Records
+    /// the fastest rival.
     pub fn hold(
         &self,
         report: &mut Report,
@@ -55,23 +56,24 @@ impl Contest<'_> {
         let differ = |one: Option<f64>, other: Option<f64>, tolerance: f64| {
             one.zip(other).map_or(one != other, |(one, other)| (one - other).abs() > tolerance)
         };
-        for (&(pose, motion), &answer) in inputs.iter().zip(&answers).take(checked) {
+        eprintln!("  {} of {} have an answer", answers.iter().flatten().count(), answers.len());
+        let mut sample: Vec<usize> = (0..checked).collect();
+        for ((rival, theirs), time) in rivals.iter().zip(&others).zip(&times[1..]) {
+            let theirs =
+                |trial: usize| (!theirs[trial].is_nan()).then_some(f64::from(theirs[trial]));
+            let disputed = (0..answers.len())
+                .filter(|&trial| differ(answers[trial], theirs(trial), self.tolerance));
+            eprintln!("  {}: {time:.2} µs, differs on {}", rival.name, disputed.clone().count());
+            sample.extend(disputed.take(checked));
+        }
+        for trial in sample {
+            let ((pose, motion), answer) = (inputs[trial], answers[trial]);
             let expected = oracle(pose, motion);
             if differ(answer, expected, self.tolerance / 1e3) {
                 return Err(
                     format!("{}: {answer:?} should be {expected:?} at {pose:?}", self.id).into()
                 );
             }
-        }
-        eprintln!("  {} of {} have an answer", answers.iter().flatten().count(), answers.len());
-        for ((rival, theirs), time) in rivals.iter().zip(&others).zip(&times[1..]) {
-            let theirs =
-                theirs.iter().map(|&answer| (!answer.is_nan()).then_some(f64::from(answer)));
-            let different = answers
-                .iter()
-                .zip(theirs)
-                .filter(|&(&ours, theirs)| differ(ours, theirs, self.tolerance));
-            eprintln!("  {}: {time:.2} µs, differs on {}", rival.name, different.count());
         }
         let named = rivals.iter().map(|rival| rival.name).zip(times[1..].iter().copied());
         let fastest =
