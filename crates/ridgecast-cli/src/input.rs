@@ -6,10 +6,10 @@ use crate::tree::TreeFlags;
 use crate::values;
 use crate::world::{World, WorldFlags};
 use clap::{Args, ValueEnum};
-use ridgecast::{Geometry, Scene};
+use ridgecast::{Convex, Geometry, Scene};
 use ridgecast_io::{
     HeightMap, MeshData, ReadOptions, SceneFile, UpAxis, is_mesh_file, is_scene_file,
-    read_height_map, read_mesh,
+    read_height_map, read_mesh, read_points,
 };
 use std::path::Path;
 
@@ -78,6 +78,13 @@ impl InputFlags {
             .map(|_| "--cell-size and --nodata change nothing in a mesh");
         warn_about(path, &mesh.warnings, unused);
         Ok(mesh)
+    }
+
+    pub fn read_hull(&self, path: &Path) -> Result<Convex, Failure> {
+        let points =
+            with_progress("reading", |progress| read_points(path, &self.options(), progress))?;
+        warn_about(path, &points.warnings, None);
+        Convex::hull(&points.vertices).map_err(|error| Failure::in_file(path, error))
     }
 
     pub fn read_scene(&self, path: &Path) -> Result<Scene, Failure> {

@@ -49,9 +49,7 @@ impl Operand {
     pub fn open(self, reading: &InputFlags, thickness: Option<f64>) -> Result<Solid, Failure> {
         Ok(match self {
             Self::Shape(shape) => Solid::Convex(shape),
-            Self::Hull(path) => Solid::Convex(
-                reading.read_mesh(&path)?.hull().map_err(|error| Failure::in_file(&path, error))?,
-            ),
+            Self::Hull(path) => Solid::Convex(reading.read_hull(&path)?),
             Self::File(path) => {
                 let input = reading.open(&path)?;
                 input.note_window();

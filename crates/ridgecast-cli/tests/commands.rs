@@ -243,7 +243,10 @@ fn collide_answers_for_shapes_and_files_in_either_order() {
     let folder = Folder::new();
     folder.write("ridge.asc", RIDGE);
     folder.write("tent.obj", TENT);
+    folder.write("points.obj", "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 2 0 0\n");
     let cases = [
+        ("hull:points.obj sphere:1 --move 0.5,0.5,3", json!({"distance": 2.0})),
+        ("ridge.asc sphere:0.5 --move 4,1,3.5 --sweep 0,2,0 --skin 0.01", json!({"impact": null})),
         (
             "box:1,1,1 box:1,1,1 --move 1.75,0,0",
             json!({"overlap": true, "distance": 0.0, "depth": 0.25, "normal": [1.0, 0.0, 0.0]}),

@@ -27,7 +27,7 @@ pub use atomic::write_whole;
 pub use elevation::{HeightMap, Summary, read_height_map, write_height_map, write_window};
 pub use error::FileError;
 pub use hit_table::{HitRows, write_hit_table};
-pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh};
+pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh, read_points};
 pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
 pub use read_options::{ReadOptions, UpAxis};

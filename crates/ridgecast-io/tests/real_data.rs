@@ -75,10 +75,13 @@ fn height_maps_match_the_manifest() {
 #[test]
 #[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
 fn the_bunny_has_an_inside_despite_its_holes_and_fits_its_hull() {
-    use ridgecast::{Geometry, Mesh};
+    use ridgecast::{Convex, Geometry, Mesh};
     let path = data_and_manifest().0.join("mesh/stanford-bunny.obj");
     let data = read_mesh(path, &ReadOptions::default(), &|_| {}).unwrap();
-    let (mesh, hull) = (Mesh::new(&data.vertices, &data.triangles).unwrap(), data.hull().unwrap());
+    let (mesh, hull) = (
+        Mesh::new(&data.vertices, &data.triangles).unwrap(),
+        Convex::hull(&data.vertices).unwrap(),
+    );
     let (bounds, mut random, mut inside) = (mesh.bounds().unwrap(), testkit::Random::new(1), 0);
     for _ in 0..200 {
         let point = bounds.centre() + random.direction() * random.real(0.0..0.08);

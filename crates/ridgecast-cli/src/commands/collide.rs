@@ -33,6 +33,9 @@ pub struct Collide {
     /// Also find the first touch as B moves on by this much; A or B must be a shape
     #[arg(long, value_name = "DX,DY,DZ", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     sweep: Option<[f64; 3]>,
+    /// Stop the sweep this far short, and let a shape that rests this near slide along
+    #[arg(long, value_name = "M", value_parser = values::positive, requires = "sweep", allow_hyphen_values = true)]
+    skin: Option<f64>,
     /// How deep the ground of a height map or recipe is solid [default: without end]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     thickness: Option<f64>,
@@ -77,7 +80,10 @@ impl Collide {
         if let Some(approach) = Approach::new(&a, &b, pose) {
             facts.extend(approach.contact_facts());
             if let Some(motion) = self.sweep {
-                facts.push(("impact", json!(approach.impact(motion.into())?)));
+                facts.push((
+                    "impact",
+                    json!(approach.impact(motion.into(), self.skin.unwrap_or(0.0))?),
+                ));
             }
         }
         print_facts(facts, self.json).map_err(Failure::other)
@@ -120,9 +126,12 @@ impl<'a> Approach<'a> {
         ]
     }
 
-    fn impact(&self, motion_of_b: Vec3) -> Result<Option<f64>, Failure> {
+    fn impact(&self, motion_of_b: Vec3, skin: f64) -> Result<Option<f64>, Failure> {
         let motion = if self.is_shape_a { -motion_of_b } else { motion_of_b };
-        let sweep = self.shape.moving(self.target_pose.inverse().transform_vector(motion))?;
+        let sweep = self
+            .shape
+            .with_margin(skin)?
+            .moving(self.target_pose.inverse().transform_vector(motion))?;
         Ok(self.target.sweep(&sweep).map(|impact| impact.fraction))
     }
 }

@@ -1,6 +1,6 @@
 //! A mesh as a file holds it.
 
-use ridgecast::{Aabb, Convex, Error, Vec3, Volume};
+use ridgecast::{Aabb, Vec3, Volume};
 
 /// Vertices and triangles at the file's full precision, ready for [`Mesh::new`](ridgecast::Mesh::new).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,22 +24,6 @@ impl MeshData {
             }
         }
         Aabb::around(&Corners(self)).ok()
-    }
-
-    /// The convex hull of the triangles.
-    ///
-    /// # Errors
-    /// As [`Convex::hull`].
-    pub fn hull(&self) -> Result<Convex, Error> {
-        let mut used = self.triangles.as_flattened().to_vec();
-        used.sort_unstable();
-        used.dedup();
-        Convex::hull(
-            &used
-                .iter()
-                .filter_map(|&index| self.vertices.get(index as usize).copied())
-                .collect::<Vec<_>>(),
-        )
     }
 
     /// The triangles' total area.

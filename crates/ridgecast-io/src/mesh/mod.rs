@@ -26,6 +26,23 @@ pub fn read_mesh(
     options: &ReadOptions,
     progress: Progress<'_>,
 ) -> Result<MeshData, FileError> {
+    let mesh = read_points(&path, options, progress)?;
+    if mesh.triangles.is_empty() {
+        let cause = "there are no faces (lines that start with f), so no triangles; export the surface as polygons";
+        return Err(Fault::new(cause).in_file(path.as_ref()));
+    }
+    Ok(mesh)
+}
+
+/// As [`read_mesh`], but the file need have no faces, as for the vertices of a convex hull.
+///
+/// # Errors
+/// If the file is missing, malformed or past the [limits](ridgecast::limits).
+pub fn read_points(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    progress: Progress<'_>,
+) -> Result<MeshData, FileError> {
     let path = path.as_ref();
     let read = || {
         if !is_mesh_file(path) {

@@ -204,11 +204,6 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self, text: &str) -> Result<MeshData, Fault> {
-        if self.faces.is_empty() {
-            return Err(Fault::new(
-                "there are no faces (lines that start with f), so no triangles; export the surface as polygons",
-            ));
-        }
         self.mesh.triangles.reserve_exact(self.triangle_count());
         let MeshData { vertices, triangles, warnings } = &mut self.mesh;
         let (mut rest, mut triangulator) = (&self.corners[..], Triangulator::default());

@@ -3,7 +3,10 @@
 use super::document::{Exactly, GeometryTable, Hull};
 use super::{is_scene_file, is_toml};
 use crate::error::{Fault, quoted};
-use crate::{Progress, ReadOptions, RecipeFile, UpAxis, is_mesh_file, read_height_map, read_mesh};
+use crate::{
+    FileError, MeshData, Progress, ReadOptions, RecipeFile, UpAxis, is_mesh_file, read_height_map,
+    read_mesh, read_points,
+};
 use ridgecast::{Convex, HeightField, Mesh, SceneGeometry, Terrain};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
@@ -54,7 +57,7 @@ impl Loader<'_> {
         let geometry: SceneGeometry =
             match (file, hull, shapes.next(), shapes.next()) {
                 (Some(name), None, None, _) if is_mesh_file(name) => {
-                    let data = self.mesh(name, &options, progress)?;
+                    let data = self.mesh(name, |path| read_mesh(path, &options, progress))?;
                     Mesh::new(&data.vertices, &data.triangles)?.into()
                 }
                 (Some(name), None, None, _) => {
@@ -62,7 +65,8 @@ impl Loader<'_> {
                     ground.with_thickness(table.thickness.unwrap_or(f64::INFINITY))?.into()
                 }
                 (None, Some(Hull::File(name)), None, _) => {
-                    self.mesh(name, &options, progress)?.hull()?.into()
+                    let data = self.mesh(name, |path| read_points(path, &options, progress))?;
+                    Convex::hull(&data.vertices)?.into()
                 }
                 (None, Some(Hull::Points(points)), None, _) => {
                     Convex::hull(&points.iter().map(|point| point.0).collect::<Vec<_>>())?.into()
@@ -122,11 +126,10 @@ impl Loader<'_> {
     fn mesh(
         &mut self,
         name: &str,
-        options: &ReadOptions,
-        progress: Progress<'_>,
-    ) -> Result<crate::MeshData, Cause> {
+        read: impl FnOnce(&Path) -> Result<MeshData, FileError>,
+    ) -> Result<MeshData, Cause> {
         let path = self.find(name)?;
-        let data = read_mesh(&path, options, progress)?;
+        let data = read(&path)?;
         self.note(&path, &data.warnings);
         Ok(data)
     }
