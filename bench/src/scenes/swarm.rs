@@ -10,6 +10,8 @@ pub struct Swarm {
     pub moving: usize,
     velocities: Vec<[f32; 3]>,
     side: f32,
+    /// The seed of the next frame's velocities, if they are drawn anew for each.
+    jitter: Option<u64>,
 }
 
 impl Swarm {
@@ -25,9 +27,8 @@ impl Swarm {
             [-0.5, 0.5].map(|end| [0, 1, 2].map(|axis| (centre[axis] + end * edges[axis]) as f32))
         };
         let boxes = (0..count).map(any_box).collect();
-        let velocities =
-            (0..moving).map(|_| [(); 3].map(|()| random.real(-0.05..0.05) as f32)).collect();
-        Self { boxes, moving, velocities, side: side as f32 }
+        let velocities = (0..moving).map(|_| any_velocity(&mut random)).collect();
+        Self { boxes, moving, velocities, side: side as f32, jitter: None }
     }
 
     pub fn of_even_sizes(count: usize, moving: usize) -> Self {
@@ -42,7 +43,16 @@ impl Swarm {
         })
     }
 
+    pub fn jittering(self) -> Self {
+        Self { jitter: Some(0), ..self }
+    }
+
     pub fn advance(&mut self) {
+        if let Some(seed) = &mut self.jitter {
+            let mut random = Random::new(*seed);
+            self.velocities.fill_with(|| any_velocity(&mut random));
+            *seed += 1;
+        }
         for ([min, max], velocity) in self.boxes.iter_mut().zip(&mut self.velocities) {
             for axis in 0..3 {
                 let centre = (min[axis] + max[axis]) / 2.0;
@@ -53,4 +63,8 @@ impl Swarm {
             }
         }
     }
+}
+
+fn any_velocity(random: &mut Random) -> [f32; 3] {
+    [(); 3].map(|()| random.real(-0.05..0.05) as f32)
 }

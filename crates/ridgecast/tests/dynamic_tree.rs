@@ -53,7 +53,7 @@ fn churn(seed: u64) -> Vec<Vec<[Proxy; 2]>> {
             }
         }
         match random.chance(0.7) {
-            true => tree.move_many(&moves).unwrap(),
+            true => tree.move_many(moves).unwrap(),
             false => moves.iter().for_each(|&(proxy, bounds)| tree.move_to(proxy, bounds).unwrap()),
         }
         boxes.sort_by_key(|&(proxy, _)| proxy);
@@ -192,9 +192,14 @@ fn a_stale_proxy_is_named_and_changes_nothing() {
     for error in [
         tree.remove(stale).err(),
         tree.get(stale).err(),
-        tree.move_many(&[(heir, there), (stale, there)]).err(),
+        tree.move_many([(stale, there), (heir, there)]).err(),
     ] {
         assert!(error.unwrap().to_string().contains("Proxy(0, generation 1); it is stale"));
     }
     assert_eq!(tree.get(heir), Ok(here));
+
+    let mut found = Vec::new();
+    assert!(tree.move_many([(heir, there), (stale, here)]).is_err());
+    tree.for_each_overlap(&there, |proxy| found.push(proxy));
+    assert_eq!(found, [heir]);
 }

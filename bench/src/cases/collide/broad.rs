@@ -26,12 +26,16 @@ pub fn run(report: &mut Report, peers: &CollisionPeers) -> Result<(), Failure> {
         ("collide.broad.tenth", Swarm::of_even_sizes(BOXES, BOXES / 10), &RIVALS[..]),
         ("collide.broad.mixed", Swarm::of_mixed_sizes(BOXES), &RIVALS[..2]),
     ];
-    cases.iter().try_for_each(|(id, swarm, rivals)| match report.wants(id) {
-        true => compare(report, peers, id, swarm, rivals),
-        false => Ok(()),
-    })
+    for (id, swarm, rivals) in cases {
+        if report.wants(id) {
+            compare(report, peers, [id, "steady"], &swarm, rivals)?;
+            compare(report, peers, [id, "jittering"], &swarm.jittering(), &rivals[..1])?;
+        }
+    }
+    Ok(())
 }
 
+#[inline]
 fn aabb([min, max]: &Bounds) -> Aabb {
     Aabb::new(*min, *max).expect("the swarm's boxes are valid")
 }
@@ -66,18 +70,16 @@ fn contestant<'a>(
 fn compare(
     report: &mut Report,
     peers: &CollisionPeers,
-    id: &str,
+    [id, scene]: [&str; 2],
     swarm: &Swarm,
     rivals: &[(BroadKind, &str)],
 ) -> Result<(), Failure> {
     let mut tree = DynamicTree::new()?;
     let proxies = tree.insert_many(&swarm.boxes.iter().map(aabb).collect::<Vec<_>>())?;
-    let (mut moves, mut pairs, counts) =
-        (Vec::new(), Vec::new(), vec![Tally::default(); 1 + rivals.len()]);
+    let (mut pairs, counts) = (Vec::new(), vec![Tally::default(); 1 + rivals.len()]);
     let mut contestants = vec![contestant(swarm, &counts[0], |swarm| {
-        moves.clear();
-        moves.extend(proxies.iter().copied().zip(swarm.boxes[..swarm.moving].iter().map(aabb)));
-        tree.move_many(&moves).expect("no proxy is stale");
+        let moves = proxies.iter().copied().zip(swarm.boxes[..swarm.moving].iter().map(aabb));
+        tree.move_many(moves).expect("no proxy is stale");
         tree.pairs(&mut pairs);
         pairs.len()
     })];
@@ -107,6 +109,6 @@ fn compare(
         counts[0].slowest.get() * 1e3,
         counts[1].slowest.get() * 1e3
     );
-    report.record(id, "100,000 boxes", Unit::Cost("ms/frame"), times[0], (rivals[0].1, times[1]));
+    report.record(id, scene, Unit::Cost("ms/frame"), times[0], (rivals[0].1, times[1]));
     Ok(())
 }

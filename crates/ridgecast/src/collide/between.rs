@@ -1,11 +1,11 @@
 //! Intersection and distance of any two geometries.
 
-use super::descend::DONE;
 use super::tree_pair::TreePair;
 use crate::error::Error;
 use crate::math::Pose;
-use crate::query::sealed::{Form, Member};
+use crate::query::sealed::{DONE, Form, Member};
 use crate::query::{Geometry, Part, QueryOptions, Separation};
+use std::ops::ControlFlow::{Break, Continue};
 
 /// Whether two placed geometries touch or overlap. Ground and convex shapes are solid, and a mesh is
 /// a sheet, so one wholly inside another mesh does not intersect it.
@@ -82,7 +82,7 @@ pub fn intersecting_triangles(
         {
             trees.for_each_meeting(|[first, second], _| {
                 pairs.push([first.of_instance(one.instance), second.of_instance(other.instance)]);
-                true
+                Continue(())
             });
         }
         0.0
@@ -132,7 +132,10 @@ pub(crate) fn members_intersect(one: &Member<'_>, other: &Member<'_>) -> bool {
         (Form::Triangles(first), Form::Triangles(second)) => {
             let mut is_found = false;
             if let Some(trees) = TreePair::new([first, second], &pose, true) {
-                trees.for_each_meeting(|_, _| std::mem::replace(&mut is_found, true));
+                trees.for_each_meeting(|_, _| {
+                    is_found = true;
+                    Break(())
+                });
             }
             is_found
         }

@@ -1,12 +1,10 @@
 //! One descent of a tree of triangles: nearest child first, past whatever lies beyond a limit.
 
 use crate::math::{Vec3, greater, lesser};
+use crate::query::sealed::DONE;
 use crate::query::triangle_tree::{Children, Face, MAX_CHILDREN, Node, TriangleTree};
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
-
-/// A limit that ends the descent.
-pub(super) const DONE: f64 = -1.0;
 
 /// The solid below a surface. Ground without a thickness ends at a floor that the query cannot reach.
 #[derive(Clone, Copy)]

@@ -1,6 +1,5 @@
 //! What two leaves of different trees have to do with each other.
 
-use super::descend::DONE;
 use super::tree_pair::{Boxed, TreePair};
 use super::triangles::triangles_meet;
 use crate::convex::body::Core;
@@ -8,11 +7,13 @@ use crate::convex::gap::Gap;
 use crate::convex::gjk::{Cores, WarmStart};
 use crate::math::exact::area_vector;
 use crate::math::{Vec3, greater};
+use crate::query::sealed::DONE;
 use crate::query::triangle_tree::{Face, MAX_PLACES};
 use crate::query::{Part, Separation};
 use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
 use arrayvec::ArrayVec;
+use std::ops::ControlFlow::{self, Break};
 
 /// A triangle in its own tree's frame and in the first one's.
 struct Loaded {
@@ -54,7 +55,7 @@ impl TreePair<'_> {
     /// Tells `take` the pairs of triangles or solids that meet, until it says to stop.
     pub fn for_each_meeting(
         &self,
-        mut take: impl FnMut([Part; 2], &dyn Fn() -> Separation) -> bool,
+        mut take: impl FnMut([Part; 2], &dyn Fn() -> Separation) -> ControlFlow<()>,
     ) {
         let is_solid = self.has_solid();
         self.for_each_near(0.0, &mut |leaves, limit| {
@@ -68,7 +69,7 @@ impl TreePair<'_> {
                     });
                     separation(pair, &Gap { distance: 0.0, ..gap }, origin)
                 };
-                if meet && !take(pair.map(|loaded| loaded.face.part), &place) {
+                if meet && take(pair.map(|loaded| loaded.face.part), &place).is_break() {
                     *limit = DONE;
                 }
             });
@@ -79,7 +80,10 @@ impl TreePair<'_> {
     pub fn separation(&self, limit: f64) -> Option<Separation> {
         // Trees that meet show it far sooner to a search for nothing else.
         let mut best = None;
-        self.for_each_meeting(|_, place| best.replace(place()).is_some());
+        self.for_each_meeting(|_, place| {
+            best = Some(place());
+            Break(())
+        });
         if best.is_some() {
             return best;
         }

@@ -1,13 +1,13 @@
 //! Overlap, distance and sweeps of a shape against a tree of triangles.
 
 use super::contacts::gather;
-use super::descend::DONE;
+
 use super::encounter::Encounter;
 use crate::convex::advance::{Journey, Progress};
 use crate::convex::{Placed, Sweep};
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Pose, Vec3};
-use crate::query::sealed::{Form, Member, ShapeQueries};
+use crate::query::sealed::{DONE, Form, Member, ShapeQueries};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Impact, Manifold, Part, QueryOptions, Separation};
 use crate::volume::Aabb;

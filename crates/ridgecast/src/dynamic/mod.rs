@@ -4,6 +4,7 @@
 //! are equally deep whatever the order of changes.
 
 mod bulk;
+mod drift;
 mod node;
 mod pairs;
 mod search;

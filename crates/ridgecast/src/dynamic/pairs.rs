@@ -171,7 +171,10 @@ impl Structure {
                 let links = [one.links[bit / WIDTH], other.links[bit % WIDTH]];
                 match one.height {
                     0 => candidates.push(Candidate::new(links[0], links[1])),
-                    _ => waiting.push(links),
+                    _ => {
+                        prefetch_whole(&self.nodes, links[1] as usize);
+                        waiting.push(links);
+                    }
                 }
             }
         }

@@ -1,23 +1,16 @@
 //! The tree's boxes and their handles, and how changes to them reach the nodes.
 
 use super::bulk::Item;
+use super::drift::{Drift, suits};
 use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
 use super::pairs::Pairs;
 use super::structure::Structure;
 use crate::error::Error;
 use crate::handles::{Handle, Handles, store};
-use crate::math::{Vec3, greater, lesser};
+
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
 use std::fmt;
-
-/// A fat box's margin, as a share of the box's middle edge.
-const MARGIN: f64 = 0.04;
-
-/// A fat box reaches ahead by this many of the last move, but by no more than so many of
-/// the box's middle edge.
-const FORESIGHT: f64 = 8.0;
-const MAX_REACH: f64 = 2.0;
 
 /// Placing one box and finding its partners costs as much as this many in a pass over all.
 const BULK_GAIN: usize = 10;
@@ -70,8 +63,9 @@ pub struct DynamicTree {
     pub(super) path: SimdPath,
     /// Slots whose fat boxes the nodes do not have yet. One may be listed twice, or be free by now.
     unplaced: Vec<u32>,
-    /// Each box that has moved since the last commit, and by how much.
-    moves: Vec<(u32, [f32; 3])>,
+    drifts: Vec<Drift>,
+    /// The slots that have moved since the last commit.
+    moves: Vec<u32>,
     items: Vec<Item>,
     area_when_built: f64,
 }
@@ -90,6 +84,7 @@ impl DynamicTree {
             pairs: Pairs::default(),
             path: SimdPath::current()?,
             unplaced: Vec::new(),
+            drifts: Vec::new(),
             moves: Vec::new(),
             items: Vec::new(),
             area_when_built: 0.0,
@@ -136,19 +131,25 @@ impl DynamicTree {
     /// # Errors
     /// If the proxy is stale.
     pub fn move_to(&mut self, proxy: Proxy, bounds: Aabb) -> Result<(), Error> {
-        self.move_many(&[(proxy, bounds)])
+        self.move_many([(proxy, bounds)])
     }
 
     /// Moves many boxes. If a large share has left its fat boxes, this refits or rebuilds the whole
     /// tree instead of changing it box by box.
     ///
     /// # Errors
-    /// If a proxy is stale. Then nothing moves.
-    pub fn move_many(&mut self, moves: &[(Proxy, Aabb)]) -> Result<(), Error> {
-        moves.iter().try_for_each(|&(proxy, _)| self.handles.check(proxy.0, proxy).map(drop))?;
-        moves.iter().for_each(|(proxy, bounds)| self.stage_move(*proxy, bounds));
+    /// If a proxy is stale. The moves before it stand, and the rest are not made.
+    pub fn move_many(
+        &mut self,
+        moves: impl IntoIterator<Item = (Proxy, Aabb)>,
+    ) -> Result<(), Error> {
+        let outcome = moves.into_iter().try_for_each(|(proxy, bounds)| {
+            self.handles.check(proxy.0, proxy)?;
+            self.stage_move(proxy, &bounds);
+            Ok(())
+        });
         self.commit();
-        Ok(())
+        outcome
     }
 
     /// A box, as it was last given.
@@ -189,6 +190,7 @@ impl DynamicTree {
             + held(&self.fat)
             + held(&self.unplaced)
             + held(&self.items)
+            + held(&self.drifts)
             + held(&self.moves);
         size_of::<Self>() + structure + boxes + self.handles.bytes() + self.pairs.bytes()
     }
@@ -202,7 +204,8 @@ impl DynamicTree {
     pub(crate) fn stage_insert(&mut self, bounds: Aabb, layers: u64) -> Proxy {
         let handle = self.handles.take();
         store(&mut self.exact, handle, bounds);
-        store(&mut self.fat, handle, fattened(&bounds, Vec3::ZERO));
+        store(&mut self.fat, handle, Drift::default().fat_box(&bounds));
+        store(&mut self.drifts, handle, Drift::default());
         store(&mut self.structure.leaves, handle, NO_NODE);
         store(&mut self.structure.slot_layers, handle, layers);
         self.pairs.mark_fresh(handle.index);
@@ -212,15 +215,13 @@ impl DynamicTree {
 
     #[inline(always)]
     pub(crate) fn stage_move(&mut self, proxy: Proxy, bounds: &Aabb) {
-        /// A fat box starts at most a little over three times as large, so this one has been outshrunk.
-        const MAX_GIRTH: f64 = 6.0;
-        let (fat, girth) = (&mut self.fat[proxy.index()], |bounds: &Aabb| bounds.size().largest());
+        let (fat, drift) = (&mut self.fat[proxy.index()], &mut self.drifts[proxy.index()]);
         let before = std::mem::replace(&mut self.exact[proxy.index()], *bounds);
-        let step = bounds.centre() - before.centre();
-        self.moves.push((proxy.0.index, step.to_array().map(|along| along as f32)));
+        drift.record(bounds.centre() - before.centre());
+        self.moves.push(proxy.0.index);
         self.pairs.mark_moved(proxy.0.index);
-        if !fat.contains(bounds) || girth(fat) > MAX_GIRTH * girth(bounds) {
-            *fat = fattened(bounds, step);
+        if !suits(fat, bounds) {
+            *fat = drift.fat_box(bounds);
             self.pairs.mark_fresh(proxy.0.index);
             self.unplaced.push(proxy.0.index);
         }
@@ -246,8 +247,8 @@ impl DynamicTree {
     }
 
     fn renew_all(&mut self, has_new_boxes: bool) {
-        for &(slot, step) in &self.moves {
-            self.fat[slot as usize] = fattened(&self.exact[slot as usize], step.into());
+        for slot in self.moves.iter().map(|&slot| slot as usize) {
+            self.fat[slot] = self.drifts[slot].fat_box(&self.exact[slot]);
         }
         self.pairs.forget();
         if !has_new_boxes {
@@ -263,19 +264,6 @@ impl DynamicTree {
             self.area_when_built = self.structure.area(self.structure.root);
         }
     }
-}
-
-fn fattened(bounds: &Aabb, last_move: Vec3) -> Aabb {
-    let Vec3 { x, y, z } = bounds.size();
-    let middle_edge = greater(lesser(x, y), lesser(greater(x, y), z));
-    // A jump tells nothing of the next move.
-    let longest = last_move.abs().largest();
-    let moves = if longest > middle_edge {
-        0.0
-    } else {
-        lesser(MAX_REACH * middle_edge / longest, FORESIGHT)
-    };
-    bounds.grown(MARGIN * middle_edge).swept(last_move * moves)
 }
 
 impl fmt::Debug for DynamicTree {

@@ -7,6 +7,9 @@ use crate::convex::{Convex, Placed, Sweep};
 use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
+/// A limit that ends a search.
+pub const DONE: f64 = -1.0;
+
 pub trait RayQueries {
     /// One thread's share of a batch. The slices are equally long, and every answer is overwritten.
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]);

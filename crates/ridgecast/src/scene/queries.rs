@@ -5,14 +5,11 @@ use crate::bvh::Visits;
 use crate::convex::{Placed, Sweep};
 use crate::dynamic::{DynamicTree, Proxy};
 use crate::math::{Pose, Ray, Vec3};
-use crate::query::sealed::{Member, RayQueries, ShapeQueries};
+use crate::query::sealed::{DONE, Member, RayQueries, ShapeQueries};
 use crate::query::{
     Crossing, Geometry, Hit, Impact, InstanceId, Manifold, Part, QueryOptions, Separation,
 };
 use crate::volume::Aabb;
-
-/// A limit that ends a search.
-const DONE: f64 = -1.0;
 
 /// An instance that a query has reached.
 struct Reached<'a> {

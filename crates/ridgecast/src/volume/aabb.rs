@@ -6,6 +6,7 @@ use super::obb::Obb;
 use super::primitive::{Ball, Primitive};
 use super::slab::Passage;
 use crate::error::Error;
+use crate::limits::MAX_COORDINATE;
 use crate::math::{Pose, Ray, Vec3};
 
 /// A closed, axis-aligned box.
@@ -24,16 +25,27 @@ impl Aabb {
     ///
     /// # Errors
     /// If a corner is not finite, or `min` is above `max` along some axis.
-    #[inline]
+    #[inline(always)]
     pub fn new(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Result<Self, Error> {
         let (min, max) = (min.into(), max.into());
-        min.check(|| "the box's lowest corner".to_owned())?;
-        max.check(|| "the box's highest corner".to_owned())?;
-        if min.lesser(max) != min {
-            let remedy = format!("keep it at or below the highest, {:?}", max.to_array());
-            return Err(Error::invalid("the box's lowest corner", min.to_array(), remedy));
+        let is_span = |low: f64, high: f64| {
+            (-MAX_COORDINATE <= low) & (low <= high) & (high <= MAX_COORDINATE)
+        };
+        match is_span(min.x, max.x) & is_span(min.y, max.y) & is_span(min.z, max.z) {
+            true => Ok(Self { min, max }),
+            false => Err(Self::fault(min, max)),
         }
-        Ok(Self { min, max })
+    }
+
+    #[cold]
+    fn fault(min: Vec3, max: Vec3) -> Error {
+        let corners = min
+            .check(|| "the box's lowest corner".to_owned())
+            .and(max.check(|| "the box's highest corner".to_owned()));
+        corners.err().unwrap_or_else(|| {
+            let remedy = format!("keep it at or below the highest, {:?}", max.to_array());
+            Error::invalid("the box's lowest corner", min.to_array(), remedy)
+        })
     }
 
     #[inline(always)]
