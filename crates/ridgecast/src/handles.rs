@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::limits::MAX_PRIMITIVES;
-use crate::memory::{prefetch, push};
+use crate::memory::{held, prefetch, push};
 use std::fmt;
 use std::num::NonZeroU32;
 
@@ -101,7 +101,7 @@ impl Handles {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<u32>() * (self.generations.capacity() + self.free.capacity())
+        held(&self.generations) + held(&self.free)
     }
 }
 

@@ -1,12 +1,11 @@
 //! Overlap, distance and sweeps of a shape against a tree of triangles.
 
 use super::contacts::gather;
-
 use super::encounter::Encounter;
 use crate::convex::advance::{Journey, Progress};
 use crate::convex::{Placed, Sweep};
 use crate::limits::MAX_COORDINATE;
-use crate::math::{Pose, Vec3};
+use crate::math::Vec3;
 use crate::query::sealed::{DONE, Form, Member, ShapeQueries};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Impact, Manifold, Part, QueryOptions, Separation};
@@ -105,11 +104,6 @@ impl<T: TriangleTree> ShapeQueries for T {
         _limit: f64,
         visit: &mut dyn FnMut(&Member<'_>) -> f64,
     ) {
-        visit(&Member {
-            queries: self,
-            form: Form::Triangles(self),
-            pose: Pose::IDENTITY,
-            instance: None,
-        });
+        visit(&Member::whole(self, Form::Triangles(self)));
     }
 }

@@ -7,7 +7,7 @@ use super::pairs::Pairs;
 use super::structure::Structure;
 use crate::error::Error;
 use crate::handles::{Handle, Handles, store};
-
+use crate::memory::held;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
 use std::fmt;
@@ -183,7 +183,6 @@ impl DynamicTree {
 
     /// The memory that it holds, which follows the most boxes and pairs that it has had at once.
     pub fn bytes(&self) -> usize {
-        use crate::memory::held;
         let Structure { nodes, free_nodes, leaves, slot_layers, .. } = &self.structure;
         let structure = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
         let boxes = held(&self.exact)

@@ -57,6 +57,11 @@ pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
         return rough;
     }
     std::hint::cold_path();
+    exact_area_vector([a, b, c])
+}
+
+/// The same to an ulp or two in each component.
+pub(crate) fn exact_area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
     let along = |axis: Vec3| determinant(axis.into(), Difference::new(b, a), Difference::new(c, a));
     [Vec3::X, Vec3::Y, Vec3::Z].map(along).into()
 }

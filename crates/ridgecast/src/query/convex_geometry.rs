@@ -144,11 +144,6 @@ impl ShapeQueries for Convex {
         _limit: f64,
         visit: &mut dyn FnMut(&Member<'_>) -> f64,
     ) {
-        visit(&Member {
-            queries: self,
-            form: Form::Convex(self),
-            pose: Pose::IDENTITY,
-            instance: None,
-        });
+        visit(&Member::whole(self, Form::Convex(self)));
     }
 }

@@ -65,6 +65,12 @@ pub struct Member<'a> {
     pub instance: Option<InstanceId>,
 }
 
+impl<'a> Member<'a> {
+    pub(crate) fn whole(queries: &'a dyn ShapeQueries, form: Form<'a>) -> Self {
+        Self { queries, form, pose: Pose::IDENTITY, instance: None }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     Convex(&'a Convex),

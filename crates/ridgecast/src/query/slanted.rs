@@ -3,7 +3,7 @@
 use super::hit::Hit;
 use super::part::Part;
 use super::triangle::{CERTAIN_EDGE, PLANE_ROUNDING, Place, Strike, Triangle};
-use crate::math::exact::{Difference, determinant};
+use crate::math::exact::{Difference, determinant, exact_area_vector};
 use crate::math::{Ray, Vec3, greater, lesser};
 use crate::simd::vectors::{cross, load, pair_sums, sums, unload};
 use fearless_simd::{Simd, f64x4, prelude::*};
@@ -112,15 +112,14 @@ impl Triangle {
             )
             .abs()
         });
-        let normal = [Vec3::X, Vec3::Y, Vec3::Z]
-            .map(|axis| determinant(axis.into(), Difference::new(b, a), Difference::new(c, a)));
+
         let (whole, lanes) = (weights.iter().sum::<f64>(), |Vec3 { x, y, z }| [x, y, z, 0.0]);
         Some(Impact {
             strike,
             first_corner: lanes(a),
             edges: [lanes(b - a), lanes(c - a)],
             weights: [weights[1] / whole, weights[2] / whole],
-            normal: lanes(normal.into()),
+            normal: lanes(exact_area_vector(self.0)),
             size,
         })
     }

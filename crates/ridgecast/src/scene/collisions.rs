@@ -7,7 +7,6 @@ use crate::convex::Placed;
 use crate::dynamic::Proxy;
 use crate::memory::prefetch_whole;
 use crate::parallel::for_each_chunk;
-
 use crate::query::{ConvexPair, InstanceId, Manifold, Part, QueryOptions};
 use std::ops::Range;
 
