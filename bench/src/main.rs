@@ -39,13 +39,16 @@ fn main() -> ExitCode {
             cases::field::run(&mut report, arguments.data.as_deref()),
             cases::mesh::run(&mut report, arguments.data.as_deref()),
             cases::collide::run(&mut report, arguments.data.as_deref()),
+            cases::endless::run(&mut report),
             cases::choices::run(&mut report, arguments.data.as_deref()),
         ]
     });
     report.print(arguments.json);
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
-        failures.push("no case has that prefix; try fractal, field, mesh, collide or bvh".into());
+        failures.push(
+            "no case has that prefix; try fractal, field, mesh, collide, endless or bvh".into(),
+        );
     }
     failures.iter().for_each(|failure| eprintln!("error: {failure}"));
     if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -2,6 +2,7 @@
 
 pub mod choices;
 pub mod collide;
+pub mod endless;
 pub mod field;
 pub mod fractal;
 pub mod mesh;

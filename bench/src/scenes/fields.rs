@@ -7,10 +7,14 @@ use tiff::decoder::{Decoder, DecodingResult};
 
 /// 1025² samples, 1 m apart, with about 150 m between the lowest and the highest.
 pub fn generated_field() -> Result<HeightField, Failure> {
+    Ok(Terrain::new(field_recipe())?.bake([1025, 1025])?)
+}
+
+pub fn field_recipe() -> Recipe {
     let mut recipe = Recipe::of_landscape(Landscape::Fractal, 1);
     (recipe.cell_size, recipe.feature_size, recipe.relief, recipe.roughness) =
         (1.0, 512, 125.0, 0.55);
-    Ok(Terrain::new(recipe)?.bake([1025, 1025])?)
+    recipe
 }
 
 /// Placed at zero rather than at its UTM position, which an f32 peer could not hold.

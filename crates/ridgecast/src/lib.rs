@@ -25,9 +25,11 @@
 
 mod bvh;
 mod character;
+mod chunk;
 mod collide;
 mod convex;
 mod dynamic;
+mod edit;
 mod error;
 mod fractal;
 mod handles;
@@ -47,11 +49,13 @@ mod volume;
 
 pub use bvh::{Answer, Builder, Bvh, BvhOptions, TreeStatistics, Visits};
 pub use character::{Character, CharacterOptions, Footing, Movement};
+pub use chunk::{Chunk, ChunkMesh, Up};
 pub use collide::{distance, intersecting_triangles, intersects};
 pub use convex::{Convex, Placed, Sweep};
 pub use dynamic::{DynamicTree, Proxy};
+pub use edit::Edit;
 pub use error::Error;
-pub use fractal::{Corners, Curve, Erosion, Landscape, Recipe, Style, point_count};
+pub use fractal::{Corners, Curve, Erosion, Guide, Landscape, Recipe, Style, point_count};
 pub use height_field::HeightField;
 pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};

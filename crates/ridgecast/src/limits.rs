@@ -29,3 +29,19 @@ pub const MAX_HULL_CORNERS: usize = 1 << 15;
 
 /// Manifolds between one shape and one surface. Beyond it, the deepest are kept.
 pub const MAX_MANIFOLDS: usize = 32;
+
+/// Cells that a ray without a limit of its own travels across an endless terrain, counted on the map
+/// from where it enters the terrain's bounds. Distance queries look as far.
+pub const TERRAIN_REACH: u64 = 1 << 17;
+
+/// The same for a ray with a limit, however long, and for a sweep.
+pub const MAX_TERRAIN_TRAVEL: u64 = 1 << 24;
+
+/// Cells across a shape, mesh or field that meets an endless terrain, along x and along y.
+pub const MAX_TERRAIN_FOOTPRINT: u64 = 1 << 13;
+
+/// Samples in the square around one edit of an endless terrain.
+pub const MAX_EDIT_SAMPLES: u64 = 1 << 25;
+
+/// Cells along the side of a render chunk, at its own level of detail.
+pub const MAX_CHUNK_CELLS: u64 = 1 << 12;

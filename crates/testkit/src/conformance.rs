@@ -1,10 +1,11 @@
 //! The checks that every `Geometry` must pass. A geometry joins by calling [`check_rays`] with a
 //! way to build itself and the triangles that it stands for.
 
+use crate::ground::triangles_of;
 use crate::oracle::{Expected, Soup, check_any};
 use crate::{Random, rays};
 use ridgecast::internals::SimdPath;
-use ridgecast::{Crossing, CrossingKind, Geometry, Hit, Ray};
+use ridgecast::{Crossing, CrossingKind, Geometry, HeightField, Hit, Ray};
 
 /// Everything that a geometry says about some rays.
 #[derive(Debug, Default, PartialEq)]
@@ -82,9 +83,56 @@ pub fn check_rays<G: Geometry>(build: impl Fn() -> G, soup: &Soup, seed: u64) {
             panic!("{fault}\nfor {ray:?}");
         }
         if let Some(hit) = &answers.nearest[index] {
-            check_spawning(&geometry, hit, &mut random);
+            check_spawning(&geometry, hit, f64::INFINITY, &mut random);
         }
     }
+}
+
+/// The same for a geometry that goes on beyond `window`, which must also give the same bits there.
+/// Gives the rays, which it cuts off near the window, with all that the geometry said of them.
+pub fn check_rays_on_window<G: Geometry>(
+    build: impl Fn() -> G,
+    window: &HeightField,
+    rays: &[Ray],
+    seed: u64,
+) -> (Vec<Ray>, Answers) {
+    let (geometry, soup, region) = (build(), triangles_of(window), window.region());
+    let (whole, near) =
+        (geometry.bounds().expect("it has ground"), window.bounds().expect("so has the window"));
+    let cut = |ray: &Ray| {
+        let (way, direction) = (near.centre() - ray.origin(), ray.direction());
+        // Empty space above and below costs nothing, but each cell between does.
+        let among_heights = way.length().min(whole.size().z / direction.z.abs());
+        let limit = ray.max_distance().min(way.length() + near.size().length());
+        let is_short = among_heights * direction.x.hypot(direction.y) < 20.0 * near.size().x;
+        ray.with_max_distance(limit).ok().filter(|_| is_short)
+    };
+    let rays: Vec<Ray> = rays.iter().filter_map(cut).collect();
+    let (answers, stored) =
+        (agreed_answers(&build, &rays), agreed_answers(|| window.clone(), &rays));
+    let is_inner = |crossing: &&Crossing| {
+        let cell = crossing.hit.part.cell().expect("ground has cells");
+        (0..2).all(|axis| {
+            (1..region.size()[axis] as i64 - 2).contains(&(cell[axis] - region.origin()[axis]))
+        })
+    };
+    for (index, ray) in rays.iter().enumerate() {
+        let [own, theirs] = [&answers, &stored]
+            .map(|all| all.all[index].iter().filter(is_inner).collect::<Vec<_>>());
+        assert_eq!(own, theirs, "the stored map differs for {ray:?}");
+        if let Err(fault) = check_one(&soup, ray, &stored, index) {
+            panic!("{fault}\nfor {ray:?}");
+        }
+        if let Some(first) = own.first() {
+            check_spawning(
+                &geometry,
+                &first.hit,
+                near.size().x / 8.0,
+                &mut Random::new(seed ^ index as u64),
+            );
+        }
+    }
+    (rays, answers)
 }
 
 fn check_one(soup: &Soup, ray: &Ray, answers: &Answers, index: usize) -> Result<(), String> {
@@ -130,13 +178,16 @@ fn check_one(soup: &Soup, ray: &Ray, answers: &Answers, index: usize) -> Result<
     Ok(())
 }
 
-fn check_spawning(geometry: &dyn Geometry, hit: &Hit, random: &mut Random) {
+fn check_spawning(geometry: &dyn Geometry, hit: &Hit, reach: f64, random: &mut Random) {
     let any = random.direction();
     let tangent = any.cross(hit.normal);
     let mut crossings = Vec::new();
     for direction in [any, -any, tangent, tangent + hit.normal * 1e-9, tangent - hit.normal * 1e-9]
     {
-        let spawned = hit.spawn(direction).expect("a valid direction");
+        let spawned = hit
+            .spawn(direction)
+            .and_then(|ray| ray.with_max_distance(reach))
+            .expect("a valid direction");
         geometry.cast_ray_all(&spawned, &mut crossings);
         assert!(
             crossings.iter().all(|crossing| crossing.hit.part != hit.part),

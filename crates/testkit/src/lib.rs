@@ -9,6 +9,7 @@ mod random;
 pub mod rays;
 pub mod shapes;
 pub mod solids;
+pub mod worlds;
 
 pub use random::{Random, seeded};
 

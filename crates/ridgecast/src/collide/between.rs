@@ -2,8 +2,9 @@
 
 use super::tree_pair::TreePair;
 use crate::error::Error;
-use crate::math::Pose;
-use crate::query::sealed::{DONE, Form, Member};
+use crate::math::{Pose, Vec3};
+use crate::query::sealed::{BOTTOMLESS, DONE, Form, Member};
+use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Geometry, Part, QueryOptions, Separation};
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -11,7 +12,8 @@ use std::ops::ControlFlow::{Break, Continue};
 /// a sheet, so one wholly inside another mesh does not intersect it.
 ///
 /// # Errors
-/// None for today's geometries. A pair of endless ones has no answer.
+/// If both are or hold an endless terrain, or something wider than
+/// [`MAX_TERRAIN_FOOTPRINT`](crate::limits::MAX_TERRAIN_FOOTPRINT) comes near one.
 pub fn intersects(
     first: &dyn Geometry,
     first_pose: &Pose,
@@ -22,11 +24,12 @@ pub fn intersects(
     for_each_pair([first, second], [first_pose, second_pose], 0.0, |one, other, _| {
         is_found = members_intersect(one, other);
         if is_found { DONE } else { 0.0 }
-    });
+    })?;
     Ok(is_found)
 }
 
-/// The least distance between two placed geometries, with its points; `None` if one is empty.
+/// The least distance between two placed geometries, with its points; `None` if one is empty, or
+/// beyond an endless terrain's [reach](crate::limits::TERRAIN_REACH).
 ///
 /// ```
 /// use ridgecast::{Convex, HeightField, Pose, distance};
@@ -58,7 +61,7 @@ pub fn distance(
             }
             None => limit,
         },
-    );
+    )?;
     Ok(best)
 }
 
@@ -76,17 +79,15 @@ pub fn intersecting_triangles(
 ) -> Result<(), Error> {
     pairs.clear();
     for_each_pair([first, second], [first_pose, second_pose], 0.0, |one, other, _| {
-        if let (Form::Triangles(first), Form::Triangles(second)) = (one.form, other.form)
-            && let Some(trees) =
-                TreePair::new([first, second], &other.pose.seen_from(&one.pose), false)
-        {
+        search_trees([one, other], false, 0.0, |trees, _| {
             trees.for_each_meeting(|[first, second], _| {
                 pairs.push([first.of_instance(one.instance), second.of_instance(other.instance)]);
                 Continue(())
             });
-        }
+            None
+        });
         0.0
-    });
+    })?;
     pairs.sort_unstable();
     Ok(())
 }
@@ -98,8 +99,12 @@ fn for_each_pair(
     poses: [&Pose; 2],
     mut limit: f64,
     mut visit: impl FnMut(&Member<'_>, &Member<'_>, f64) -> f64,
-) {
-    let Some(second_bounds) = second.solid_bounds() else { return };
+) -> Result<(), Error> {
+    if first.is_endless() && second.is_endless() {
+        let remedy = "bake a window of one of them first";
+        return Err(Error::invalid("the pair", format_args!("two endless terrains"), remedy));
+    }
+    let (Some(second_bounds), mut checked) = (second.solid_bounds(), Ok(())) else { return Ok(()) };
     let placed = |member: &Member<'_>, side: usize| match member.instance {
         Some(_) => *poses[side] * member.pose,
         None => *poses[side],
@@ -114,7 +119,9 @@ fn for_each_pair(
                     &bounds.placed(&one.pose.seen_from(poses[1])),
                     limit,
                     &mut |other| {
-                        limit = visit(&one, &Member { pose: placed(other, 1), ..*other }, limit);
+                        let other = Member { pose: placed(other, 1), ..*other };
+                        checked = check_widths([&one, &other]);
+                        limit = if checked.is_ok() { visit(&one, &other, limit) } else { DONE };
                         limit
                     },
                 );
@@ -122,38 +129,83 @@ fn for_each_pair(
             limit
         },
     );
+    checked
 }
 
+/// Two endless ones do not.
 pub(crate) fn members_intersect(one: &Member<'_>, other: &Member<'_>) -> bool {
-    let pose = other.pose.seen_from(&one.pose);
     match (one.form, other.form) {
-        (_, Form::Convex(shape)) => one.queries.touches(&shape.at(pose), &QueryOptions::EVERYTHING),
+        (_, Form::Convex(shape)) => one
+            .queries
+            .touches(&shape.at(other.pose.seen_from(&one.pose)), &QueryOptions::EVERYTHING),
         (Form::Convex(_), _) => members_intersect(other, one),
-        (Form::Triangles(first), Form::Triangles(second)) => {
+        _ => {
             let mut is_found = false;
-            if let Some(trees) = TreePair::new([first, second], &pose, true) {
+            search_trees([one, other], true, 0.0, |trees, _| {
                 trees.for_each_meeting(|_, _| {
                     is_found = true;
                     Break(())
                 });
-            }
+                None
+            });
             is_found
         }
     }
 }
 
 fn members_separation(one: &Member<'_>, other: &Member<'_>, limit: f64) -> Option<Separation> {
-    let pose = other.pose.seen_from(&one.pose);
     let found = match (one.form, other.form) {
-        (_, Form::Convex(shape)) => {
-            one.queries.separation(&shape.at(pose), limit, &QueryOptions::EVERYTHING)
-        }
+        (_, Form::Convex(shape)) => one.queries.separation(
+            &shape.at(other.pose.seen_from(&one.pose)),
+            limit,
+            &QueryOptions::EVERYTHING,
+        ),
         (Form::Convex(_), _) => {
             return members_separation(other, one, limit).map(Separation::flipped);
         }
-        (Form::Triangles(first), Form::Triangles(second)) => {
-            TreePair::new([first, second], &pose, true)?.separation(limit)
-        }
+        _ => search_trees([one, other], true, limit, |trees, limit| trees.separation(limit)),
     };
     Some(found?.placed(&one.pose, [one.instance, other.instance]))
+}
+
+/// Runs `search` on the trees of two members, if both have one. An endless one lends what is near the
+/// other, and more for as long as nothing is found within the limit.
+fn search_trees(
+    members @ [one, other]: [&Member<'_>; 2],
+    is_solid: bool,
+    limit: f64,
+    mut search: impl FnMut(&TreePair<'_>, f64) -> Option<Separation>,
+) -> Option<Separation> {
+    let pose = other.pose.seen_from(&one.pose);
+    let mut search = |trees: [&dyn TriangleTree; 2], limit| {
+        search(&TreePair::new(trees, &pose, is_solid)?, limit)
+    };
+    let (ground, tree, side) = match (one.form, other.form) {
+        (Form::Triangles(first), Form::Triangles(second)) => return search([first, second], limit),
+        (Form::Endless(ground), Form::Triangles(tree)) => (ground, tree, 0),
+        (Form::Triangles(tree), Form::Endless(ground)) => (ground, tree, 1),
+        _ => return None,
+    };
+    let placed = members[1 - side].pose.seen_from(&members[side].pose);
+    let depth = if is_solid { tree.depth_of_solid().min(BOTTOMLESS) } else { 0.0 };
+    let (bounds, below) =
+        (tree.surface_bounds()?.placed(&placed), placed.transform_vector(Vec3::Z * -depth));
+    ground.search_near(&bounds, below, limit, &mut |near, limit| {
+        search(if side == 0 { [near, tree] } else { [tree, near] }, limit)
+    })
+}
+
+/// Refuses what is too wide for an endless terrain, on either side.
+fn check_widths(members: [&Member<'_>; 2]) -> Result<(), Error> {
+    for (one, other) in [(members[0], members[1]), (members[1], members[0])] {
+        let Form::Endless(ground) = one.form else { continue };
+        let pose = other.pose.seen_from(&one.pose);
+        let bounds = match other.form {
+            Form::Convex(shape) => Some(shape.bounds_at(&pose)),
+            Form::Triangles(tree) => tree.surface_bounds().map(|bounds| bounds.placed(&pose)),
+            Form::Endless(_) => None,
+        };
+        bounds.iter().try_for_each(|bounds| ground.check_footprint(bounds))?;
+    }
+    Ok(())
 }

@@ -187,7 +187,7 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
     fn is_hidden(&self, piece: &Piece<'_>, manifold: &Manifold) -> bool {
         /// Stops the sight line short of the piece itself.
         const NEARLY: f64 = 1.0 - 1e-6;
-        let mut is_blocked = [false];
+
         if manifold.normal.dot(piece.normal) < -ON_FACE {
             let eye = self.encounter.origin + self.encounter.body.core.centre();
             let points: ArrayVec<_, 4> =
@@ -197,10 +197,10 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
             if target != eye
                 && let Ok(ray) = Ray::between(eye, target)
             {
-                self.encounter.tree.any_hits(&[ray], &mut is_blocked);
+                return self.encounter.tree.blocks(&ray);
             }
         }
-        is_blocked[0]
+        false
     }
 
     #[inline]

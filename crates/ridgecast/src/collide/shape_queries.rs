@@ -4,9 +4,9 @@ use super::contacts::gather;
 use super::encounter::Encounter;
 use crate::convex::advance::{Journey, Progress};
 use crate::convex::{Placed, Sweep};
-use crate::limits::MAX_COORDINATE;
+
 use crate::math::Vec3;
-use crate::query::sealed::{DONE, Form, Member, ShapeQueries};
+use crate::query::sealed::{DONE, Form, Member, ShapeQueries, solid_below};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Impact, Manifold, Part, QueryOptions, Separation};
 use crate::volume::Aabb;
@@ -93,9 +93,7 @@ impl<T: TriangleTree> ShapeQueries for T {
     }
 
     fn solid_bounds(&self) -> Option<Aabb> {
-        let bounds = self.surface_bounds()?;
-        let bottom = (bounds.min().z - self.depth_of_solid()).max(-4.0 * MAX_COORDINATE);
-        Some(Aabb::from_ordered(Vec3 { z: bottom, ..bounds.min() }, bounds.max()))
+        Some(solid_below(&self.surface_bounds()?, self.depth_of_solid()))
     }
 
     fn for_each_member(

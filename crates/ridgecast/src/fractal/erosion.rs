@@ -22,6 +22,14 @@ const RISE_PER_SLOPE: f32 = 3.0;
 /// 1 / (1 + this × inflow) follows catchment^-0.8 over the catchments that two steps can gather.
 const SOFTENING_PER_INFLOW: f32 = 0.72;
 
+impl LevelErosion {
+    /// In metres, on any ground. Bounding ground without generating it rests on this.
+    pub fn greatest_move(&self) -> f32 {
+        let noise = self.noise * (1.0 + gullies::NOISE_ON_FLATS);
+        (self.gullies + noise + self.rate * STEPS as f32 + self.crags) * self.slope_limit
+    }
+}
+
 /// Working memory for eroding a level.
 #[derive(Default)]
 pub(super) struct Eroder {
@@ -159,17 +167,13 @@ mod tests {
     use super::*;
     use testkit::Random;
 
-    /// Bounding ground without generating it rests on this.
     #[test]
     fn no_ground_however_wild_moves_past_its_bound() {
         let mut random = Random::new(1);
         for &landscape in Landscape::ALL {
             for level in Plan::new(&Recipe::of_landscape(landscape, 1)).unwrap().levels {
                 let Some(erosion) = level.erosion else { continue };
-                let per_slope = erosion.gullies
-                    + erosion.noise * (1.0 + gullies::NOISE_ON_FLATS)
-                    + erosion.rate * STEPS as f32
-                    + erosion.crags;
+
                 for steepness in [0.0, 0.1, 3.0, 1000.0] {
                     let reach = steepness / erosion.slope_per_metre;
                     let mut patch = Patch::default();
@@ -178,7 +182,7 @@ mod tests {
                     let before = patch.values.clone();
                     let simd = fearless_simd::Fallback::new();
                     Eroder::default().erode(simd, &level, &erosion, &mut patch);
-                    let bound = per_slope * erosion.slope_limit + 4.0 * f32::EPSILON * reach;
+                    let bound = erosion.greatest_move() + 4.0 * f32::EPSILON * reach;
                     for row in RING..patch.span.len(1) - RING {
                         let columns = RING..patch.span.len(0) - RING;
                         for index in columns.map(|column| row * patch.stride + column) {

@@ -3,7 +3,7 @@
 //! A column and a row each get a 32-bit key from their whole 64-bit index, once per window. A
 //! point's random bits then cost only a short mix of the two keys.
 
-use fearless_simd::{Simd, f32x16, i32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16};
 
 /// Separates the uses of randomness within one level.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ impl Purpose {
 
 /// The secret of one axis on one level.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct AxisSeed(pub [u32; 2]);
+pub(super) struct AxisSeed([u32; 2]);
 
 impl AxisSeed {
     pub fn new(seed: u64, level: u32, axis: u32) -> Self {
@@ -46,7 +46,7 @@ const MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
 /// The keys of sixteen indices, given as their low and high halves. Each high half permutes the
 /// low halves in its own way, so the keys have no period.
 #[inline(always)]
-pub(super) fn keys<S: Simd>(low: u32x16<S>, high: u32x16<S>, seed: [u32x16<S>; 2]) -> u32x16<S> {
+fn keys<S: Simd>(low: u32x16<S>, high: u32x16<S>, seed: [u32x16<S>; 2]) -> u32x16<S> {
     let bits = scramble(low ^ seed[0]);
     let bits = scramble((bits ^ bits >> 16) + ((high * MULTIPLIERS[1]) ^ seed[1]));
     bits ^ bits >> 16
@@ -54,10 +54,12 @@ pub(super) fn keys<S: Simd>(low: u32x16<S>, high: u32x16<S>, seed: [u32x16<S>; 2
 
 /// A bijection whose high bits depend on all of the input's.
 #[inline(always)]
-fn scramble<S: Simd>(bits: u32x16<S>) -> u32x16<S> {
+fn scramble<S: Simd, V: SimdInt<S, Element = u32>>(bits: V) -> V {
     let bits = bits * MULTIPLIERS[0];
     (bits ^ bits >> 15) * MULTIPLIERS[1]
 }
+
+const TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
 
 /// Uniform in [-`amplitude`, `amplitude`].
 #[inline(always)]
@@ -66,10 +68,31 @@ pub(super) fn noise<S: Simd>(
     row_keys: impl SimdInto<u32x16<S>, S>,
     amplitude: f32,
 ) -> f32x16<S> {
-    const TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
     let row_keys = row_keys.simd_into(column_keys.simd);
     let bits: i32x16<S> = scramble(column_keys ^ row_keys).bitcast();
     bits.to_float::<f32x16<S>>() * (amplitude * TO_UNIT)
+}
+
+/// [`noise`] for eight points, whose column and row keys are already joined by XOR.
+#[inline(always)]
+pub(super) fn noise_of<S: Simd>(joined_keys: u32x8<S>, amplitude: f32) -> f32x8<S> {
+    scramble(joined_keys).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (amplitude * TO_UNIT)
+}
+
+/// The keys of eight columns and of eight rows from an index on, in a world that does not wrap.
+#[inline(always)]
+pub(super) fn keys_from<S: Simd>(simd: S, axes: &[Axis; 2], [x, y]: [i64; 2]) -> u32x16<S> {
+    let first_low = by_axis(simd, x as u32, y as u32);
+    let low = first_low + u32x16::from_fn(simd, |lane| lane as u32 % 8);
+    let first_high = by_axis(simd, (x >> 32) as u32, (y >> 32) as u32);
+    let high = low.simd_lt(first_low).select(first_high + 1, first_high);
+    let [east, north] = [axes[0].seed.0, axes[1].seed.0];
+    keys(low, high, [by_axis(simd, east[0], north[0]), by_axis(simd, east[1], north[1])])
+}
+
+#[inline(always)]
+fn by_axis<S: Simd>(simd: S, east: u32, north: u32) -> u32x16<S> {
+    u32x8::splat(simd, east).combine(north)
 }
 
 /// One axis of one level.

@@ -86,6 +86,8 @@ impl Recipe {
             relief: 900.0,
             roughness: 0.48,
             corners: None,
+            guide: None,
+            position: [0.0; 2],
             period: None,
             level_of_detail: 0,
             erosion: None,

@@ -4,19 +4,26 @@
 //! every other. All paths add in one fixed order and never fuse a multiply with an add, which
 //! makes heights bit-identical everywhere. Changing that order would move everyone's world.
 
+pub(crate) mod bounds;
 mod curve;
 mod erosion;
+mod guide;
 mod gullies;
 mod hash;
+pub(crate) mod ladder;
 mod landscape;
 mod patch;
 pub(crate) mod plan;
 pub(crate) mod point;
 mod recipe;
+mod refine;
 mod shaping;
+pub(crate) mod stencil;
 mod subdivide;
 pub(crate) mod window;
 
+pub use guide::Guide;
 pub use landscape::Landscape;
+pub(crate) use patch::Span;
 pub use recipe::{Corners, Recipe, Style, point_count};
 pub use shaping::{Curve, Erosion};

@@ -6,7 +6,7 @@ pub(super) const LANES: usize = 16;
 
 /// Lattice indices on one level, both ends included.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub first: [i64; 2],
     pub last: [i64; 2],
 }
@@ -16,11 +16,24 @@ impl Span {
         (self.last[axis] - self.first[axis] + 1) as usize
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        (0..2).all(|axis| {
+            self.first[axis] <= other.first[axis] && other.last[axis] <= self.last[axis]
+        })
+    }
+
+    pub fn grown(self, ring: i64) -> Self {
+        Self {
+            first: self.first.map(|index| index - ring),
+            last: self.last.map(|index| index + ring),
+        }
+    }
+
     /// Adds `ring` points on every side, then moves the west edge to an even column, since
     /// subdivision makes columns in pairs.
     pub fn widened(self, ring: i64) -> Self {
-        let [x, y] = self.first.map(|index| index - ring);
-        Self { first: [x & !1, y], last: self.last.map(|index| index + ring) }
+        let Self { first: [x, y], last } = self.grown(ring);
+        Self { first: [x & !1, y], last }
     }
 
     /// The points of the coarser level that these are averaged from.

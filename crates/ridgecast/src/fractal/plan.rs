@@ -1,6 +1,7 @@
 //! A validated recipe, worked out into the f32 constants of each level.
 
 use super::curve::Bends;
+use super::guide::Guide;
 use super::hash::{Axis, AxisSeed};
 use super::recipe::{Recipe, Style};
 use super::shaping::Erosion;
@@ -12,8 +13,8 @@ pub(crate) struct Plan {
     pub(super) style: Style,
     /// The coarsest points first, then one entry per iteration.
     pub(super) levels: Vec<Level>,
-    /// South row first.
-    pub(super) corners: Option<[[f32; 2]; 2]>,
+    /// Corners are a guide of one cell.
+    pub(super) guide: Option<Guide>,
     pub(super) curve: Option<Bends>,
 }
 
@@ -85,10 +86,7 @@ impl Plan {
         Ok(Self {
             style: recipe.style,
             levels,
-            corners: recipe.corners.map(|corners| {
-                [[corners.south_west, corners.south_east], [corners.north_west, corners.north_east]]
-                    .map(|row| row.map(|height| height as f32))
-            }),
+            guide: recipe.guide.clone().or(recipe.corners.map(Guide::of_corners)),
             curve: recipe
                 .curve
                 .as_ref()
@@ -107,15 +105,30 @@ impl Plan {
         }
     }
 
+    /// The number of the last level.
+    #[inline(always)]
+    pub fn finest(&self) -> usize {
+        self.levels.len() - 1
+    }
+
+    /// The same world without some of its finest levels: `most` of them, or as many as leaves it its
+    /// base curve. Also gives their number.
+    pub fn coarsened(&self, most: usize) -> (Self, usize) {
+        let reshaped = self.levels.iter().position(|level| level.base_curve.is_some());
+        let (mut plan, dropped) = (self.clone(), most.min(self.finest() - reshaped.unwrap_or(0)));
+        plan.levels.truncate(self.levels.len() - dropped);
+        (plan, dropped)
+    }
+
     pub fn is_eroded(&self) -> bool {
         self.levels.iter().any(|level| level.erosion.is_some())
     }
 
     /// Whether the last level's displacement is under one f32 step of a typical height.
     pub fn loses_finest_detail(&self) -> bool {
-        let corners = self.corners.iter().flatten().flatten();
+        let starts = self.guide.iter().flat_map(Guide::range);
         let typical =
-            corners.fold(self.levels[0].amplitude, |tallest, height| tallest.max(height.abs()));
+            starts.fold(self.levels[0].amplitude, |tallest, height| tallest.max(height.abs()));
         let last = &self.levels[self.levels.len() - 1];
         let finest = last.erosion.map_or(last.amplitude, |erosion| {
             (erosion.gullies + erosion.noise + erosion.crags + erosion.rate) * erosion.slope_limit

@@ -3,7 +3,7 @@
 //! A window of 4 × 4 points determines 5 × 5 of the next level, and those contain the window of
 //! whichever child cell holds the point. The sums are those of `subdivide.rs`, in the same order.
 
-use super::hash::{keys, noise};
+use super::hash::{keys_from, noise};
 use super::plan::{Level, Plan};
 use super::recipe::Style;
 use fearless_simd::{Simd, f32x16, i32x16, prelude::*, u32x16};
@@ -97,13 +97,12 @@ pub(crate) fn serves(plan: &Plan) -> bool {
 pub(crate) fn height<S: Simd>(simd: S, plan: &Plan, [x, y]: [i64; 2]) -> f32 {
     let mut shift = plan.levels.len() - 1;
     let first = [(x >> shift) - 1, (y >> shift) - 1];
-    let mut window = match plan.corners {
-        Some(corners) => f32x16::from_fn(simd, |lane| {
-            corners[((first[1] + lane as i64 / 4) & 1) as usize]
-                [((first[0] + lane as i64) & 1) as usize]
+    let mut window = match &plan.guide {
+        Some(guide) => f32x16::from_fn(simd, |lane| {
+            guide.at([first[0] + lane as i64 % 4, first[1] + lane as i64 / 4])
         }),
         None => displacement(
-            keys_from(simd, &plan.levels[0], first),
+            keys_from(simd, &plan.levels[0].axes, first),
             &WINDOW_KEYS,
             0,
             plan.levels[0].amplitude,
@@ -113,7 +112,7 @@ pub(crate) fn height<S: Simd>(simd: S, plan: &Plan, [x, y]: [i64; 2]) -> f32 {
         shift -= 1;
         let [x, y] = [x >> shift, y >> shift];
         let child = ((x & 1) + 2 * (y & 1)) as usize;
-        let keys = keys_from(simd, level, [(x & !1) - 1, (y & !1) - 1]);
+        let keys = keys_from(simd, &level.axes, [(x & !1) - 1, (y & !1) - 1]);
         // Only AVX-512 shuffles sixteen lanes by a table in one instruction. Elsewhere a
         // mispredicted branch costs less, since it makes the tables constant.
         window = match child {
@@ -202,20 +201,4 @@ fn displacement<S: Simd>(
     amplitude: f32,
 ) -> f32x16<S> {
     noise(keys.swizzle_dyn(columns[child]), keys.swizzle_dyn(rows[child]), amplitude)
-}
-
-/// The keys of eight columns and eight rows from `first` on.
-#[inline(always)]
-fn keys_from<S: Simd>(simd: S, level: &Level, [x, y]: [i64; 2]) -> u32x16<S> {
-    let first_low = by_axis(simd, x as u32, y as u32);
-    let low = first_low + u32x16::from_fn(simd, |lane| lane as u32 % 8);
-    let first_high = by_axis(simd, (x >> 32) as u32, (y >> 32) as u32);
-    let high = low.simd_lt(first_low).select(first_high + 1, first_high);
-    let [east, north] = [level.axes[0].seed.0, level.axes[1].seed.0];
-    keys(low, high, [by_axis(simd, east[0], north[0]), by_axis(simd, east[1], north[1])])
-}
-
-#[inline(always)]
-fn by_axis<S: Simd>(simd: S, east: u32, north: u32) -> u32x16<S> {
-    fearless_simd::u32x8::splat(simd, east).combine(north)
 }

@@ -1,8 +1,12 @@
 //! The numbers that define a world.
 
+use super::guide::Guide;
 use super::shaping::{Curve, Erosion, check_range};
 use crate::error::Error;
 use crate::limits::{MAX_COORDINATE, MAX_ITERATIONS, MAX_LATTICE_INDEX};
+
+/// For corners and guides. It leaves room for the steepest curves.
+pub(super) const MAX_STARTING_HEIGHT: f64 = MAX_COORDINATE / 1e6;
 
 /// The samples of a textbook map after `iterations` steps: (2^n + 1)².
 ///
@@ -99,7 +103,7 @@ impl From<Corners> for [f64; 4] {
 }
 
 /// Everything that decides a world's heights. Start from [`Recipe::new`],
-/// [`Recipe::of_landscape`] or [`Recipe::textbook`], then change any field;
+/// [`Recipe::of_landscape`], [`Recipe::textbook`] or [`Recipe::guided`], then change any field;
 /// [`Terrain::new`](crate::Terrain::new) validates the result.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -110,6 +114,8 @@ pub struct Recipe {
     pub style: Style,
     /// Metres between samples. It only stretches the map: heights do not depend on it.
     pub cell_size: f64,
+    /// Where lattice point (0, 0) stands, in metres. Heights do not depend on it either.
+    pub position: [f64; 2],
     /// Cells between the coarsest points: a power of two up to 2^30.
     pub feature_size: u64,
     /// The bound of the coarsest displacement in metres: 1e-9 to 1e9. All other displacements
@@ -120,6 +126,8 @@ pub struct Recipe {
     pub roughness: f64,
     /// Replaces the coarsest points, and is mirrored outside its square.
     pub corners: Option<Corners>,
+    /// The same from a whole map. It excludes corners and a period.
+    pub guide: Option<Guide>,
     /// Makes the world repeat after this many cells east and north: multiples of the feature size.
     pub period: Option<[u64; 2]>,
     /// Iterations left out at the fine end, up to log2 of the feature size. Each doubles the
@@ -180,9 +188,14 @@ impl Recipe {
         }
         let corners = self.corners.map(<[f64; 4]>::from);
         for &height in corners.iter().flatten() {
-            // Leaves room for the steepest curves.
-            let reach = MAX_COORDINATE / 1e6;
-            check_range("a corner's height", height, -reach..=reach)?;
+            check_range("a corner's height", height, -MAX_STARTING_HEIGHT..=MAX_STARTING_HEIGHT)?;
+        }
+        if let Some(guide) = &self.guide
+            && (corners.is_some() || self.period.is_some())
+        {
+            let [width, height] = guide.size();
+            let remedy = "a world with a guide can neither have corners nor wrap";
+            return Err(Error::invalid("the guide", format_args!("{width}x{height}"), remedy));
         }
         if let Some(period) = self.period {
             let fits = |cells: u64| {

@@ -1,16 +1,13 @@
 //! Fills a window of any size, tile by tile. Each tile is refined from the coarsest level on its
 //! own, which repeats a little work at its border but keeps all of it in cache.
 
-use super::erosion::{Eroder, RING};
-use super::hash::noise;
-use super::patch::{LANES, Patch, Span, load};
-use super::plan::{Level, Plan};
-use super::subdivide::{Row, Subdivider};
+use super::patch::{Patch, Span};
+use super::plan::Plan;
+use super::refine::{Refiner, Sink};
 use crate::limits::MAX_ITERATIONS;
 use crate::math::Region;
 use crate::parallel::for_each_chunk;
-use crate::simd::{SimdPath, dispatch};
-use fearless_simd::{Simd, f32x16, prelude::*};
+use crate::simd::SimdPath;
 use std::cell::RefCell;
 
 /// Width and height. Erosion has a wider border and more buffers, so its tiles are squarer.
@@ -21,9 +18,7 @@ const ERODED_TILE: [usize; 2] = [256, 128];
 struct Workspace {
     coarse: Patch,
     fine: Patch,
-    subdivider: Subdivider,
-    eroder: Eroder,
-    keys: [Vec<u32>; 2],
+    refiner: Refiner,
 }
 
 thread_local! {
@@ -32,126 +27,48 @@ thread_local! {
 
 /// `out` has one value per sample of `region`, north row first.
 pub(crate) fn fill(plan: &Plan, path: SimdPath, region: Region, out: &mut [f32]) {
-    let ([west, south], [width, height]) = (region.origin(), region.size());
-    let [tile_width, tile_height] = if plan.is_eroded() { ERODED_TILE } else { PLAIN_TILE };
-    // Equal shares, or a map of 2^n + 1 would end in a tile that is all border.
-    let tile_width = width.div_ceil((width / tile_width).max(1));
+    let (width, [_, tile_height]) = (region.size()[0], tile_size(plan));
     for_each_chunk(out, width.saturating_mul(tile_height), |first, band| {
-        let north = south + (height - 1 - first / width) as i64;
-        let south = north + 1 - (band.len() / width) as i64;
-        WORKSPACE.with_borrow_mut(|workspace| {
-            for column in (0..width).step_by(tile_width) {
-                let east = west + (width.min(column + tile_width) - 1) as i64;
-                let tile = Span { first: [west + column as i64, south], last: [east, north] };
-                dispatch!(path, simd => workspace.fill_tile(simd, plan, tile, &mut band[column..], width));
-            }
-        });
+        let rows = band.len() / width;
+        let south = region.last()[1] + 1 - (first / width + rows) as i64;
+        fill_band(plan, path, Region::new([region.origin()[0], south], [width, rows]), band);
     });
 }
 
-impl Workspace {
-    #[inline(always)]
-    fn fill_tile<S: Simd>(
-        &mut self,
-        simd: S,
-        plan: &Plan,
-        tile: Span,
-        out: &mut [f32],
-        stride: usize,
-    ) {
-        let mut spans = [Span::default(); MAX_ITERATIONS as usize + 1];
-        let mut needed = tile;
-        for (span, level) in spans.iter_mut().zip(&plan.levels).rev() {
-            *span = needed.widened(if level.erosion.is_some() { RING as i64 } else { 0 });
-            needed = span.parents();
+/// The same on the calling thread, for a region of few rows.
+pub(crate) fn fill_band(plan: &Plan, path: SimdPath, region: Region, out: &mut [f32]) {
+    let ([west, south], width) = (region.origin(), region.size()[0]);
+    // Equal shares, or a map of 2^n + 1 would end in a tile that is all border.
+    let tile_width = width.div_ceil((width / tile_size(plan)[0]).max(1));
+    WORKSPACE.with_borrow_mut(|workspace| {
+        for column in (0..width).step_by(tile_width) {
+            let east = west + (width.min(column + tile_width) - 1) as i64;
+            let span =
+                Span { first: [west + column as i64, south], last: [east, region.last()[1]] };
+            workspace.fill_tile(
+                plan,
+                path,
+                Sink { span, heights: &mut out[column..], stride: width },
+            );
         }
-
-        self.lay_coarsest(simd, plan, &plan.levels[0], spans[0]);
-        for (number, (level, &span)) in plan.levels.iter().zip(&spans).enumerate().skip(1) {
-            if let Some(curve) = &level.base_curve {
-                for index in (0..self.coarse.stride * self.coarse.span.len(1)).step_by(LANES) {
-                    self.coarse.store(index, curve.apply(load(simd, &self.coarse.values, index)));
-                }
-            }
-            self.subdivider.prepare(simd, plan.style, level, &self.coarse, span);
-            self.fine.reshape(span);
-            // Rows of a last, uneroded level are final, and leave while they are still in cache.
-            let is_final = number + 1 == plan.levels.len() && level.erosion.is_none();
-            for row in (0..span.len(1)).rev() {
-                let y = span.first[1] + row as i64;
-                let heights = self.fine.row_mut(if is_final { 0 } else { row });
-                let destination = if is_final {
-                    out[(tile.last[1] - y) as usize * stride..].as_ptr()
-                } else {
-                    heights.as_ptr()
-                };
-                let row = Row { heights, destination };
-                self.subdivider.make_row(simd, plan.style, level, &self.coarse, y, row);
-                if is_final {
-                    emit_row(
-                        simd,
-                        plan,
-                        self.fine.tail(tile.first[0], span.first[1]),
-                        tile,
-                        y,
-                        out,
-                        stride,
-                    );
-                }
-            }
-            if is_final {
-                return;
-            }
-            if let Some(erosion) = &level.erosion {
-                self.eroder.erode(simd, level, erosion, &mut self.fine);
-            }
-            std::mem::swap(&mut self.coarse, &mut self.fine);
-        }
-        for y in tile.first[1]..=tile.last[1] {
-            emit_row(simd, plan, self.coarse.tail(tile.first[0], y), tile, y, out, stride);
-        }
-    }
-
-    #[inline(always)]
-    fn lay_coarsest<S: Simd>(&mut self, simd: S, plan: &Plan, level: &Level, span: Span) {
-        self.coarse.reshape(span);
-        let [west, south] = span.first;
-        let [columns, rows] = &mut self.keys;
-        level.axes[0].fill_keys(simd, self.coarse.stride, |x| west + x, columns);
-        level.axes[1].fill_keys(simd, span.len(1), |y| south + y, rows);
-        for (row, &row_key) in rows[..span.len(1)].iter().enumerate() {
-            for (heights, x) in
-                self.coarse.row_mut(row).chunks_exact_mut(LANES).zip((0..).step_by(LANES))
-            {
-                let starting = match plan.corners {
-                    // Mirroring a single cell makes its corners alternate, and `west` is even.
-                    Some(corners) => f32x16::from_fn(simd, |lane| {
-                        corners[((south + row as i64) & 1) as usize][lane & 1]
-                    }),
-                    None => noise(load(simd, columns, x), row_key, level.amplitude),
-                };
-                starting.store_slice(heights);
-            }
-        }
-    }
+    });
 }
 
-/// Finishes row `y` of the tile, which `heights` starts with, into its place in `out`.
-#[inline(always)]
-fn emit_row<S: Simd>(
-    simd: S,
-    plan: &Plan,
-    heights: &[f32],
-    tile: Span,
-    y: i64,
-    out: &mut [f32],
-    stride: usize,
-) {
-    let out = &mut out[(tile.last[1] - y) as usize * stride..][..tile.len(0)];
-    let (whole, rest) = out.as_chunks_mut::<LANES>();
-    for (out, heights) in whole.iter_mut().zip(heights.as_chunks().0) {
-        plan.finish(f32x16::load_array_ref(simd, heights)).store_array(out);
+fn tile_size(plan: &Plan) -> [usize; 2] {
+    if plan.is_eroded() { ERODED_TILE } else { PLAIN_TILE }
+}
+
+impl Workspace {
+    fn fill_tile(&mut self, plan: &Plan, path: SimdPath, mut sink: Sink<'_>) {
+        let mut spans = [Span::default(); MAX_ITERATIONS as usize + 1];
+        let mut needed = sink.span;
+        for (span, level) in spans.iter_mut().zip(&plan.levels).rev() {
+            (*span, needed) = (needed, level.parents(needed));
+        }
+        for (number, &span) in spans[..plan.levels.len()].iter().enumerate() {
+            let sink = (number == plan.finest()).then_some(&mut sink);
+            self.refiner.refine((plan, path), (number, span), (&self.coarse, &mut self.fine), sink);
+            std::mem::swap(&mut self.coarse, &mut self.fine);
+        }
     }
-    let last: f32x16<S> = plan.finish(load(simd, heights, whole.len() * LANES));
-    rest.copy_from_slice(&last.as_slice()[..rest.len()]);
 }

@@ -1,4 +1,4 @@
-//! The field as a tree of triangles, for shape queries.
+//! Any ground as a tree of triangles, for shape queries.
 //!
 //! A node is a rectangle of cells. Its children are its shares of the smallest aligned blocks of
 //! which it spans at most 4 × 4, so a small query starts right at its cells. Up to 2 × 2 cells
@@ -7,35 +7,40 @@
 use super::HeightField;
 use super::grid::FacetId;
 use super::index::Index;
-use crate::math::exact::height_over;
-use crate::math::{Vec3, greater, lesser};
+use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
 use crate::query::triangle_tree::{Children, Face, MAX_CHILDREN, Node, TriangleTree};
 use crate::query::{Geometry, QueryOptions};
 use crate::volume::Aabb;
 
+/// Ground by its cells. Local indices count from the south-west sample of `extent`.
+pub trait Ground {
+    /// The samples that local indices can name.
+    fn extent(&self) -> (Region, &Lattice);
+
+    fn surface(&self) -> Option<Aabb>;
+
+    fn solid_depth(&self) -> f64;
+
+    /// The west, south, east and north cell of those that may meet the box when seen from above.
+    fn cells_under(&self, within: &Aabb) -> Option<[u32; 4]>;
+
+    /// Announces that the ranges of these blocks are about to be asked for.
+    fn approach(&self, _level: u32, _blocks: [u32; 4]) {}
+
+    /// Holds the block that is 4 to the power of `level` cells wide; inverted if that is all holes.
+    fn block_range(&self, level: u32, x: usize, y: usize) -> [f64; 2];
+
+    /// The cell must lie within the extent.
+    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face>;
+
+    fn height_under(&self, position: [f64; 2]) -> Option<f64>;
+
+    fn stops(&self, ray: &Ray) -> bool;
+
+    fn buries(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
+}
+
 impl HeightField {
-    #[inline(always)]
-    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face> {
-        let (grid, id) = (&self.tracer.grid, FacetId { cell: Index::new(x, y), north_west });
-        let facet = grid.facet(id);
-        (!facet.touches_hole()).then(|| Face { corners: facet.triangle().0, part: grid.part(id) })
-    }
-
-    /// Of the block that is 4 to the power of `level` cells wide; inverted if it is all holes.
-    #[inline(always)]
-    fn height_range(&self, level: u32, x: usize, y: usize) -> [f32; 2] {
-        if level > 0 {
-            let [lows, highs] =
-                &self.tracer.tree.node(level as usize - 1, Index::new(x, y).parent()).0;
-            return [lows[y % 4 * 4 + x % 4], highs[y % 4 * 4 + x % 4]];
-        }
-        let grid = &self.tracer.grid;
-        let samples = &grid.heights[grid.offset(x, y + 1)..][..grid.width() + 2];
-        let corners = [samples[0], samples[1], samples[grid.width()], samples[grid.width() + 1]];
-        let widen = |[low, high]: [f32; 2], height| [lesser(height, low), greater(height, high)];
-        corners.into_iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen)
-    }
-
     /// The first and the last cell along an axis that may meet the span.
     #[inline(always)]
     fn cells_along(&self, axis: usize, low: f64, high: f64) -> Option<[u32; 2]> {
@@ -50,21 +55,78 @@ impl HeightField {
     }
 }
 
-impl TriangleTree for HeightField {
-    fn surface_bounds(&self) -> Option<Aabb> {
+impl Ground for HeightField {
+    #[inline(always)]
+    fn extent(&self) -> (Region, &Lattice) {
+        (self.tracer.grid.region, &self.tracer.grid.lattice)
+    }
+
+    fn surface(&self) -> Option<Aabb> {
         self.bounds()
     }
 
     #[inline]
-    fn depth_of_solid(&self) -> f64 {
+    fn solid_depth(&self) -> f64 {
         self.thickness
     }
 
     #[inline]
-    fn start(&self, within: &Aabb) -> Option<Node> {
+    fn cells_under(&self, within: &Aabb) -> Option<[u32; 4]> {
         let [west, east] = self.cells_along(0, within.min().x, within.max().x)?;
         let [south, north] = self.cells_along(1, within.min().y, within.max().y)?;
-        Some(Node([west, south, east, north]))
+        Some([west, south, east, north])
+    }
+
+    #[inline(always)]
+    fn block_range(&self, level: u32, x: usize, y: usize) -> [f64; 2] {
+        if level > 0 {
+            let [lows, highs] =
+                &self.tracer.tree.node(level as usize - 1, Index::new(x, y).parent()).0;
+            return [lows[y % 4 * 4 + x % 4], highs[y % 4 * 4 + x % 4]].map(f64::from);
+        }
+        let grid = &self.tracer.grid;
+        let samples = &grid.heights[grid.offset(x, y + 1)..][..grid.width() + 2];
+        range_of(&[samples[0], samples[1], samples[grid.width()], samples[grid.width() + 1]])
+    }
+
+    #[inline(always)]
+    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face> {
+        self.tracer.grid.face(FacetId { cell: Index::new(x, y), north_west })
+    }
+
+    fn height_under(&self, position: [f64; 2]) -> Option<f64> {
+        self.height_at(position)
+    }
+
+    fn stops(&self, ray: &Ray) -> bool {
+        self.cast_ray_any(ray)
+    }
+
+    fn buries(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        self.tracer.grid.parts_over(point, self.thickness).any(|part| options.accepts(part))
+    }
+}
+
+/// Inverted if all are holes.
+#[inline(always)]
+pub(crate) fn range_of<'a>(heights: impl IntoIterator<Item = &'a f32>) -> [f64; 2] {
+    let widen = |[low, high]: [f32; 2], &height| [lesser(height, low), greater(height, high)];
+    heights.into_iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen).map(f64::from)
+}
+
+impl<T: Ground> TriangleTree for T {
+    fn surface_bounds(&self) -> Option<Aabb> {
+        self.surface()
+    }
+
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        self.solid_depth()
+    }
+
+    #[inline]
+    fn start(&self, within: &Aabb) -> Option<Node> {
+        self.cells_under(within).map(Node)
     }
 
     #[inline]
@@ -86,17 +148,17 @@ impl TriangleTree for HeightField {
     }
 
     #[inline]
-    fn open(&self, Node([west, south, east, north]): Node, children: &mut Children) {
+    fn open(&self, Node(cells @ [west, south, east, north]): Node, children: &mut Children) {
         let mut shift = 0;
         while (east >> shift) - (west >> shift) > 3 || (north >> shift) - (south >> shift) > 3 {
             shift += 2;
         }
-        let grid = &self.tracer.grid;
+        self.approach(shift / 2, cells.map(|cell| cell >> shift));
+        let (region, lattice) = self.extent();
         let span = |axis: usize, block: u32, [first, last]: [u32; 2]| {
             let cells = [first.max(block << shift), last.min(block << shift | ((1 << shift) - 1))];
-            let line = |local: u32| {
-                grid.lattice.coordinate(axis, grid.region.origin()[axis] + i64::from(local))
-            };
+            let line =
+                |local: u32| lattice.coordinate(axis, region.origin()[axis] + i64::from(local));
             (cells, [line(cells[0]), line(cells[1] + 1)])
         };
         children.count = 0;
@@ -104,7 +166,7 @@ impl TriangleTree for HeightField {
             let (rows, along_y) = span(1, y, [south, north]);
             for x in west >> shift..(east >> shift) + 1 {
                 let (columns, along_x) = span(0, x, [west, east]);
-                let heights = self.height_range(shift / 2, x as usize, y as usize).map(f64::from);
+                let heights = self.block_range(shift / 2, x as usize, y as usize);
                 let lane = children.count % MAX_CHILDREN;
                 for (axis, [low, high]) in [along_x, along_y, heights].into_iter().enumerate() {
                     (children.low[axis][lane], children.high[axis][lane]) = (low, high);
@@ -120,14 +182,15 @@ impl TriangleTree for HeightField {
         /// How far west and south of a sample the cell of each triangle at it starts.
         const AROUND: [(usize, usize, bool); 6] =
             [(0, 0, false), (0, 0, true), (1, 0, false), (0, 1, true), (1, 1, false), (1, 1, true)];
-        let (grid, Some([x, y])) = (&self.tracer.grid, face.part.cell()) else { return };
-        let ([first_x, first_y], north_west) =
-            (grid.region.origin(), face.part.triangle() == Some(1));
+        let ((region, _), Some([x, y])) = (self.extent(), face.part.cell()) else { return };
+        let ([first_x, first_y], [width, height]) = (region.origin(), region.size());
         let cell = Index::new((x - first_x) as usize, (y - first_y) as usize);
-        let [x, y] = FacetId { cell, north_west }.corners()[corner];
+        let [x, y] =
+            FacetId { cell, north_west: face.part.triangle() == Some(1) }.corners()[corner];
         for (west, south, north_west) in AROUND {
             if let (Some(x), Some(y)) = (x.checked_sub(west), y.checked_sub(south))
-                && grid.holds_square(x, y, 2)
+                && x + 1 < width
+                && y + 1 < height
                 && let Some(face) = self.face_at(x, y, north_west)
                 && !visit(&face)
             {
@@ -137,17 +200,14 @@ impl TriangleTree for HeightField {
     }
 
     fn ground_height(&self, point: Vec3) -> Option<f64> {
-        self.height_at([point.x, point.y])
+        self.height_under([point.x, point.y])
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.stops(ray)
     }
 
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
-        let grid = &self.tracer.grid;
-        grid.facets_at([point.x, point.y]).any(|id| {
-            let corners = grid.facet(id).triangle().0;
-            let lifted = point + Vec3::Z * self.thickness;
-            height_over(corners, point) <= 0.0
-                && (self.thickness.is_infinite() || height_over(corners, lifted) >= 0.0)
-                && options.accepts(grid.part(id))
-        })
+        self.buries(point, options)
     }
 }

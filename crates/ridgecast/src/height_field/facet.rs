@@ -3,12 +3,12 @@
 //! Its legs run along the axes, which makes the plain f64 test a third as long as that of a
 //! general triangle. Whatever that test cannot be sure of goes to the same exact one.
 
-use crate::math::{Ray, Vec3, greater, lesser};
+use crate::math::{Lattice, Ray, Vec3, greater, lesser};
 use crate::query::triangle::{CERTAIN_EDGE, Glance, PLANE_ROUNDING, Strike, Triangle};
 use crate::query::{Hit, Part};
 
 #[derive(Clone, Copy)]
-pub(super) struct Facet {
+pub(crate) struct Facet {
     pub south_west: Vec3,
     pub north_east: Vec3,
     /// The height of the corner with the right angle.
@@ -19,6 +19,31 @@ pub(super) struct Facet {
 }
 
 impl Facet {
+    /// From the heights of a cell's west and east corners, in its south and its north row.
+    #[inline(always)]
+    pub fn new(
+        lattice: &Lattice,
+        cell: [i64; 2],
+        [south_row, north_row]: [&[f32; 2]; 2],
+        north_west: bool,
+    ) -> Self {
+        let [[west, south], [east, north]] = lattice.cell_corners(cell);
+        // Choosing by address avoids a branch that would be mispredicted half the time.
+        let leg_row = std::hint::select_unpredictable(north_west, north_row, south_row);
+        let leg_column = usize::from(!north_west);
+        let rise = |to: f32, from: f32| f64::from(to) - f64::from(from);
+        Self {
+            south_west: Vec3::new(west, south, south_row[0].into()),
+            north_east: Vec3::new(east, north, north_row[1].into()),
+            third_height: leg_row[leg_column].into(),
+            rise: [
+                rise(leg_row[1], leg_row[0]),
+                rise(north_row[leg_column], south_row[leg_column]),
+            ],
+            north_west,
+        }
+    }
+
     #[inline(always)]
     pub fn triangle(&self) -> Triangle {
         let Self { south_west: first, north_east: last, third_height, .. } = *self;

@@ -2,13 +2,16 @@
 
 use super::facet::Facet;
 use super::index::Index;
-use crate::math::{Lattice, Region, Vec3};
-use crate::query::Part;
+use crate::math::exact::height_over;
+use crate::math::{Lattice, Ray, Region, Vec3};
+use crate::query::triangle::Place;
+use crate::query::triangle_tree::Face;
+use crate::query::{Crossing, Part};
 
 /// Heights with their place in the world. Local indices count east and north from the south-west
 /// sample; storage has the north row first.
 #[derive(Clone)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     pub heights: Vec<f32>,
     pub region: Region,
     pub lattice: Lattice,
@@ -16,7 +19,7 @@ pub(super) struct Grid {
 
 /// One triangle, by its cell's south-west sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct FacetId {
+pub(crate) struct FacetId {
     pub cell: Index,
     pub north_west: bool,
 }
@@ -83,24 +86,50 @@ impl Grid {
     /// lattice agree on their shared vertices.
     #[inline(always)]
     pub fn facet(&self, FacetId { cell, north_west }: FacetId) -> Facet {
-        let [[west, south], [east, north]] = self.lattice.cell_corners(self.lattice_index(cell));
         let width = self.width() as u32 as usize;
         let samples = &self.heights[self.offset(cell.x(), cell.y() + 1)..][..width + 2];
-        // Choosing by address avoids a branch that would be mispredicted half the time.
-        let (north_row, south_row) = (&samples[..2], &samples[width..]);
-        let leg_row = std::hint::select_unpredictable(north_west, north_row, south_row);
-        let leg_column = usize::from(!north_west);
-        let rise = |to: f32, from: f32| f64::from(to) - f64::from(from);
-        Facet {
-            south_west: Vec3::new(west, south, south_row[0].into()),
-            north_east: Vec3::new(east, north, north_row[1].into()),
-            third_height: leg_row[leg_column].into(),
-            rise: [
-                rise(leg_row[1], leg_row[0]),
-                rise(north_row[leg_column], south_row[leg_column]),
-            ],
-            north_west,
-        }
+        let row = |start: usize| samples[start..].first_chunk().unwrap_or(&[f32::NAN; 2]);
+        Facet::new(&self.lattice, self.lattice_index(cell), [row(width), row(0)], north_west)
+    }
+
+    /// The facet of a cell that lies within the map.
+    #[inline(always)]
+    pub fn id_of(&self, [x, y]: [i64; 2], north_west: bool) -> FacetId {
+        let [first_x, first_y] = self.region.origin();
+        FacetId { cell: Index::new((x - first_x) as usize, (y - first_y) as usize), north_west }
+    }
+
+    #[inline(always)]
+    pub fn face(&self, id: FacetId) -> Option<Face> {
+        let facet = self.facet(id);
+        (!facet.touches_hole()).then(|| Face { corners: facet.triangle().0, part: self.part(id) })
+    }
+
+    pub fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {
+        let facet = self.facet(id);
+        let strike = facet.strike(ray)?;
+        let on_rim =
+            matches!(strike.place, Place::Boundary { corners, .. } if self.is_rim(id, corners));
+        Some(Crossing::new(facet.hit(ray, strike.t, self.part(id)), strike, on_rim))
+    }
+
+    pub fn height_at(&self, position @ [x, y]: [f64; 2]) -> Option<f64> {
+        Some(self.facet(self.facet_at(position)?).point_over(x, y).0.z)
+    }
+
+    pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
+        Some(self.facet(self.facet_at(position)?).normal())
+    }
+
+    /// The parts whose solids, `thickness` deep, hold the point.
+    pub fn parts_over(&self, point: Vec3, thickness: f64) -> impl Iterator<Item = Part> {
+        let holds = move |id: &FacetId| {
+            let corners = self.facet(*id).triangle().0;
+            height_over(corners, point) <= 0.0
+                && (thickness.is_infinite()
+                    || height_over(corners, point + Vec3::Z * thickness) >= 0.0)
+        };
+        self.facets_at([point.x, point.y]).filter(holds).map(|id| self.part(id))
     }
 
     #[inline(always)]
@@ -109,12 +138,12 @@ impl Grid {
     }
 
     /// Whether the facet lies within the map and touches no hole.
-    pub fn has(&self, facet: FacetId) -> bool {
+    fn has(&self, facet: FacetId) -> bool {
         self.holds_square(facet.cell.x(), facet.cell.y(), 2) && !self.facet(facet).touches_hole()
     }
 
     /// Whether a triangle is missing beside the edge or vertex that `corner_bits` picks from `facet`.
-    pub fn is_rim(&self, facet: FacetId, corner_bits: u8) -> bool {
+    fn is_rim(&self, facet: FacetId, corner_bits: u8) -> bool {
         let corners = facet.corners();
         let picked = || (0..3).filter(|bit| corner_bits >> bit & 1 == 1).map(|bit| corners[bit]);
         if picked().all(|[x, _]| x == 0) || picked().all(|[_, y]| y == 0) {
@@ -129,12 +158,12 @@ impl Grid {
     }
 
     /// The facet that a vertical ray through the point hits.
-    pub fn facet_at(&self, point: [f64; 2]) -> Option<FacetId> {
+    fn facet_at(&self, point: [f64; 2]) -> Option<FacetId> {
         self.facets_at(point).next()
     }
 
     /// All that it meets, of which there are several on an edge or vertex.
-    pub fn facets_at(&self, point: [f64; 2]) -> impl Iterator<Item = FacetId> {
+    fn facets_at(&self, point: [f64; 2]) -> impl Iterator<Item = FacetId> {
         let facets =
             self.cells_at(point).into_iter().flat_map(|[first, last]| facets_of_cells(first, last));
         facets.filter(move |&facet| self.has(facet) && self.facet(facet).triangle().covers(point))

@@ -3,7 +3,7 @@
 /// Counts east and north from the south-west one. It is one word, since the compiler would move a
 /// pair through vector registers, which doubles the latency of a tree walk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Index(u64);
+pub(crate) struct Index(u64);
 
 impl Index {
     const WITHIN_PARENT: u64 = Self::new(3, 3).0;

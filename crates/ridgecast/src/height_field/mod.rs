@@ -2,11 +2,11 @@
 
 mod batch;
 mod beam;
-mod blocks;
+pub(crate) mod blocks;
 mod candidates;
 mod course;
-mod facet;
-mod grid;
+pub(crate) mod facet;
+pub(crate) mod grid;
 mod heading;
 mod index;
 mod leaf;
@@ -20,9 +20,12 @@ mod tree;
 mod walk;
 
 use crate::bvh::Visits;
+use crate::chunk::{Chunk, ChunkMesh};
+use crate::edit::Edit;
 use crate::error::Error;
-use crate::limits::MAX_COORDINATE;
+use crate::limits::{MAX_COORDINATE, MAX_LATTICE_INDEX};
 use crate::math::{Lattice, Ray, Region, Vec3};
+use crate::memory;
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::simd::{SimdPath, dispatch};
@@ -53,7 +56,7 @@ use tree::{BRANCHING, HeightTree};
 #[derive(Clone)]
 pub struct HeightField {
     tracer: Tracer,
-    has_heights: bool,
+
     thickness: f64,
     path: SimdPath,
 }
@@ -69,42 +72,31 @@ impl HeightField {
     /// If the number of heights is not width × height, a height is infinite, or anything is
     /// outside the [`limits`](crate::limits).
     pub fn new(
-        mut heights: Vec<f32>,
+        heights: Vec<f32>,
         region: impl Into<Region>,
         lattice: impl Into<Lattice>,
     ) -> Result<Self, Error> {
-        let (region, lattice) = (region.into(), lattice.into());
-        let path = SimdPath::current()?;
-        let count = region.sample_count()?;
-        let [width, height] = region.size();
-        if heights.len() != count {
-            let remedy = format!("a map of {width}x{height} needs {count}");
-            return Err(Error::invalid("the number of heights", heights.len(), remedy));
-        }
+        Self::on_path(heights, region.into(), lattice.into(), SimdPath::current()?)
+    }
+
+    pub(crate) fn on_path(
+        mut heights: Vec<f32>,
+        region: Region,
+        lattice: Lattice,
+        path: SimdPath,
+    ) -> Result<Self, Error> {
+        region.check_len(heights.len())?;
         lattice.validate()?;
         heights.shrink_to_fit();
 
         let grid = Grid { heights, region, lattice };
         let tree = HeightTree::build(&grid, path)?;
-        let [lowest, highest] = tree.height_range().map(f64::from);
+        let [lowest, highest] = tree.height_range.map(f64::from);
         if lowest < -MAX_COORDINATE || highest > MAX_COORDINATE {
             return Err(first_bad_height(&grid));
         }
-        let has_heights = lowest <= highest;
-        let [lowest, highest] = if has_heights { [lowest, highest] } else { [0.0; 2] };
-        let [first_x, first_y] = region.origin();
-        let [west, south] = lattice.position([first_x, first_y]);
-        let [east, north] =
-            lattice.position([first_x + width as i64 - 1, first_y + height as i64 - 1]);
-        let bounds =
-            Aabb::from_ordered(Vec3::new(west, south, lowest), Vec3::new(east, north, highest));
-        let frame = Frame::new(&grid, bounds);
-        Ok(Self {
-            tracer: Tracer { grid, tree, frame },
-            has_heights,
-            thickness: f64::INFINITY,
-            path,
-        })
+        let frame = Frame::new(&grid, bounds_of(&grid, &tree));
+        Ok(Self { tracer: Tracer { grid, tree, frame }, thickness: f64::INFINITY, path })
     }
 
     /// Makes the ground solid only to `metres` below its surface, which leaves room for caves. By
@@ -113,15 +105,7 @@ impl HeightField {
     /// # Errors
     /// Unless the thickness is above zero.
     pub fn with_thickness(self, metres: f64) -> Result<Self, Error> {
-        match metres > 0.0 {
-            true => Ok(Self {
-                thickness: if metres > MAX_COORDINATE { f64::INFINITY } else { metres },
-                ..self
-            }),
-            false => {
-                Err(Error::invalid("the ground's thickness", metres, "use more than zero metres"))
-            }
-        }
+        Ok(Self { thickness: checked_thickness(metres)?, ..self })
     }
 
     /// How far below its surface the ground is solid.
@@ -152,14 +136,89 @@ impl HeightField {
     /// The height of the surface at `[x, y]`, as a vertical ray finds it; `None` over a hole or
     /// outside the field.
     pub fn height_at(&self, position: [f64; 2]) -> Option<f64> {
-        let facet = self.tracer.grid.facet(self.tracer.grid.facet_at(position)?);
-        Some(facet.point_over(position[0], position[1]).0.z)
+        self.tracer.grid.height_at(position)
     }
 
     /// The upward unit normal of the triangle at `[x, y]`; `None` where
     /// [`height_at`](Self::height_at) is.
     pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
-        Some(self.tracer.grid.facet(self.tracer.grid.facet_at(position)?).normal())
+        self.tracer.grid.normal_at(position)
+    }
+
+    /// Changes the ground, in time that follows the area of the edit. What of the edit lies beyond the
+    /// field is left out, so one edit can be applied to each of several tiles.
+    ///
+    /// Gives the smallest region that holds every changed sample, or `None` if there is none.
+    ///
+    /// # Errors
+    /// If the edit reaches off the lattice, or would take a height past the [`limits`](crate::limits).
+    /// The field then stays as it was.
+    pub fn edit(&mut self, edit: &Edit) -> Result<Option<Region>, Error> {
+        let (whole, lattice) = (self.region(), self.lattice());
+        let Some(region) =
+            edit.footprint(&lattice, MAX_LATTICE_INDEX)?.and_then(|all| all.overlap(&whole))
+        else {
+            return Ok(None);
+        };
+        let mut before = memory::zeroed(region.sample_count()?)?;
+        region.paste(&mut before, &whole, self.heights());
+        let after = edit.applied(&lattice, region, &before)?;
+        self.write(region, &after);
+        Ok(region.of_differences(&before, &after))
+    }
+
+    /// The triangles of a chunk, for drawing. Coarser levels take every second, fourth or eighth
+    /// sample. What of the chunk lies beyond the field is a hole.
+    ///
+    /// # Errors
+    /// If the chunk reaches off the lattice, or memory is refused.
+    pub fn chunk(&self, chunk: &Chunk) -> Result<ChunkMesh, Error> {
+        let whole = self.region();
+        chunk.mesh(&self.lattice(), MAX_LATTICE_INDEX, |level, points| {
+            let sample = |point: [i64; 2]| match point.map(|index| index << level) {
+                index if whole.contains(&Region::new(index, [1, 1])) => {
+                    self.heights()[whole.offset(index)]
+                }
+                _ => f32::NAN,
+            };
+            Ok(points.indices().map(sample).collect())
+        })
+    }
+
+    /// Takes the heights of a region where it overlaps the field. They must be within the limits.
+    pub(crate) fn write(&mut self, region: Region, heights: &[f32]) {
+        let Tracer { grid, tree, frame } = &mut self.tracer;
+        let Some(shared) = grid.region.overlap(&region) else { return };
+        grid.region.paste(&mut grid.heights, &region, heights);
+        let local = |index: [i64; 2]| {
+            [0, 1].map(|axis| (index[axis] - grid.region.origin()[axis]) as usize)
+        };
+        tree.refit(grid, self.path, local(shared.origin()), local(shared.last()));
+        *frame = Frame::new(grid, bounds_of(grid, tree));
+    }
+
+    /// The lowest and the highest height; inverted if every sample is a hole.
+    pub(crate) fn height_range(&self) -> [f32; 2] {
+        self.tracer.tree.height_range
+    }
+}
+
+/// Level at zero if there are no heights.
+fn bounds_of(grid: &Grid, tree: &HeightTree) -> Aabb {
+    let [lowest, highest] =
+        Some(tree.height_range).filter(|[low, high]| low <= high).unwrap_or_default();
+    let [west, south] = grid.lattice.position(grid.region.origin());
+    let [east, north] = grid.lattice.position(grid.region.last());
+    Aabb::from_ordered(
+        Vec3::new(west, south, lowest.into()),
+        Vec3::new(east, north, highest.into()),
+    )
+}
+
+pub(crate) fn checked_thickness(metres: f64) -> Result<f64, Error> {
+    match metres > 0.0 {
+        true => Ok(if metres > MAX_COORDINATE { f64::INFINITY } else { metres }),
+        false => Err(Error::invalid("the ground's thickness", metres, "use more than zero metres")),
     }
 }
 
@@ -175,7 +234,8 @@ fn first_bad_height(grid: &Grid) -> Error {
 
 impl Geometry for HeightField {
     fn bounds(&self) -> Option<Aabb> {
-        self.has_heights.then_some(self.tracer.frame.bounds)
+        let [lowest, highest] = self.height_range();
+        (lowest <= highest).then_some(self.tracer.frame.bounds)
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {

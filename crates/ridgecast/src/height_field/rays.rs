@@ -10,7 +10,7 @@ use super::probe::{Frame, Probe};
 use super::tree::HeightTree;
 use super::walk::Reached;
 use crate::math::Ray;
-use crate::query::triangle::{Glance, Place};
+use crate::query::triangle::Glance;
 use crate::query::{Crossing, Hit};
 use crate::simd::outlined;
 use fearless_simd::Simd;
@@ -159,17 +159,10 @@ impl Tracer {
             ray,
             #[inline(always)]
             |candidates| {
-                crossings.extend(candidates.filter_map(|id| self.crossing(ray, id)));
+                crossings.extend(candidates.filter_map(|id| self.grid.crossing(ray, id)));
                 Continue(())
             },
         );
-    }
-
-    fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {
-        let facet = self.grid.facet(id);
-        let strike = facet.strike(ray)?;
-        let on_rim = matches!(strike.place, Place::Boundary { corners, .. } if self.grid.is_rim(id, corners));
-        Some(Crossing::new(facet.hit(ray, strike.t, self.grid.part(id)), strike, on_rim))
     }
 
     /// The leaves that a ray looks into, up to the first with a hit.

@@ -20,16 +20,21 @@ impl Skyline {
         let empty = |columns| {
             memory::filled([f32::INFINITY, f32::NEG_INFINITY], width * height + columns + 1)
         };
-        let (mut along_x, mut along_y) = (empty(width)?, empty(height)?);
+        let mut skyline = Self {
+            ranges: [empty(width)?, empty(height)?],
+            strides: [height, width].map(|rows| rows as i32 + 1),
+        };
         for ((x, y), range) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).zip(ranges)
         {
-            along_x[x * (height + 1) + y + 1] = range;
-            along_y[y * (width + 1) + x + 1] = range;
+            skyline.set([x, y], range);
         }
-        Ok(Self {
-            ranges: [along_x, along_y],
-            strides: [height, width].map(|rows| rows as i32 + 1),
-        })
+        Ok(skyline)
+    }
+
+    #[inline]
+    pub fn set(&mut self, [x, y]: [usize; 2], range: [f32; 2]) {
+        self.ranges[0][x * self.strides[0] as usize + y + 1] = range;
+        self.ranges[1][y * self.strides[1] as usize + x + 1] = range;
     }
 
     /// The ranges, and the distance between columns. The first node is at index 1.

@@ -30,6 +30,12 @@ pub(super) struct Node(pub [[f32; 16]; 2]);
 impl Node {
     const EMPTY: Self = Self([[f32::INFINITY; 16], [f32::NEG_INFINITY; 16]]);
 
+    /// `x` and `y` count all nodes of the child's level.
+    fn set_child(&mut self, x: usize, y: usize, range: [f32; 2]) {
+        let (Self([lows, highs]), lane) = (self, y % BRANCHING * BRANCHING + x % BRANCHING);
+        [lows[lane], highs[lane]] = range;
+    }
+
     fn range(&self) -> [f32; 2] {
         let [lows, highs] = self.0;
         [
@@ -52,6 +58,8 @@ pub(super) struct HeightTree {
     nodes: Vec<Node>,
     levels: [Level; MAX_LEVELS],
     pub root_level: usize,
+    /// The lowest and the highest height; inverted if every sample is a hole.
+    pub height_range: [f32; 2],
 }
 
 impl HeightTree {
@@ -81,7 +89,32 @@ impl HeightTree {
         }
         let skyline =
             Skyline::new([columns, lowest_count / columns], nodes.iter().map(Node::range))?;
-        Ok(Self { skyline, nodes, levels, root_level })
+        let height_range = nodes[node_count - 1].range();
+        Ok(Self { skyline, nodes, levels, root_level, height_range })
+    }
+
+    /// Follows a change of the samples from one local index to another.
+    pub fn refit(&mut self, grid: &Grid, path: SimdPath, first: [usize; 2], last: [usize; 2]) {
+        let last_cell = grid.region.size().map(|samples| samples.saturating_sub(2));
+        let [mut west, mut south] = first.map(|at| at.saturating_sub(1) / CELLS_PER_NODE);
+        let [mut east, mut north] =
+            [0, 1].map(|axis| last[axis].min(last_cell[axis]) / CELLS_PER_NODE);
+        let columns = self.levels[0].columns as usize;
+        for y in south..=north {
+            let (first, nodes) = (y * columns + west, &mut self.nodes[y * columns..][west..=east]);
+            dispatch!(path, simd => fit_lowest_nodes(simd, grid, columns, first, nodes));
+            (west..).zip(nodes).for_each(|(x, node)| self.skyline.set([x, y], node.range()));
+        }
+        for level in 0..self.root_level {
+            let Level { first, columns } = self.levels[level + 1];
+            for (x, y) in (south..=north).flat_map(|y| (west..=east).map(move |x| (x, y))) {
+                let range = self.node(level, Index::new(x, y)).range();
+                let parent = first as usize + y / BRANCHING * columns as usize + x / BRANCHING;
+                self.nodes[parent].set_child(x, y, range);
+            }
+            [west, south, east, north] = [west, south, east, north].map(|at| at / BRANCHING);
+        }
+        self.height_range = self.nodes[self.nodes.len() - 1].range();
     }
 
     pub fn bytes(&self) -> usize {
@@ -95,21 +128,17 @@ impl HeightTree {
         let first = if level == 0 { 0 } else { first };
         &self.nodes[first as usize + at.x() + at.y() * columns as usize]
     }
-
-    /// The lowest and highest height; inverted if every sample is a hole.
-    pub fn height_range(&self) -> [f32; 2] {
-        self.nodes[self.nodes.len() - 1].range()
-    }
 }
 
 fn fit_parents(nodes: &mut [Node], children: Level, parents: Level) {
     let (below, above) = nodes.split_at_mut(parents.first as usize);
     for (y, row) in below[children.first as usize..].chunks(children.columns as usize).enumerate() {
         for (x, child) in row.iter().enumerate() {
-            let Node([lows, highs]) =
-                &mut above[y / BRANCHING * parents.columns as usize + x / BRANCHING];
-            let lane = y % BRANCHING * BRANCHING + x % BRANCHING;
-            [lows[lane], highs[lane]] = child.range();
+            above[y / BRANCHING * parents.columns as usize + x / BRANCHING].set_child(
+                x,
+                y,
+                child.range(),
+            );
         }
     }
 }

@@ -41,6 +41,12 @@ impl Lattice {
         self.origin[axis] + index as f64 * self.cell_size[axis]
     }
 
+    /// A coordinate as an index with a fraction. It is off by less than 1/64 anywhere on the lattice.
+    #[inline(always)]
+    pub(crate) fn place(&self, axis: usize, coordinate: f64) -> f64 {
+        (coordinate - self.origin[axis]) / self.cell_size[axis]
+    }
+
     /// The south-west and north-east corner of a cell, with the bits that `position` gives.
     #[inline(always)]
     pub(crate) fn cell_corners(&self, [x, y]: [i64; 2]) -> [[f64; 2]; 2] {

@@ -3,9 +3,9 @@
 use super::Mesh;
 use super::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_in_box;
-use crate::math::{Vec3, greater};
+use crate::math::{Ray, Vec3, greater};
 use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
-use crate::query::{Part, QueryOptions};
+use crate::query::{Geometry, Part, QueryOptions};
 use crate::volume::Aabb;
 
 impl TriangleTree for Mesh {
@@ -77,6 +77,10 @@ impl TriangleTree for Mesh {
 
     fn ground_height(&self, _point: Vec3) -> Option<f64> {
         None
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.cast_ray_any(ray)
     }
 
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {

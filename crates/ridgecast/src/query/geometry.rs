@@ -23,7 +23,7 @@ const EVERYTHING: &QueryOptions<'static> = &QueryOptions::EVERYTHING;
 /// a sheet.
 ///
 /// Answers have the same bits on every instruction set and thread count, singly and in
-/// batches. Queries do not panic, and allocate nothing once warm.
+/// batches. Queries do not panic, and allocate nothing once warm, except to fill a terrain's cache.
 ///
 /// Lists replace the buffer's contents. Batches give one answer per ray, and run on rayon's current
 /// thread pool. The trait is sealed.
@@ -43,7 +43,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     }
 
     /// The work that [`cast_ray`](Self::cast_ray) takes. A height field counts only its leaves, of
-    /// 32 triangles each. Unlike answers, these counts may differ between instruction sets and releases.
+    /// 32 triangles each, and a terrain the patches that it would generate without its cache.
+    /// Unlike answers, these counts may differ between instruction sets and releases.
     fn visits(&self, ray: &Ray) -> Visits;
 
     /// [`cast_ray`](Self::cast_ray) for each ray.
@@ -61,7 +62,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         self.cast_rays_all_with(rays, EVERYTHING, crossings);
     }
 
-    /// The nearest point, or `None` if the geometry is empty.
+    /// The nearest point, or `None` if the geometry is empty. An endless terrain looks as far as its
+    /// [reach](crate::limits::TERRAIN_REACH), and 512 cells with a predicate.
     ///
     /// # Errors
     /// If the point is not finite.

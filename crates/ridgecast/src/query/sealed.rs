@@ -4,6 +4,8 @@
 use super::triangle_tree::TriangleTree;
 use super::{Crossing, Hit, Impact, InstanceId, Manifold, QueryOptions, Separation};
 use crate::convex::{Convex, Placed, Sweep};
+use crate::error::Error;
+use crate::limits::MAX_COORDINATE;
 use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
@@ -54,6 +56,36 @@ pub trait ShapeQueries {
     /// Visits at least the members within `limit` of a box. Each visit gives a new limit, and a
     /// negative one ends the search.
     fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64);
+
+    /// Whether it is or holds an endless terrain.
+    fn is_endless(&self) -> bool {
+        false
+    }
+}
+
+/// Ground that has no tree as a whole, but lends one for any part of it.
+pub trait Endless {
+    /// Refuses a box that is too wide to be searched under.
+    fn check_footprint(&self, bounds: &Aabb) -> Result<(), Error>;
+
+    /// Lends `search` ever more of the ground around a box, with the distance up to which that is all of
+    /// it, until it finds something or that is `limit`. The box's solid reaches as far as `below`.
+    fn search_near(
+        &self,
+        bounds: &Aabb,
+        below: Vec3,
+        limit: f64,
+        search: &mut dyn FnMut(&dyn TriangleTree, f64) -> Option<Separation>,
+    ) -> Option<Separation>;
+}
+
+/// Deeper than anything can be placed.
+pub const BOTTOMLESS: f64 = 4.0 * MAX_COORDINATE;
+
+/// A surface's box with the solid below it.
+pub fn solid_below(surface: &Aabb, depth: f64) -> Aabb {
+    let bottom = (surface.min().z - depth).max(-BOTTOMLESS);
+    Aabb::from_ordered(Vec3 { z: bottom, ..surface.min() }, surface.max())
 }
 
 /// An instance of a scene, or all of any other geometry.
@@ -75,4 +107,5 @@ impl<'a> Member<'a> {
 pub enum Form<'a> {
     Convex(&'a Convex),
     Triangles(&'a dyn TriangleTree),
+    Endless(&'a dyn Endless),
 }

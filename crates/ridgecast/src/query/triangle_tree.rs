@@ -1,8 +1,7 @@
 //! The one view of a surface's tree through which every shape query and pair query descends.
 
-use super::sealed::RayQueries;
 use super::{Part, QueryOptions};
-use crate::math::Vec3;
+use crate::math::{Ray, Vec3};
 use crate::volume::Aabb;
 
 pub const MAX_CHILDREN: usize = 16;
@@ -39,7 +38,7 @@ impl Children {
     }
 }
 
-pub trait TriangleTree: RayQueries {
+pub trait TriangleTree {
     /// The box around the triangles, if there are any.
     fn surface_bounds(&self) -> Option<Aabb>;
 
@@ -72,6 +71,8 @@ pub trait TriangleTree: RayQueries {
 
     /// The height of ground over or under a point.
     fn ground_height(&self, point: Vec3) -> Option<f64>;
+
+    fn blocks(&self, ray: &Ray) -> bool;
 
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
 }

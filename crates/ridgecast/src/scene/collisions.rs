@@ -153,6 +153,14 @@ impl Scene {
                 });
             }
         }
+        for &terrain in &self.endless {
+            let meets_static = self.records[terrain as usize].instance.is_moving;
+            for population in &self.trees[usize::from(!meets_static)..] {
+                let others =
+                    population.tree.iter().map(|(proxy, _)| population.owners[proxy.index()]);
+                candidates.extend(others.map(|other| key(terrain, other)));
+            }
+        }
         candidates.sort_unstable();
     }
 

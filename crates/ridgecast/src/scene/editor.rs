@@ -65,7 +65,8 @@ impl SceneEditor<'_> {
         Ok(std::mem::replace(&mut shared.geometry, Convex::POINT.into()))
     }
 
-    /// A geometry to change or replace, such as a mesh to refit. All its instances follow.
+    /// A geometry to change or replace, such as a mesh to refit or ground to [edit](SceneGeometry::edit).
+    /// All its instances follow.
     ///
     /// # Errors
     /// If the handle is stale.
@@ -129,20 +130,34 @@ impl SceneEditor<'_> {
         Ok(())
     }
 
-    fn enlist(&mut self, id: InstanceId, instance: &Instance) -> Proxy {
+    fn enlist(&mut self, id: InstanceId, instance: &Instance) -> Option<Proxy> {
         self.scene.geometries[instance.geometry.0.index as usize].instances += 1;
+        if self.is_endless(instance) {
+            let place = self.scene.endless.partition_point(|&index| index < id.0.index);
+            self.scene.endless.insert(place, id.0.index);
+            return None;
+        }
         let bounds = self.bounds(instance);
         let population = &mut self.scene.trees[usize::from(instance.is_moving)];
         let proxy = population.tree.stage_insert(bounds, instance.layers);
         population.owners.resize(population.owners.len().max(proxy.index() + 1), 0);
         population.owners[proxy.index()] = id.0.index;
-        proxy
+        Some(proxy)
+    }
+
+    fn is_endless(&self, instance: &Instance) -> bool {
+        matches!(self.scene.geometry_of(instance), SceneGeometry::Terrain(_))
     }
 
     fn discharge(&mut self, id: InstanceId) -> Result<Instance, Error> {
         let Record { instance, proxy } =
             self.scene.records[self.scene.instance_handles.check(id.0, id)?];
-        self.scene.trees[usize::from(instance.is_moving)].tree.remove(proxy)?;
+        match proxy {
+            Some(proxy) => {
+                self.scene.trees[usize::from(instance.is_moving)].tree.remove(proxy).map(drop)?
+            }
+            None => self.scene.endless.retain(|&index| index != id.0.index),
+        }
         self.scene.geometries[instance.geometry.0.index as usize].instances -= 1;
         Ok(instance)
     }
@@ -150,8 +165,12 @@ impl SceneEditor<'_> {
     #[inline]
     fn restage(&mut self, index: usize) {
         let Record { instance, proxy } = &self.scene.records[index];
-        let bounds = self.bounds(instance);
-        self.scene.trees[usize::from(instance.is_moving)].tree.stage_move(*proxy, &bounds);
+        if let Some(proxy) = *proxy
+            && !self.is_endless(instance)
+        {
+            let bounds = self.bounds(instance);
+            self.scene.trees[usize::from(instance.is_moving)].tree.stage_move(proxy, &bounds);
+        }
     }
 
     /// Two such boxes meet if what they hold is within the margin.
@@ -177,7 +196,13 @@ impl Drop for SceneEditor<'_> {
                 let is_changed =
                     self.lent.binary_search(&self.scene.records[index].instance.geometry).is_ok();
                 if is_changed && self.scene.instance_handles.is_in_use(index as u32) {
-                    self.restage(index);
+                    let Record { instance, proxy } = self.scene.records[index];
+                    if proxy.is_none() == self.is_endless(&instance) {
+                        self.restage(index);
+                    } else {
+                        // It joins or leaves a tree. Both handles are in use, so this cannot fail.
+                        let _ = self.replace(self.scene.id_at(index as u32), instance);
+                    }
                 }
             }
         }

@@ -23,7 +23,7 @@ struct Reached<'a> {
 type Visit<'a> = dyn FnMut(Proxy, &mut f64) + 'a;
 
 impl Scene {
-    /// Runs `descend` on both trees, with a limit that `visit` may lower.
+    /// Runs `descend` on both trees and visits the endless terrains, with a limit that `visit` may lower.
     #[inline(always)]
     fn search(
         &self,
@@ -32,20 +32,28 @@ impl Scene {
         mut descend: impl FnMut(&DynamicTree, f64, &mut Visit<'_>),
         mut visit: impl FnMut(&Reached<'_>, &mut f64),
     ) {
+        let mut reach = |index: u32, limit: &mut f64| {
+            let (id, instance) = (self.id_at(index), &self.records[index as usize].instance);
+            if instance.is_seen_with(options) {
+                let accepts = |part: Part| options.accepts(part.of_instance(Some(id)));
+                let options = options
+                    .predicate
+                    .map_or(QueryOptions::EVERYTHING, |_| QueryOptions::EVERYTHING.only(&accepts));
+                let geometry = self.geometry_of(instance).as_geometry();
+                visit(&Reached { id, pose: &instance.pose, geometry, options }, limit);
+            }
+        };
         for population in self.trees.iter().filter(|population| !population.tree.is_empty()) {
             descend(&population.tree, limit, &mut |proxy, tree_limit| {
-                let id = self.id_at(population.owners[proxy.index()]);
-                let instance = &self.records[id.index()].instance;
-                if instance.is_seen_with(options) {
-                    let accepts = |part: Part| options.accepts(part.of_instance(Some(id)));
-                    let options = options.predicate.map_or(QueryOptions::EVERYTHING, |_| {
-                        QueryOptions::EVERYTHING.only(&accepts)
-                    });
-                    let geometry = self.geometry_of(instance).as_geometry();
-                    visit(&Reached { id, pose: &instance.pose, geometry, options }, &mut limit);
-                    *tree_limit = limit;
-                }
+                reach(population.owners[proxy.index()], &mut limit);
+                *tree_limit = limit;
             });
+        }
+        // They come last, since they gain the most from a low limit.
+        for &index in &self.endless {
+            if limit >= 0.0 {
+                reach(index, &mut limit);
+            }
         }
     }
 
@@ -268,7 +276,16 @@ impl ShapeQueries for Scene {
     fn solid_bounds(&self) -> Option<Aabb> {
         let [fixed, moving] =
             self.trees.each_ref().map(|population| population.tree.loose_bounds());
-        (self.instance_handles.in_use() > 0).then(|| fixed.union(&moving))
+        let endless = self.endless.iter().filter_map(|&index| {
+            let member = self.member(self.id_at(index));
+            Some(member.queries.solid_bounds()?.placed(&member.pose))
+        });
+        (self.instance_handles.in_use() > 0)
+            .then(|| endless.fold(fixed.union(&moving), |all, one| all.union(&one)))
+    }
+
+    fn is_endless(&self) -> bool {
+        !self.endless.is_empty()
     }
 
     fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64) {

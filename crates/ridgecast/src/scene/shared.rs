@@ -1,17 +1,21 @@
 //! The geometries that a scene owns.
 
 use crate::convex::Convex;
+use crate::edit::Edit;
+use crate::error::Error;
 use crate::handles::Handle;
 use crate::height_field::HeightField;
+use crate::math::Region;
 use crate::mesh::Mesh;
 use crate::query::Geometry;
 use crate::query::sealed::Form;
+use crate::terrain::Terrain;
 
 /// Names a geometry of a [`Scene`](crate::Scene) until it is removed, and nothing after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryId(pub(super) Handle);
 
-/// What a scene can own. A [`Convex`], a [`Mesh`] and a [`HeightField`] convert into it.
+/// What a scene can own. A [`Convex`], a [`Mesh`], a [`HeightField`] and a [`Terrain`] convert into it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum SceneGeometry {
@@ -21,6 +25,8 @@ pub enum SceneGeometry {
     Mesh(Box<Mesh>),
     /// Ground.
     HeightField(Box<HeightField>),
+    /// Endless ground.
+    Terrain(Box<Terrain>),
 }
 
 impl SceneGeometry {
@@ -31,6 +37,23 @@ impl SceneGeometry {
             Self::Convex(shape) => shape,
             Self::Mesh(mesh) => &**mesh,
             Self::HeightField(field) => &**field,
+            Self::Terrain(terrain) => &**terrain,
+        }
+    }
+
+    /// Edits ground, in its own frame, as [`Terrain::edit`] and [`HeightField::edit`] do.
+    ///
+    /// # Errors
+    /// As those, or if this is not ground.
+    pub fn edit(&mut self, edit: &Edit) -> Result<Option<Region>, Error> {
+        match self {
+            Self::HeightField(field) => field.edit(edit),
+            Self::Terrain(terrain) => terrain.edit(edit),
+            _ => Err(Error::invalid(
+                "the geometry to edit",
+                format_args!("not ground"),
+                "use a terrain or a height field",
+            )),
         }
     }
 
@@ -40,6 +63,7 @@ impl SceneGeometry {
             Self::Convex(shape) => Form::Convex(shape),
             Self::Mesh(mesh) => Form::Triangles(&**mesh),
             Self::HeightField(field) => Form::Triangles(&**field),
+            Self::Terrain(terrain) => Form::Endless(&**terrain),
         }
     }
 }
@@ -59,5 +83,11 @@ impl From<Mesh> for SceneGeometry {
 impl From<HeightField> for SceneGeometry {
     fn from(field: HeightField) -> Self {
         Self::HeightField(Box::new(field))
+    }
+}
+
+impl From<Terrain> for SceneGeometry {
+    fn from(terrain: Terrain) -> Self {
+        Self::Terrain(Box::new(terrain))
     }
 }

@@ -39,6 +39,8 @@ pub struct Scene {
     pub(super) records: Vec<Record>,
     /// Of the static instances, and of the moving ones.
     pub(super) trees: [Population; 2],
+    /// The instances of endless terrains, in order. Their boxes would spoil a tree.
+    pub(super) endless: Vec<u32>,
     pub(super) margin: f64,
 }
 
@@ -52,7 +54,8 @@ pub(super) struct Shared {
 #[derive(Clone)]
 pub(super) struct Record {
     pub instance: Instance,
-    pub proxy: Proxy,
+    /// None for an endless terrain.
+    pub proxy: Option<Proxy>,
 }
 
 #[derive(Clone)]
@@ -84,6 +87,7 @@ impl Scene {
             instance_handles: Handles::default(),
             records: Vec::new(),
             trees: [population.clone(), population],
+            endless: Vec::new(),
             margin: metres,
         })
     }
@@ -120,6 +124,7 @@ impl Scene {
             + handles
             + held(&self.geometries)
             + held(&self.records)
+            + held(&self.endless)
             + trees.sum::<usize>()
     }
 

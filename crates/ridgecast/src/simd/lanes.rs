@@ -1,6 +1,27 @@
-//! What the packets of height fields and of meshes share.
+//! Moves between lanes, and what the packets of height fields and of meshes share.
 
-use fearless_simd::{Simd, f32x4, f32x16, mask32x4, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x8, f32x16, mask32x4, prelude::*, u8x32, u32x8};
+
+/// Fills each lane from the one that `sources` names.
+#[inline(always)]
+pub(crate) fn permuted<S: Simd>(vector: f32x8<S>, sources: &[u32; 8]) -> f32x8<S> {
+    // One instruction, where shuffling bytes takes six.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = vector.simd.level().as_avx2() {
+        use fearless_simd::Avx2;
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn permute(avx2: Avx2, vector: f32x8<Avx2>, sources: u32x8<Avx2>) -> f32x8<Avx2> {
+                std::arch::x86_64::_mm256_permutevar8x32_ps(vector.into(), sources.into())
+                    .simd_into(avx2)
+            }
+        );
+        let lanes = permute(avx2, vector.to_array().simd_into(avx2), (*sources).simd_into(avx2));
+        return lanes.to_array().simd_into(vector.simd);
+    }
+    let bytes = u32x8::load_array_ref(vector.simd, sources) * 0x0404_0404 + 0x0302_0100;
+    vector.swizzle_dyn(bytes.bitcast::<u8x32<S>>())
+}
 
 /// From sixteen vectors to their x, y and z, one vector per lane.
 #[inline(always)]

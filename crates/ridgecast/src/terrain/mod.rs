@@ -1,52 +1,109 @@
 //! The endless surface that a recipe describes.
 
+mod cache;
+mod changes;
+mod descent;
+mod detail;
+mod editing;
+mod heat;
+mod points;
+mod rays;
+mod reading;
+mod search;
+mod shapes;
+mod skim;
+mod tiles;
+mod track;
+mod view;
+
 use crate::error::Error;
+use crate::fractal::bounds::Bounds;
 use crate::fractal::plan::Plan;
-use crate::fractal::{Recipe, point, window};
-use crate::height_field::HeightField;
+use crate::fractal::{Recipe, point, stencil, window};
+use crate::height_field::{HeightField, checked_thickness};
 use crate::limits::MAX_LATTICE_INDEX;
 use crate::math::{Lattice, Region};
 use crate::memory;
 use crate::simd::{SimdPath, dispatch};
+use cache::Cache;
+use changes::Changes;
+use std::fmt;
 
-/// One fixed, endless world. A map is a window onto it: windows made separately, in any order
-/// and on any machine, agree bit for bit where they overlap.
+/// One fixed, endless world, which answers every query of [`Geometry`](crate::Geometry) as a stored map
+/// of the same place would. It generates only the ground that a query may touch, and keeps the tiles
+/// that are asked for often. [`limits`](crate::limits) says how far queries look.
+///
+/// A map is a window onto it: windows made separately, in any order and on any machine, agree bit
+/// for bit where they overlap.
 ///
 /// ```
-/// use ridgecast::{Recipe, Region, Terrain};
+/// use ridgecast::{Geometry, Ray, Recipe, Region, Terrain};
 ///
 /// let terrain = Terrain::new(Recipe::new(7))?;
-/// let heights = terrain.heights(Region::new([-5, 9], [200, 100]))?;
-/// // The north row comes first, so the south-west sample starts the last row.
-/// assert_eq!(heights[99 * 200], terrain.sample([-5, 9])?);
+/// let ray = Ray::new([1e9, 1e9, 5000.0], [1.0, 0.2, -3.0])?;
+/// let field = terrain.bake(Region::new([100_000_000; 2], [257, 257]))?;
+/// assert!(field.cast_ray(&ray).is_some_and(|hit| terrain.cast_ray(&ray) == Some(hit)));
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// A clone has the same edits, and an empty cache of its own.
+#[derive(Clone)]
 pub struct Terrain {
     recipe: Recipe,
     plan: Plan,
+    bounds: Bounds,
     lattice: Lattice,
+    thickness: f64,
+    changes: Changes,
+    /// Holds all ground, edits included.
+    height_range: [f64; 2],
+    cache: Cache,
     has_fast_points: bool,
+    has_fast_rays: bool,
     path: SimdPath,
 }
 
 impl Terrain {
+    /// The [cache limit](Self::with_cache_limit) of a new terrain: 256 MiB.
+    pub const DEFAULT_CACHE_LIMIT: usize = 256 << 20;
+
     /// Validates the recipe. Nothing is generated yet.
     ///
     /// # Errors
     /// If a field of the recipe is outside its documented range.
     pub fn new(recipe: Recipe) -> Result<Self, Error> {
         let plan = Plan::new(&recipe)?;
-        Lattice::from(recipe.cell_size).validate()?;
-        let lattice = Lattice::from(recipe.cell_size * f64::from(1 << recipe.level_of_detail));
+        Lattice::new(recipe.position, [recipe.cell_size; 2]).validate()?;
+        let cell_size = recipe.cell_size * f64::from(1 << recipe.level_of_detail);
+        let (lattice, bounds) = (Lattice::new(recipe.position, [cell_size; 2]), Bounds::new(&plan));
         lattice.validate()?;
         Ok(Self {
             has_fast_points: point::serves(&plan),
+            has_fast_rays: stencil::serves(&plan),
+            height_range: bounds.whole,
             recipe,
             plan,
+            bounds,
             lattice,
+            thickness: f64::INFINITY,
+            changes: Changes::default(),
+            cache: Cache::new(Self::DEFAULT_CACHE_LIMIT),
             path: SimdPath::current()?,
         })
+    }
+
+    /// Makes the ground solid only to `metres` below its surface, as
+    /// [`HeightField::with_thickness`] does.
+    ///
+    /// # Errors
+    /// Unless the thickness is above zero.
+    pub fn with_thickness(self, metres: f64) -> Result<Self, Error> {
+        Ok(Self { thickness: checked_thickness(metres)?, ..self })
+    }
+
+    /// How far below its surface the ground is solid.
+    pub fn thickness(&self) -> f64 {
+        self.thickness
     }
 
     /// The recipe that this terrain was made from.
@@ -65,18 +122,20 @@ impl Terrain {
         self.plan.loses_finest_detail()
     }
 
-    /// The height at one lattice index, at a cost that grows with the number of levels only.
+    /// The height at one lattice index, at a cost that grows with the number of levels only. It is NaN
+    /// in a hole.
     ///
     /// # Errors
     /// If the index is off the lattice.
     pub fn sample(&self, index: [i64; 2]) -> Result<f32, Error> {
-        let region = Region::new(index, [1, 1]);
+        let (region, mut height) = (Region::new(index, [1, 1]), [0.0]);
         region.check_within(self.max_index())?;
         if self.has_fast_points {
-            return Ok(dispatch!(self.path, simd => point::height(simd, &self.plan, index)));
+            height[0] = dispatch!(self.path, simd => point::height(simd, &self.plan, index));
+            self.changes.paste(region, &mut height);
+        } else {
+            reading::with_ladder(true, |ladder| self.read(ladder, region, &mut height));
         }
-        let mut height = [0.0];
-        window::fill(&self.plan, self.path, region, &mut height);
         Ok(height[0])
     }
 
@@ -87,7 +146,7 @@ impl Terrain {
     pub fn heights(&self, region: impl Into<Region>) -> Result<Vec<f32>, Error> {
         let region = region.into();
         let mut heights = memory::zeroed(self.sample_count(region)?)?;
-        window::fill(&self.plan, self.path, region, &mut heights);
+        self.fill_heights(region, &mut heights)?;
         Ok(heights)
     }
 
@@ -110,25 +169,49 @@ impl Terrain {
             ));
         }
         window::fill(&self.plan, self.path, region, heights);
+        self.changes.paste(region, heights);
         Ok(())
     }
 
-    /// Stores a window, ready for rays. Fields baked from one terrain join without leaks.
+    /// Stores a window with its edits and its thickness. Fields baked from one terrain join without
+    /// leaks.
     ///
     /// # Errors
     /// As [`heights`](Self::heights).
     pub fn bake(&self, region: impl Into<Region>) -> Result<HeightField, Error> {
         let region = region.into();
-        HeightField::new(self.heights(region)?, region, self.lattice)
+        HeightField::on_path(self.heights(region)?, region, self.lattice, self.path)?
+            .with_thickness(self.thickness)
     }
 
+    #[inline]
     fn max_index(&self) -> i64 {
         MAX_LATTICE_INDEX >> self.recipe.level_of_detail
+    }
+
+    /// What of the samples from one index to another lies on the lattice.
+    #[inline]
+    fn clipped(&self, first: [i64; 2], last: [i64; 2]) -> Option<Region> {
+        let most = self.max_index();
+        Region::between(first.map(|at| at.max(-most)), last.map(|at| at.min(most)))
+    }
+
+    /// Whether the lattice has this square of `1 << shift` cells.
+    #[inline]
+    fn has_square(&self, index: [i64; 2], shift: u32) -> bool {
+        let count = self.max_index() >> shift;
+        index.iter().all(|at| (-count..count).contains(at))
     }
 
     fn sample_count(&self, region: Region) -> Result<usize, Error> {
         let count = region.sample_count()?;
         region.check_within(self.max_index())?;
         Ok(count)
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Terrain").field("recipe", &self.recipe).finish_non_exhaustive()
     }
 }

@@ -1,0 +1,92 @@
+//! What queries read of the ground: exact heights of a small window, or bounds on a large one.
+
+use super::Terrain;
+use super::cache::TILE_SHIFT;
+use super::changes::union;
+use crate::fractal::Span;
+use crate::fractal::ladder::Ladder;
+use crate::math::Region;
+use std::cell::RefCell;
+
+/// Lends this thread's ladder, with what it holds unless `afresh`. Nothing in `work` may come back here.
+pub(super) fn with_ladder<T>(afresh: bool, work: impl FnOnce(&mut Ladder) -> T) -> T {
+    thread_local! {
+        static LADDER: RefCell<Box<Ladder>> = RefCell::default();
+    }
+    LADDER.with_borrow_mut(|ladder| {
+        if afresh {
+            ladder.clear();
+        }
+        work(ladder)
+    })
+}
+
+impl Terrain {
+    /// The heights of a small window of the lattice, from baked tiles if it can.
+    #[inline]
+    pub(super) fn read(&self, ladder: &mut Ladder, region: Region, heights: &mut [f32]) {
+        self.look_up(ladder, region, heights, |tile| self.visit_tile(tile));
+    }
+
+    /// The same, telling `on_miss` of a tile that is not baked.
+    #[inline]
+    pub(super) fn look_up(
+        &self,
+        ladder: &mut Ladder,
+        region: Region,
+        heights: &mut [f32],
+        on_miss: impl FnOnce([i64; 2]),
+    ) {
+        if self.cache.room > 0 {
+            match self.copy_from_tiles(region, heights) {
+                Ok(()) => return,
+                Err(missing) => on_miss(missing),
+            }
+        }
+        ladder.fill(&self.plan, self.path, region, heights);
+        self.changes.paste(region, heights);
+    }
+
+    #[inline]
+    fn copy_from_tiles(&self, region: Region, heights: &mut [f32]) -> Result<(), [i64; 2]> {
+        // A tile also has the samples of its north and east border.
+        let first = region.origin().map(|at| at.min(self.max_index() - 1) >> TILE_SHIFT);
+        let last = [0, 1].map(|axis| ((region.last()[axis] - 1) >> TILE_SHIFT).max(first[axis]));
+        let directory = self.cache.read();
+        for y in first[1]..last[1] + 1 {
+            for tile in (first[0]..last[0] + 1).map(|x| [x, y]) {
+                let field =
+                    directory.entries.get(&tile).and_then(|entry| entry.used()).ok_or(tile)?;
+                region.paste(heights, &field.region(), field.heights());
+            }
+        }
+        Ok(())
+    }
+
+    /// Prepares to [bound](Self::bound) squares within a region by cells that are `1 << by` wide.
+    pub(super) fn surround(&self, ladder: &mut Ladder, region: Region, by: u32) {
+        if let Some(level) = self.plan.finest().checked_sub(by as usize) {
+            let (first, last) =
+                (region.origin().map(|at| at >> by), region.last().map(|at| (at - 1) >> by));
+            ladder.surround(&self.plan, self.path, level, Span { first, last });
+        }
+    }
+
+    /// Holds the ground of a square of `1 << shift` cells, which is no smaller than a page. It does not
+    /// depend on the cache.
+    pub(super) fn bound(&self, ladder: &Ladder, square: [i64; 2], shift: u32, by: u32) -> [f64; 2] {
+        let generated =
+            self.plan.finest().checked_sub(by as usize).map_or(self.bounds.whole, |level| {
+                let (first, last) = (
+                    square.map(|at| at << (shift - by)),
+                    square.map(|at| ((at + 1) << (shift - by)) - 1),
+                );
+                self.bounds.finished(
+                    &self.plan,
+                    level,
+                    ladder.range_around(level, Span { first, last }),
+                )
+            });
+        self.changes.range(square, shift).into_iter().fold(generated, union)
+    }
+}
