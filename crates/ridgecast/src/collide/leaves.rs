@@ -96,7 +96,7 @@ impl TreePair<'_> {
                     if let Some((gap, origin)) = found {
                         // Parallel faces would otherwise tie in every pair of their triangles.
                         best = Some(separation(pair, &gap, origin));
-                        *limit = gap.distance - 4.0 * self.padding;
+                        *limit = gap.distance - self.tie;
                     }
                 }
             });

@@ -23,6 +23,8 @@ pub(super) struct TreePair<'a> {
     pub sides: [Side<'a>; 2],
     roots: [Boxed; 2],
     pub padding: f64,
+    /// Distances this close count as equal. Far from the origin, the padding would be too much for that.
+    pub tie: f64,
     path: SimdPath,
 }
 
@@ -78,7 +80,8 @@ impl<'a> TreePair<'a> {
         let padding = PADDING
             * (magnitude(&roots[0]) + magnitude(&roots[1]) + pose.translation.sum_of_magnitudes());
         let path = SimdPath::current().unwrap_or(SimdPath::Scalar(fearless_simd::Fallback::new()));
-        Some(Self { sides, roots, padding, path })
+        let size = roots[0].half.sum_of_magnitudes().min(roots[1].half.sum_of_magnitudes());
+        Some(Self { sides, roots, padding, tie: (4.0 * padding).min(1e-7 * size), path })
     }
 
     /// Visits the pairs of leaves that may be within `limit` of each other, the most promising first.

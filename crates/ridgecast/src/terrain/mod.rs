@@ -6,6 +6,7 @@ mod descent;
 mod detail;
 mod editing;
 mod heat;
+mod hop;
 mod points;
 mod rays;
 mod reading;
@@ -53,6 +54,7 @@ pub struct Terrain {
     plan: Plan,
     bounds: Bounds,
     lattice: Lattice,
+    cells_per_metre: f64,
     thickness: f64,
     changes: Changes,
     /// Holds all ground, edits included.
@@ -85,6 +87,7 @@ impl Terrain {
             plan,
             bounds,
             lattice,
+            cells_per_metre: 1.0 / cell_size,
             thickness: f64::INFINITY,
             changes: Changes::default(),
             cache: Cache::new(Self::DEFAULT_CACHE_LIMIT),

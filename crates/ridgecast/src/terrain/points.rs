@@ -2,7 +2,7 @@
 
 use super::Terrain;
 use super::reading::with_ladder;
-use super::track::floor;
+
 use crate::height_field::grid::Grid;
 use crate::math::{Region, Vec3};
 use crate::query::Part;
@@ -53,6 +53,6 @@ impl Terrain {
         places
             .iter()
             .all(|place| place.abs() < self.max_index() as f64 + 1.0)
-            .then(|| places.map(floor))
+            .then(|| places.map(|place| place.floor() as i64))
     }
 }

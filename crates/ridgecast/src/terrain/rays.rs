@@ -25,13 +25,34 @@ impl Geometry for Terrain {
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut nearest = None;
-        self.trace(ray, Goal::Nearest(&mut nearest), true);
+        let is_settled = self.hop(
+            ray,
+            #[inline(always)]
+            |tile| {
+                nearest = tile.cast_ray(ray);
+                nearest.as_ref().map(|hit| hit.distance)
+            },
+        );
+        if !is_settled {
+            nearest = None;
+            self.trace(ray, Goal::Nearest(&mut nearest), true);
+        }
         nearest
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
         let mut is_blocked = false;
-        self.trace(ray, Goal::Any(&mut is_blocked), true);
+        let is_settled = self.hop(
+            ray,
+            #[inline(always)]
+            |tile| {
+                is_blocked = tile.cast_ray_any(ray);
+                is_blocked.then_some(f64::NEG_INFINITY)
+            },
+        );
+        if !is_settled {
+            self.trace(ray, Goal::Any(&mut is_blocked), true);
+        }
         is_blocked
     }
 
@@ -66,7 +87,7 @@ impl RayQueries for Terrain {
 }
 
 impl Terrain {
-    #[inline(always)]
+    #[inline(never)]
     fn trace(&self, ray: &Ray, goal: Goal<'_>, uses_cache: bool) -> Visits {
         let mut ray = *ray;
         let Some((track, stretch)) = &Track::new(self, &mut ray) else { return Visits::default() };

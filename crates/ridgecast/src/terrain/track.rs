@@ -9,7 +9,7 @@ use crate::limits::{MAX_TERRAIN_TRAVEL, TERRAIN_REACH};
 use crate::math::{Ray, Vec3, greater, lesser};
 
 /// The pads as a share of the coordinates that they come from.
-const ROUNDING: f64 = 16.0 * f64::EPSILON;
+pub(super) const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// Steps are raised to this, which keeps infinity and NaN out of every product.
 const LEAST_STEP: f64 = 1e-200;
 /// A ray that comes more cells than this, or more height ranges, moves up to the terrain first.
@@ -35,27 +35,43 @@ pub(super) struct Track {
     shift: f64,
 }
 
+/// Within a rounding, which the pads cover, and for less than 2^51. It is two additions, where a cast
+/// would have to saturate.
 #[inline(always)]
 pub(super) fn floor(value: f64) -> i64 {
-    let whole = value as i64;
-    whole - i64::from(whole as f64 > value)
+    const WHOLE_NUMBERS: f64 = (3u64 << 51) as f64;
+    ((value - 0.5 + WHOLE_NUMBERS).to_bits() as i64).wrapping_sub(WHOLE_NUMBERS.to_bits() as i64)
+}
+
+#[inline(always)]
+pub(super) fn inverse(step: f64) -> f64 {
+    1.0 / greater(step.abs(), LEAST_STEP).copysign(step)
+}
+
+impl Terrain {
+    /// No hit's distance is off by so many metres, apart from its last bits.
+    #[inline(always)]
+    pub(super) fn distance_error(&self) -> f64 {
+        (self.lattice.cell_size()[0] + (self.height_range[1] - self.height_range[0]))
+            * DISTANCE_ERROR
+    }
 }
 
 impl Track {
     /// With the stretch in which it may meet the ground. Cuts the ray off at the terrain's reach.
     #[inline(always)]
     pub fn new(terrain: &Terrain, ray: &mut Ray) -> Option<(Self, Stretch)> {
-        let (cell, [low, high]) = (terrain.lattice.cell_size()[0], terrain.height_range);
-        let (per_metre, tallest) = (1.0 / cell, greater(-low, high));
+        let [low, high] = terrain.height_range;
+        let (per_metre, tallest) = (terrain.cells_per_metre, greater(-low, high));
         let step = [ray.step.x * per_metre, ray.step.y * per_metre, ray.step.z];
         let mut track = Self {
             origin: [0.0; 3],
             step,
-            inverse_step: step.map(|step| 1.0 / greater(step.abs(), LEAST_STEP).copysign(step)),
+            inverse_step: step.map(inverse),
             pads: [0.0; 2],
             forward_pad: [0.0; 2],
             steps_per_metre: (1.0 + ROUNDING) / ray.step_length,
-            shift: (cell + (high - low)) * DISTANCE_ERROR,
+            shift: terrain.distance_error(),
         };
         let [mut enter, mut leave] = track.start_at(terrain, ray.origin, per_metre);
         let (speed, mut origin, mut skipped) = (step[0].abs() + step[1].abs(), ray.origin, 0.0);

@@ -4,7 +4,7 @@
 //! cache holds, so the triangles always come in the same order.
 
 use super::Terrain;
-use super::track::floor;
+
 use crate::fractal::ladder::Ladder;
 use crate::height_field::blocks::{Ground, range_of};
 use crate::height_field::grid::Grid;
@@ -73,7 +73,7 @@ impl Terrain {
             let rounding =
                 8.0 * f64::EPSILON * (coordinate.abs() + origin[axis].abs()) + f64::MIN_POSITIVE;
             let place = self.lattice.place(axis, coordinate + outward * rounding);
-            floor(lesser(greater(place, -2.0 * most as f64), 2.0 * most as f64))
+            place.floor() as i64
         };
         Region::between(
             [0, 1].map(|axis| cell(axis, within.min(), -1.0).max(-most)),
