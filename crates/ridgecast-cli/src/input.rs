@@ -1,6 +1,6 @@
 //! Opens a command's INPUT.
 
-use crate::console::{note, warn, with_progress};
+use crate::console::{warn, with_progress};
 use crate::failure::Failure;
 use crate::tree::TreeFlags;
 use crate::values;
@@ -13,7 +13,7 @@ use ridgecast_io::{
 };
 use std::path::Path;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Reading")]
 pub struct InputFlags {
     /// Metres between samples [default: the input's own, or 1 if it has none]
@@ -35,7 +35,7 @@ enum Up {
 
 pub enum Input {
     Map(HeightMap),
-    /// A recipe stands for its window.
+
     Recipe(Box<World>),
     Mesh(MeshData),
     Scene(Box<Scene>),
@@ -109,30 +109,24 @@ fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
 }
 
 impl Input {
-    pub fn note_window(&self) {
-        if let Self::Recipe(world) = self {
-            let ([width, height], [x, y]) = (world.window.size(), world.window.origin());
-            note(format!("only the recipe's window counts, {width}x{height} samples from {x},{y}"));
-        }
-    }
-
     pub fn into_geometry(
         self,
         path: &Path,
         tree: &TreeFlags,
         thickness: Option<f64>,
     ) -> Result<Box<dyn Geometry>, Failure> {
-        let field = match self {
+        let thickness = thickness.unwrap_or(f64::INFINITY);
+        let geometry: Box<dyn Geometry> = match self {
             Self::Mesh(mesh) => return tree.geometry(mesh, path),
-            Self::Scene(scene) => {
-                tree.warn_if_given();
-                return Ok(scene);
-            }
-            Self::Map(map) => map.into_field(),
-            Self::Recipe(world) => world.terrain.bake(world.window),
+            Self::Scene(scene) => scene,
+            Self::Map(map) => Box::new(
+                map.into_field()
+                    .map_err(|error| Failure::in_file(path, error))?
+                    .with_thickness(thickness)?,
+            ),
+            Self::Recipe(world) => Box::new(world.terrain.with_thickness(thickness)?),
         };
         tree.warn_if_given();
-        let field = field.map_err(|error| Failure::in_file(path, error))?;
-        Ok(Box::new(field.with_thickness(thickness.unwrap_or(f64::INFINITY))?))
+        Ok(geometry)
     }
 }

@@ -52,7 +52,7 @@ impl Operand {
             Self::Hull(path) => Solid::Convex(reading.read_hull(&path)?),
             Self::File(path) => {
                 let input = reading.open(&path)?;
-                input.note_window();
+
                 Solid::Other(input.into_geometry(&path, &TreeFlags::default(), thickness)?)
             }
         })

@@ -1,12 +1,12 @@
 //! The flags that describe a generated world, and how they override a recipe.
 
-use crate::console::warn;
+use crate::console::{warn, with_progress};
 use crate::failure::Failure;
 use crate::values;
 use clap::Args;
 use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
-use ridgecast_io::RecipeFile;
-use std::path::Path;
+use ridgecast_io::{ReadOptions, RecipeFile, read_edits, read_height_map};
+use std::path::{Path, PathBuf};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Terrain")]
@@ -41,6 +41,15 @@ pub struct WorldFlags {
     /// Starting heights; the defaults become --style classic --landscape fractal
     #[arg(long, value_name = "NW,NE,SW,SE", value_parser = values::numbers::<4>, requires = "iterations", allow_hyphen_values = true)]
     corners: Option<[f64; 4]>,
+    /// A coarse height map that supplies the starting heights; the defaults become --style classic --landscape fractal
+    #[arg(long, value_name = "FILE", requires = "refine", conflicts_with_all = ["iterations", "feature_size", "wrap"])]
+    guide: Option<PathBuf>,
+    /// Turn each cell of the guide into 2^N x 2^N
+    #[arg(long, value_name = "N", requires = "guide", allow_hyphen_values = true)]
+    refine: Option<u32>,
+    /// Leave out the edits that the recipe names
+    #[arg(long)]
+    no_edits: bool,
     /// Make the map tile: its last row and column equal its first
     #[arg(long)]
     wrap: bool,
@@ -52,16 +61,9 @@ pub struct WorldFlags {
 /// A validated recipe with the window to work on.
 pub struct World {
     pub terrain: Terrain,
-    pub landscape: Landscape,
     pub window: Region,
-}
-
-impl World {
-    pub fn to_file(&self) -> RecipeFile {
-        let mut file = RecipeFile::new(self.landscape, 0);
-        (file.recipe, file.window) = (self.terrain.recipe().clone(), Some(self.window));
-        file
-    }
+    /// What saves this world.
+    pub file: RecipeFile,
 }
 
 impl WorldFlags {
@@ -74,10 +76,8 @@ impl WorldFlags {
         recipe_path: Option<&Path>,
         cell_size: Option<f64>,
     ) -> Result<World, Failure> {
-        let saved = recipe_path.map(RecipeFile::read).transpose()?;
-        let (landscape, mut recipe) = self.starting_point(saved.as_ref());
-        let saved_window =
-            saved.and_then(|saved| saved.window).unwrap_or(RecipeFile::DEFAULT_WINDOW);
+        let file = self.starting_point(recipe_path.map(RecipeFile::read).transpose()?)?;
+        let (mut recipe, saved_window) = (file.recipe.clone(), self.window_of(&file));
         recipe.level_of_detail = self.level_of_detail.unwrap_or(recipe.level_of_detail);
 
         let mut size = self.size.unwrap_or(saved_window.size());
@@ -103,11 +103,25 @@ impl WorldFlags {
         recipe.relief = self.relief.unwrap_or(recipe.relief);
         recipe.roughness = self.roughness.unwrap_or(recipe.roughness);
         recipe.corners = self.corners.map(Into::into).or(recipe.corners);
-        let terrain = Terrain::new(recipe)?;
+        let (mut terrain, mut file) = (Terrain::new(recipe.clone())?, file);
+        file.edits = file.edits.filter(|_| !self.no_edits);
+        if let Some(path) = &file.edits {
+            let hint = if recipe == file.recipe {
+                ""
+            } else {
+                "; to change the terrain by flags, add --no-edits"
+            };
+            read_edits(path, &mut terrain)
+                .map_err(|error| Failure::other(format!("{error}{hint}")))?;
+        }
+        (file.recipe, file.window) = (recipe, Some(window));
 
         let kept = terrain.recipe().feature_size;
         let shorter_side = size[0].min(size[1]) as u64;
-        if feature_size.is_none() && 2 * kept <= unwrapped_feature_size.min(shorter_side) {
+        if self.wrap
+            && feature_size.is_none()
+            && 2 * kept <= unwrapped_feature_size.min(shorter_side)
+        {
             let better = (shorter_side - 1).next_power_of_two() + 1;
             warn(format!(
                 "to wrap at this size, the feature size drops from {unwrapped_feature_size} to {kept}; a size of 2^n + 1, such as {better}, keeps the large features"
@@ -118,34 +132,72 @@ impl WorldFlags {
                 "the finest displacement is lost in 32-bit rounding; raise --roughness or lower --feature-size",
             );
         }
-        Ok(World { terrain, landscape, window })
+        Ok(World { terrain, window, file })
+    }
+
+    /// A guide's own extent shrinks with the level of detail.
+    fn window_of(&self, file: &RecipeFile) -> Region {
+        let window = file.window.unwrap_or(RecipeFile::DEFAULT_WINDOW);
+        match self.level_of_detail.filter(|_| self.guide.is_some()) {
+            Some(level) => {
+                window.size().map(|side| (side - 1).checked_shr(level).unwrap_or(0) + 1).into()
+            }
+            None => window,
+        }
     }
 
     /// `--landscape` replaces all of a saved recipe's numbers that a landscape sets.
-    fn starting_point(&self, saved: Option<&RecipeFile>) -> (Landscape, Recipe) {
-        match (saved, self.landscape) {
-            (Some(saved), None) => (saved.landscape, saved.recipe.clone()),
-            (Some(RecipeFile { recipe: saved, .. }), Some(landscape)) => {
-                let mut recipe = Recipe::of_landscape(landscape, saved.seed);
+    fn starting_point(&self, saved: Option<RecipeFile>) -> Result<RecipeFile, Failure> {
+        if let (Some(path), Some(refine)) = (&self.guide, self.refine) {
+            let mut file = guided(path, refine)?;
+            if let Some(saved) = saved {
+                file = file.shaped_like(saved.landscape);
+                (file.recipe.seed, file.edits) = (saved.recipe.seed, saved.edits);
+            }
+            return Ok(self.landscape.into_iter().fold(file, RecipeFile::shaped_like));
+        }
+        Ok(match (saved, self.landscape) {
+            (Some(saved), None) => saved,
+            (Some(saved), Some(landscape)) if saved.guide.is_some() => saved.shaped_like(landscape),
+            (Some(mut file), Some(landscape)) => {
+                let (saved, mut recipe) =
+                    (&file.recipe, Recipe::of_landscape(landscape, file.recipe.seed));
                 if saved.corners.is_some() || saved.period.is_some() {
                     recipe = recipe.scaled_to(saved.feature_size);
                 }
                 (recipe.style, recipe.cell_size, recipe.level_of_detail) =
                     (saved.style, saved.cell_size, saved.level_of_detail);
-                (recipe.corners, recipe.period) = (saved.corners, saved.period);
-                (landscape, recipe)
+                (recipe.corners, recipe.period, recipe.position) =
+                    (saved.corners, saved.period, saved.position);
+                (file.recipe, file.landscape) = (recipe, landscape);
+                file
             }
             (None, landscape) => {
                 let is_textbook = self.corners.is_some();
-                let landscape = landscape.unwrap_or(if is_textbook {
-                    Landscape::Fractal
-                } else {
-                    Landscape::default()
-                });
-                let mut recipe = Recipe::of_landscape(landscape, 0);
-                recipe.style = if is_textbook { Style::Classic } else { Style::default() };
-                (landscape, recipe)
+                let usual = if is_textbook { Landscape::Fractal } else { Landscape::default() };
+                let mut file = RecipeFile::new(landscape.unwrap_or(usual), 0);
+                file.recipe.style = if is_textbook { Style::Classic } else { Style::default() };
+                file
             }
-        }
+        })
     }
+}
+
+fn guided(path: &Path, refine: u32) -> Result<RecipeFile, Failure> {
+    point_count(refine)?;
+    let map = with_progress("reading", |progress| {
+        read_height_map(path, &ReadOptions::default(), progress)
+    })?;
+    map.warnings.iter().for_each(|warning| warn(format!("{}: {warning}", path.display())));
+    if let Some([width, depth]) = map.cell_size.filter(|[width, depth]| width != depth) {
+        warn(format!("{}: its cells of {width} by {depth} m are taken as square", path.display()));
+    }
+    let file =
+        RecipeFile::guided(map, path, refine, 0).map_err(|error| Failure::in_file(path, error))?;
+    if file.window.is_none() {
+        warn(
+            "the refined guide is too large for one map, so the default window is its south-west corner",
+        );
+    }
+    Ok(file)
 }

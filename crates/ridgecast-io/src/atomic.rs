@@ -15,11 +15,27 @@ pub fn write_whole(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
-    let path = path.as_ref();
-    replace(path, write).map_err(|error| Fault::new(format!("cannot write: {error}")).in_file(path))
+    replace(path.as_ref(), false, write).map_err(|error| cannot_write(path.as_ref(), &error))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// The same for work that cannot be made again. It is on the disk before it replaces anything, so even
+/// a power cut leaves one of the two.
+pub(crate) fn write_durably(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    replace(path, true, write).map_err(|error| cannot_write(path, &error))
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> FileError {
+    Fault::new(format!("cannot write: {error}")).in_file(path)
+}
+
+fn replace(
+    path: &Path,
+    is_durable: bool,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let fill = |file: &File| {
         let mut buffered = BufWriter::with_capacity(1 << 18, file);
         write(&mut buffered)?;
@@ -46,6 +62,9 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     fill(temporary.as_file())?;
     if let Some(older) = older {
         temporary.as_file().set_permissions(older.permissions())?;
+    }
+    if is_durable {
+        temporary.as_file().sync_all()?;
     }
     temporary.persist(&target)?;
     Ok(())

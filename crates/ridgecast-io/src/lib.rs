@@ -1,4 +1,4 @@
-//! Ridgecast's files: height maps, meshes, recipes, scenes, ray and hit tables, and pictures.
+//! Ridgecast's files: height maps, meshes, recipes, edits, scenes, ray and hit tables, and pictures.
 //!
 //! Readers accept text as people and spreadsheets save it, and refuse what is ambiguous. Writers
 //! produce a file whole or not at all, and a failure leaves an older file untouched.
@@ -15,11 +15,12 @@ mod atomic;
 mod elevation;
 mod error;
 mod hit_table;
+mod links;
 mod mesh;
 mod picture;
 mod ray_table;
 mod read_options;
-mod recipe_file;
+mod recipe;
 mod scene;
 mod text;
 
@@ -31,7 +32,7 @@ pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh, read_poin
 pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
 pub use read_options::{ReadOptions, UpAxis};
-pub use recipe_file::RecipeFile;
+pub use recipe::{RecipeFile, read_edits, write_edits};
 pub use scene::{SceneFile, is_scene_file};
 
 /// Told the share of a long job that is done, from 0 to 1.

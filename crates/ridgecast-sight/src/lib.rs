@@ -16,6 +16,4 @@ mod error;
 mod render;
 
 pub use error::Error;
-pub use render::{
-    MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings,
-};
+pub use render::{MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render};

@@ -1,6 +1,6 @@
 //! `ridgecast collide`.
 
-use crate::console::print_facts;
+use crate::console::{note, print_facts};
 use crate::failure::Failure;
 use crate::input::InputFlags;
 use crate::operand::{Operand, Solid};
@@ -72,6 +72,11 @@ impl Collide {
             self.b.open(&self.reading, self.thickness)?,
         );
         let gap = distance(a.geometry(), &Pose::IDENTITY, b.geometry(), &pose)?;
+        if gap.is_none() {
+            note(
+                "there is no distance: one of the two is empty, or beyond an endless terrain's reach",
+            );
+        }
         let mut facts = vec![
             ("overlap", json!(gap.is_some_and(|gap| gap.distance == 0.0))),
             ("distance", json!(gap.map(|gap| gap.distance))),

@@ -13,6 +13,7 @@ use std::path::PathBuf;
   ridgecast generate --seed 7 --size 2049 -o alps.png
   ridgecast generate --landscape islands --seed 3 -o world.toml
   ridgecast generate world.toml --origin -256,0 --size 257 -o tile.npy
+  ridgecast generate --guide sketch.asc --refine 5 -o detailed.npy
   ridgecast generate --iterations 1 --corners 0,4,8,12 --relief 0 -o textbook.asc")]
 pub struct Generate {
     /// A recipe (.toml) to start from; flags override it
@@ -31,7 +32,7 @@ impl Generate {
     pub fn run(self) -> Result<(), Failure> {
         let world = self.world.resolve(self.recipe.as_deref(), self.cell_size)?;
         if is_recipe(&self.output) {
-            world.to_file().write(&self.output)?;
+            world.file.write(&self.output)?;
         } else {
             with_progress("generating", |progress| {
                 ridgecast_io::write_window(&self.output, &world.terrain, world.window, progress)

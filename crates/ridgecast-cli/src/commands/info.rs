@@ -3,8 +3,9 @@
 use crate::console::print_facts;
 use crate::failure::Failure;
 use crate::input::{Input, InputFlags};
+use crate::world::World;
 use ridgecast::{Aabb, Geometry};
-use ridgecast_io::{HeightMap, MeshData};
+use ridgecast_io::{HeightMap, MeshData, Summary};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -24,11 +25,10 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result<(), Failure> {
         let facts = match self.reading.open(&self.input)? {
-            Input::Map(map) => map_facts(&map),
-            Input::Recipe(world) => map_facts(
-                &HeightMap::of_window(&world.terrain, world.window)
-                    .map_err(|error| Failure::in_file(&self.input, error))?,
-            ),
+            Input::Map(map) => map_facts(&map, map.summary()),
+            Input::Recipe(world) => {
+                recipe_facts(&world).map_err(|error| Failure::in_file(&self.input, error))?
+            }
             Input::Mesh(mesh) => mesh_facts(&mesh),
             Input::Scene(scene) => vec![
                 ("instances", json!(scene.instances().count())),
@@ -51,8 +51,25 @@ fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
     ]
 }
 
-fn map_facts(map: &HeightMap) -> Vec<(&'static str, Value)> {
-    let ([width, height], summary) = (map.size, map.summary());
+/// Those of the window, and then of the whole terrain.
+fn recipe_facts(
+    World { terrain, window, file }: &World,
+) -> Result<Vec<(&'static str, Value)>, std::io::Error> {
+    let (mut place, lattice) = (HeightMap::new(Vec::new(), window.size()), terrain.lattice());
+    (place.cell_size, place.south_west) =
+        (Some(lattice.cell_size()), Some(lattice.position(window.origin())));
+    let mut facts = map_facts(&place, Summary::of_window(terrain, *window)?);
+    facts.extend([
+        ("landscape", json!(file.landscape.name())),
+        ("seed", json!(file.recipe.seed)),
+        ("endless_bounds", corners(terrain.bounds())),
+        ("edited", json!(terrain.edited_patches().next().is_some())),
+    ]);
+    Ok(facts)
+}
+
+fn map_facts(map: &HeightMap, summary: Summary) -> Vec<(&'static str, Value)> {
+    let [width, height] = map.size;
     let [min, max] = [0, 1].map(|end| summary.range.map(|range| f64::from(range[end])));
     let north_west = map.south_west.map(|_| map.lattice().position([0, height as i64 - 1]));
     let facts = [

@@ -3,6 +3,7 @@
 mod bvh;
 mod collide;
 mod convert;
+mod edit;
 mod generate;
 mod info;
 mod raycast;
@@ -13,7 +14,8 @@ use crate::failure::Failure;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Render(Box<render::Render>),
-    Generate(generate::Generate),
+    Generate(Box<generate::Generate>),
+    Edit(edit::Edit),
     Raycast(raycast::Raycast),
     Collide(collide::Collide),
     Info(info::Info),
@@ -26,6 +28,7 @@ impl Command {
         match self {
             Self::Render(command) => command.run(),
             Self::Generate(command) => command.run(),
+            Self::Edit(command) => command.run(),
             Self::Raycast(command) => command.run(),
             Self::Collide(command) => command.run(),
             Self::Info(command) => command.run(),

@@ -49,7 +49,7 @@ impl Raycast {
             .iter()
             .for_each(|warning| warn(format!("{}: {warning}", self.rays.display())));
         let input = self.reading.open(&self.input)?;
-        input.note_window();
+
         let geometry = input.into_geometry(&self.input, &self.tree, None)?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,

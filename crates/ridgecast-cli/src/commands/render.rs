@@ -5,11 +5,11 @@ use crate::failure::Failure;
 use crate::input::{InputFlags, is_recipe};
 use crate::tree::TreeFlags;
 use crate::values::{self, Device};
-use crate::world::WorldFlags;
+use crate::world::{World, WorldFlags};
 use clap::ValueEnum;
-use ridgecast::{Geometry, HeightField, Landscape, Vec3};
-use ridgecast_io::{PixelFormat, is_mesh_file, is_scene_file, write_png};
-use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render, surroundings};
+use ridgecast::{HeightField, Landscape, Vec3};
+use ridgecast_io::{PixelFormat, Summary, is_mesh_file, is_scene_file, write_png};
+use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render};
 use std::path::{Path, PathBuf};
 
 /// Draw a height map, a mesh, a scene, or a terrain made on the spot
@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 #[command(after_help = "Examples:
   ridgecast render
   ridgecast render --landscape islands --seed 3 -o islands.png
+  ridgecast render world.toml --view horizon -o far.png
   ridgecast render slope.asc --mode hillshade -o shade.png
   ridgecast render level.obj --up y --mode cost -o cost.png
   ridgecast render --camera 0,0,2500 --look-at 4000,4000,900 --sun 260,12 -o dusk.png")]
@@ -78,6 +79,9 @@ struct PictureFlags {
     /// Leave the water out
     #[arg(long, conflicts_with = "water")]
     no_water: bool,
+    /// How far a view from within an endless terrain reaches, in metres [default: 10,000 cells]
+    #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
+    horizon: Option<f64>,
     /// Thickness of the haze; 0 is clear air
     #[arg(long, value_name = "K", value_parser = values::finite, default_value_t = RenderOptions::default().haze, allow_hyphen_values = true)]
     haze: f64,
@@ -100,6 +104,7 @@ enum ModeName {
 #[derive(Clone, Copy, ValueEnum)]
 enum ViewName {
     Scenic,
+    Horizon,
     Whole,
     Top,
 }
@@ -120,12 +125,14 @@ impl PictureFlags {
         });
         options.view = placed.or(self.view.map(|view| match view {
             ViewName::Scenic => View::Scenic,
+            ViewName::Horizon => View::Horizon,
             ViewName::Whole => View::Whole,
             ViewName::Top => View::Top,
         }));
         (options.size, options.bearing, options.field_of_view) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.palette) = (self.sun, self.samples, self.palette);
+        options.horizon = self.horizon;
         (options.water, options.haze, options.max_cost) = (self.water, self.haze, self.max_cost);
         options
     }
@@ -151,7 +158,7 @@ impl Render {
                 path.display()
             )));
         }
-        let (model, scene, field);
+        let (model, scene, field, world);
         let subject = if let Some(path) = file.filter(|path| is_mesh_file(path)) {
             model = self.tree.geometry(self.reading.read_mesh(path)?, path)?;
             Subject::Model(&*model)
@@ -161,11 +168,17 @@ impl Render {
             Subject::Scene(&scene)
         } else {
             self.tree.warn_if_given();
-            field = match file {
-                Some(path) => self.read_field(path, &options)?,
-                None => self.generate_field(self.input.as_deref(), &mut options)?,
-            };
-            Subject::Ground(&field)
+            match file {
+                Some(path) => {
+                    field = self.read_field(path, &options)?;
+                    Subject::Ground(&field)
+                }
+                None => {
+                    world = self.world.resolve(self.input.as_deref(), self.reading.cell_size)?;
+                    self.suit(&world, &mut options)?;
+                    Subject::Terrain(&world.terrain, world.window)
+                }
+            }
         };
         let picture = with_progress("rendering", |progress| render(subject, &options, progress))
             .map_err(|error| match &self.input {
@@ -203,28 +216,28 @@ impl Render {
         map.into_field().map_err(|error| Failure::in_file(path, error))
     }
 
-    fn generate_field(
+    fn suit(
         &self,
-        recipe: Option<&Path>,
+        World { terrain, window, file }: &World,
         options: &mut RenderOptions,
-    ) -> Result<HeightField, Failure> {
-        let world = self.world.resolve(recipe, self.reading.cell_size)?;
-        let recipe = world.terrain.recipe();
-        options.palette = options.palette.or(Some(world.landscape));
-
-        let is_a_map =
-            self.world.asks_for_a_size() || recipe.corners.is_some() || recipe.period.is_some();
+    ) -> Result<(), Failure> {
+        options.palette = options.palette.or(Some(file.landscape));
+        let recipe = &file.recipe;
+        let is_a_map = self.world.asks_for_a_size()
+            || recipe.corners.is_some()
+            || recipe.guide.is_some()
+            || recipe.period.is_some();
         if !is_a_map && options.mode != Mode::Hillshade {
             options.view = options.view.or(Some(View::Scenic));
         }
-        let window = match options.view {
-            Some(view) if !is_a_map => surroundings(&world.terrain, world.window, view),
-            _ => world.window,
-        };
-        let field = world.terrain.bake(window)?;
-        let has_land = field.bounds().is_some_and(|bounds| bounds.max().z > 0.0);
+        // A map that lies wholly under water is shown dry.
+        let has_land = !is_a_map
+            || Summary::of_window(terrain, *window)
+                .map_err(Failure::wrong_call)?
+                .range
+                .is_some_and(|[_, top]| top > 0.0);
         options.water = options.water.or((has_land && !self.picture.no_water).then_some(0.0));
-        Ok(field)
+        Ok(())
     }
 
     fn save(&self, picture: &Picture) -> Result<(), Failure> {

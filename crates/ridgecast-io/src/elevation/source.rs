@@ -90,3 +90,14 @@ impl<'a> Source<'a> {
         Ok(())
     }
 }
+
+impl Summary {
+    /// Of a window of a terrain, without holding all of it in memory.
+    ///
+    /// # Errors
+    /// If the region is outside the limits.
+    pub fn of_window(terrain: &Terrain, region: Region) -> io::Result<Self> {
+        region.sample_count().map_err(io::Error::other)?;
+        Source::generated(terrain, region, &|_| {}).summary()
+    }
+}

@@ -32,6 +32,8 @@ pub(super) struct GeometryTable {
     pub cell_size: Option<f64>,
     pub nodata: Option<f64>,
     pub thickness: Option<f64>,
+    #[serde(default)]
+    pub bake: bool,
     pub up: Option<String>,
 }
 

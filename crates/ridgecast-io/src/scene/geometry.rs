@@ -7,7 +7,7 @@ use crate::{
     FileError, MeshData, Progress, ReadOptions, RecipeFile, UpAxis, is_mesh_file, read_height_map,
     read_mesh, read_points,
 };
-use ridgecast::{Convex, HeightField, Mesh, SceneGeometry, Terrain};
+use ridgecast::{Convex, Mesh, SceneGeometry};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
@@ -60,10 +60,7 @@ impl Loader<'_> {
                     let data = self.mesh(name, |path| read_mesh(path, &options, progress))?;
                     Mesh::new(&data.vertices, &data.triangles)?.into()
                 }
-                (Some(name), None, None, _) => {
-                    let ground = self.ground(name, &options, progress)?;
-                    ground.with_thickness(table.thickness.unwrap_or(f64::INFINITY))?.into()
-                }
+                (Some(name), None, None, _) => self.ground(name, table, &options, progress)?,
                 (None, Some(Hull::File(name)), None, _) => {
                     let data = self.mesh(name, |path| read_points(path, &options, progress))?;
                     Convex::hull(&data.vertices)?.into()
@@ -77,9 +74,12 @@ impl Loader<'_> {
                         .into(),
                 ),
             };
-        let is_ground = matches!(geometry, SceneGeometry::HeightField(_));
+        let is_ground =
+            matches!(geometry, SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_));
         if !is_ground && table.thickness.or(table.cell_size).or(table.nodata).is_some() {
             return Err("thickness, cell_size and nodata belong to ground; drop them".into());
+        } else if table.bake && !file.is_some_and(|name| is_toml(Path::new(name))) {
+            return Err("bake belongs to a recipe; drop it".into());
         } else if table.up.is_some()
             && (is_ground || file.is_none() && !matches!(hull, Some(Hull::File(_))))
         {
@@ -105,9 +105,8 @@ impl Loader<'_> {
         Ok(ReadOptions { cell_size, nodata, up })
     }
 
-    /// Either slash parts folders, so that a scene travels between systems.
     fn find(&self, name: &str) -> Result<PathBuf, Cause> {
-        let path = self.folder.join(name.replace('\\', "/"));
+        let path = crate::links::follow(self.folder, name);
         match std::fs::metadata(&path) {
             Ok(found) if found.is_file() => Ok(path),
             Ok(_) => Err(format!("{} is not a file", path.display()).into()),
@@ -137,19 +136,24 @@ impl Loader<'_> {
     fn ground(
         &mut self,
         name: &str,
+        table: &GeometryTable,
         options: &ReadOptions,
         progress: Progress<'_>,
-    ) -> Result<HeightField, Cause> {
-        let path = self.find(name)?;
+    ) -> Result<SceneGeometry, Cause> {
+        let (path, thickness) = (self.find(name)?, table.thickness.unwrap_or(f64::INFINITY));
         if is_scene_file(&path) {
             return Err(format!("{} is a scene, and scenes do not nest", path.display()).into());
         } else if is_toml(&path) {
-            let RecipeFile { mut recipe, window, .. } = RecipeFile::read(&path)?;
-            recipe.cell_size = options.cell_size.unwrap_or(recipe.cell_size);
-            return Ok(Terrain::new(recipe)?.bake(window.unwrap_or(RecipeFile::DEFAULT_WINDOW))?);
+            let mut file = RecipeFile::read(&path)?;
+            file.recipe.cell_size = options.cell_size.unwrap_or(file.recipe.cell_size);
+            let terrain = file.terrain()?.with_thickness(thickness)?;
+            return Ok(match table.bake {
+                true => terrain.bake(file.window.unwrap_or(RecipeFile::DEFAULT_WINDOW))?.into(),
+                false => terrain.into(),
+            });
         }
         let map = read_height_map(&path, options, progress)?;
         self.note(&path, &map.warnings);
-        Ok(map.into_field()?)
+        Ok(map.into_field()?.with_thickness(thickness)?.into())
     }
 }

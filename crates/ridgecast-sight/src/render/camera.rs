@@ -13,6 +13,8 @@ pub(super) struct Camera {
     pub right: Vec3,
     pub up: Vec3,
     pub has_perspective: bool,
+    /// How far its rays go.
+    pub reach: f64,
 }
 
 impl Camera {
@@ -33,7 +35,15 @@ impl Camera {
         let right = if level_right.length() > 1e-9 { level_right.normalize() } else { Vec3::X };
         let half_width = (field_of_view.to_radians() / 2.0).tan();
         let up = right.cross(forward) * (half_width * size[1] as f64 / size[0] as f64);
-        Ok(Self { size, position, forward, right: right * half_width, up, has_perspective: true })
+        Ok(Self {
+            size,
+            position,
+            forward,
+            right: right * half_width,
+            up,
+            has_perspective: true,
+            reach: f64::INFINITY,
+        })
     }
 
     /// The ray through a point of the picture, in pixels from its top left corner.
@@ -42,7 +52,7 @@ impl Camera {
         let aside = self.right * (x * (2.0 / self.size[0] as f64) - 1.0)
             + self.up * (1.0 - y * (2.0 / self.size[1] as f64));
         match self.has_perspective {
-            true => Ray::new(self.position, self.forward + aside),
+            true => Ray::new(self.position, self.forward + aside)?.with_max_distance(self.reach),
             false => Ray::new(self.position + aside, self.forward),
         }
     }

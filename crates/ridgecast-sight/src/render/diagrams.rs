@@ -34,7 +34,7 @@ pub(super) fn hillshade(
 ) -> Result<Vec<u8>, Error> {
     let geometry = subject.geometry();
     let brightness = |hit: &Hit| {
-        let landform = subject.ground().and_then(|field| Landform::at(field, hit));
+        let landform = Landform::at(subject, hit);
         let normal = match subject {
             Subject::Model(_) | Subject::Scene(_)
                 if hit.normal.dot(film.camera.towards(hit.point)) > 0.0 =>
@@ -44,7 +44,12 @@ pub(super) fn hillshade(
             _ => landform.map_or(hit.normal, |landform| landform.normal),
         };
         let facing = normal.dot(sun);
-        let sunlit = if geometry.cast_ray_any(&hit.spawn(sun)?) { 0.0 } else { facing.max(0.0) };
+        let sunlit =
+            if geometry.cast_ray_any(&hit.spawn(sun)?.with_max_distance(film.camera.reach)?) {
+                0.0
+            } else {
+                facing.max(0.0)
+            };
         // The first term keeps shapes legible within shadows.
         Ok(0.04 + 0.14 * (1.0 + facing) + 0.68 * sunlit * sunlit.sqrt())
     };

@@ -10,18 +10,19 @@ use ridgecast::{Geometry, HeightField, Region, Terrain, Vec3};
 
 const DEFAULT_SIZE: [usize; 2] = [1280, 720];
 
-/// The part of an endless terrain to bake for a view of `window`. A view from within needs ground
-/// out to its horizon: 4097² samples around the window's middle, or around a placed camera.
-pub fn surroundings(terrain: &Terrain, window: Region, view: View) -> Region {
+/// The part of an endless terrain that a view of `window` is planned on. For a view from within, that
+/// is the 4097² samples around the window's middle, or around a placed camera.
+pub(super) fn surroundings(terrain: &Terrain, window: Region, view: View) -> Region {
     const REACH: i64 = 2048;
-    let [cell_size, _] = terrain.lattice().cell_size();
+    let lattice = terrain.lattice();
     let centre = match view {
-        View::Scenic => {
+        View::Scenic | View::Horizon => {
             [0, 1].map(|axis| window.origin()[axis].saturating_add(window.size()[axis] as i64 / 2))
         }
-        View::From { position, .. } => {
-            [position.x, position.y].map(|metres| (metres / cell_size) as i64)
-        }
+        View::From { position, .. } => [0, 1].map(|axis| {
+            ((position.to_array()[axis] - lattice.origin()[axis]) / lattice.cell_size()[axis])
+                as i64
+        }),
         View::Whole | View::Top => return window,
     };
     Region::new(centre.map(|index| index.saturating_sub(REACH)), [2 * REACH as usize + 1; 2])
@@ -36,10 +37,19 @@ pub(super) fn place_camera(
     let size = options.size.unwrap_or(DEFAULT_SIZE);
     match view {
         View::Whole => whole(survey, options, size),
-        View::Scenic => match subject {
-Subject::Ground(field) => scenic(field, survey, options, size),
-Subject::Model(_) | Subject::Scene(_) => Err(Error::InvalidOption("the scenic view needs ground; for a mesh or a scene, use the whole or the top view, or place the camera".to_owned())),
-},
+        View::Scenic | View::Horizon => {
+            let remedy =
+                "for a mesh or a scene, use the whole or the top view, or place the camera";
+            let field = subject
+                .field()
+                .ok_or_else(|| Error::InvalidOption(format!("this view needs ground; {remedy}")))?;
+            let camera = scenic(field, survey, options, size)?;
+            if view == View::Horizon {
+                over_the_peaks(&camera, survey, options)
+            } else {
+                Ok(camera)
+            }
+        }
         View::Top => Ok(top(survey, options.size)),
         View::From { position, target } => Camera::looking(
             position,
@@ -67,6 +77,7 @@ fn top(survey: &Survey, size: Option<[usize; 2]>) -> Camera {
         right: Vec3::X * (half_pixel * width),
         up: Vec3::Y * (half_pixel * height),
         has_perspective: false,
+        reach: f64::INFINITY,
     }
 }
 
@@ -142,6 +153,19 @@ fn scenic(
         }
     }
     best.map(|(_, camera)| camera).ok_or(Error::NothingToDraw)
+}
+
+/// Rises and steps back from a scenic view, and puts the horizon a quarter down the picture.
+fn over_the_peaks(
+    scenic: &Camera,
+    survey: &Survey,
+    options: &RenderOptions,
+) -> Result<Camera, Error> {
+    let (bearing, relief) = (scenic.bearing(), survey.relief().max(50.0 * survey.cell));
+    let foot = scenic.position - toward(bearing, 0.0) * (2.5 * relief);
+    let position = Vec3 { z: survey.bounds.max().z + 0.5 * relief, ..foot };
+    let pitch = -(0.5 * scenic.up.length()).atan().to_degrees();
+    Camera::looking(position, toward(bearing, pitch), options.field_of_view, scenic.size)
 }
 
 /// The highest points, well apart, and away from the border if there are any such.

@@ -1,6 +1,7 @@
 //! The shape of the ground around a hit, smoother than its triangle.
 
-use ridgecast::{HeightField, Hit, Vec3};
+use super::subject::Subject;
+use ridgecast::{Hit, Lattice, Region, Vec3};
 
 pub(super) struct Landform {
     /// Varies continuously from triangle to triangle.
@@ -13,11 +14,29 @@ impl Landform {
     /// Cells to each side over which hollowness is measured.
     const REACH: usize = 3;
 
-    /// `None` on a triangle that the map itself does not have.
+    /// `None` unless the subject is ground, or on a triangle that the map itself does not have.
     #[inline]
-    pub fn at(field: &HeightField, hit: &Hit) -> Option<Self> {
-        let (cell, heights) = (hit.part.cell()?, field.heights());
-        let ([west, south], [width, height]) = (field.region().origin(), field.region().size());
+    pub fn at(subject: Subject<'_>, hit: &Hit) -> Option<Self> {
+        const SIDE: usize = 2 * Landform::REACH + 2;
+        match subject {
+            Subject::Ground(field) => {
+                Self::among(field.heights(), field.region(), field.lattice(), hit)
+            }
+            Subject::Terrain(terrain, _) => {
+                let region =
+                    Region::new(hit.part.cell()?.map(|at| at - Self::REACH as i64), [SIDE; 2]);
+                let mut heights = [0.0; SIDE * SIDE];
+                terrain.fill_heights(region, &mut heights).ok()?;
+                Self::among(&heights, region, terrain.lattice(), hit)
+            }
+            Subject::Model(_) | Subject::Scene(_) => None,
+        }
+    }
+
+    #[inline]
+    fn among(heights: &[f32], region: Region, lattice: Lattice, hit: &Hit) -> Option<Self> {
+        let (cell, [west, south], [width, height]) =
+            (hit.part.cell()?, region.origin(), region.size());
         let (x, y) =
             (usize::try_from(cell[0] - west).ok()?, usize::try_from(cell[1] - south).ok()?);
         let sample = |x: usize, y: usize| {
@@ -30,7 +49,7 @@ impl Landform {
             return None;
         }
 
-        let (corner, cell_size) = (field.lattice().position(cell), field.lattice().cell_size());
+        let (corner, cell_size) = (lattice.position(cell), lattice.cell_size());
         let [east, north] =
             [(hit.point.x - corner[0]) / cell_size[0], (hit.point.y - corner[1]) / cell_size[1]]
                 .map(|share| share as f32);

@@ -18,7 +18,6 @@ mod subject;
 mod survey;
 mod texture;
 
-pub use framing::surroundings;
 pub use options::{MAX_PICTURE_SIDE, Mode, RenderOptions, View};
 pub use subject::Subject;
 
@@ -81,24 +80,40 @@ pub fn render<'a>(
 }
 
 fn draw(
-    subject: Subject<'_>,
+    whole: Subject<'_>,
     options: &RenderOptions,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Picture, Error> {
     options.validate()?;
-    let (survey, geometry) = (Survey::of(subject)?, subject.geometry());
     let view = options.view.unwrap_or(if options.mode == Mode::Hillshade {
         View::Top
     } else {
         View::Whole
     });
-    let camera = framing::place_camera(subject, &survey, view, options)?;
+    // An endless terrain is surveyed and framed on a stored part. Costs are those of that part too.
+    let stored;
+    let (mut subject, mut framed) = (whole, whole);
+    if let Subject::Terrain(terrain, window) = whole {
+        stored = terrain.bake(framing::surroundings(terrain, window, view))?;
+        framed = Subject::Ground(&stored);
+        if matches!(view, View::Whole | View::Top) || options.mode == Mode::Cost {
+            subject = framed;
+        }
+    }
+    let (mut survey, geometry) = (Survey::of(framed)?, subject.geometry());
+    let mut camera = framing::place_camera(framed, &survey, view, options)?;
+    if let Subject::Terrain(..) = subject {
+        survey.horizon = Some(checked_horizon(options, survey.cell)?);
+    }
+    camera.reach = survey.horizon.map_or(camera.reach, |horizon| {
+        horizon + (camera.position.z - survey.bounds.max().z).max(0.0)
+    });
     // Maps are lit from the north-west by convention, or their relief seems inverted.
     let [bearing, elevation] = options.sun.unwrap_or(if view == View::Top {
         [315.0, 45.0]
     } else {
         match subject {
-            Subject::Ground(_) => [camera.bearing() - 105.0, 23.0],
+            Subject::Ground(_) | Subject::Terrain(..) => [camera.bearing() - 105.0, 23.0],
             Subject::Model(_) | Subject::Scene(_) => [camera.bearing() - 130.0, 42.0],
         }
     });
@@ -130,4 +145,17 @@ fn draw(
     let target =
         camera.position + camera.forward * (survey.bounds.centre() - camera.position).length();
     Ok(Picture { size: camera.size, pixels, camera: camera.position, target })
+}
+
+/// The ground in view, and so the time for a picture, grows with the square of the horizon.
+fn checked_horizon(options: &RenderOptions, cell: f64) -> Result<f64, Error> {
+    const USUAL_CELLS: f64 = 10_000.0;
+    const MOST_CELLS: f64 = 50_000.0;
+    match options.horizon.unwrap_or(USUAL_CELLS * cell) {
+        metres if metres <= MOST_CELLS * cell => Ok(metres),
+        metres => Err(Error::InvalidOption(format!(
+            "the horizon is {metres}; use at most {} m, or a coarser level of detail",
+            MOST_CELLS * cell
+        ))),
+    }
 }

@@ -32,6 +32,8 @@ pub enum View {
     Whole,
     /// From within the map, toward a striking summit, with the borders lost in haze. Only for ground.
     Scenic,
+    /// Like the scenic view, but from above the peaks, across the ranges to the horizon.
+    Horizon,
     /// Straight down without perspective, north up.
     Top,
     /// From a given position.
@@ -67,6 +69,9 @@ pub struct RenderOptions {
     pub water: Option<f64>,
     /// The thickness of the haze, 0 to 100.
     pub haze: f64,
+    /// How far a view from within an endless terrain reaches, in metres: at most 50,000 cells, and by
+    /// default 10,000. The haze thins to match.
+    pub horizon: Option<f64>,
     /// The cost that a heat map shows as white, to compare pictures. By default one pixel in a
     /// thousand reaches it.
     pub max_cost: Option<u32>,
@@ -85,6 +90,7 @@ impl Default for RenderOptions {
             palette: None,
             water: None,
             haze: 1.0,
+            horizon: None,
             max_cost: None,
         }
     }
@@ -117,6 +123,7 @@ impl RenderOptions {
         check("the sun's elevation", elevation, 0.0..=90.0)?;
         check("the number of samples", self.samples.into(), 1.0..=4096.0)?;
         check("the water level", self.water.unwrap_or(0.0), ANY_PLACE)?;
+        check("the horizon", self.horizon.unwrap_or(1.0), 1e-9..=MAX_COORDINATE)?;
         check("the haze", self.haze, 0.0..=100.0)?;
         check("the greatest cost", self.max_cost.unwrap_or(1).into(), 1.0..=u32::MAX.into())?;
         if let Some(View::From { position, target }) = self.view {

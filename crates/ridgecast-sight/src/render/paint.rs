@@ -21,7 +21,7 @@ pub(super) fn paint(subject: Subject<'_>, hit: &Hit) -> Rgb {
     let Ok(instance) = scene.instance(id) else { return CLAY };
     match scene.geometry(instance.geometry) {
         Ok(SceneGeometry::Convex(_)) => PAINTS[id.index() % PAINTS.len()],
-        Ok(SceneGeometry::HeightField(_)) => {
+        Ok(SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_)) => {
             let levelness = hit.normal.dot(instance.pose.axes()[2]).abs() as f32;
             ROCK.mix(GRASS, ramp(levelness, 0.62, 0.88))
         }

@@ -95,16 +95,25 @@ impl<'a> Scenery<'a> {
     ) -> Result<Self, Error> {
         let floor =
             options.water.map_or(survey.bounds.min().z, |water| water.max(survey.bounds.min().z));
-        let is_within = subject.ground().is_some_and(|field| match view {
-            View::From { position, .. } => field.height_at([position.x, position.y]).is_some(),
-            view => view != View::Whole,
-        });
+        let is_within = survey.horizon.is_some()
+            || subject.field().is_some_and(|field| match view {
+                View::From { position, .. } => field.height_at([position.x, position.y]).is_some(),
+                view => view != View::Whole,
+            });
         let walled = subject
-            .ground()
+            .field()
             .filter(|_| !is_within)
             .map(|field| with_walls(field, survey.table_height));
         let visibility = match view {
             View::Top => f64::INFINITY,
+            // At the horizon, a few hundredths of the ground's light are left.
+            _ if let Some(horizon) = survey.horizon => {
+                if view == View::Horizon {
+                    0.8 * horizon
+                } else {
+                    0.64 * horizon
+                }
+            }
             _ if is_within => 1.1 * survey.span(),
             _ => 16.0 * survey.span(),
         };
@@ -113,7 +122,7 @@ impl<'a> Scenery<'a> {
             survey,
             is_on_table: !is_within,
             walled: walled.transpose()?,
-            has_endless_water: view == View::Scenic,
+            has_endless_water: matches!(view, View::Scenic | View::Horizon),
             palette: options.palette.unwrap_or(if survey.relief() < 400.0 {
                 Landscape::Hills
             } else {
@@ -138,6 +147,10 @@ impl<'a> Scenery<'a> {
         self.walled.as_ref().map_or(self.subject.geometry(), |walled| walled)
     }
 
+    fn reach(&self) -> f64 {
+        self.survey.horizon.unwrap_or(f64::INFINITY)
+    }
+
     /// Replaces `light` with what arrives along each ray.
     pub fn trace(
         &self,
@@ -155,7 +168,11 @@ impl<'a> Scenery<'a> {
             let direction = rays[index].direction();
             let cosine = -direction.dot(water.normal);
             let mirrored = direction + water.normal * (2.0 * cosine);
-            mirrored_rays.push(water.ray(Vec3 { z: mirrored.z.abs(), ..mirrored })?);
+            mirrored_rays.push(
+                water
+                    .ray(Vec3 { z: mirrored.z.abs(), ..mirrored })?
+                    .with_max_distance(self.reach())?,
+            );
             mirrored_samples.push(samples[index]);
             // Schlick's form of the Fresnel term, held down since waves tilt toward the viewer.
             let reflectance = 0.02 + 0.75 * (1.0 - cosine.max(0.0) as f32).powi(5);
@@ -185,7 +202,8 @@ impl<'a> Scenery<'a> {
         surfaces
             .extend(rays.iter().zip(hits.iter()).map(|(ray, hit)| self.surface(ray, hit.as_ref())));
 
-        let sky_reach = if self.is_on_table { 0.25 } else { 0.03 } * self.survey.span();
+        let sky_reach = if self.is_on_table || !self.subject.is_ground() { 0.25 } else { 0.03 }
+            * self.survey.span();
         sun_rays.clear();
         sky_rays.clear();
         let sunlight_on = |surface: &Surface| surface.normal.dot(self.sky.sun) as f32;
@@ -194,7 +212,11 @@ impl<'a> Scenery<'a> {
             let in_disc = sample.in_disc();
             if sunlight_on(surface) > 0.0 {
                 let on_sun = in_disc.map(|offset| offset * SUN_RADIUS);
-                sun_rays.push(surface.ray(over_disc(self.sky.sun, on_sun))?);
+                sun_rays.push(
+                    surface
+                        .ray(over_disc(self.sky.sun, on_sun))?
+                        .with_max_distance(self.reach())?,
+                );
             }
             let to_sky = over_disc(surface.normal, in_disc);
             sky_rays.push(surface.ray(to_sky)?.with_max_distance(sky_reach)?);
@@ -227,7 +249,7 @@ impl<'a> Scenery<'a> {
     }
 
     fn surface(&self, ray: &Ray, hit: Option<&Hit>) -> Option<Surface> {
-        let ground = hit.and_then(|hit| Some((hit, Landform::at(self.subject.ground()?, hit)?)));
+        let ground = hit.and_then(|hit| Some((hit, Landform::at(self.subject, hit)?)));
         // A plane is seen out to where nothing more of it could be made out.
         let plane_at = |height: f64| {
             let distance = (height - ray.origin().z) / ray.direction().z;
@@ -248,7 +270,7 @@ impl<'a> Scenery<'a> {
             self.has_endless_water
                 || self
                     .subject
-                    .ground()
+                    .field()
                     .is_none_or(|field| field.height_at([point.x, point.y]).is_some())
         };
         let surface = if let Some(plane) =

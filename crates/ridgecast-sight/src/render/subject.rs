@@ -1,6 +1,6 @@
 //! What a picture is of.
 
-use ridgecast::{Geometry, HeightField, Mesh, Scene};
+use ridgecast::{Geometry, HeightField, Mesh, Region, Scene, Terrain};
 
 /// What [`render`](crate::render) draws. A `&HeightField`, a `&Mesh` or a `&Scene` converts into it.
 #[derive(Clone, Copy)]
@@ -8,6 +8,9 @@ use ridgecast::{Geometry, HeightField, Mesh, Scene};
 pub enum Subject<'a> {
     /// Drawn as a landscape.
     Ground(&'a HeightField),
+    /// An endless terrain, and the window of it that the whole and the top view show. Other views start
+    /// near that window, and see on to the horizon.
+    Terrain(&'a Terrain, Region),
     /// Drawn as clay on a table.
     Model(&'a dyn Geometry),
     /// Drawn like a model, with green ground and painted shapes.
@@ -18,16 +21,22 @@ impl<'a> Subject<'a> {
     pub(super) fn geometry(self) -> &'a dyn Geometry {
         match self {
             Self::Ground(field) => field,
+            Self::Terrain(terrain, _) => terrain,
             Self::Model(geometry) => geometry,
             Self::Scene(scene) => scene,
         }
     }
 
-    pub(super) fn ground(self) -> Option<&'a HeightField> {
+    pub(super) fn field(self) -> Option<&'a HeightField> {
         match self {
             Self::Ground(field) => Some(field),
-            Self::Model(_) | Self::Scene(_) => None,
+            _ => None,
         }
+    }
+
+    /// Whether it is drawn as a landscape.
+    pub(super) fn is_ground(self) -> bool {
+        matches!(self, Self::Ground(_) | Self::Terrain(..))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::subject::Subject;
 use crate::error::Error;
-use ridgecast::{Aabb, Geometry, HeightField, Primitive, Ray, Vec3, Volume};
+use ridgecast::{
+    Aabb, Geometry, HeightField, Pose, Primitive, Ray, Scene, SceneGeometry, Terrain, Vec3, Volume,
+};
 
 const SAMPLES_PER_SIDE: usize = 256;
 
@@ -16,23 +18,30 @@ pub(super) struct Survey {
     pub uphill: Vec3,
     /// Of the table on which the whole view stands the subject.
     pub table_height: f64,
+    /// How far one can see, where the ground is endless.
+    pub horizon: Option<f64>,
 }
 
 impl Survey {
     pub fn of(subject: Subject<'_>) -> Result<Self, Error> {
         match subject {
             Subject::Ground(field) => Self::of_ground(field),
-            model => Self::of_model(model.geometry()),
+            Subject::Scene(scene) if let Some(bounds) = beside_endless_ground(scene)? => {
+                let survey = Self::of_model(scene, Some(bounds))?;
+                Ok(Self {
+                    horizon: Some((20.0 * survey.span()).min(1e5 * least_cell(scene))),
+                    ..survey
+                })
+            }
+            model => Self::of_model(model.geometry(), model.geometry().bounds()),
         }
     }
 
     /// Probes the model with a grid of rays from each side of its box.
-    fn of_model(geometry: &dyn Geometry) -> Result<Self, Error> {
+    fn of_model(geometry: &dyn Geometry, bounds: Option<Aabb>) -> Result<Self, Error> {
         const RAYS_PER_SIDE: usize = 64;
-        let bounds = geometry
-            .bounds()
-            .filter(|bounds| bounds.size().length() > 0.0)
-            .ok_or(Error::NothingToDraw)?;
+        let bounds =
+            bounds.filter(|bounds| bounds.size().length() > 0.0).ok_or(Error::NothingToDraw)?;
         let (size, span) = (bounds.size().to_array(), bounds.size().length());
         let mut points = Vec::new();
         for (face, place) in
@@ -48,7 +57,10 @@ impl Survey {
             }
             points.extend(
                 geometry
-                    .cast_ray(&Ray::new(bounds.centre() + offset.into(), direction)?)
+                    .cast_ray(
+                        &Ray::new(bounds.centre() + offset.into(), direction)?
+                            .with_max_distance(span)?,
+                    )
                     .map(|hit| hit.point),
             );
         }
@@ -65,6 +77,7 @@ impl Survey {
             cell: span / RAYS_PER_SIDE as f64,
             uphill: Vec3::new(-1.0, 0.7, 0.0),
             table_height: bounds.min().z - 1e-4 * span,
+            horizon: None,
         })
     }
 
@@ -94,7 +107,7 @@ impl Survey {
         }
         let [cell_x, cell_y] = field.lattice().cell_size();
         let table_height = bounds.min().z - 0.015 * bounds.size().length();
-        Ok(Self { bounds, points, cell: cell_x.max(cell_y), uphill, table_height })
+        Ok(Self { bounds, points, cell: cell_x.max(cell_y), uphill, table_height, horizon: None })
     }
 
     /// The map's diagonal.
@@ -114,4 +127,42 @@ impl Survey {
         let rank = ((heights.len() - 1) as f64 * share) as usize;
         *heights.select_nth_unstable_by(rank, f64::total_cmp).1
     }
+}
+
+fn terrains(scene: &Scene) -> impl Iterator<Item = (&Terrain, Pose)> {
+    scene.instances().filter_map(|(_, instance)| match scene.geometry(instance.geometry) {
+        Ok(SceneGeometry::Terrain(terrain)) => Some((&**terrain, instance.pose)),
+        _ => None,
+    })
+}
+
+fn least_cell(scene: &Scene) -> f64 {
+    terrains(scene)
+        .map(|(terrain, _)| terrain.lattice().cell_size()[0])
+        .fold(f64::INFINITY, f64::min)
+}
+
+/// What to frame of a scene with endless ground: all else, or without that, the ground near zero.
+fn beside_endless_ground(scene: &Scene) -> Result<Option<Aabb>, Error> {
+    let Some((terrain, pose)) = terrains(scene).next() else { return Ok(None) };
+    let mut points = Vec::new();
+    let include = |geometry: &dyn Geometry, pose: &Pose, points: &mut Vec<Vec3>| {
+        points.extend(
+            geometry
+                .bounds()
+                .iter()
+                .flat_map(Aabb::points)
+                .map(|corner| pose.transform_point(corner)),
+        );
+    };
+    for (_, instance) in scene.instances() {
+        match scene.geometry(instance.geometry)? {
+            SceneGeometry::Terrain(_) => {}
+            other => include(other.as_geometry(), &instance.pose, &mut points),
+        }
+    }
+    if points.is_empty() {
+        include(&terrain.bake([513, 513])?, &pose, &mut points);
+    }
+    Ok(Some(Aabb::around(&points)?))
 }

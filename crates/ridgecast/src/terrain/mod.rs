@@ -30,6 +30,9 @@ use cache::Cache;
 use changes::Changes;
 use std::fmt;
 
+/// A window up to this size is a look at one place, and goes through the cache.
+const MOST_SAMPLES_OF_A_QUERY: usize = 256;
+
 /// One fixed, endless world, which answers every query of [`Geometry`](crate::Geometry) as a stored map
 /// of the same place would. It generates only the ground that a query may touch, and keeps the tiles
 /// that are asked for often. [`limits`](crate::limits) says how far queries look.
@@ -171,8 +174,12 @@ impl Terrain {
                 format!("the window needs {count}"),
             ));
         }
-        window::fill(&self.plan, self.path, region, heights);
-        self.changes.paste(region, heights);
+        if count <= MOST_SAMPLES_OF_A_QUERY {
+            reading::with_ladder(true, |ladder| self.read(ladder, region, heights));
+        } else {
+            window::fill(&self.plan, self.path, region, heights);
+            self.changes.paste(region, heights);
+        }
         Ok(())
     }
 

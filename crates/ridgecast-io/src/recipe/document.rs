@@ -1,85 +1,32 @@
-//! Recipes as TOML.
+//! The keys of a recipe file.
 
-use crate::atomic::write_whole;
-use crate::error::{Fault, FileError};
-use crate::text::{decode, parse_versioned};
-use ridgecast::{Curve, Erosion, Landscape, Recipe, Region, Terrain};
+use super::{RecipeFile, digest};
+use crate::error::Fault;
+use crate::{ReadOptions, links, read_height_map};
+use ridgecast::{Curve, Erosion, Landscape, Region};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
+use toml::Spanned;
 
-const VERSION: i64 = 1;
-
-/// A recipe, with the name of the landscape that it started from and a window to show.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RecipeFile {
-    /// The world.
-    pub recipe: Recipe,
-    /// Supplies what a hand-written file leaves out, and the colours of pictures.
-    pub landscape: Landscape,
-    /// The part of the world that commands use unless told otherwise.
-    pub window: Option<Region>,
-}
-
-impl RecipeFile {
-    /// What stands in for a missing [`window`](Self::window).
-    pub const DEFAULT_WINDOW: Region = Region::new([0, 0], [1025, 1025]);
-
-    /// A landscape's own recipe, without a window.
-    pub fn new(landscape: Landscape, seed: u64) -> Self {
-        Self { recipe: Recipe::of_landscape(landscape, seed), landscape, window: None }
-    }
-
-    /// Reads and validates a file.
-    ///
-    /// # Errors
-    /// If it is not TOML, is of a newer version, or has an unknown key or a value out of range.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let read = || Self::parse(&decode(std::fs::read(path)?)?);
-        read().map_err(|fault| fault.in_file(path))
-    }
-
-    /// Writes every number explicitly.
-    ///
-    /// # Errors
-    /// If the recipe is not valid or the file cannot be written.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let path = path.as_ref();
-        let to_text = || {
-            self.validate()?;
-            Ok(toml::to_string(&Document::from(self))?)
-        };
-        let text = to_text().map_err(|fault: Fault| fault.in_file(path))?;
-        write_whole(path, |out| write!(out, "# A Ridgecast recipe.\n{text}"))
-    }
-
-    fn validate(&self) -> Result<(), ridgecast::Error> {
-        Terrain::new(self.recipe.clone())?;
-        self.window.map_or(Ok(()), |window| window.sample_count().map(drop))
-    }
-
-    fn parse(text: &str) -> Result<Self, Fault> {
-        let file = parse_versioned::<Document>(text, "recipe", VERSION)?.into_file()?;
-        file.validate()?;
-        Ok(file)
-    }
-}
+pub(super) const VERSION: i64 = 1;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct Document {
+pub(super) struct Document {
     version: i64,
     landscape: Option<String>,
     seed: Option<Seed>,
     style: Option<String>,
     cell_size: Option<f64>,
+    position: Option<[f64; 2]>,
     feature_size: Option<u64>,
     relief: Option<f64>,
     roughness: Option<f64>,
     level_of_detail: Option<u32>,
     corners: Option<[f64; 4]>,
     period: Option<[u64; 2]>,
+    edits: Option<String>,
+    guide: Option<GuideTable>,
     window: Option<WindowTable>,
     erosion: Option<Switchable<ErosionTable>>,
     curve: Option<Switchable<CurveTable>>,
@@ -145,6 +92,47 @@ struct WindowTable {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
+struct GuideTable {
+    file: Spanned<String>,
+    refine: u32,
+    sha256: Option<String>,
+}
+
+impl GuideTable {
+    fn of(file: &RecipeFile, folder: &Path) -> Result<Option<Self>, Fault> {
+        let Some(guide) = &file.recipe.guide else { return Ok(None) };
+        let path = file.guide.as_ref().ok_or_else(|| {
+            Fault::new("the guide has no file; write it as a height map, and name that")
+        })?;
+        Ok(Some(Self {
+            file: Spanned::new(0..0, links::name_from(folder, path)?),
+            refine: file.recipe.feature_size.ilog2(),
+            sha256: Some(digest::of_guide(guide)),
+        }))
+    }
+
+    fn read(&self, text: &str, folder: &Path, seed: u64) -> Result<RecipeFile, Fault> {
+        let fault =
+            |cause: String| Fault::at(text, self.file.span().start, format!("the guide {cause}"));
+        let path = links::follow(folder, self.file.get_ref());
+        let map = read_height_map(&path, &ReadOptions::default(), &|_| {})
+            .map_err(|error| fault(error.to_string()))?;
+        let file = RecipeFile::guided(map, &path, self.refine, seed)
+            .map_err(|error| fault(format!("{}: {error}", path.display())))?;
+        match (&self.sha256, file.recipe.guide.as_ref().map(digest::of_guide)) {
+            (Some(saved), Some(now)) if !saved.trim().eq_ignore_ascii_case(&now) => {
+                Err(fault(format!(
+                    "{} has changed since the recipe was saved; restore it, or remove the key sha256 to accept a different world",
+                    path.display()
+                )))
+            }
+            _ => Ok(file),
+        }
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 struct CurveTable {
     points: Vec<[f64; 2]>,
     rounding: f64,
@@ -189,11 +177,12 @@ erosion_table!(
     lowland_slope: f64, highland_slope: f64, highland_height: f64, first_share: f64
 );
 
-impl From<&RecipeFile> for Document {
-    fn from(RecipeFile { recipe, landscape, window }: &RecipeFile) -> Self {
+impl Document {
+    pub fn of(file: &RecipeFile, folder: &Path) -> Result<Self, Fault> {
+        let RecipeFile { recipe, landscape, window, edits, .. } = file;
         let curve = recipe.curve.as_ref().map(CurveTable::from);
         let fits_toml = i64::try_from(recipe.seed).is_ok();
-        Self {
+        Ok(Self {
             version: VERSION,
             landscape: Some(landscape.name().to_owned()),
             seed: Some(if fits_toml {
@@ -203,7 +192,11 @@ impl From<&RecipeFile> for Document {
             }),
             style: Some(recipe.style.name().to_owned()),
             cell_size: Some(recipe.cell_size),
-            feature_size: Some(recipe.feature_size),
+            position: Some(recipe.position)
+                .filter(|&position| position != [0.0; 2] || recipe.guide.is_some()),
+            feature_size: Some(recipe.feature_size).filter(|_| recipe.guide.is_none()),
+            edits: edits.as_ref().map(|path| links::name_from(folder, path)).transpose()?,
+            guide: GuideTable::of(file, folder)?,
             relief: Some(recipe.relief),
             roughness: Some(recipe.roughness),
             level_of_detail: Some(recipe.level_of_detail),
@@ -219,13 +212,12 @@ impl From<&RecipeFile> for Document {
                     .map_or(Switchable::Off(false), Switchable::Table),
             ),
             curve: Some(curve.map_or(Switchable::Off(false), Switchable::Table)),
-        }
+        })
     }
-}
 
-impl Document {
-    fn into_file(self) -> Result<RecipeFile, Fault> {
-        let landscape = self.landscape.map_or(Ok(Landscape::default()), |name| name.parse())?;
+    pub fn into_file(self, text: &str, folder: &Path) -> Result<RecipeFile, Fault> {
+        let usual = if self.guide.is_some() { Landscape::Fractal } else { Landscape::default() };
+        let landscape = self.landscape.map_or(Ok(usual), |name| name.parse())?;
         let seed = match self.seed.unwrap_or(Seed::Number(0)) {
             Seed::Number(seed) => seed,
             Seed::Text(text) => text.parse().map_err(|_| {
@@ -235,10 +227,19 @@ impl Document {
                 ))
             })?,
         };
-        let mut recipe = Recipe::of_landscape(landscape, seed);
+        let RecipeFile { mut recipe, window, guide, .. } = match (&self.guide, self.feature_size) {
+            (None, _) => RecipeFile::new(landscape, seed),
+            (Some(guide), None) => guide.read(text, folder, seed)?.shaped_like(landscape),
+            (Some(_), Some(_)) => {
+                return Err(Fault::new(
+                    "the guide's refine sets the feature size; remove feature_size",
+                ));
+            }
+        };
         if let Some(feature_size) = self.feature_size {
             recipe = recipe.scaled_to(feature_size);
         }
+        recipe.position = self.position.unwrap_or(recipe.position);
         recipe.style = self.style.map_or(Ok(recipe.style), |name| name.parse())?;
         recipe.cell_size = self.cell_size.unwrap_or(recipe.cell_size);
         recipe.relief = self.relief.unwrap_or(recipe.relief);
@@ -256,7 +257,9 @@ impl Document {
         Ok(RecipeFile {
             recipe,
             landscape,
-            window: self.window.map(|window| Region::new(window.origin, window.size)),
+            window: self.window.map(|window| Region::new(window.origin, window.size)).or(window),
+            guide,
+            edits: self.edits.map(|name| links::follow(folder, &name)),
         })
     }
 }

@@ -1,0 +1,116 @@
+//! `ridgecast edit`.
+
+use crate::console::note;
+use crate::failure::Failure;
+use crate::input::{InputFlags, is_recipe};
+use crate::values;
+use ridgecast::Region;
+use ridgecast_io::{RecipeFile, write_edits};
+use std::path::PathBuf;
+
+/// Dig into the endless terrain of a recipe, and save that beside it
+#[derive(clap::Args)]
+#[command(after_help = "Edits, in metres:
+  raise:X,Y,R,HEIGHT  lower:X,Y,R,DEPTH  crater:X,Y,R,DEPTH  flatten:X,Y,R,HEIGHT,BLEND  hole:X,Y,R
+  stamp:I,J,FILE puts a height map's south-west sample on lattice index I,J
+
+Example:
+  ridgecast edit world.toml crater:500,500,120,60 flatten:900,400,50,1200,80")]
+pub struct Edit {
+    /// A recipe (.toml). If it names no edits yet, it is saved again to name NAME.edits
+    recipe: PathBuf,
+    /// Applied in order; if one fails, none is saved
+    #[arg(required = true, value_parser = Step::parse)]
+    edits: Vec<Step>,
+}
+
+#[derive(Clone)]
+enum Step {
+    Brush(ridgecast::Edit),
+    Stamp([i64; 2], PathBuf),
+}
+
+impl Step {
+    fn parse(text: &str) -> Result<Self, String> {
+        use ridgecast::Edit;
+        let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
+        let round = |tool: fn([f64; 2], f64, f64) -> _| {
+            values::numbers(rest).map(|[x, y, radius, metres]| tool([x, y], radius, metres))
+        };
+        let edit =
+            match kind.trim().to_lowercase().as_str() {
+                "raise" => round(Edit::raise)?,
+                "lower" => round(Edit::lower)?,
+                "crater" => round(Edit::crater)?,
+                "flatten" => values::numbers(rest).map(|[x, y, radius, height, blend]| {
+                    Edit::flatten([x, y], radius, height, blend)
+                })?,
+                "hole" => values::numbers(rest).map(|[x, y, radius]| Edit::hole([x, y], radius))?,
+                "stamp" => {
+                    let (comma, _) =
+                        rest.match_indices(',').nth(1).ok_or("write it as stamp:I,J,FILE")?;
+                    return Ok(Self::Stamp(
+                        values::index_pair(&rest[..comma])?,
+                        rest[comma + 1..].into(),
+                    ));
+                }
+                _ => return Err(
+                    "use raise, lower, crater, flatten, hole or stamp, as in crater:X,Y,R,DEPTH"
+                        .to_owned(),
+                ),
+            };
+        edit.map(Self::Brush).map_err(|error| error.to_string())
+    }
+
+    fn into_edit(self) -> Result<ridgecast::Edit, Failure> {
+        match self {
+            Self::Brush(edit) => Ok(edit),
+            Self::Stamp(origin, path) => {
+                let map = InputFlags::default().read_map(&path)?;
+                ridgecast::Edit::stamp(Region::new(origin, map.size), map.heights)
+                    .map_err(|error| Failure::in_file(&path, error))
+            }
+        }
+    }
+}
+
+impl Edit {
+    pub fn run(self) -> Result<(), Failure> {
+        if !is_recipe(&self.recipe) {
+            return Err(Failure::wrong_call(format!(
+                "{} is not a recipe; make one with generate -o world.toml",
+                self.recipe.display()
+            )));
+        }
+        let mut file = RecipeFile::read(&self.recipe)?;
+        let (is_named, path) = (
+            file.edits.is_some(),
+            file.edits.clone().unwrap_or(self.recipe.with_extension("edits")),
+        );
+        if !is_named && path.exists() {
+            let cause = "the recipe does not name this file; remove it, or name it there with edits = \"FILE\"";
+            return Err(Failure::in_file(&path, cause));
+        }
+        let mut terrain = file.terrain()?;
+        for (step, number) in self.edits.into_iter().zip(1..) {
+            note(
+                match terrain
+                    .edit(&step.into_edit()?)?
+                    .map(|region| (region.size(), region.origin()))
+                {
+                    Some(([width, height], [x, y])) => {
+                        format!("edit {number} changes {width}x{height} samples from {x},{y}")
+                    }
+                    None => format!("edit {number} changes no sample"),
+                },
+            );
+        }
+        write_edits(&path, &terrain)?;
+        if !is_named {
+            file.edits = Some(path.clone());
+            file.write(&self.recipe).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+        }
+        note(format!("wrote {}", path.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! SHA-256 digests that tie stored files to each other. Changing what goes into one would orphan them.
+
+use ridgecast::{Curve, Guide, Recipe};
+use sha2::{Digest, Sha256};
+
+/// Of the size and the heights, so that the same map in another format or layout still counts.
+pub(super) fn of_guide(guide: &Guide) -> String {
+    let mut hash = Sha256::new();
+    guide.size().into_iter().for_each(|side| hash.update((side as u64).to_le_bytes()));
+    for run in guide.heights().chunks(1 << 12) {
+        hash.update(
+            run.iter().flat_map(|height| (height + 0.0).to_le_bytes()).collect::<Vec<u8>>(),
+        );
+    }
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Of all that decides the heights. The cell size and the position do not.
+pub(super) fn of_recipe(recipe: &Recipe) -> [u8; 32] {
+    let mut hash = Sha256::new();
+    let mut feed = |name: &str, words: &[u64]| {
+        hash.update(name);
+        [words.len() as u64].iter().chain(words).for_each(|word| hash.update(word.to_le_bytes()));
+    };
+    let bits =
+        |numbers: &[f64]| numbers.iter().map(|number| (number + 0.0).to_bits()).collect::<Vec<_>>();
+    let curve = |curve: &Curve| bits(&[&[curve.rounding], curve.points.as_flattened()].concat());
+    feed(recipe.style.name(), &[recipe.seed, recipe.feature_size, recipe.level_of_detail.into()]);
+    feed("displacement", &bits(&[recipe.relief, recipe.roughness]));
+    recipe.corners.inspect(|&corners| feed("corners", &bits(&<[f64; 4]>::from(corners))));
+    recipe.period.inspect(|period| feed("period", period));
+    recipe.guide.as_ref().inspect(|guide| feed(&of_guide(guide), &[]));
+    recipe.curve.as_ref().inspect(|last| feed("curve", &curve(last)));
+    if let Some(erosion) = &recipe.erosion {
+        feed(
+            "strengths",
+            &bits(&[
+                erosion.first_level.into(),
+                erosion.gullies,
+                erosion.noise,
+                erosion.crags,
+                erosion.rate,
+            ]),
+        );
+        feed(
+            "slopes",
+            &bits(&[
+                erosion.lowland_slope,
+                erosion.highland_slope,
+                erosion.highland_height,
+                erosion.first_share,
+            ]),
+        );
+        feed("base curve", &curve(&erosion.base_curve));
+    }
+    hash.finalize().into()
+}

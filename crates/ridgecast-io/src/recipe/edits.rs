@@ -1,0 +1,118 @@
+//! A terrain's edits as a binary file. `docs/recipes.md` lays it out.
+//!
+//! It holds the edited heights rather than the edits, so it does not depend on how any tool works.
+
+use super::digest;
+use crate::atomic::write_durably;
+use crate::error::{Fault, FileError};
+use ridgecast::{Edit, Region, Terrain};
+use sha2::{Digest, Sha256};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+const MAGIC: &[u8; 16] = b"RIDGECAST EDITS\n";
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = MAGIC.len() + 4 + DIGEST_BYTES;
+const DIGEST_BYTES: usize = 32;
+
+/// Saves all edits of a terrain.
+///
+/// # Errors
+/// If the file cannot be written, or already holds anything but edits of this recipe. It is then untouched.
+pub fn write_edits(path: impl AsRef<Path>, terrain: &Terrain) -> Result<(), FileError> {
+    let path = path.as_ref();
+    let header = [MAGIC, &VERSION.to_le_bytes()[..], &digest::of_recipe(terrain.recipe())].concat();
+    if path.metadata().is_ok_and(|older| older.is_file() && older.len() > 0) {
+        let older = File::open(path).and_then(|file| read_header(&file));
+        if !older.is_ok_and(|older| older == header) {
+            let cause = "it holds something other than edits of this recipe; remove it, or use another name";
+            return Err(Fault::new(cause).in_file(path));
+        }
+    }
+    write_durably(path, |out| {
+        let mut checksum = Sha256::new();
+        let mut put = |bytes: &[u8]| {
+            checksum.update(bytes);
+            out.write_all(bytes)
+        };
+        put(&header)?;
+        for (region, heights) in terrain.edited_patches() {
+            put(region.origin().map(i64::to_le_bytes).as_flattened())?;
+            put(region.size().map(|side| (side as u32).to_le_bytes()).as_flattened())?;
+            put(&heights.iter().flat_map(|height| height.to_le_bytes()).collect::<Vec<u8>>())?;
+        }
+        out.write_all(&checksum.finalize())
+    })
+}
+
+/// Applies the saved edits to a terrain, and empties its cache.
+///
+/// # Errors
+/// If the file is missing, damaged, of a newer version, or belongs to another recipe. The terrain then
+/// stays as it was.
+pub fn read_edits(path: impl AsRef<Path>, terrain: &mut Terrain) -> Result<(), FileError> {
+    let path = path.as_ref();
+    *terrain = edited(path, terrain).map_err(|fault| fault.in_file(path))?;
+    Ok(())
+}
+
+fn read_header(file: &File) -> io::Result<Vec<u8>> {
+    let mut header = Vec::new();
+    file.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
+    Ok(header)
+}
+
+fn edited(path: &Path, terrain: &Terrain) -> Result<Terrain, Fault> {
+    let mut file = File::open(path)?;
+    let mut bytes = read_header(&file)?;
+    if !bytes.starts_with(&MAGIC[..bytes.len().min(MAGIC.len())]) {
+        return Err(Fault::new("this is not a file of Ridgecast edits, or its start is damaged"));
+    }
+    file.read_to_end(&mut bytes)?;
+    // Every version ends in this checksum, so damage is never taken for a newer version.
+    let whole = bytes.split_last_chunk::<DIGEST_BYTES>();
+    let whole = whole.filter(|(body, checksum)| {
+        body.len() >= HEADER_BYTES && Sha256::digest(body)[..] == checksum[..]
+    });
+    let (body, _) = whole.ok_or_else(|| Fault::new("the checksum does not match, so the file is damaged or cut short; restore it from a copy"))?;
+
+    let mut rest = &body[MAGIC.len()..];
+    let version = take(&mut rest).map_or(0, u32::from_le_bytes);
+    if version != VERSION {
+        return Err(Fault::new(format!(
+            "the version is {version}, but this release reads version {VERSION}; newer edits need a newer Ridgecast"
+        )));
+    } else if take(&mut rest) != Some(digest::of_recipe(terrain.recipe())) {
+        return Err(Fault::new(
+            "these edits belong to another recipe; they fit only the seed, guide and settings that they were made with",
+        ));
+    }
+    let mut edited = terrain.clone();
+    while !rest.is_empty() {
+        let offset = body.len() - rest.len();
+        let fault = |cause: &dyn std::fmt::Display| {
+            Fault::new(format!("the patch at byte {offset}: {cause}"))
+        };
+        let (region, heights) =
+            take_patch(&mut rest).ok_or_else(|| fault(&"it runs past the end of the file"))?;
+        Edit::stamp(region, heights)
+            .and_then(|edit| edited.edit(&edit))
+            .map_err(|error| fault(&error))?;
+    }
+    Ok(edited)
+}
+
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    rest.split_off(..N)?.try_into().ok()
+}
+
+fn take_patch(rest: &mut &[u8]) -> Option<(Region, Vec<f32>)> {
+    let origin = [take(rest)?, take(rest)?].map(i64::from_le_bytes);
+    let size = [take(rest)?, take(rest)?].map(|side| u32::from_le_bytes(side) as usize);
+    let heights = rest.split_off(..size[0].checked_mul(size[1])?.checked_mul(size_of::<f32>())?)?;
+    Some((
+        Region::new(origin, size),
+        heights.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+    ))
+}

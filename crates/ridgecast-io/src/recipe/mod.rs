@@ -1,0 +1,100 @@
+//! Recipes as TOML, with the guide and the edits that they name.
+
+mod digest;
+mod document;
+mod edits;
+mod guide;
+
+pub use edits::{read_edits, write_edits};
+
+use crate::atomic::write_whole;
+use crate::error::{Fault, FileError};
+use crate::text::{decode, parse_versioned};
+use document::{Document, VERSION};
+use ridgecast::{Landscape, Recipe, Region, Terrain};
+use std::path::{Path, PathBuf};
+
+/// A recipe, with the name of the landscape that it started from and a window to show.
+///
+/// Its paths count from the working folder. In the file they count from the file's own folder.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RecipeFile {
+    /// The world.
+    pub recipe: Recipe,
+    /// Supplies what a hand-written file leaves out, and the colours of pictures.
+    pub landscape: Landscape,
+    /// The part of the world that commands write and frame unless told otherwise.
+    pub window: Option<Region>,
+    /// The height map that the recipe's guide is read from.
+    pub guide: Option<PathBuf>,
+    /// The file of the world's edits.
+    pub edits: Option<PathBuf>,
+}
+
+impl RecipeFile {
+    /// What stands in for a missing [`window`](Self::window).
+    pub const DEFAULT_WINDOW: Region = Region::new([0, 0], [1025, 1025]);
+
+    /// A landscape's own recipe, without a window.
+    pub fn new(landscape: Landscape, seed: u64) -> Self {
+        Self {
+            recipe: Recipe::of_landscape(landscape, seed),
+            landscape,
+            window: None,
+            guide: None,
+            edits: None,
+        }
+    }
+
+    /// Reads and validates a file, and its guide.
+    ///
+    /// # Errors
+    /// If it is not TOML, is of a newer version, or has an unknown key or a value out of range. If the
+    /// guide cannot be read, has holes, or has changed since the recipe was saved.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let read = || {
+            let text = decode(std::fs::read(path)?)?;
+            let file = parse_versioned::<Document>(&text, "recipe", VERSION)?
+                .into_file(&text, folder_of(path))?;
+            file.validate()?;
+            Ok(file)
+        };
+        read().map_err(|fault: Fault| fault.in_file(path))
+    }
+
+    /// The endless terrain, with its edits.
+    ///
+    /// # Errors
+    /// If the recipe is not valid, or as [`read_edits`].
+    pub fn terrain(&self) -> Result<Terrain, FileError> {
+        let mut terrain = Terrain::new(self.recipe.clone())
+            .map_err(|error| Fault::from(error).in_file(Path::new("the recipe")))?;
+        self.edits.iter().try_for_each(|path| read_edits(path, &mut terrain))?;
+        Ok(terrain)
+    }
+
+    /// Writes every number explicitly. The guide and the edits are named, and stay in their own files.
+    ///
+    /// # Errors
+    /// If the recipe is not valid, has a guide but no path for it, or the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
+        let to_text = || {
+            self.validate()?;
+            Ok(toml::to_string(&Document::of(self, folder_of(path))?)?)
+        };
+        let text = to_text().map_err(|fault: Fault| fault.in_file(path))?;
+        write_whole(path, |out| write!(out, "# A Ridgecast recipe.\n{text}"))
+    }
+
+    fn validate(&self) -> Result<(), ridgecast::Error> {
+        Terrain::new(self.recipe.clone())?;
+        self.window.map_or(Ok(()), |window| window.sample_count().map(drop))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
