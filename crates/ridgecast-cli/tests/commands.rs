@@ -327,3 +327,69 @@ fn every_command_takes_a_scene_and_names_its_faults() {
         );
     }
 }
+
+#[test]
+fn a_recipe_is_endless_and_carries_its_edits() {
+    let folder = Folder::new();
+    folder.run("generate --seed 7 --size 9 --origin 99999996,-4 -o w.toml");
+    folder.write(
+        "rays.csv",
+        "x,y,z,dx,dy,dz\n1e9,0,9000,0,0,-1\n-5e11,7,9000,0,0,-1\n1e14,0,9000,0,0,-1\n",
+    );
+    let heights = || {
+        let table = folder.run("raycast w.toml rays.csv");
+        table
+            .lines()
+            .skip(1)
+            .map(|row| row.split(',').nth(5).unwrap().parse().ok())
+            .collect::<Vec<Option<f64>>>()
+    };
+    let before = heights();
+    assert!(before[1].is_some() && before[2].is_none());
+
+    folder.run("edit w.toml flatten:1e9,0,100,-700,0");
+    folder.run("edit w.toml lower:1e9,0,30,50 hole:-5e11,7,20");
+    assert_eq!(heights(), [Some(-750.0), None, None]);
+    assert_eq!([&folder.info("w.toml")["min"], &folder.info("w.toml")["max"]], [-750.0, -700.0]);
+    assert_eq!(collide(&folder, "w.toml sphere:1 --move 1000000060,0,-690")["distance"], 9.0);
+    folder.write(
+        "scene.toml",
+        "version = 1\n[geometry.g]\nfile = 'w.toml'\n[[instance]]\ngeometry = 'g'\n",
+    );
+    assert!(folder.run("raycast scene.toml rays.csv").contains(",-750,"));
+    folder.run("render scene.toml --image-size 8x6");
+
+    let stored = [folder.read("w.toml"), folder.read("w.edits")];
+    let failures = [
+        ("edit w.toml raise:0,0,50,5 crater:1e14,0,5,5", 2, "(2^40) cells"),
+        ("edit w.toml crater:0,0,5", 2, "use 4 finite numbers"),
+        ("generate w.toml --seed 8 -o w.toml", 1, "w.edits: these edits belong to another recipe"),
+        ("collide w.toml w.toml", 2, "two endless terrains"),
+        ("render w.toml --horizon 1e9", 2, "use at most 500000 m"),
+    ];
+    for (arguments, status, expected) in failures {
+        let output = folder.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains(expected), "{message}");
+    }
+    assert_eq!([folder.read("w.toml"), folder.read("w.edits")], stored);
+    folder.run("generate w.toml --seed 8 --no-edits -o other.npy");
+}
+
+#[test]
+fn a_guide_keeps_its_heights_and_its_place() {
+    let folder = Folder::new();
+    folder.write("ridge.asc", &RIDGE.replace("xllcenter 0", "xllcenter 100"));
+    folder.run("generate --guide ridge.asc --refine 2 -o fine.asc");
+    folder.run("generate --guide ridge.asc --refine 2 -o w.toml");
+    folder.run("generate w.toml -o again.asc");
+    assert_eq!(folder.read("fine.asc"), folder.read("again.asc"));
+    let facts = folder.info("fine.asc");
+    assert_eq!([&facts["width"], &facts["height"]], [9, 5]);
+    assert_eq!(
+        [&facts["cell_size"], &facts["first_cell_centre"]],
+        [&json!([1.0, 1.0]), &json!([100.0, 4.0])]
+    );
+    folder.write("rays.csv", "x,y,z,dx,dy,dz\n104,4,10,0,0,-1\n");
+    assert!(folder.run("raycast w.toml rays.csv").contains("0,1,7,104,4,3,"));
+}

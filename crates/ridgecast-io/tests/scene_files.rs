@@ -49,9 +49,10 @@ fn version_1_reads_as_it_always_has() {
 }
 
 #[test]
-fn a_recipe_stands_for_its_window_and_an_unused_geometry_is_noted() {
+fn a_recipe_can_be_baked_and_an_unused_geometry_is_noted() {
     let file =
-        read("version = 1\n[geometry.world]\nfile = \"world.toml\"\ncell_size = 2\n").unwrap();
+        read("version = 1\n[geometry.world]\nfile = \"world.toml\"\ncell_size = 2\nbake = true\n")
+            .unwrap();
     let bounds = file.scene.geometry(file.geometries["world"]).unwrap().as_geometry().bounds();
     assert_eq!(bounds.unwrap().size().x, 16.0);
     assert_eq!(file.warnings, ["no [[instance]] places the geometry \"world\""]);

@@ -149,3 +149,30 @@ fn a_heat_map_is_brighter_where_rays_do_more_work() {
     );
     assert!(!heat(Some(50)).0.contains(&[255; 3]));
 }
+
+#[test]
+fn endless_terrain_is_seen_to_its_horizon_whatever_the_cache_holds() {
+    let terrain = Terrain::new(Recipe::of_landscape(ridgecast::Landscape::Fractal, 1)).unwrap();
+    let from_above = |terrain: &Terrain, mode, horizon| {
+        draw(Subject::Terrain(terrain, [9, 9].into()), mode, |options| {
+            let target = Some(Vec3::new(3e4, 0.0, 0.0));
+            (options.view, options.horizon) =
+                (Some(View::From { position: Vec3::Z * 1500.0, target }), horizon);
+            (options.size, options.samples) = (Some([48, 81]), 1);
+        })
+    };
+    for (horizon, expected) in [(None, 80e3..=101e3), (Some(30e3), 25e3..=31e3)] {
+        let Ok(Pixels::Depth { range, levels }) = from_above(&terrain, Mode::Depth, horizon) else {
+            panic!("no depth")
+        };
+        assert!(expected.contains(&range[1]), "{range:?}");
+        assert!(
+            levels[..48 * 30].iter().all(|&level| level == 0)
+                && levels[48 * 60..].iter().all(|&level| level > 0)
+        );
+    }
+    assert_eq!(
+        from_above(&terrain, Mode::Colour, None),
+        from_above(&terrain.clone().with_cache_limit(0), Mode::Colour, None)
+    );
+}

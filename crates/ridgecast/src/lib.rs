@@ -1,19 +1,19 @@
 //! Fractal terrain from the diamond-square algorithm, and ray and collision queries on it, on meshes
 //! and on moving scenes.
 //!
-//! A [`Recipe`] defines an endless [`Terrain`]. Any window of it, or any heights of your own, can be
-//! stored as a [`HeightField`], which answers the queries of [`Geometry`]: rays, points, and the overlaps,
-//! contacts and sweeps of shapes. So do a [`Mesh`], a [`Convex`] and a [`Scene`], which also lists each
-//! frame's collisions. A [`Character`] walks on any of them. A [`Bvh`] indexes primitives of your own,
-//! and a [`DynamicTree`] boxes that move.
+//! A [`Recipe`] defines an endless [`Terrain`], which answers the queries of [`Geometry`] without being
+//! stored: rays, points, and the overlaps, contacts and sweeps of shapes. So do a [`HeightField`], a
+//! [`Mesh`], a [`Convex`] and a [`Scene`], which also lists each frame's collisions. Ground takes an
+//! [`Edit`], and is drawn a [`Chunk`] at a time. A [`Character`] walks on any geometry. A [`Bvh`] indexes
+//! primitives of your own, and a [`DynamicTree`] boxes that move.
 //!
 //! ```
 //! use ridgecast::{Geometry, Ray, Recipe, Terrain};
 //!
-//! let field = Terrain::new(Recipe::new(7))?.bake([1025, 1025])?;
+//! let terrain = Terrain::new(Recipe::new(7))?;
 //! let ray = Ray::new([5000.0, 5000.0, 4000.0], [1.0, 0.2, -1.5])?;
-//! let hit = field.cast_ray(&ray).expect("the ray points at the ground");
-//! let is_in_shadow = field.cast_ray_any(&hit.spawn([0.8, -0.6, 0.3])?);
+//! let hit = terrain.cast_ray(&ray).expect("the ray points at the ground");
+//! let is_in_shadow = terrain.cast_ray_any(&hit.spawn([0.8, -0.6, 0.3])?);
 //! # Ok::<(), ridgecast::Error>(())
 //! ```
 //!

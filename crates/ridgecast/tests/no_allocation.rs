@@ -1,6 +1,9 @@
 //! Queries allocate nothing once the caller's buffers have grown.
 
-use ridgecast::{Geometry, Mesh, Part, Pose, QueryOptions, distance};
+use ridgecast::{
+    Convex, Edit, Geometry, Landscape, Mesh, Part, Pose, QueryOptions, Ray, Recipe, Terrain, Vec3,
+    distance,
+};
 use std::hint::black_box;
 use testkit::ground::{random_field, triangles_of};
 use testkit::meshes::lumpy_ball;
@@ -15,6 +18,35 @@ fn warm_queries_do_not_allocate() {
     let (vertices, triangles) = lumpy_ball(&mut Random::new(11), 8);
     let mesh = Mesh::new(&vertices, &triangles).unwrap();
     check(&mesh, &Soup::numbered(mesh.triangles()));
+}
+
+#[test]
+fn queries_on_a_terrain_without_a_cache_do_not_allocate() {
+    for landscape in [Landscape::Fractal, Landscape::Mesa] {
+        let mut terrain =
+            Terrain::new(Recipe::of_landscape(landscape, 1)).unwrap().with_cache_limit(0);
+        terrain.edit(&Edit::hole([100.0; 2], 30.0).unwrap()).unwrap();
+        let (soup, ball) =
+            (triangles_of(&terrain.bake([40, 40]).unwrap()), Convex::sphere(8.0).unwrap());
+        let (mut crossings, mut manifolds) = (Vec::new(), Vec::new());
+        let mut ask = || {
+            for &[corner, ..] in soup.triangles.iter().step_by(97) {
+                let (above, motion) =
+                    (corner + Vec3::new(300.0, 0.0, 400.0), Vec3::new(-600.0, 0.0, -800.0));
+                terrain.cast_ray_all(&Ray::new(above, motion).unwrap(), &mut crossings);
+                terrain.contacts(&ball.at(Pose::at(corner).unwrap()), &mut manifolds);
+                black_box(
+                    terrain.sweep(&ball.at(Pose::at(above).unwrap()).moving(motion).unwrap()),
+                );
+                black_box((
+                    terrain.closest_point(above).unwrap(),
+                    terrain.contains(corner).unwrap(),
+                ));
+            }
+        };
+        ask();
+        assert_eq!(allocation_counter::measure(ask).count_total, 0);
+    }
 }
 
 fn check(geometry: &dyn Geometry, soup: &Soup) {

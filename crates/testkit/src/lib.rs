@@ -17,6 +17,7 @@ pub use random::{Random, seeded};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/terrain.md")]
+#[doc = include_str!("../../../docs/endless.md")]
 #[doc = include_str!("../../../docs/rays.md")]
 #[doc = include_str!("../../../docs/meshes.md")]
 #[doc = include_str!("../../../docs/trees.md")]

@@ -28,6 +28,16 @@ impl Film<'_> {
         let pixels_per_batch = RAYS_PER_BATCH.div_ceil(per_pixel);
         let pixels_per_task = pixels_per_batch * BATCHES_PER_TASK;
         let mut pixels = vec![Pixel::default(); width * height];
+        // A column of pixels sees a narrow wedge of endless ground, and a row near the horizon sees more than
+        // a cache holds.
+        let is_by_columns = self.camera.reach.is_finite();
+        let place = |index: usize| {
+            if is_by_columns {
+                [index / height, index % height]
+            } else {
+                [index % width, index / width]
+            }
+        };
         let done = AtomicUsize::new(0);
         pixels.par_chunks_mut(pixels_per_task).enumerate().try_for_each(|(task, pixels)| {
             let (mut rays, mut samples, mut values, mut scratch) =
@@ -38,9 +48,7 @@ impl Film<'_> {
             {
                 rays.clear();
                 samples.clear();
-                for [x, y] in
-                    (first..first + batch.len()).map(|index| [index % width, index / width])
-                {
+                for [x, y] in (first..first + batch.len()).map(place) {
                     for sample in (0..self.samples).map(|number| Sample::new([x, y], number)) {
                         let [right, down] = sample.offset(self.samples);
                         rays.push(self.camera.ray([x as f64 + right, y as f64 + down])?);
@@ -58,6 +66,11 @@ impl Film<'_> {
             (self.progress)(done as f64 / (width * height) as f64);
             Ok(())
         })?;
+        if is_by_columns {
+            pixels = (0..pixels.len())
+                .map(|index| pixels[index % width * height + index / width].clone())
+                .collect();
+        }
         Ok(pixels)
     }
 }

@@ -253,7 +253,8 @@ impl<'a> Scenery<'a> {
         // A plane is seen out to where nothing more of it could be made out.
         let plane_at = |height: f64| {
             let distance = (height - ray.origin().z) / ray.direction().z;
-            let farthest = hit.map_or(100.0 * self.survey.span(), |hit| hit.distance);
+            let farthest =
+                hit.map_or(ray.max_distance().min(100.0 * self.survey.span()), |hit| hit.distance);
             (ray.origin().z > height && distance > 0.0 && distance < farthest)
                 .then(|| (distance, Vec3 { z: height, ..ray.point_at(distance) }))
         };

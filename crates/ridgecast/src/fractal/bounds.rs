@@ -97,3 +97,68 @@ impl Level {
         plain + self.erosion.as_ref().map_or(0.0, |erosion| f64::from(erosion.greatest_move()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::ladder::Ladder;
+    use super::super::{Curve, Guide, Landscape, Recipe, Span, window};
+    use super::*;
+    use crate::math::Region;
+    use crate::simd::SimdPath;
+    use proptest::prelude::*;
+    use testkit::{Random, seeded};
+
+    fn random_curve(random: &mut Random) -> Curve {
+        let points: Vec<_> =
+            (-2..3).map(|at| [f64::from(at) * 0.3, random.real(-1.0..1.0)]).collect();
+        Curve::new(points, random.pick(&[1e-4, 0.1, 1.0]))
+    }
+
+    /// The landscapes as they are, and with every setting pushed far.
+    fn random_plan(random: &mut Random) -> Plan {
+        let mut recipe =
+            Recipe::of_landscape(random.pick(Landscape::ALL), random.integer(0..=999) as u64);
+        recipe.style = random.pick(Style::ALL);
+        if random.chance(0.6) {
+            (recipe.feature_size, recipe.roughness) =
+                (random.pick(&[1, 4, 32, 1 << 30]), random.pick(&[0.0, 0.1, 0.5, 1.0]));
+            recipe.relief = random.pick(&[0.0, 1e-9, 1.0, 1e9]);
+            recipe.curve = random.chance(0.5).then(|| random_curve(random));
+            if let Some(erosion) = &mut recipe.erosion {
+                (erosion.first_level, erosion.base_curve) =
+                    (random.pick(&[2, 4]), random_curve(random));
+                [erosion.gullies, erosion.noise, erosion.crags, erosion.rate] =
+                    [4.0, 4.0, 16.0, 1.0].map(|most| random.pick(&[0.0, most]));
+            }
+            let heights = (0..6).map(|_| 3000.1 + random.pick(&[0.0, 0.0, 0.7, -9e8])).collect();
+            recipe.guide = Guide::new(heights, [3, 2]).ok().filter(|_| random.chance(0.4));
+        }
+        Plan::new(&recipe).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(400))]
+
+        #[test]
+        fn no_height_leaves_the_bound_of_any_cell_above_it(seed: u64) {
+            let mut random = Random::new(seed);
+            let (plan, path) = (random_plan(&mut random), SimdPath::current().unwrap());
+            let region = Region::new([(); 2].map(|()| random.integer(-1 << 33..=1 << 33) & !31), [33, 33]);
+            let (bounds, mut ladder, mut heights) = (Bounds::new(&plan), Ladder::default(), vec![0.0; 33 * 33]);
+            window::fill(&plan, path, region, &mut heights);
+            for level in 0..plan.levels.len() {
+                let shift = plan.finest() - level;
+                let [first, last] = [0, 31].map(|ahead| region.origin().map(|at| (at + ahead) >> shift));
+                ladder.surround(&plan, path, level, Span { first, last });
+                for cell in Region::between(first, last).unwrap().indices() {
+                    let [low, high] = bounds.finished(&plan, level, ladder.range_around(level, Span { first: cell, last: cell }));
+                    for index in Region::square(cell, shift as u32).overlap(&region).unwrap().indices() {
+                        let height = f64::from(heights[region.offset(index)]);
+                        prop_assert!(low <= height && height <= high, "{height} outside {low}..{high} on level {level}");
+                        prop_assert!(bounds.whole[0] <= height && height <= bounds.whole[1]);
+                    }
+                }
+            }
+        }
+    }
+}

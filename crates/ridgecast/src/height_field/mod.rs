@@ -187,13 +187,27 @@ impl HeightField {
 
     /// Takes the heights of a region where it overlaps the field. They must be within the limits.
     pub(crate) fn write(&mut self, region: Region, heights: &[f32]) {
+        let grid = &mut self.tracer.grid;
+        if let Some(shared) = grid.region.overlap(&region) {
+            grid.region.paste(&mut grid.heights, &region, heights);
+            self.refit(shared);
+        }
+    }
+
+    /// Becomes another field of the same size, in the same memory.
+    pub(crate) fn refill(&mut self, origin: [i64; 2], fill: impl FnOnce(&mut [f32])) {
+        let grid = &mut self.tracer.grid;
+        grid.region = Region::new(origin, grid.region.size());
+        fill(&mut grid.heights);
+        self.refit(self.region());
+    }
+
+    fn refit(&mut self, changed: Region) {
         let Tracer { grid, tree, frame } = &mut self.tracer;
-        let Some(shared) = grid.region.overlap(&region) else { return };
-        grid.region.paste(&mut grid.heights, &region, heights);
         let local = |index: [i64; 2]| {
             [0, 1].map(|axis| (index[axis] - grid.region.origin()[axis]) as usize)
         };
-        tree.refit(grid, self.path, local(shared.origin()), local(shared.last()));
+        tree.refit(grid, self.path, local(changed.origin()), local(changed.last()));
         *frame = Frame::new(grid, bounds_of(grid, tree));
     }
 

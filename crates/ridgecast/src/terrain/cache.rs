@@ -32,6 +32,21 @@ pub(super) struct Directory {
     pub entries: FxHashMap<[i64; 2], Entry>,
     /// The baked tiles, in the order in which they come up for eviction.
     queue: VecDeque<[i64; 2]>,
+    baking: Vec<[i64; 2]>,
+}
+
+impl Directory {
+    /// Takes out the tile that has gone unused the longest, roughly: by the clock algorithm.
+    fn evict(&mut self) -> Option<Box<HeightField>> {
+        loop {
+            let oldest = self.queue.pop_front()?;
+            let entry = self.entries.get_mut(&oldest)?;
+            if !std::mem::take(entry.was_used.get_mut()) {
+                return entry.field.take();
+            }
+            self.queue.push_back(oldest);
+        }
+    }
 }
 
 /// What is known of a tile. Rays that pass over it need only its range.
@@ -70,12 +85,12 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        let Directory { entries, queue } = &*self.read();
+        let Directory { entries, queue, baking } = &*self.read();
         let table = entries.capacity() * 8 / 7 * (size_of::<([i64; 2], Entry)>() + 1);
         self.heat.bytes()
             + table
             + queue.capacity() * size_of::<[i64; 2]>()
-            + queue.len() * TILE_BYTES
+            + (queue.len() + baking.len()) * TILE_BYTES
     }
 
     pub fn keep_range(&self, tile: [i64; 2], range: [f64; 2]) {
@@ -83,27 +98,32 @@ impl Cache {
         self.with_room_for_an_entry().entries.entry(tile).or_insert(entry);
     }
 
-    /// Evicts the tile that has gone unused the longest, roughly: by the clock algorithm.
-    pub fn keep_field(&self, tile: [i64; 2], field: HeightField) {
-        let Directory { entries, queue } = &mut *self.with_room_for_an_entry();
-        if entries.get(&tile).is_some_and(|entry| entry.field.is_some()) {
-            return;
-        }
-        while queue.len() >= self.room
-            && let Some(oldest) = queue.pop_front()
-            && let Some(entry) = entries.get_mut(&oldest)
+    /// Sets room aside for a tile that is about to be baked, unless it is there or on its way, or all
+    /// room is taken by others on their way. Gives the field that had to go, whose memory can serve again.
+    pub fn reserve(&self, tile: [i64; 2]) -> Option<Option<Box<HeightField>>> {
+        let mut directory = self.with_room_for_an_entry();
+        if directory.baking.contains(&tile)
+            || directory.entries.get(&tile).is_some_and(|entry| entry.field.is_some())
         {
-            match std::mem::take(entry.was_used.get_mut()) {
-                true => queue.push_back(oldest),
-                false => entry.field = None,
-            }
+            return None;
         }
-        let range = field.height_range().map(f64::from);
-        entries.insert(tile, Entry { range, field: Some(Box::new(field)), was_used: true.into() });
-        queue.push_back(tile);
+        let is_full = directory.queue.len() + directory.baking.len() >= self.room;
+        let evicted = if is_full { Some(directory.evict()?) } else { None };
+        directory.baking.push(tile);
+        Some(evicted)
     }
 
-    /// Leaves those tiles listed that are not baked, and makes room for them at the cost of others.
+    /// Ends a reservation.
+    pub fn keep_field(&self, tile: [i64; 2], field: Option<Box<HeightField>>) {
+        let Directory { entries, queue, baking } = &mut *self.with_room_for_an_entry();
+        baking.retain(|&other| other != tile);
+        if let Some(range) = field.as_ref().map(|field| field.height_range().map(f64::from)) {
+            entries.insert(tile, Entry { range, field, was_used: true.into() });
+            queue.push_back(tile);
+        }
+    }
+
+    /// Leaves those tiles listed that are not baked, and sees that others are evicted for them first.
     pub fn make_room(&self, tiles: &mut Vec<[i64; 2]>) {
         let is_missing = |directory: &Directory, tile: &[i64; 2]| {
             directory.entries.get(tile).and_then(Entry::used).is_none()
@@ -115,12 +135,11 @@ impl Cache {
         let wanted: FxHashSet<_> = tiles.iter().copied().collect();
         let mut directory = self.with_room_for_an_entry();
         tiles.retain(|tile| is_missing(&directory, tile));
-        let Directory { entries, queue } = &mut *directory;
-        let mut excess = (queue.len() + tiles.len()).saturating_sub(self.room);
-        queue.retain(|tile| {
-            let evicted = entries.get_mut(tile).filter(|_| excess > 0 && !wanted.contains(tile));
-            evicted.map(|entry| (entry.field, excess) = (None, excess - 1)).is_none()
-        });
+        let Directory { entries, queue, .. } = &mut *directory;
+        queue.make_contiguous().sort_by_key(|tile| wanted.contains(tile));
+        for tile in queue.iter().filter(|tile| !wanted.contains(*tile)).take(tiles.len()) {
+            entries.entry(*tile).and_modify(|entry| *entry.was_used.get_mut() = false);
+        }
     }
 
     fn with_room_for_an_entry(&self) -> ShardedLockWriteGuard<'_, Directory> {

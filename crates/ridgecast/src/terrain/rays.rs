@@ -139,9 +139,14 @@ impl Terrain {
 impl Search<'_> {
     #[inline(never)]
     fn cross_unbaked(&mut self, tile: [i64; 2], is_known: bool, stretch: Stretch) {
+        let before = self.visits.nodes;
         self.generate(stretch);
         if self.terrain.has_square(tile, TILE_SHIFT) {
-            if is_known { self.terrain.visit_tile(tile) } else { self.terrain.pass_tile(tile) }
+            if is_known {
+                self.terrain.visit_tile(tile, self.visits.nodes - before)
+            } else {
+                self.terrain.pass_tile(tile)
+            }
         }
     }
 

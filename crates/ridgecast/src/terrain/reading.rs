@@ -25,7 +25,10 @@ impl Terrain {
     /// The heights of a small window of the lattice, from baked tiles if it can.
     #[inline]
     pub(super) fn read(&self, ladder: &mut Ladder, region: Region, heights: &mut [f32]) {
-        self.look_up(ladder, region, heights, |tile| self.visit_tile(tile));
+        // A patch costs as much as several stencils.
+        let patches =
+            (self.plan.finest() + heights.len() / 256) * if self.has_fast_rays { 4 } else { 1 };
+        self.look_up(ladder, region, heights, |tile| self.visit_tile(tile, patches));
     }
 
     /// The same, telling `on_miss` of a tile that is not baked.

@@ -1,8 +1,8 @@
 //! When tiles are baked.
 //!
-//! Baking a tile costs as much as some dozens of queries that generate what they need. It is done once
-//! a tile has had that many, so neither a tile that is asked for once nor one that is asked for all the
-//! time costs much more than it has to.
+//! A tile is baked once queries have spent as much on generating parts of it as baking it costs. Then
+//! neither a tile that is asked for once nor one that is asked for all the time costs much more than it
+//! has to.
 
 use super::Terrain;
 use super::cache::{Cache, TILE_SHIFT};
@@ -15,10 +15,12 @@ use crate::volume::check_length;
 use crate::{memory, parallel};
 
 /// Rays across a tile, after which its range is worked out and kept.
-const VISITS_BEFORE_RANGE: u32 = 4;
-/// Queries among a tile's heights, after which it is baked.
-const VISITS_BEFORE_BAKING: u32 = 16;
-const FAST_VISITS_BEFORE_BAKING: u32 = 48;
+const VISITS_BEFORE_RANGE: usize = 4;
+/// Baking a tile costs as much as generating this many patches, or stencils.
+const PATCHES_PER_TILE: usize = 160;
+const STENCILS_PER_TILE: usize = 1200;
+/// No single query makes a tile worth baking.
+const LEAST_VISITS: usize = 4;
 
 impl Terrain {
     /// Keeps at most `bytes` of baked ground, and empties the cache. A tile of 256 × 256 cells takes
@@ -73,7 +75,7 @@ impl Terrain {
 
     /// Notes a ray across a tile of which nothing is known.
     pub(super) fn pass_tile(&self, tile: [i64; 2]) {
-        if self.cache.heat.visit(tile, VISITS_BEFORE_RANGE) {
+        if self.cache.heat.add(tile, 1, VISITS_BEFORE_RANGE) {
             // Cells of this size bound a tile about as tightly as it pays.
             const SHIFT: u32 = 4;
             let range = with_ladder(true, |ladder| {
@@ -84,23 +86,35 @@ impl Terrain {
         }
     }
 
-    /// Notes a query among the heights of a tile that is not baked.
-    pub(super) fn visit_tile(&self, tile: [i64; 2]) {
-        let enough =
-            if self.has_fast_rays { FAST_VISITS_BEFORE_BAKING } else { VISITS_BEFORE_BAKING };
-        if self.cache.heat.visit(tile, enough) {
+    /// Notes the work of a query among the heights of a tile that is not baked.
+    pub(super) fn visit_tile(&self, tile: [i64; 2], patches: usize) {
+        let enough = if self.has_fast_rays { STENCILS_PER_TILE } else { PATCHES_PER_TILE };
+        if self.cache.heat.add(tile, patches.clamp(1, enough / LEAST_VISITS), enough) {
             // Without the memory for it, queries go on as before.
             let _ = self.bake_tile(tile);
         }
     }
 
     fn bake_tile(&self, tile: [i64; 2]) -> Result<(), Error> {
+        let Some(evicted) = self.cache.reserve(tile) else { return Ok(()) };
         let region = Region::square(tile, TILE_SHIFT);
-        let mut heights = memory::zeroed(region.sample_count()?)?;
-        window::fill_band(&self.plan, self.path, region, &mut heights);
-        self.changes.paste(region, &mut heights);
-        self.cache
-            .keep_field(tile, HeightField::on_path(heights, region, self.lattice, self.path)?);
-        Ok(())
+        let fill = |heights: &mut [f32]| {
+            window::fill_band(&self.plan, self.path, region, heights);
+            self.changes.paste(region, heights);
+        };
+        let baked = match evicted {
+            // Freeing and allocating on many threads would scatter far more memory than the limit.
+            Some(mut field) => {
+                field.refill(region.origin(), fill);
+                Ok(field)
+            }
+            None => region.sample_count().and_then(memory::zeroed).and_then(|mut heights| {
+                fill(&mut heights);
+                HeightField::on_path(heights, region, self.lattice, self.path).map(Box::new)
+            }),
+        };
+        let outcome = baked.as_ref().map(drop).map_err(Error::clone);
+        self.cache.keep_field(tile, baked.ok());
+        outcome
     }
 }
