@@ -3,8 +3,9 @@
 use super::rays::{Camera, Stage};
 use crate::Failure;
 use ply_rs_bw::ply::{DefaultElement, Property};
-use ridgecast::{Aabb, Geometry, HeightField, Mesh, Recipe, Terrain, Vec3};
-use ridgecast_io::{ReadOptions, UpAxis, read_mesh};
+use ridgecast::{Aabb, Geometry, HeightField, Mesh, Recipe, Terrain, UpAxis, Vec3};
+use ridgecast_io::{ReadOptions, read_mesh};
+
 use std::path::Path;
 use testkit::oracle::Soup;
 

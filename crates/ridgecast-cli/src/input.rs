@@ -6,10 +6,10 @@ use crate::tree::TreeFlags;
 use crate::values;
 use crate::world::{World, WorldFlags};
 use clap::{Args, ValueEnum};
-use ridgecast::{Convex, Geometry, Scene};
+use ridgecast::{Convex, Geometry, Scene, UpAxis};
 use ridgecast_io::{
-    HeightMap, MeshData, ReadOptions, SceneFile, UpAxis, is_mesh_file, is_scene_file,
-    read_height_map, read_mesh, read_points,
+    HeightMap, MeshData, ReadOptions, SceneFile, is_mesh_file, is_scene_file, read_height_map,
+    read_mesh, read_points,
 };
 use std::path::Path;
 

@@ -31,7 +31,7 @@ pub use hit_table::{HitRows, write_hit_table};
 pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh, read_points};
 pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
-pub use read_options::{ReadOptions, UpAxis};
+pub use read_options::ReadOptions;
 pub use recipe::{RecipeFile, read_edits, write_edits};
 pub use scene::{SceneFile, is_scene_file};
 

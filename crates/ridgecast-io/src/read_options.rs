@@ -1,13 +1,6 @@
 //! What the user knows better than the file.
 
-/// Which of a mesh file's axes points up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UpAxis {
-    /// As in most game engines. The file's (x, y, z) becomes (x, −z, y).
-    Y,
-    /// As in Ridgecast.
-    Z,
-}
+use ridgecast::UpAxis;
 
 /// What the user knows better than the file. A reader ignores what does not apply to it.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +10,6 @@ pub struct ReadOptions {
     pub cell_size: Option<f64>,
     /// A height that marks a hole, besides any that the file declares.
     pub nodata: Option<f64>,
-    /// A mesh file's up axis; z by default.
+    /// A mesh file's up axis; z by default. With y, the file's (x, y, z) becomes (x, −z, y).
     pub up: Option<UpAxis>,
 }

@@ -1,8 +1,9 @@
 //! OBJ files as programs and people write them, and broken ones.
 
 use proptest::prelude::*;
-use ridgecast::Vec3;
-use ridgecast_io::{MAX_CONCAVE_CORNERS, MeshData, ReadOptions, UpAxis, read_mesh};
+use ridgecast::{UpAxis, Vec3};
+use ridgecast_io::{MAX_CONCAVE_CORNERS, MeshData, ReadOptions, read_mesh};
+
 use std::f64::consts::TAU;
 use testkit::{Random, seeded};
 

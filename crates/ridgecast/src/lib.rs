@@ -49,7 +49,7 @@ mod volume;
 
 pub use bvh::{Answer, Builder, Bvh, BvhOptions, TreeStatistics, Visits};
 pub use character::{Character, CharacterOptions, Footing, Movement};
-pub use chunk::{Chunk, ChunkMesh, Up};
+pub use chunk::{Chunk, ChunkMesh, UpAxis};
 pub use collide::{distance, intersecting_triangles, intersects};
 pub use convex::{Convex, Placed, Sweep};
 pub use dynamic::{DynamicTree, Proxy};

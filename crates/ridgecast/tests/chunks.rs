@@ -1,7 +1,7 @@
 //! Render chunks.
 
 use proptest::prelude::*;
-use ridgecast::{Chunk, ChunkMesh, Edit, Landscape, Pose, Recipe, Region, Terrain, Up, Vec3};
+use ridgecast::{Chunk, ChunkMesh, Edit, Landscape, Pose, Recipe, Region, Terrain, UpAxis, Vec3};
 use std::collections::HashMap;
 use testkit::ground::triangles_of;
 use testkit::worlds::{random_edit, random_recipe};
@@ -113,7 +113,7 @@ fn the_finest_chunk_is_the_surface_that_queries_see() {
         mesh
     );
 
-    let upright = terrain.chunk(&chunk.with_up(Up::Y)).unwrap();
+    let upright = terrain.chunk(&chunk.with_up(UpAxis::Y)).unwrap();
     assert!(
         corners(&upright)
             .eq(corners(&mesh).map(|corners| corners.map(|at| Pose::Y_UP.transform_point(at))))

@@ -214,3 +214,67 @@ fn queries_without_a_near_answer_end() {
             .contains("8192 (2^13) cells")
     );
 }
+
+/// Four separate fields, on one lattice or each placed by a pose of its own.
+#[test]
+fn sliding_over_the_seams_of_a_scene_gives_the_face_normal_only() {
+    let normal = Vec3::new(-0.25, 0.0, 1.0).normalize();
+    let tilt = Pose::from_axes([Vec3::Y.cross(normal), Vec3::Y, normal], Vec3::ZERO).unwrap();
+    let shapes = [
+        Convex::sphere(0.4),
+        Convex::cuboid([0.4; 3]),
+        Convex::capsule(0.1, 0.3),
+        Convex::cylinder(0.3, 0.4),
+    ];
+    for (is_posed, shape) in [false, true]
+        .into_iter()
+        .flat_map(|is_posed| shapes.clone().map(|shape| (is_posed, shape.unwrap())))
+    {
+        let (mut scene, mut collisions, mut manifolds) =
+            (Scene::new().unwrap(), Collisions::default(), Vec::new());
+        let frame = Pose::Y_UP.with_translation([0.3, 7.1, -2.9]).unwrap();
+        let body = scene.update(|scene| {
+            for [x, y] in [[-4, -4], [0, -4], [-4, 0], [0, 0]] {
+                let ([first_x, first_y], shift) = if is_posed {
+                    ([0, 0], [x as f64, y as f64, x as f64 / 4.0])
+                } else {
+                    ([x, y], [0.0; 3])
+                };
+                let heights = (0..25).map(|at| (first_x + at % 5) as f32 / 4.0).collect();
+                let tile = scene.add_geometry(HeightField::new(
+                    heights,
+                    Region::new([first_x, first_y], [5, 5]),
+                    1.0,
+                )?)?;
+                scene.insert(Instance::fixed(tile, frame * Pose::at(shift)?))?;
+            }
+            let shape = scene.add_geometry(shape.clone())?;
+            scene.insert(Instance::moving(shape, Pose::IDENTITY).in_group(1))
+        });
+        let (body, ground_only) = (body.unwrap(), QueryOptions::default().excluding_group(1));
+        for (step, depth) in (-40..=40).flat_map(|step| [(step, 0.01), (step, 0.2)]) {
+            let along = f64::from(step) / 50.0;
+            let pose = frame
+                * tilt
+                    .with_translation(
+                        Vec3::new(along, along / 2.0, along / 4.0) + normal * (0.4 - depth),
+                    )
+                    .unwrap();
+            scene.update(|scene| scene.set_pose(body, pose)).unwrap();
+            scene.collide(&mut collisions);
+            scene.contacts_with(&shape.at(pose), &ground_only, &mut manifolds);
+            assert!(
+                (deepest(&manifolds).unwrap() - depth).abs() < 1e-3,
+                "{shape:?} at {along}: {manifolds:?}"
+            );
+            for manifold in
+                collisions.iter().flat_map(|collision| collision.manifolds).chain(&manifolds)
+            {
+                assert!(
+                    (manifold.normal - frame.transform_vector(normal)).length() < 1e-6,
+                    "{shape:?} at {along}, {depth} deep: {manifold:?}"
+                );
+            }
+        }
+    }
+}

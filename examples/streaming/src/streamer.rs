@@ -1,6 +1,6 @@
 //! Keeps a quadtree of chunks around a point, fine near it and coarse far away.
 
-use ridgecast::{Chunk, ChunkMesh, Error, Region, Terrain, Up};
+use ridgecast::{Chunk, ChunkMesh, Error, Region, Terrain, UpAxis};
 use std::collections::{HashMap, HashSet};
 
 const CELLS: i64 = 32;
@@ -31,7 +31,7 @@ impl Streamer {
         let (mut older, mut built) = (std::mem::take(&mut self.meshes), 0);
         for &(level, index) in &squares {
             let chunk =
-                Chunk::new(index, CELLS as usize, level)?.stitched(level_at)?.with_up(Up::Y);
+                Chunk::new(index, CELLS as usize, level)?.stitched(level_at)?.with_up(UpAxis::Y);
             built += usize::from(!older.contains_key(&chunk));
             self.meshes
                 .insert(chunk, older.remove(&chunk).map_or_else(|| terrain.chunk(&chunk), Ok)?);

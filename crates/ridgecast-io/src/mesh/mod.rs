@@ -9,7 +9,8 @@ pub use polygon::MAX_CONCAVE_CORNERS;
 
 use crate::Progress;
 use crate::error::{Fault, FileError};
-use crate::read_options::{ReadOptions, UpAxis};
+use crate::read_options::ReadOptions;
+use ridgecast::UpAxis;
 use std::path::Path;
 
 /// Whether the name ends like that of a file for [`read_mesh`], in any letter case.

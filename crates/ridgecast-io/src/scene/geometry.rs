@@ -4,10 +4,10 @@ use super::document::{Exactly, GeometryTable, Hull};
 use super::{is_scene_file, is_toml};
 use crate::error::{Fault, quoted};
 use crate::{
-    FileError, MeshData, Progress, ReadOptions, RecipeFile, UpAxis, is_mesh_file, read_height_map,
+    FileError, MeshData, Progress, ReadOptions, RecipeFile, is_mesh_file, read_height_map,
     read_mesh, read_points,
 };
-use ridgecast::{Convex, Mesh, SceneGeometry};
+use ridgecast::{Convex, Mesh, SceneGeometry, UpAxis};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 

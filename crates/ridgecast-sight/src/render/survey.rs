@@ -29,7 +29,10 @@ impl Survey {
             Subject::Scene(scene) if let Some(bounds) = beside_endless_ground(scene)? => {
                 let survey = Self::of_model(scene, Some(bounds))?;
                 Ok(Self {
-                    horizon: Some((20.0 * survey.span()).min(1e5 * least_cell(scene))),
+                    horizon: Some(
+                        (20.0 * survey.span())
+                            .clamp(3e3 * least_cell(scene), 5e4 * least_cell(scene)),
+                    ),
                     ..survey
                 })
             }

@@ -1,7 +1,7 @@
 //! A chunk's buffers.
 
 use super::vertices::Vertex;
-use super::{Chunk, Up};
+use super::{Chunk, UpAxis};
 use crate::error::Error;
 use crate::math::{Lattice, Pose, Region, Vec3};
 use crate::memory::collected;
@@ -31,7 +31,7 @@ impl Chunk {
         lattice: &Lattice,
         vertices: &[Vertex],
     ) -> Result<ChunkMesh, Error> {
-        let pose = if self.up == Up::Y { Pose::Y_UP } else { Pose::IDENTITY };
+        let pose = if self.up == UpAxis::Y { Pose::Y_UP } else { Pose::IDENTITY };
         let turned = |vector: Vec3| pose.transform_vector(vector) + Vec3::ZERO;
         let narrowed = |vector: Vec3| turned(vector).to_array().map(|along| along as f32);
         let spacing = lattice.cell_size().map(|size| size * f64::from(1u32 << self.level()));

@@ -8,10 +8,10 @@ use crate::limits::{MAX_CHUNK_CELLS, MAX_ITERATIONS, MAX_LATTICE_INDEX};
 use crate::math::{Lattice, Region};
 pub use mesh::ChunkMesh;
 
-/// Which axis of a chunk's mesh points up.
+/// Which axis points up, in a chunk's mesh or in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Up {
+pub enum UpAxis {
     /// x east, y north and z up, as everywhere in Ridgecast.
     #[default]
     Z,
@@ -26,11 +26,11 @@ pub enum Up {
 /// at every level, or a grid of equal squares, with half as many cells for each level.
 ///
 /// ```
-/// use ridgecast::{Chunk, Recipe, Terrain, Up};
+/// use ridgecast::{Chunk, Recipe, Terrain, UpAxis};
 ///
 /// let terrain = Terrain::new(Recipe::new(7))?;
 /// // Everything east of lattice column 128 is drawn at level 1.
-/// let chunk = Chunk::new([1, 0], 64, 0)?.stitched(|[x, _]| u32::from(x >= 128))?.with_up(Up::Y);
+/// let chunk = Chunk::new([1, 0], 64, 0)?.stitched(|[x, _]| u32::from(x >= 128))?.with_up(UpAxis::Y);
 /// let mesh = terrain.chunk(&chunk)?;
 /// assert_eq!((mesh.origin.x, mesh.positions.len()), (640.0, 65 * 65));
 /// # Ok::<(), ridgecast::Error>(())
@@ -42,7 +42,7 @@ pub struct Chunk {
     cells: usize,
     /// The chunk's own in the middle, with the south row and the west column first. None is finer.
     levels: [[u32; 3]; 3],
-    up: Up,
+    up: UpAxis,
 }
 
 impl Chunk {
@@ -65,7 +65,7 @@ impl Chunk {
         }
         let side = (cells as i64) << level;
         check_index(index, side, MAX_LATTICE_INDEX)?;
-        Ok(Self { first: index.map(|at| at * side), cells, levels: [[level; 3]; 3], up: Up::Z })
+        Ok(Self { first: index.map(|at| at * side), cells, levels: [[level; 3]; 3], up: UpAxis::Z })
     }
 
     /// Joins the chunk to coarser neighbours, so that there is no crack and no break in the shading.
@@ -94,7 +94,7 @@ impl Chunk {
 
     /// The same chunk in other axes.
     #[must_use]
-    pub fn with_up(self, up: Up) -> Self {
+    pub fn with_up(self, up: UpAxis) -> Self {
         Self { up, ..self }
     }
 

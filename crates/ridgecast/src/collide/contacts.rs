@@ -29,7 +29,7 @@ pub(super) fn gather<T: TriangleTree + ?Sized>(
     let harvest = Harvest::new(list, size, encounter.body.radius);
     let mut gatherer = Gatherer { encounter, harvest, altitude: OnceCell::new() };
     encounter.for_each_near(encounter.reach, |piece, _| gatherer.touch(piece));
-    gatherer.harvest.finish(encounter.padding);
+    gatherer.harvest.finish(encounter.padding, || encounter.tree.has_stand_in());
 }
 
 struct Gatherer<'a, T: ?Sized> {

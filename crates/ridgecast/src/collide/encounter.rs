@@ -6,7 +6,8 @@ use crate::convex::Placed;
 use crate::convex::body::Body;
 use crate::math::{Pose, Vec3, greater};
 use crate::query::QueryOptions;
-use crate::query::triangle_tree::TriangleTree;
+use crate::query::sealed::BOTTOMLESS;
+use crate::query::triangle_tree::{Face, TriangleTree};
 use crate::volume::{Aabb, Bounding};
 
 /// Boxes grow by this share of the shape's coordinates, so that culling drops nothing that a gap
@@ -105,15 +106,18 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
         within: &Aabb,
         counts: impl Fn(&Piece<'_>) -> bool,
     ) -> bool {
-        let column = within.moved(self.origin).swept(Vec3::new(0.0, 0.0, self.underside.thickness));
+        let column =
+            within.moved(self.origin).swept(Vec3::Z * self.underside.thickness.min(BOTTOMLESS));
         let mut is_clear = true;
-        for_each_in_box(self.tree, &column, |face| {
+        let mut test = |face: &Face| {
             let piece = Piece::new(face, self.origin, self.underside)
                 .filter(|piece| counts(piece) && self.options.accepts(face.part));
-            is_clear =
+            is_clear &=
                 piece.is_none_or(|piece| piece.distance(&self.body.core, shift, 0.0).is_none());
             is_clear
-        });
+        };
+        for_each_in_box(self.tree, &column, &mut test);
+        self.tree.for_each_beyond(&column, &mut test);
         is_clear
     }
 

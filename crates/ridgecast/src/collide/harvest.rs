@@ -63,9 +63,10 @@ impl<'a> Harvest<'a> {
 
     /// Draws on the reserve if nothing that was kept touches, within `rounding`, and it comes nearer.
     #[inline]
-    pub fn finish(&mut self, rounding: f64) {
+    pub fn finish(&mut self, rounding: f64, has_stand_in: impl FnOnce() -> bool) {
         if self.deepest < -rounding
             && let Some(reserve) = self.reserve.filter(|reserve| self.deepest < depth_of(reserve))
+            && !has_stand_in()
         {
             self.keep(&reserve);
         }

@@ -72,6 +72,14 @@ pub trait TriangleTree {
     /// The height of ground over or under a point.
     fn ground_height(&self, point: Vec3) -> Option<f64>;
 
+    /// Visits the triangles in a box of other surfaces that join this one, for as long as `visit` says to.
+    fn for_each_beyond(&self, _bounds: &Aabb, _visit: &mut dyn FnMut(&Face) -> bool) {}
+
+    /// Whether another surface that joins this one is sure to give the shape a contact.
+    fn has_stand_in(&self) -> bool {
+        false
+    }
+
     fn blocks(&self, ray: &Ray) -> bool;
 
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;

@@ -174,9 +174,15 @@ impl Scene {
         let (first, margin) = (manifolds.len(), self.margin);
         let mut gather = |side: usize, shape| {
             let (surface, mover) = if side == 0 { (one, other) } else { (other, one) };
-            let (frame, surface) = (&surface.pose, self.geometry_of(surface).as_geometry());
+            let frame = &surface.pose;
             let shape = Placed { shape, pose: mover.pose.seen_from(frame), margin };
-            surface.gather_contacts(&shape, &QueryOptions::EVERYTHING, manifolds);
+            self.gather_on(
+                ids[side],
+                &|tile| tile.may_collide(mover),
+                &shape,
+                &QueryOptions::EVERYTHING,
+                manifolds,
+            );
             for manifold in &mut manifolds[first..] {
                 manifold.place(frame, ids[side]);
                 if side == 1 {

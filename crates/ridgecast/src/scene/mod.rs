@@ -4,6 +4,7 @@ mod collisions;
 mod editor;
 mod instance;
 mod queries;
+mod seams;
 mod shared;
 mod store;
 

@@ -35,7 +35,8 @@ impl Scene {
         let mut reach = |index: u32, limit: &mut f64| {
             let (id, instance) = (self.id_at(index), &self.records[index as usize].instance);
             if instance.is_seen_with(options) {
-                let accepts = |part: Part| options.accepts(part.of_instance(Some(id)));
+                let accepts =
+                    |part: Part| options.accepts(part.of_instance(part.instance().or(Some(id))));
                 let options = options
                     .predicate
                     .map_or(QueryOptions::EVERYTHING, |_| QueryOptions::EVERYTHING.only(&accepts));
@@ -230,7 +231,9 @@ impl ShapeQueries for Scene {
         let start = list.len();
         self.near(&shape.bounds(), 0.0, options, |reached, _| {
             let first = list.len();
-            reached.geometry.gather_contacts(
+            self.gather_on(
+                reached.id,
+                &|other| other.is_seen_with(options),
                 &shape.seen_from(reached.pose),
                 &reached.options,
                 list,
