@@ -8,9 +8,11 @@
 use super::search::Search;
 use super::track::Stretch;
 use crate::fractal::stencil::{SIDE, Stencil};
+use crate::limits::MAX_ITERATIONS;
 use crate::math::{greater, lesser};
+use crate::simd::dispatch;
 use crate::simd::lanes::permuted;
-use crate::simd::{dispatch, outlined};
+use arrayvec::ArrayVec;
 use fearless_simd::{Simd, f32x8, prelude::*};
 
 /// In cells of a stencil. It covers what f32 loses of places within one.
@@ -44,54 +46,50 @@ impl Search<'_> {
             rise: Some(up * per_cell).filter(|rise| rise.abs() < STEEPEST).map(|rise| rise as f32),
             height_pad: self.track.pads[1] + self.terrain.bounds.magnitude() * HEIGHT_ROUNDING,
         };
-        dispatch!(self.terrain.path, simd => call skimmer.descend(simd, self, None, 0, stretch));
+        dispatch!(self.terrain.path, simd => skimmer.descend(simd, self, stretch));
     }
 }
 
 impl Skimmer {
-    /// The stretch must lie over the parent's inner cells.
+    /// It keeps its own stack, since without optimisation a frame of this takes hundreds of kilobytes.
     #[inline(always)]
-    fn descend<S: Simd>(
-        &self,
-        simd: S,
-        search: &mut Search<'_>,
-        parent: Option<&Stencil<S>>,
-        level: usize,
-        [mut start, end]: Stretch,
-    ) {
-        outlined(
-            simd,
-            #[inline(always)]
-            move || loop {
-                let (plan, track) = (&search.terrain.plan, search.track);
-                let shift = (plan.finest() - level) as u32;
-                // The leg starts in the first of the five inner cells, and ends where it would leave them.
-                let (mut first, mut leg_end) = ([0; 2], lesser(end, search.end));
-                for (axis, first) in first.iter_mut().enumerate() {
-                    let behind = if track.is_backward(axis) { 5 } else { 1 };
-                    *first = (track.first_cell(axis, start) >> shift) - behind;
-                    *first = parent.map_or(*first, |parent| parent.nearest_child(axis, *first));
-                    let far_side = *first + if track.is_backward(axis) { 1 } else { 6 };
-                    leg_end = lesser(track.reaches(axis, far_side << shift), leg_end);
-                }
-                let stencil = match parent {
-                    Some(parent) => parent.child(simd, plan, level, first),
-                    None => Stencil::coarsest(simd, plan, first),
-                };
-                search.visits.nodes += 1;
-                if shift == 0 {
-                    cross_cells(search, &stencil, [start, leg_end]);
-                } else if let Some(stretch) =
-                    self.in_question(search, &stencil, level, [start, leg_end])
-                {
-                    self.descend(simd, search, Some(&stencil), level + 1, stretch);
-                }
-                if leg_end >= lesser(end, search.end) {
-                    return;
-                }
-                start = leg_end;
-            },
-        );
+    fn descend<S: Simd>(&self, simd: S, search: &mut Search<'_>, [mut start, mut end]: Stretch) {
+        let (plan, track) = (&search.terrain.plan, search.track);
+        // Each with what is left of its own level's stretch.
+        let mut parents = ArrayVec::<(Stencil<S>, Stretch), { MAX_ITERATIONS as usize }>::new();
+        loop {
+            let (level, parent) = (parents.len(), parents.last().map(|(parent, _)| parent));
+            let shift = (plan.finest() - level) as u32;
+            // The leg starts in the first of the five inner cells, and ends where it would leave them.
+            let (mut first, mut leg_end) = ([0; 2], lesser(end, search.end));
+            for (axis, first) in first.iter_mut().enumerate() {
+                let behind = if track.is_backward(axis) { 5 } else { 1 };
+                *first = (track.first_cell(axis, start) >> shift) - behind;
+                *first = parent.map_or(*first, |parent| parent.nearest_child(axis, *first));
+                let far_side = *first + if track.is_backward(axis) { 1 } else { 6 };
+                leg_end = lesser(track.reaches(axis, far_side << shift), leg_end);
+            }
+            let stencil = match parent {
+                Some(parent) => parent.child(simd, plan, level, first),
+                None => Stencil::coarsest(simd, plan, first),
+            };
+            search.visits.nodes += 1;
+            if shift == 0 {
+                cross_cells(search, &stencil, [start, leg_end]);
+            } else if let Some(stretch) =
+                self.in_question(search, &stencil, level, [start, leg_end])
+            {
+                parents.push((stencil, [leg_end, end]));
+                [start, end] = stretch;
+                continue;
+            }
+            start = leg_end;
+            while start >= lesser(end, search.end) {
+                let Some(&(_, rest)) = parents.last() else { return };
+                parents.truncate(parents.len() - 1);
+                [start, end] = rest;
+            }
+        }
     }
 
     /// What of a leg may meet the ground.
