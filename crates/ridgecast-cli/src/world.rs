@@ -66,6 +66,26 @@ pub struct World {
     pub file: RecipeFile,
 }
 
+impl World {
+    /// Refuses an output that would replace what the world is made from.
+    pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
+        self.file.guide.iter().try_for_each(|guide| check_spared(guide, "the guide", output))
+    }
+}
+
+pub fn check_spared(input: &Path, role: &str, output: &Path) -> Result<(), Failure> {
+    match input
+        .canonicalize()
+        .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output))
+    {
+        true => Err(Failure::wrong_call(format!(
+            "the output would replace {role} {}; give another name with -o",
+            input.display()
+        ))),
+        false => Ok(()),
+    }
+}
+
 impl WorldFlags {
     pub fn asks_for_a_size(&self) -> bool {
         self.size.is_some() || self.iterations.is_some()

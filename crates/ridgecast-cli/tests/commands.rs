@@ -382,6 +382,10 @@ fn a_guide_keeps_its_heights_and_its_place() {
     folder.write("ridge.asc", &RIDGE.replace("xllcenter 0", "xllcenter 100"));
     folder.run("generate --guide ridge.asc --refine 2 -o fine.asc");
     folder.run("generate --guide ridge.asc --refine 2 -o w.toml");
+    assert_eq!(
+        folder.command("generate w.toml -o ridge.asc").output().unwrap().status.code(),
+        Some(2)
+    );
     folder.run("generate w.toml -o again.asc");
     assert_eq!(folder.read("fine.asc"), folder.read("again.asc"));
     let facts = folder.info("fine.asc");

@@ -54,7 +54,8 @@ proptest! {
         let (terrain, mut random) = (terrain.with_cache_limit(0), Random::new(seed));
         let place = place.map(|at| at - at.signum() * 300);
         let (field, lattice) = (terrain.bake(around(place, 300)).unwrap(), terrain.lattice());
-        let (mut lazily, mut stored) = (Vec::new(), Vec::new());
+        let (mut lazily, mut stored, warm) = (Vec::new(), Vec::new(), terrain.clone().with_cache_limit(8 << 20));
+        warm.prefetch(lattice.position(place), 430.0 * lattice.cell_size()[0]).unwrap();
         for _ in 0..40 {
             let reach = random.pick(&[3, 30, 290]);
             let [from, to] = [(); 2].map(|()| {
@@ -65,6 +66,11 @@ proptest! {
             terrain.cast_ray_all(&ray, &mut lazily);
             field.cast_ray_all(&ray, &mut stored);
             prop_assert_eq!(&lazily, &stored, "{:?}", ray);
+            let lift = Vec3::Z * lattice.cell_size()[0] * random.pick(&[0.0, 2.0, 60.0]);
+            let aside = Vec3::new(0.3, 0.6, 0.0) * lattice.cell_size()[0];
+            for ray in [ray, Ray::between(from + aside + lift, to).unwrap()] {
+                prop_assert_eq!((warm.cast_ray(&ray), warm.cast_ray_any(&ray)), (field.cast_ray(&ray), field.cast_ray_any(&ray)));
+            }
             prop_assert_eq!(terrain.height_at([to.x, to.y]), field.height_at([to.x, to.y]));
             prop_assert_eq!(terrain.normal_at([to.x, to.y]), field.normal_at([to.x, to.y]));
         }

@@ -25,6 +25,7 @@ impl Convert {
         with_progress("writing", |progress| match &input {
             Input::Map(map) => Ok(write_height_map(&self.output, map, progress)?),
             Input::Recipe(world) => {
+                world.check_output(&self.output)?;
                 Ok(write_window(&self.output, &world.terrain, world.window, progress)?)
             }
             Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(

@@ -31,6 +31,7 @@ pub struct Generate {
 impl Generate {
     pub fn run(self) -> Result<(), Failure> {
         let world = self.world.resolve(self.recipe.as_deref(), self.cell_size)?;
+        world.check_output(&self.output)?;
         if is_recipe(&self.output) {
             world.file.write(&self.output)?;
         } else {

@@ -5,7 +5,7 @@ use crate::failure::Failure;
 use crate::input::{InputFlags, is_recipe};
 use crate::tree::TreeFlags;
 use crate::values::{self, Device};
-use crate::world::{World, WorldFlags};
+use crate::world::{World, WorldFlags, check_spared};
 use clap::ValueEnum;
 use ridgecast::{HeightField, Landscape, Vec3};
 use ridgecast_io::{PixelFormat, Summary, is_mesh_file, is_scene_file, write_png};
@@ -175,6 +175,7 @@ impl Render {
                 }
                 None => {
                     world = self.world.resolve(self.input.as_deref(), self.reading.cell_size)?;
+                    world.check_output(&self.output)?;
                     self.suit(&world, &mut options)?;
                     Subject::Terrain(&world.terrain, world.window)
                 }
@@ -191,15 +192,7 @@ impl Render {
     }
 
     fn read_field(&self, path: &Path, options: &RenderOptions) -> Result<HeightField, Failure> {
-        if path
-            .canonicalize()
-            .is_ok_and(|input| self.output.canonicalize().is_ok_and(|output| input == output))
-        {
-            return Err(Failure::wrong_call(format!(
-                "the picture would replace the height map {}; give another name with -o",
-                path.display()
-            )));
-        }
+        check_spared(path, "the height map", &self.output)?;
         let mut map = self.reading.read_map(path)?;
         // Grey levels or metres on cells of 1 m would be drawn as a bed of needles. Depths and a
         // placed camera are in the map's own coordinates, and must stay so.
