@@ -3,11 +3,15 @@
 mod commands;
 mod console;
 mod failure;
+mod files;
 mod input;
 mod operand;
+mod picture;
+mod reading;
 mod tree;
 mod values;
 mod world;
+mod writing;
 
 use clap::Parser;
 use failure::Failure;

@@ -1,11 +1,15 @@
 //! What `collide` takes: an input, or a shape spelt out.
 
 use crate::failure::Failure;
-use crate::input::InputFlags;
+use crate::files::read_hull;
+use crate::input::Input;
+use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::values;
 use ridgecast::{Convex, Geometry};
+use ridgecast_io::Frame;
 use std::path::PathBuf;
+use std::slice;
 
 #[derive(Clone)]
 pub enum Operand {
@@ -46,17 +50,57 @@ impl Operand {
         shape.map(Self::Shape).map_err(|error| error.to_string())
     }
 
-    pub fn open(self, reading: &InputFlags, thickness: Option<f64>) -> Result<Solid, Failure> {
+    fn open(self, reading: &InputFlags) -> Result<Opened, Failure> {
         Ok(match self {
-            Self::Shape(shape) => Solid::Convex(shape),
-            Self::Hull(path) => Solid::Convex(reading.read_hull(&path)?),
-            Self::File(path) => {
-                let input = reading.open(&path)?;
-
-                Solid::Other(input.into_geometry(&path, &TreeFlags::default(), thickness)?)
-            }
+            Self::Shape(shape) => Opened::Shape(shape),
+            Self::Hull(path) => Opened::Shape(read_hull(&path, reading)?),
+            Self::File(path) => Opened::File(Input::open(slice::from_ref(&path), reading)?, path),
         })
     }
+}
+
+enum Opened {
+    Shape(Convex),
+    File(Input, PathBuf),
+}
+
+/// The two, and the frame of the positions that the user gives and sees.
+pub fn open_pair(
+    a: Operand,
+    b: Operand,
+    reading: &InputFlags,
+    thickness: Option<f64>,
+) -> Result<([Solid; 2], Frame), Failure> {
+    let (a, b) = (a.open(reading)?, b.open(reading)?);
+    let mut files: Vec<_> = [&a, &b]
+        .into_iter()
+        .filter_map(|each| match each {
+            Opened::File(input, path) => Some((input, path.display())),
+            Opened::Shape(_) => None,
+        })
+        .collect();
+    if let [(one, one_path), (other, other_path)] = &files[..]
+        && let Some((one, other)) = one.crs().zip(other.crs()).filter(|(one, other)| one != other)
+    {
+        return Err(Failure::other(format!(
+            "{one_path} is in {one}, but {other_path} is in {other}; bring them to one coordinate system"
+        )));
+    }
+    // A scene is built already, so a map has to follow its frame.
+    files.sort_by_key(|(input, _)| (input.crs().is_none(), !matches!(input, Input::Scene(_))));
+    let frame = files
+        .iter()
+        .map(|(input, _)| input.frame())
+        .find(|frame| *frame != Frame::METRES)
+        .unwrap_or(Frame::METRES);
+    let build = |opened| match opened {
+        Opened::Shape(shape) => Ok(Solid::Convex(shape)),
+        Opened::File(input, path) => {
+            let frame = if input.crs().is_some() { frame } else { input.frame() };
+            input.into_geometry(&path, &frame, &TreeFlags::default(), thickness).map(Solid::Other)
+        }
+    };
+    Ok(([build(a)?, build(b)?], frame))
 }
 
 impl Solid {

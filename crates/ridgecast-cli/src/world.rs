@@ -1,11 +1,13 @@
 //! The flags that describe a generated world, and how they override a recipe.
 
-use crate::console::{warn, with_progress};
+use crate::console::warn;
 use crate::failure::Failure;
+use crate::files::{check_spared, read_map};
+use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
 use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
-use ridgecast_io::{ReadOptions, RecipeFile, read_edits, read_height_map};
+use ridgecast_io::{GuideFile, Heights, RecipeFile, read_edits};
 use std::path::{Path, PathBuf};
 
 #[derive(Args, Default, PartialEq)]
@@ -69,20 +71,11 @@ pub struct World {
 impl World {
     /// Refuses an output that would replace what the world is made from.
     pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
-        self.file.guide.iter().try_for_each(|guide| check_spared(guide, "the guide", output))
+        self.file.guide.iter().try_for_each(|guide| check_spared(&guide.path, "the guide", output))
     }
-}
 
-pub fn check_spared(input: &Path, role: &str, output: &Path) -> Result<(), Failure> {
-    match input
-        .canonicalize()
-        .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output))
-    {
-        true => Err(Failure::wrong_call(format!(
-            "the output would replace {role} {}; give another name with -o",
-            input.display()
-        ))),
-        false => Ok(()),
+    pub fn heights(&self) -> Result<Heights<'_>, Failure> {
+        Ok(self.file.heights(&self.terrain, self.window)?)
     }
 }
 
@@ -91,12 +84,21 @@ impl WorldFlags {
         self.size.is_some() || self.iterations.is_some()
     }
 
+    pub fn asks_for_a_place(&self) -> bool {
+        self.origin.is_some()
+    }
+
     pub fn resolve(
         &self,
         recipe_path: Option<&Path>,
         cell_size: Option<f64>,
+        guide_flags: &MapFlags,
     ) -> Result<World, Failure> {
-        let file = self.starting_point(recipe_path.map(RecipeFile::read).transpose()?)?;
+        if guide_flags.are_given() && self.guide.is_none() {
+            warn("flags that read a height map, such as --nodata, change nothing in a recipe");
+        }
+        let file =
+            self.starting_point(recipe_path.map(RecipeFile::read).transpose()?, guide_flags)?;
         let (mut recipe, saved_window) = (file.recipe.clone(), self.window_of(&file));
         recipe.level_of_detail = self.level_of_detail.unwrap_or(recipe.level_of_detail);
 
@@ -167,9 +169,13 @@ impl WorldFlags {
     }
 
     /// `--landscape` replaces all of a saved recipe's numbers that a landscape sets.
-    fn starting_point(&self, saved: Option<RecipeFile>) -> Result<RecipeFile, Failure> {
+    fn starting_point(
+        &self,
+        saved: Option<RecipeFile>,
+        guide_flags: &MapFlags,
+    ) -> Result<RecipeFile, Failure> {
         if let (Some(path), Some(refine)) = (&self.guide, self.refine) {
-            let mut file = guided(path, refine)?;
+            let mut file = guided(path, refine, guide_flags)?;
             if let Some(saved) = saved {
                 file = file.shaped_like(saved.landscape);
                 (file.recipe.seed, file.edits) = (saved.recipe.seed, saved.edits);
@@ -203,17 +209,19 @@ impl WorldFlags {
     }
 }
 
-fn guided(path: &Path, refine: u32) -> Result<RecipeFile, Failure> {
+fn guided(path: &Path, refine: u32, flags: &MapFlags) -> Result<RecipeFile, Failure> {
     point_count(refine)?;
-    let map = with_progress("reading", |progress| {
-        read_height_map(path, &ReadOptions::default(), progress)
-    })?;
-    map.warnings.iter().for_each(|warning| warn(format!("{}: {warning}", path.display())));
-    if let Some([width, depth]) = map.cell_size.filter(|[width, depth]| width != depth) {
-        warn(format!("{}: its cells of {width} by {depth} m are taken as square", path.display()));
+    let map = read_map(&[path], &flags.options())?;
+    let [width, depth] =
+        [0, 1].map(|axis| map.place.lattice().cell_size()[axis] * map.frame().scale()[axis]);
+    if (width / depth - 1.0).abs() > 1e-6 {
+        warn(format!(
+            "{}: its cells of {width:.2} by {depth:.2} m are taken as square",
+            path.display()
+        ));
     }
-    let file =
-        RecipeFile::guided(map, path, refine, 0).map_err(|error| Failure::in_file(path, error))?;
+    let file = RecipeFile::guided(map, GuideFile::new(path, flags.options()), refine, 0)
+        .map_err(|error| Failure::in_file(path, error))?;
     if file.window.is_none() {
         warn(
             "the refined guide is too large for one map, so the default window is its south-west corner",

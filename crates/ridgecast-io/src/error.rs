@@ -51,6 +51,22 @@ impl Fault {
         Self { line: Some(line_at(text, offset)), cause: cause.to_string() }
     }
 
+    /// For a header that promises more than its file holds.
+    pub fn cut_short(detail: impl fmt::Display) -> Self {
+        Self::new(format!("the file is cut short: {detail}; copy or export it again"))
+    }
+
+    pub fn damaged(format: &str, detail: impl fmt::Display) -> Self {
+        Self::new(format!(
+            "the {format} is damaged or cut short ({detail}); copy or export it again"
+        ))
+    }
+
+    /// Says in which part of the file the fault lies.
+    pub fn within(self, part: impl fmt::Display) -> Self {
+        Self { cause: format!("{part}: {}", self.cause), ..self }
+    }
+
     pub fn in_file(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), fault: self }
     }
@@ -74,3 +90,49 @@ pub(crate) fn quoted(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// A word that is none of those allowed in its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownName(String);
+
+impl UnknownName {
+    pub(crate) fn new<const N: usize>(word: &str, kind: &str, known: [&str; N]) -> Self {
+        Self(format!("{} is not {kind}; use {}", quoted(word), one_of(&known)))
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UnknownName {}
+
+/// As in "a, b or c".
+pub(crate) fn one_of(names: &[&str]) -> String {
+    match names.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// The conversions through which serde stores a type that has `name` and `FromStr`.
+macro_rules! stored_by_name {
+    ($kind:ty) => {
+        impl TryFrom<String> for $kind {
+            type Error = $crate::error::UnknownName;
+
+            fn try_from(name: String) -> Result<Self, Self::Error> {
+                name.parse()
+            }
+        }
+
+        impl From<$kind> for &'static str {
+            fn from(value: $kind) -> Self {
+                value.name()
+            }
+        }
+    };
+}
+pub(crate) use stored_by_name;

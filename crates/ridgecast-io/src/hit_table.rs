@@ -1,6 +1,6 @@
 //! Hits as a table.
 
-use crate::Progress;
+use crate::{Frame, Progress};
 use ridgecast::{CrossingKind, Geometry, Hit, Ray};
 use std::io::{self, Write};
 
@@ -20,7 +20,8 @@ pub enum HitRows {
 }
 
 /// Casts `rays` and writes CSV with the columns `ray,hit,distance,x,y,z,nx,ny,nz,instance,primitive`.
-/// Numbers read back exactly.
+/// The geometry and the rays are in metres, and `frame` gives positions back in the input's own
+/// coordinates. Numbers read back exactly.
 ///
 /// # Errors
 /// Only those of `out`.
@@ -28,6 +29,7 @@ pub fn write_hit_table(
     out: &mut dyn Write,
     geometry: &dyn Geometry,
     rays: &[Ray],
+    frame: &Frame,
     rows: HitRows,
     progress: Progress<'_>,
 ) -> io::Result<()> {
@@ -39,13 +41,13 @@ pub fn write_hit_table(
         if rows == HitRows::Nearest {
             geometry.cast_rays(batch, &mut nearest);
             for (ray, hit) in (first..).zip(&nearest) {
-                write_row(out, ray, hit.as_ref(), "")?;
+                write_row(out, frame, ray, hit.as_ref(), "")?;
             }
         } else {
             geometry.cast_rays_all(batch, &mut all);
             for (ray, crossings) in (first..).zip(&all) {
                 if crossings.is_empty() {
-                    write_row(out, ray, None, if_marked(","))?;
+                    write_row(out, frame, ray, None, if_marked(","))?;
                 }
                 for crossing in crossings {
                     let mark = match crossing.kind() {
@@ -53,7 +55,7 @@ pub fn write_hit_table(
                         CrossingKind::Leaving => ",leaving",
                         CrossingKind::Touching => ",touching",
                     };
-                    write_row(out, ray, Some(&crossing.hit), if_marked(mark))?;
+                    write_row(out, frame, ray, Some(&crossing.hit), if_marked(mark))?;
                 }
             }
         }
@@ -62,11 +64,17 @@ pub fn write_hit_table(
     Ok(())
 }
 
-fn write_row(out: &mut dyn Write, ray: usize, hit: Option<&Hit>, ending: &str) -> io::Result<()> {
+fn write_row(
+    out: &mut dyn Write,
+    frame: &Frame,
+    ray: usize,
+    hit: Option<&Hit>,
+    ending: &str,
+) -> io::Result<()> {
     let Some(Hit { distance, point, normal, part, .. }) = hit else {
         return writeln!(out, "{ray},0,,,,,,,,,{ending}");
     };
-    let ([x, y, z], [nx, ny, nz]) = (point.to_array(), normal.to_array());
+    let ([x, y, z], [nx, ny, nz]) = (frame.to_own(*point).to_array(), normal.to_array());
     write!(out, "{ray},1,{distance},{x},{y},{z},{nx},{ny},{nz},")?;
     if let Some(instance) = part.instance() {
         write!(out, "{}", instance.index())?;

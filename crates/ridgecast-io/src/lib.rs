@@ -6,14 +6,19 @@
 //! ```no_run
 //! use ridgecast_io::{ReadOptions, read_height_map};
 //!
-//! let map = read_height_map("slope.asc", &ReadOptions::default(), &|_share_done| {})?;
+//! let map = read_height_map("N42E001.hgt", &ReadOptions::default(), &|_share_done| {})?;
+//! let frame = map.frame(); // from its degrees to the field's metres
 //! let field = map.into_field()?;
+//! let summit = frame.to_metres([1.4436, 42.5917, 0.0]);
+//! println!("{:?}", field.height_at([summit.x, summit.y]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod atomic;
 mod elevation;
 mod error;
+mod export;
+mod geo;
 mod hit_table;
 mod links;
 mod mesh;
@@ -22,17 +27,20 @@ mod ray_table;
 mod read_options;
 mod recipe;
 mod scene;
+mod surface;
 mod text;
 
 pub use atomic::write_whole;
-pub use elevation::{HeightMap, Summary, read_height_map, write_height_map, write_window};
-pub use error::FileError;
+pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_tiles};
+pub use error::{FileError, UnknownName};
+pub use export::{HeightRange, Preset, WriteOptions, Written, write_heights, write_mesh};
+pub use geo::{Crs, Frame, HeightUnit, Place};
 pub use hit_table::{HitRows, write_hit_table};
-pub use mesh::{MAX_CONCAVE_CORNERS, MeshData, is_mesh_file, read_mesh, read_points};
+pub use mesh::{MeshData, is_mesh_file, read_mesh, read_points};
 pub use picture::{PixelFormat, write_png};
 pub use ray_table::RayTable;
-pub use read_options::ReadOptions;
-pub use recipe::{RecipeFile, read_edits, write_edits};
+pub use read_options::{Encoding, ReadOptions};
+pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};
 pub use scene::{SceneFile, is_scene_file};
 
 /// Told the share of a long job that is done, from 0 to 1.

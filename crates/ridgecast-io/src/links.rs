@@ -1,6 +1,8 @@
 //! How one file names another: from its own folder, with either slash, so that both travel between systems.
 
 use crate::error::Fault;
+use crate::text::decode;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) fn follow(folder: &Path, name: &str) -> PathBuf {
@@ -26,4 +28,34 @@ pub(crate) fn name_from(folder: &Path, path: &Path) -> Result<String, Fault> {
             path.display()
         ))
     })
+}
+
+/// In lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The file that differs from `path` only in its extension, in either letter case.
+pub(crate) fn beside(path: &Path, extension: &str) -> Option<PathBuf> {
+    let spellings = [extension.to_owned(), extension.to_ascii_uppercase()];
+    spellings
+        .into_iter()
+        .map(|extension| path.with_extension(extension))
+        .find(|path| path.is_file())
+}
+
+/// The text of a small file [`beside`] `path`.
+pub(crate) fn read_beside(
+    path: &Path,
+    extension: &str,
+) -> Result<Option<(PathBuf, String)>, Fault> {
+    const LONGEST: u64 = 1 << 17;
+    let Some(path) = beside(path, extension) else { return Ok(None) };
+    let read = || {
+        let mut bytes = Vec::new();
+        std::fs::File::open(&path)?.take(LONGEST).read_to_end(&mut bytes)?;
+        decode(bytes)
+    };
+    let text = read().map_err(|fault| fault.within(path.display()))?;
+    Ok(Some((path, text)))
 }

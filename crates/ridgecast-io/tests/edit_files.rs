@@ -1,7 +1,9 @@
 //! Edits and guides that are stored beside a recipe.
 
 use ridgecast::{Edit, Landscape, Recipe, Region, Terrain};
-use ridgecast_io::{HeightMap, RecipeFile, read_edits, write_edits, write_height_map};
+use ridgecast_io::{
+    GuideFile, HeightMap, Heights, RecipeFile, read_edits, write_edits, write_heights,
+};
 use std::fs;
 
 const STORED: &[u8] = include_bytes!("fixtures/alpine-v1.edits");
@@ -86,11 +88,11 @@ fn a_recipe_finds_its_guide_and_edits_after_their_folder_has_moved() {
     let at = |name: &str| folder.path().join(name);
     fs::create_dir_all(at("old/worlds")).unwrap();
     let mut map = HeightMap::new(vec![1.0, 50.0, 3.0, 4.0, 5.0, 90.0], [3, 2]);
-    (map.cell_size, map.south_west) = (Some([80.0; 2]), Some([1000.0, 2000.0]));
-    write_height_map(at("old/a \"sketch\".asc"), &map, &|_| {}).unwrap();
-    let mut file = RecipeFile::guided(map, at("old/a \"sketch\".asc"), 3, 9)
-        .unwrap()
-        .shaped_like(Landscape::Alpine);
+    (map.place.cell_size, map.place.south_west) = (Some([80.0; 2]), Some([1000.0, 2000.0]));
+    let guide = GuideFile::new(at("old/a \"sketch\".asc"), Default::default());
+    write_heights(&guide.path, &Heights::of_map(&map).unwrap(), &Default::default(), &|_| {})
+        .unwrap();
+    let mut file = RecipeFile::guided(map, guide, 3, 9).unwrap().shaped_like(Landscape::Alpine);
     let mut terrain = file.terrain().unwrap();
     terrain.edit(&Edit::raise([1050.0, 2050.0], 30.0, 5.0).unwrap()).unwrap().unwrap();
     file.edits = Some(at("old/worlds/w.edits"));

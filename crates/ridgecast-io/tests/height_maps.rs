@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use ridgecast::{Recipe, Region, Terrain};
-use ridgecast_io::{HeightMap, ReadOptions, read_height_map, write_height_map, write_window};
+use ridgecast_io::{HeightMap, Heights, ReadOptions, WriteOptions, read_height_map, write_heights};
 use std::path::Path;
 use testkit::{Random, seeded};
 
@@ -20,7 +20,13 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<HeightMap, String> {
 
 fn written(name: &str, map: &HeightMap) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    write_height_map(folder.path().join(name), map, &|_| {}).unwrap();
+    write_heights(
+        folder.path().join(name),
+        &Heights::of_map(map).unwrap(),
+        &WriteOptions::default(),
+        &|_| {},
+    )
+    .unwrap();
     std::fs::read(folder.path().join(name)).unwrap()
 }
 
@@ -40,8 +46,8 @@ fn random_map(random: &mut Random) -> HeightMap {
         }
     });
     let mut map = HeightMap::new(heights.collect(), size);
-    map.cell_size = Some([4.997678230579, random.pick(&[4.997678230579, 0.1])]);
-    map.south_west = Some([-247_323.244, 4_262_496.1]);
+    map.place.cell_size = Some([4.997678230579, random.pick(&[4.997678230579, 0.1])]);
+    map.place.south_west = Some([-247_323.244, 4_262_496.1]);
     map
 }
 
@@ -64,7 +70,7 @@ proptest! {
             prop_assert_eq!((exact.size, with_holes(&exact.heights)), (map.size, with_holes(&map.heights)));
         }
         for placed in [&asc, &png] {
-            prop_assert_eq!((placed.size, placed.lattice()), (map.size, map.lattice()));
+            prop_assert_eq!((placed.size, placed.place.lattice()), (map.size, map.place.lattice()));
         }
         let [lowest, highest] = map.summary().range.unwrap_or_default();
         for (read, height) in png.heights.iter().zip(&map.heights) {
@@ -97,7 +103,13 @@ fn a_window_written_in_bands_is_the_window() {
     let folder = tempfile::tempdir().unwrap();
     let terrain = Terrain::new(Recipe::of_landscape(ridgecast::Landscape::Fractal, 3)).unwrap();
     let (path, region) = (folder.path().join("big.npy"), Region::new([-7, 9], [4099, 2100]));
-    write_window(&path, &terrain, region, &|_| {}).unwrap();
+    write_heights(
+        &path,
+        &Heights::of_window(&terrain, region).unwrap(),
+        &WriteOptions::default(),
+        &|_| {},
+    )
+    .unwrap();
     assert!(open(&path).unwrap().heights == terrain.heights(region).unwrap());
 }
 
@@ -117,7 +129,7 @@ fn grids_in_every_common_form_read_alike() {
     for form in forms {
         let map = read("a.asc", &form).unwrap();
         assert_eq!(with_holes(&map.heights), with_holes(&[1.5, 2.0, 3.0, 4.0, f32::NAN, 6.25]));
-        let placement = (map.size, map.cell_size, map.south_west);
+        let placement = (map.size, map.place.cell_size, map.place.south_west);
         assert_eq!(placement, ([3, 2], Some([2.5; 2]), Some([101.25, 201.25])), "{form:?}");
     }
 }
@@ -155,7 +167,7 @@ fn faults_name_the_file_and_the_cause() {
         ("a.npy", npy("<c8", "False", "(1, 1)", &[0; 8]), "the array's type"),
         ("a.npy", npy("<f4", "False", "(40000, 40000)", &[]), "cut short"),
         ("a.png", GRID.into(), "damaged"),
-        ("a.jpg", Vec::new(), "use one of .npy, .asc, .png"),
+        ("a.jpg", Vec::new(), "use one of .tif, .hgt"),
     ];
     for (name, bytes, expected) in faults {
         let message = read(name, bytes).unwrap_err();

@@ -2,12 +2,14 @@
 
 use proptest::prelude::*;
 use ridgecast::{UpAxis, Vec3};
-use ridgecast_io::{MAX_CONCAVE_CORNERS, MeshData, ReadOptions, read_mesh};
+use ridgecast_io::{MeshData, ReadOptions, read_mesh};
 
 use std::f64::consts::TAU;
 use testkit::{Random, seeded};
 
 const SQUARE: &str = "v 0 0 1.5\nv 2 0 1.5\nv 2 2 1.5\nv 0 2 1.5\nf 1 2 3 4\n";
+
+const MAX_CONCAVE_CORNERS: usize = 4096;
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<MeshData, String> {
     let folder = tempfile::tempdir().unwrap();

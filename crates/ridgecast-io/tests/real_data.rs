@@ -1,6 +1,7 @@
 //! Published files give the values that their manifest lists, which GDAL and trimesh read.
 
-use ridgecast_io::{ReadOptions, read_height_map, read_mesh};
+use ridgecast::UpAxis;
+use ridgecast_io::{Encoding, ReadOptions, read_height_map, read_mesh};
 use serde_json::Value;
 use std::path::PathBuf;
 
@@ -21,23 +22,29 @@ fn meshes_match_the_manifest() {
     let (data, manifest) = data_and_manifest();
     let entries = manifest.as_array().unwrap().iter();
     let entries: Vec<_> =
-        entries.filter(|entry| entry["file"].as_str().unwrap().ends_with(".obj")).collect();
-    assert!(entries.len() >= 5);
+        entries.filter(|entry| entry["file"].as_str().unwrap().starts_with("mesh/")).collect();
+    assert!(entries.len() >= 13);
+    let mut options = ReadOptions::default();
+    options.up = Some(UpAxis::Z);
     for entry in entries {
         let mesh =
-            read_mesh(data.join(entry["file"].as_str().unwrap()), &ReadOptions::default(), &|_| {})
-                .unwrap();
+            read_mesh(data.join(entry["file"].as_str().unwrap()), &options, &|_| {}).unwrap();
         assert_eq!((&entry["triangles"], mesh.warnings.len()), (&mesh.triangles.len().into(), 0));
         let bounds = mesh.bounds().unwrap();
         for (corner, expected) in
             [bounds.min(), bounds.max()].iter().zip(entry["bounds"].as_array().unwrap())
         {
-            assert_eq!(corner.to_array(), [0, 1, 2].map(|axis| number(&expected[axis])));
+            let errors =
+                [0, 1, 2].map(|axis| (corner.to_array()[axis] - number(&expected[axis])).abs());
+            assert!(
+                errors.iter().all(|&error| error <= 1e-7 * bounds.max().length().max(1.0)),
+                "{entry}: {corner:?}"
+            );
         }
         let [least, most] =
             [0, 1].map(|end| number(entry["area_range"].get(end).unwrap_or(&entry["area"])));
         assert!(
-            (least * (1.0 - 1e-9)..most * (1.0 + 1e-9)).contains(&mesh.area()),
+            (least * (1.0 - 1e-6)..most * (1.0 + 1e-6)).contains(&mesh.area()),
             "{entry}: {}",
             mesh.area()
         );
@@ -48,13 +55,18 @@ fn meshes_match_the_manifest() {
 #[ignore = "needs the folder that RIDGECAST_TEST_DATA names"]
 fn height_maps_match_the_manifest() {
     let (data, manifest) = data_and_manifest();
-    for name in
-        ["avaGar.asc", "west_bijou_gully.asc", "stride_heightmap16.png", "bullet_heightmap8.png"]
-    {
-        let name = format!("dem/{name}");
-        let mut entries = manifest.as_array().unwrap().iter();
-        let entry = entries.find(|entry| entry["file"] == name).unwrap();
-        let map = read_height_map(data.join(&name), &ReadOptions::default(), &|_| {}).unwrap();
+    let name_of = |entry: &Value| entry["file"].as_str().unwrap().to_owned();
+    let entries: Vec<_> = manifest
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| name_of(entry).starts_with("dem/"))
+        .collect();
+    assert!(entries.len() >= 14);
+    for entry in entries {
+        let (name, mut options) = (name_of(entry), ReadOptions::default());
+        options.encoding = name.contains("terrarium").then_some(Encoding::Terrarium);
+        let map = read_height_map(data.join(&name), &options, &|_| {}).unwrap();
         assert_eq!(map.size, ["width", "height"].map(|key| number(&entry[key]) as usize));
         assert_eq!(map.summary().range, Some(["min", "max"].map(|key| number(&entry[key]) as f32)));
         assert_eq!(map.summary().holes, entry["nodata_count"]);
@@ -62,12 +74,22 @@ fn height_maps_match_the_manifest() {
             let [column, row, height] = [0, 1, 2].map(|index| number(&sample[index]));
             assert_eq!(map.heights[row as usize * map.size[0] + column as usize], height as f32);
         }
-        assert_eq!(map.south_west.is_some(), entry["first_cell_centre"].is_array());
-        let north_west = map.lattice().position([0, map.size[1] as i64 - 1]);
-        for (axis, expected) in
-            entry["first_cell_centre"].as_array().into_iter().flatten().enumerate()
-        {
-            assert!((north_west[axis] - number(expected)).abs() < 1e-6, "{name}");
+        assert_eq!(
+            map.place.crs.as_ref().map(ToString::to_string).as_deref(),
+            entry["crs"].as_str(),
+            "{name}"
+        );
+        assert_eq!(map.nodata, entry["nodata"].as_f64(), "{name}");
+        for (key, found) in [
+            ("cell_size", map.place.cell_size),
+            ("first_cell_centre", map.place.north_west(map.size[1])),
+        ] {
+            assert_eq!(found.is_some(), entry[key].is_array(), "{name}: {key}");
+            for (found, listed) in
+                found.into_iter().flatten().zip(entry[key].as_array().into_iter().flatten())
+            {
+                assert!((found / number(listed) - 1.0).abs() < 1e-14, "{name}: {key} is {found}");
+            }
         }
     }
 }

@@ -2,3 +2,12 @@
 
 pub use crate::mesh::binary::BinaryMesh;
 pub use crate::simd::SimdPath;
+
+/// An [`Error::InvalidValue`](crate::Error::InvalidValue).
+pub fn invalid_value(
+    name: &str,
+    value: impl std::fmt::Debug,
+    remedy: impl Into<String>,
+) -> crate::Error {
+    crate::Error::invalid(name, value, remedy)
+}

@@ -2,7 +2,8 @@
 
 use crate::console::print_facts;
 use crate::failure::Failure;
-use crate::input::InputFlags;
+use crate::files::read_mesh;
+use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use serde_json::json;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
     after_help = "Example:\n  ridgecast bvh level.obj --volume obb --builder bottom-up --json"
 )]
 pub struct Bvh {
-    /// A mesh (.obj)
+    /// A mesh (.obj, .stl, .ply, .gltf, .glb)
     mesh: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -27,7 +28,7 @@ pub struct Bvh {
 impl Bvh {
     pub fn run(self) -> Result<(), Failure> {
         self.tree.options()?;
-        let (tree, time) = self.tree.measure(self.reading.read_mesh(&self.mesh)?, &self.mesh)?;
+        let (tree, time) = self.tree.measure(read_mesh(&self.mesh, &self.reading)?, &self.mesh)?;
         let facts = [
             ("nodes", json!(tree.nodes)),
             ("leaves", json!(tree.leaves)),

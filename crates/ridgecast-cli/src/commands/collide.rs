@@ -2,10 +2,11 @@
 
 use crate::console::{note, print_facts};
 use crate::failure::Failure;
-use crate::input::InputFlags;
-use crate::operand::{Operand, Solid};
+use crate::operand::{Operand, Solid, open_pair};
+use crate::reading::InputFlags;
 use crate::values;
 use ridgecast::{Geometry, Placed, Pose, Vec3, distance};
+use ridgecast_io::Frame;
 use serde_json::{Value, json};
 
 /// Tell whether two things overlap, how far apart or how deep they are, and when a moving one hits
@@ -27,10 +28,10 @@ pub struct Collide {
     /// Turn B by degrees about the fixed x, y and z axes, in that order
     #[arg(long, value_name = "RX,RY,RZ", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     rotate: Option<[f64; 3]>,
-    /// Then move B
+    /// Then move B, in a map's own coordinates
     #[arg(long = "move", value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     translation: Option<[f64; 3]>,
-    /// Also find the first touch as B moves on by this much; A or B must be a shape
+    /// Also find the first touch as B moves on by these metres; A or B must be a shape
     #[arg(long, value_name = "DX,DY,DZ", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     sweep: Option<[f64; 3]>,
     /// Stop the sweep this far short, and let a shape that rests this near slide along
@@ -56,10 +57,10 @@ struct Approach<'a> {
 
 impl Collide {
     pub fn run(self) -> Result<(), Failure> {
-        let pose = Pose::from_degrees(
-            self.rotate.unwrap_or_default(),
-            self.translation.unwrap_or_default(),
-        )?;
+        let pose_at =
+            |translation| Pose::from_degrees(self.rotate.unwrap_or_default(), translation);
+        let translation = Vec3::from(self.translation.unwrap_or_default());
+        pose_at(translation)?;
         if self.sweep.is_some()
             && matches!((&self.a, &self.b), (Operand::File(_), Operand::File(_)))
         {
@@ -67,10 +68,8 @@ impl Collide {
                 "--sweep needs a convex shape as A or B; for a mesh, try hull:FILE",
             ));
         }
-        let (a, b) = (
-            self.a.open(&self.reading, self.thickness)?,
-            self.b.open(&self.reading, self.thickness)?,
-        );
+        let ([a, b], frame) = open_pair(self.a, self.b, &self.reading, self.thickness)?;
+        let pose = pose_at(frame.to_metres(translation))?;
         let gap = distance(a.geometry(), &Pose::IDENTITY, b.geometry(), &pose)?;
         if gap.is_none() {
             note(
@@ -80,10 +79,10 @@ impl Collide {
         let mut facts = vec![
             ("overlap", json!(gap.is_some_and(|gap| gap.distance == 0.0))),
             ("distance", json!(gap.map(|gap| gap.distance))),
-            ("points", json!(gap.map(|gap| gap.points.map(numbers)))),
+            ("points", json!(gap.map(|gap| gap.points.map(|point| numbers(frame.to_own(point)))))),
         ];
         if let Some(approach) = Approach::new(&a, &b, pose) {
-            facts.extend(approach.contact_facts());
+            facts.extend(approach.contact_facts(&frame));
             if let Some(motion) = self.sweep {
                 facts.push((
                     "impact",
@@ -105,7 +104,7 @@ impl<'a> Approach<'a> {
         Some(Self { target: target.geometry(), target_pose, shape, is_shape_a })
     }
 
-    fn contact_facts(&self) -> [(&'static str, Value); 3] {
+    fn contact_facts(&self, frame: &Frame) -> [(&'static str, Value); 3] {
         let (mut manifolds, mut contacts) = (Vec::new(), Vec::new());
         self.target.contacts(&self.shape, &mut manifolds);
         for manifold in
@@ -116,7 +115,9 @@ impl<'a> Approach<'a> {
                 (
                     contact.depth.max(0.0),
                     normal,
-                    contact.points.map(|point| numbers(self.target_pose.transform_point(point))),
+                    contact.points.map(|point| {
+                        numbers(frame.to_own(self.target_pose.transform_point(point)))
+                    }),
                 )
             }));
         }

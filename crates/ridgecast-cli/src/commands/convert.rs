@@ -1,37 +1,59 @@
 //! `ridgecast convert`.
 
-use crate::console::with_progress;
 use crate::failure::Failure;
-use crate::input::{Input, InputFlags};
-use ridgecast_io::{write_height_map, write_window};
+use crate::files::check_spared;
+use crate::input::{self, Input};
+use crate::reading::InputFlags;
+use crate::writing::{OutputFlags, report, write};
+use ridgecast_io::{Heights, is_mesh_file, write_mesh};
 use std::path::PathBuf;
 
-/// Write a height map in another format
+/// Write a height map or a mesh in another format, or for an engine
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ridgecast convert slope.asc -o slope.npy")]
+#[command(after_help = "Examples:
+  ridgecast convert N42E001.hgt.zip N42E002.hgt.zip -o pyrenees.tif
+  ridgecast convert valley.tif --preset unity -o valley.raw
+  ridgecast convert valley.tif --max-error 2 -o valley.glb
+  ridgecast convert level.glb -o level.obj")]
 pub struct Convert {
-    /// A height map (.npy, .asc, .png) or a recipe (.toml)
-    input: PathBuf,
-    /// The new file: .npy, .asc or 16-bit .png
+    #[arg(required = true, help = input::HELP)]
+    input: Vec<PathBuf>,
+    /// Heights (.tif, .asc, .png, .r16, .raw, .r32, .exr, .npy) or a mesh (.glb, .gltf, .obj, .ply, .stl)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    writing: OutputFlags,
     #[command(flatten)]
     reading: InputFlags,
 }
 
 impl Convert {
     pub fn run(self) -> Result<(), Failure> {
-        let input = self.reading.open(&self.input)?;
-        with_progress("writing", |progress| match &input {
-            Input::Map(map) => Ok(write_height_map(&self.output, map, progress)?),
+        let (first, options) = (&self.input[0], self.writing.options(&self.output, false)?);
+        self.input.iter().try_for_each(|input| check_spared(input, "the input", &self.output))?;
+        if is_mesh_file(first) && !is_mesh_file(&self.output) {
+            return Err(Failure::wrong_call(format!(
+                "{} is a mesh, which has no grid of heights; write .glb, .gltf, .obj, .ply or .stl",
+                first.display()
+            )));
+        } else if is_mesh_file(first) {
+            self.writing.refuse_for("a mesh file")?;
+        }
+        match Input::open(&self.input, &self.reading)? {
+            Input::Map(map) => {
+                let heights =
+                    Heights::of_map(&map).map_err(|error| Failure::in_file(first, error))?;
+                write("writing", &self.output, &heights, &options)
+            }
             Input::Recipe(world) => {
                 world.check_output(&self.output)?;
-                Ok(write_window(&self.output, &world.terrain, world.window, progress)?)
+                write("generating", &self.output, &world.heights()?, &options)
             }
-            Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
-                "{} is a mesh or a scene, and only height maps and recipes can be converted",
-                self.input.display()
+            Input::Mesh(mesh) => report(&write_mesh(&self.output, &mesh)?),
+            Input::Scene(_) => Err(Failure::wrong_call(format!(
+                "{} is a scene; convert the files that it names",
+                first.display()
             ))),
-        })
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::console::note;
 use crate::failure::Failure;
-use crate::input::{InputFlags, is_recipe};
+use crate::files::{is_recipe, read_map};
+use crate::reading::MapFlags;
 use crate::values;
 use ridgecast::Region;
 use ridgecast_io::{RecipeFile, write_edits};
@@ -22,6 +23,8 @@ pub struct Edit {
     /// Applied in order; if one fails, none is saved
     #[arg(required = true, value_parser = Step::parse)]
     edits: Vec<Step>,
+    #[command(flatten)]
+    reading: MapFlags,
 }
 
 #[derive(Clone)]
@@ -62,11 +65,15 @@ impl Step {
         edit.map(Self::Brush).map_err(|error| error.to_string())
     }
 
-    fn into_edit(self) -> Result<ridgecast::Edit, Failure> {
+    fn into_edit(self, reading: &MapFlags) -> Result<ridgecast::Edit, Failure> {
         match self {
             Self::Brush(edit) => Ok(edit),
             Self::Stamp(origin, path) => {
-                let map = InputFlags::default().read_map(&path)?;
+                let mut map = read_map(&[&path], &reading.options())?;
+                let [_, _, metres] = map.frame().scale();
+                map.heights
+                    .iter_mut()
+                    .for_each(|height| *height = (f64::from(*height) * metres) as f32);
                 ridgecast::Edit::stamp(Region::new(origin, map.size), map.heights)
                     .map_err(|error| Failure::in_file(&path, error))
             }
@@ -95,7 +102,7 @@ impl Edit {
         for (step, number) in self.edits.into_iter().zip(1..) {
             note(
                 match terrain
-                    .edit(&step.into_edit()?)?
+                    .edit(&step.into_edit(&self.reading)?)?
                     .map(|region| (region.size(), region.origin()))
                 {
                     Some(([width, height], [x, y])) => {

@@ -1,10 +1,13 @@
 //! `ridgecast generate`.
 
-use crate::console::{note, with_progress};
+use crate::console::note;
 use crate::failure::Failure;
-use crate::input::is_recipe;
+use crate::files::{check_spared, has_extension};
+use crate::reading::MapFlags;
 use crate::values;
 use crate::world::WorldFlags;
+use crate::writing::{OutputFlags, write};
+use ridgecast_io::is_scene_file;
 use std::path::PathBuf;
 
 /// Write a window of an endless terrain, or its recipe
@@ -13,12 +16,13 @@ use std::path::PathBuf;
   ridgecast generate --seed 7 --size 2049 -o alps.png
   ridgecast generate --landscape islands --seed 3 -o world.toml
   ridgecast generate world.toml --origin -256,0 --size 257 -o tile.npy
+  ridgecast generate --seed 7 --preset unreal -o alps.png
   ridgecast generate --guide sketch.asc --refine 5 -o detailed.npy
   ridgecast generate --iterations 1 --corners 0,4,8,12 --relief 0 -o textbook.asc")]
 pub struct Generate {
     /// A recipe (.toml) to start from; flags override it
     recipe: Option<PathBuf>,
-    /// Heights (.npy, .asc, 16-bit .png), or the recipe (.toml)
+    /// Heights (.tif, .asc, .png, .r16, .raw, .r32, .exr, .npy), a mesh (.glb, .gltf, .obj, .ply, .stl), or the recipe (.toml)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Metres between samples; it stretches the map and leaves the heights [default: 10]
@@ -26,19 +30,27 @@ pub struct Generate {
     cell_size: Option<f64>,
     #[command(flatten)]
     world: WorldFlags,
+    #[command(flatten)]
+    writing: OutputFlags,
+    #[command(flatten)]
+    guide_flags: MapFlags,
 }
 
 impl Generate {
     pub fn run(self) -> Result<(), Failure> {
-        let world = self.world.resolve(self.recipe.as_deref(), self.cell_size)?;
+        let options = match has_extension(&self.output, "toml") {
+            true => self.writing.refuse_for("a recipe").map(|()| None)?,
+            false => Some(self.writing.options(&self.output, self.world.asks_for_a_place())?),
+        };
+        let world =
+            self.world.resolve(self.recipe.as_deref(), self.cell_size, &self.guide_flags)?;
         world.check_output(&self.output)?;
-        if is_recipe(&self.output) {
-            world.file.write(&self.output)?;
-        } else {
-            with_progress("generating", |progress| {
-                ridgecast_io::write_window(&self.output, &world.terrain, world.window, progress)
-            })?;
+        if let Some(options) = options {
+            return write("generating", &self.output, &world.heights()?, &options);
+        } else if is_scene_file(&self.output) {
+            check_spared(&self.output, "the scene", &self.output)?;
         }
+        world.file.write(&self.output)?;
         let ([width, height], [cell_size, _]) =
             (world.window.size(), world.terrain.lattice().cell_size());
         note(format!(

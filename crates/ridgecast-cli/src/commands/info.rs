@@ -2,19 +2,20 @@
 
 use crate::console::print_facts;
 use crate::failure::Failure;
-use crate::input::{Input, InputFlags};
+use crate::input::{self, Input};
+use crate::reading::InputFlags;
 use crate::world::World;
 use ridgecast::{Aabb, Geometry};
-use ridgecast_io::{HeightMap, MeshData, Summary};
+use ridgecast_io::{Heights, MeshData, Place, SceneFile, Summary};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
 /// Print a height map's size, range and place, a mesh's triangles and area, or a scene's instances
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ridgecast info slope.asc --json")]
+#[command(after_help = "Example:\n  ridgecast info valley.tif --json")]
 pub struct Info {
-    /// A height map (.npy, .asc, .png), a recipe or scene (.toml), or a mesh (.obj)
-    input: PathBuf,
+    #[arg(required = true, help = input::HELP)]
+    input: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -24,16 +25,11 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<(), Failure> {
-        let facts = match self.reading.open(&self.input)? {
-            Input::Map(map) => map_facts(&map, map.summary()),
-            Input::Recipe(world) => {
-                recipe_facts(&world).map_err(|error| Failure::in_file(&self.input, error))?
-            }
+        let facts = match Input::open(&self.input, &self.reading)? {
+            Input::Map(map) => map_facts(map.size, &map.place, map.nodata, map.summary()),
+            Input::Recipe(world) => recipe_facts(&world)?,
             Input::Mesh(mesh) => mesh_facts(&mesh),
-            Input::Scene(scene) => vec![
-                ("instances", json!(scene.instances().count())),
-                ("bounds", corners(scene.bounds())),
-            ],
+            Input::Scene(file) => scene_facts(&file),
         };
         print_facts(facts, self.json).map_err(Failure::other)
     }
@@ -41,6 +37,16 @@ impl Info {
 
 fn corners(bounds: Option<Aabb>) -> Value {
     json!(bounds.map(|bounds| [bounds.min().to_array(), bounds.max().to_array()]))
+}
+
+fn scene_facts(SceneFile { scene, crs, frame, .. }: &SceneFile) -> Vec<(&'static str, Value)> {
+    let bounds = scene
+        .bounds()
+        .map(|bounds| [bounds.min(), bounds.max()].map(|corner| frame.to_own(corner).to_array()));
+    let mut facts =
+        vec![("instances", json!(scene.instances().count())), ("bounds", json!(bounds))];
+    facts.extend(crs.as_ref().map(|crs| ("crs", json!(crs.to_string()))));
+    facts
 }
 
 fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
@@ -52,13 +58,14 @@ fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
 }
 
 /// Those of the window, and then of the whole terrain.
-fn recipe_facts(
-    World { terrain, window, file }: &World,
-) -> Result<Vec<(&'static str, Value)>, std::io::Error> {
-    let (mut place, lattice) = (HeightMap::new(Vec::new(), window.size()), terrain.lattice());
-    (place.cell_size, place.south_west) =
-        (Some(lattice.cell_size()), Some(lattice.position(window.origin())));
-    let mut facts = map_facts(&place, Summary::of_window(terrain, *window)?);
+fn recipe_facts(world: &World) -> Result<Vec<(&'static str, Value)>, Failure> {
+    let World { terrain, window, file } = world;
+    let heights = Heights::of_window(terrain, *window)?;
+    // Queries take a guide's coordinates only if the terrain stands on the guide's own grid.
+    let guided = world.heights()?.place().clone();
+    let place =
+        if guided.lattice() == heights.place().lattice() { &guided } else { heights.place() };
+    let mut facts = map_facts(window.size(), place, None, heights.summary()?);
     facts.extend([
         ("landscape", json!(file.landscape.name())),
         ("seed", json!(file.recipe.seed)),
@@ -68,18 +75,31 @@ fn recipe_facts(
     Ok(facts)
 }
 
-fn map_facts(map: &HeightMap, summary: Summary) -> Vec<(&'static str, Value)> {
-    let [width, height] = map.size;
+fn map_facts(
+    size: [usize; 2],
+    place: &Place,
+    nodata: Option<f64>,
+    summary: Summary,
+) -> Vec<(&'static str, Value)> {
     let [min, max] = [0, 1].map(|end| summary.range.map(|range| f64::from(range[end])));
-    let north_west = map.south_west.map(|_| map.lattice().position([0, height as i64 - 1]));
+    let scale = place.frame(size).scale();
+    let in_metres = place
+        .cell_size
+        .filter(|_| scale[..2] != [1.0; 2])
+        .map(|[x, y]| [x * scale[0], y * scale[1]]);
     let facts = [
-        ("width", Some(json!(width))),
-        ("height", Some(json!(height))),
+        ("width", Some(json!(size[0]))),
+        ("height", Some(json!(size[1]))),
         ("min", Some(json!(min))),
         ("max", Some(json!(max))),
         ("nodata_count", Some(json!(summary.holes))),
-        ("cell_size", map.cell_size.map(|size| json!(size))),
-        ("first_cell_centre", north_west.map(|position| json!(position))),
+        ("nodata", nodata.filter(|value| value.is_finite()).map(|value| json!(value))),
+        ("height_unit", place.height_unit.map(|unit| json!(unit.name()))),
+        ("cell_size", place.cell_size.map(|size| json!(size))),
+        ("first_cell_centre", place.north_west(size[1]).map(|position| json!(position))),
+        ("crs", place.crs.as_ref().map(|crs| json!(crs.to_string()))),
+        ("cell_size_metres", in_metres.map(|size| json!(size))),
+        ("scale_error", place.scale_error(size).map(|share| json!(share))),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -2,7 +2,9 @@
 
 use crate::console::{print, warn, with_progress};
 use crate::failure::Failure;
-use crate::input::InputFlags;
+use crate::files::check_spared;
+use crate::input::{self, Input};
+use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::values::Device;
 use ridgecast_io::{HitRows, RayTable, write_hit_table, write_whole};
@@ -15,8 +17,8 @@ use std::path::{Path, PathBuf};
     after_help = "Example:\n  printf 'x,y,z,dx,dy,dz\\n500,500,4000,0,0,-1\\n' | ridgecast raycast alps.png -"
 )]
 pub struct Raycast {
-    /// A height map (.npy, .asc, .png), a recipe or scene (.toml), or a mesh (.obj)
-    input: PathBuf,
+    #[arg(required = true, help = input::HELP)]
+    input: Vec<PathBuf>,
     /// A table with the columns x,y,z,dx,dy,dz and optionally max; - is standard input
     rays: PathBuf,
     /// Print a row for every crossing, nearest first
@@ -40,6 +42,9 @@ pub struct Raycast {
 impl Raycast {
     pub fn run(self) -> Result<(), Failure> {
         self.tree.options()?;
+        if let Some(output) = &self.output {
+            self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
+        }
         let table = match self.rays == Path::new("-") {
             true => RayTable::from_reader(stdin().lock(), "standard input")?,
             false => RayTable::read(&self.rays)?,
@@ -48,9 +53,9 @@ impl Raycast {
             .warnings
             .iter()
             .for_each(|warning| warn(format!("{}: {warning}", self.rays.display())));
-        let input = self.reading.open(&self.input)?;
-
-        let geometry = input.into_geometry(&self.input, &self.tree, None)?;
+        let input = Input::open(&self.input, &self.reading)?;
+        let frame = input.frame();
+        let geometry = input.into_geometry(&self.input[0], &frame, &self.tree, None)?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,
             (true, false) => HitRows::All,
@@ -58,12 +63,12 @@ impl Raycast {
         };
         with_progress("casting", |progress| match &self.output {
             Some(path) => Ok(write_whole(path, |out| {
-                write_hit_table(out, &*geometry, &table.rays, rows, progress)
+                write_hit_table(out, &*geometry, &table.rays, &frame, rows, progress)
             })?),
             None => {
                 // A bar would be drawn over the rows.
                 let progress = if stdout().is_terminal() { &|_| () } else { progress };
-                print(|out| write_hit_table(out, &*geometry, &table.rays, rows, progress))
+                print(|out| write_hit_table(out, &*geometry, &table.rays, &frame, rows, progress))
                     .map_err(Failure::other)
             }
         })

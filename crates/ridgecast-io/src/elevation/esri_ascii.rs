@@ -1,10 +1,11 @@
 //! ESRI ASCII grids: a header of keys and values, then the heights from the north row on. Both
 //! are read by token, so line breaks may fall anywhere.
 
-use super::map::{HeightMap, allocate, checked_count};
-use super::source::Source;
-use crate::Progress;
+use super::map::{HeightMap, allocate, checked_count, nodata_test};
+use super::{Reading, Writing};
+use crate::atomic::Output;
 use crate::error::{Fault, quoted};
+use crate::geo::Place;
 use crate::text::decode;
 use crate::text::numbers::DecimalMark;
 use std::fs::File;
@@ -26,7 +27,10 @@ const KEYS: [&str; 10] = [
 /// A piece of the text, with the offset at which it starts.
 type Token<'a> = (usize, &'a str);
 
-pub(super) fn read(mut file: File, progress: Progress<'_>) -> Result<HeightMap, Fault> {
+pub(super) fn read(
+    mut file: File,
+    &Reading { progress, .. }: &Reading<'_>,
+) -> Result<HeightMap, Fault> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     let text = decode(bytes)?;
@@ -63,7 +67,8 @@ pub(super) fn read(mut file: File, progress: Progress<'_>) -> Result<HeightMap, 
         DecimalMark::Point
     };
 
-    let nodata = header.number("nodatavalue", mark)?.map(|value| value as f32);
+    let nodata = header.number("nodatavalue", mark)?;
+    let is_hole = nodata_test(nodata, true);
     let mut heights: Vec<f32> = allocate(count)?;
     let mut values = tokens(&text, header.end, commas_separate);
     for (index, height) in heights.iter_mut().enumerate() {
@@ -79,7 +84,7 @@ pub(super) fn read(mut file: File, progress: Progress<'_>) -> Result<HeightMap, 
                 ),
             )
         })?;
-        *height = if Some(value as f32) == nodata { f32::NAN } else { value as f32 };
+        *height = if is_hole(value) { f32::NAN } else { value as f32 };
         if index % (1 << 18) == 0 {
             progress(index as f64 / count as f64);
         }
@@ -87,8 +92,7 @@ pub(super) fn read(mut file: File, progress: Progress<'_>) -> Result<HeightMap, 
     if values.next().is_some() {
         return Err(wrong_count());
     }
-    let (cell_size, south_west) = header.placement(mark)?;
-    Ok(HeightMap { cell_size, south_west, ..HeightMap::new(heights, size) })
+    Ok(HeightMap { place: header.place(mark)?, nodata, ..HeightMap::new(heights, size) })
 }
 
 fn is_number(token: &str) -> bool {
@@ -190,9 +194,7 @@ impl<'a> Header<'a> {
         self.get(key).map(parse).transpose()
     }
 
-    /// The cell size and the position of the south-west sample.
-    #[allow(clippy::type_complexity)]
-    fn placement(&self, mark: DecimalMark) -> Result<(Option<[f64; 2]>, Option<[f64; 2]>), Fault> {
+    fn place(&self, mark: DecimalMark) -> Result<Place, Fault> {
         let pair = |[east, north]: [&str; 2]| match (
             self.number(east, mark)?,
             self.number(north, mark)?,
@@ -207,24 +209,36 @@ impl<'a> Header<'a> {
         let [dx, dy] = cell_size.unwrap_or([1.0; 2]);
         let from_corner =
             pair(["xllcorner", "yllcorner"])?.map(|[x, y]| [x + dx / 2.0, y + dy / 2.0]);
-        Ok((cell_size, pair(["xllcenter", "yllcenter"])?.or(from_corner)))
+        let mut place = Place::default();
+        (place.cell_size, place.south_west) =
+            (cell_size, pair(["xllcenter", "yllcenter"])?.or(from_corner));
+        Ok(place)
     }
 }
 
-pub(super) fn write(out: &mut dyn Write, source: &Source<'_>) -> io::Result<()> {
-    let ([width, height], [x, y]) = (source.size, source.south_west.unwrap_or([0.0; 2]));
+pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
+    let (heights, lattice) = (writing.heights, writing.heights.place().lattice());
+    let ([width, height], [x, y]) = (heights.size(), lattice.origin());
     writeln!(out, "ncols {width}\nnrows {height}\nxllcenter {x}\nyllcenter {y}")?;
-    match source.cell_size.unwrap_or([1.0; 2]) {
+    match lattice.cell_size() {
         [dx, dy] if dx == dy => writeln!(out, "cellsize {dx}")?,
         [dx, dy] => writeln!(out, "dx {dx}\ndy {dy}")?,
     }
-    let lowest = source.summary()?.range.map_or(0.0, |[lowest, _]| lowest);
-    let nodata = if lowest > -9999.0 { -9999.0 } else { (lowest * 2.0).floor().max(f32::MIN) };
+    let lowest =
+        heights.summary().map_err(io::Error::other)?.range.map_or(0.0, |[lowest, _]| lowest);
+    let unused = if lowest > -9999.0 { -9999.0 } else { (lowest * 2.0).floor().max(f32::MIN) };
+    let nodata = heights.nodata().filter(|value| value.is_finite()).unwrap_or(unused);
+    // GDAL takes the heights for 32-bit integers unless it sees a point or an exponent early on.
+    let nodata =
+        if nodata.abs() < 1e9 { nodata.to_string() } else { format!("{:e}", f64::from(nodata)) };
     writeln!(out, "NODATA_value {nodata}")?;
-    source.for_each_row(|row| {
+    writing.for_each_row(|row| {
         for (column, &height) in row.iter().enumerate() {
             let gap = if column == 0 { "" } else { " " };
-            write!(out, "{gap}{}", if height.is_nan() { nodata } else { height })?;
+            match height.is_nan() {
+                true => write!(out, "{gap}{nodata}")?,
+                false => write!(out, "{gap}{height}")?,
+            }
         }
         writeln!(out)
     })

@@ -1,7 +1,8 @@
 //! A height map as files hold it.
 
 use crate::error::Fault;
-use ridgecast::{Error, HeightField, Lattice, Region, Terrain};
+use crate::geo::{Frame, Place};
+use ridgecast::{Error, HeightField, Region};
 
 /// Heights with what their file says about them.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,10 +12,10 @@ pub struct HeightMap {
     pub heights: Vec<f32>,
     /// Width and height, in samples.
     pub size: [usize; 2],
-    /// The distance between samples east and north, if known.
-    pub cell_size: Option<[f64; 2]>,
-    /// The position of the south-west sample, if known.
-    pub south_west: Option<[f64; 2]>,
+    /// Where the samples stand.
+    pub place: Place,
+    /// The value that marked holes in the file. Formats that have such a value are written with it.
+    pub nodata: Option<f64>,
     /// What the reader thinks the user should know.
     pub warnings: Vec<String>,
 }
@@ -22,19 +23,7 @@ pub struct HeightMap {
 impl HeightMap {
     /// A map with no place in the world.
     pub fn new(heights: Vec<f32>, size: [usize; 2]) -> Self {
-        Self { heights, size, cell_size: None, south_west: None, warnings: Vec::new() }
-    }
-
-    /// A window of a terrain, in its place.
-    ///
-    /// # Errors
-    /// As [`Terrain::heights`].
-    pub fn of_window(terrain: &Terrain, region: Region) -> Result<Self, Error> {
-        Ok(Self {
-            cell_size: Some(terrain.lattice().cell_size()),
-            south_west: Some(terrain.lattice().position(region.origin())),
-            ..Self::new(terrain.heights(region)?, region.size())
-        })
+        Self { heights, size, place: Place::default(), nodata: None, warnings: Vec::new() }
     }
 
     /// For a map that has no cell size and would be steeper than any real ground at 1 m: a whole
@@ -48,13 +37,13 @@ impl HeightMap {
         let (sum, count) = rises
             .filter(|rise| rise.is_finite())
             .fold((0.0, 0.0), |(sum, count), rise| (sum + rise, count + 1.0));
-        (self.cell_size.is_none() && sum > STEEPEST_REAL * count)
+        (self.place.cell_size.is_none() && sum > STEEPEST_REAL * count)
             .then(|| (sum / count / MOUNTAINOUS).round())
     }
 
-    /// Where the samples stand: with cells of 1 m and the south-west sample at zero, unless known.
-    pub fn lattice(&self) -> Lattice {
-        Lattice::new(self.south_west.unwrap_or([0.0; 2]), self.cell_size.unwrap_or([1.0; 2]))
+    /// What turns the map's own coordinates into those of its field.
+    pub fn frame(&self) -> Frame {
+        self.place.frame(self.size)
     }
 
     /// The range of the heights and the number of holes.
@@ -62,13 +51,40 @@ impl HeightMap {
         Summary::default().including(&self.heights)
     }
 
-    /// Builds the field that rays are cast on, without copying the heights.
+    /// Builds the field that rays are cast on, without copying the heights. It is in metres, as
+    /// [`frame`](Self::frame) gives them.
     ///
     /// # Errors
     /// As [`HeightField::new`].
     pub fn into_field(self) -> Result<HeightField, Error> {
-        let lattice = self.lattice();
-        HeightField::new(self.heights, self.size, lattice)
+        let frame = self.frame();
+        self.into_field_in(&frame)
+    }
+
+    /// The same in the frame of another map with the same coordinates, so that the two fit together.
+    ///
+    /// # Errors
+    /// As [`HeightField::new`].
+    pub fn into_field_in(self, frame: &Frame) -> Result<HeightField, Error> {
+        let map = self.into_metres(frame);
+        HeightField::new(map.heights, map.size, map.place.lattice())
+    }
+
+    pub(crate) fn into_metres(mut self, frame: &Frame) -> Self {
+        let metres = self.place.metres_per_height();
+        if metres != 1.0 {
+            self.heights
+                .iter_mut()
+                .for_each(|height| *height = (f64::from(*height) * metres) as f32);
+        }
+        Self { place: self.place.in_metres(frame), nodata: None, ..self }
+    }
+
+    pub(crate) fn flip_rows(&mut self) {
+        let mut rows = self.heights.chunks_exact_mut(self.size[0]);
+        while let (Some(north), Some(south)) = (rows.next(), rows.next_back()) {
+            north.swap_with_slice(south);
+        }
     }
 }
 
@@ -83,25 +99,61 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn including(self, heights: &[f32]) -> Self {
+    pub(crate) fn including(self, heights: &[f32]) -> Self {
         let start = self.range.unwrap_or([f32::INFINITY, f32::NEG_INFINITY]);
-        let [low, high] =
-            heights.iter().fold(start, |[low, high], &height| [low.min(height), high.max(height)]);
+        // Lanes of their own, and comparisons that pass over NaN, let this run in vectors.
+        let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| {
+            [if least < low { least } else { low }, if most > high { most } else { high }]
+        };
+        let (runs, rest) = heights.as_chunks::<16>();
+        let (mut lows, mut highs) = ([start[0]; 16], [start[1]; 16]);
+        for run in runs {
+            for lane in 0..16 {
+                [lows[lane], highs[lane]] = widen([lows[lane], highs[lane]], [run[lane]; 2]);
+            }
+        }
+        let lanes = lows.into_iter().zip(highs).map(<[f32; 2]>::from);
+        let [low, high] = lanes.chain(rest.iter().map(|&height| [height; 2])).fold(start, widen);
         let holes = self.holes + heights.iter().filter(|height| height.is_nan()).count();
         Self { range: (low <= high).then_some([low, high]), holes }
     }
 }
 
 /// Checks a header's size against the limits, and returns the number of samples.
-pub(super) fn checked_count(size: [u64; 2]) -> Result<([usize; 2], usize), Fault> {
+pub(crate) fn checked_count(size: [u64; 2]) -> Result<([usize; 2], usize), Fault> {
     let size = size.map(|side| usize::try_from(side).unwrap_or(usize::MAX));
     Ok((size, Region::from(size).sample_count()?))
 }
 
 /// Zeroes whose pages are not touched yet.
-pub(super) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Fault> {
+pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Fault> {
     let megabytes = (len as u64).saturating_mul(size_of::<T>() as u64) >> 20;
     bytemuck::try_zeroed_vec(len).map_err(|()| {
         Fault::new(format!("cannot allocate the {megabytes} MiB that it needs; split the map"))
     })
+}
+
+/// Whether a map of `count` samples, of which files hold `stored`, is worth its memory. The rest
+/// are holes that cost the files nothing.
+pub(crate) fn is_mostly_stored(count: usize, stored: usize) -> bool {
+    count <= MOST_UNSTORED.max(stored.saturating_mul(256))
+}
+
+const MOST_UNSTORED: usize = 1 << 26;
+
+/// Tells stored values that equal a declared nodata value. That comes as text, often with too few or too
+/// many digits for a 32-bit float.
+pub(crate) fn nodata_test(nodata: Option<f64>, is_single: bool) -> impl Fn(f64) -> bool + Copy {
+    const NEARLY_LARGEST: f64 = 3.4028e38;
+    let [least, most] = match nodata.unwrap_or(f64::NAN) {
+        value if value < -NEARLY_LARGEST => [value.min(f32::MIN.into()) * 2.0, -NEARLY_LARGEST],
+        value if value > NEARLY_LARGEST => [NEARLY_LARGEST, value.max(f32::MAX.into()) * 2.0],
+        value if is_single => {
+            let single = value as f32;
+            [single.next_down(), single.next_up()]
+                .map(|next| f64::from(single).midpoint(next.into()))
+        }
+        value => [value; 2],
+    };
+    move |value| (least <= value) & (value <= most)
 }

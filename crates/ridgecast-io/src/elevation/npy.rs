@@ -1,14 +1,18 @@
 //! NumPy arrays: any real type, byte order and memory order in, float32 out.
 
 use super::map::{HeightMap, allocate, checked_count};
-use super::source::Source;
+use super::{Reading, Writing};
 use crate::Progress;
+use crate::atomic::Output;
 use crate::error::Fault;
 use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 
-pub(super) fn read(file: File, progress: Progress<'_>) -> Result<HeightMap, Fault> {
+pub(super) fn read(
+    file: File,
+    &Reading { progress, .. }: &Reading<'_>,
+) -> Result<HeightMap, Fault> {
     let file_bytes = file.metadata()?.len();
     let mut reader = BufReader::with_capacity(1 << 18, file);
     let header = read_header(&mut reader)?;
@@ -27,6 +31,8 @@ pub(super) fn read(file: File, progress: Progress<'_>) -> Result<HeightMap, Faul
     };
     let DType::Plain(element) = header.dtype() else { return Err(unsupported()) };
     let read_heights = match (element.type_char(), element.size_field()) {
+        (TypeChar::Bool, 1) => convert::<bool>,
+        (TypeChar::Float, 2) => convert::<half::f16>,
         (TypeChar::Float, 4) => convert::<f32>,
         (TypeChar::Float, 8) => convert::<f64>,
         (TypeChar::Int, 1) => convert::<i8>,
@@ -42,8 +48,8 @@ pub(super) fn read(file: File, progress: Progress<'_>) -> Result<HeightMap, Faul
     let (needed, present) =
         (count as u64 * element.size_field(), file_bytes.saturating_sub(reader.stream_position()?));
     if present < needed {
-        return Err(Fault::new(format!(
-            "the file is cut short: {width}x{height} samples need {needed} bytes after the header, and there are {present}; copy or save it again"
+        return Err(Fault::cut_short(format!(
+            "{width}x{height} samples need {needed} bytes after the header, and there are {present}"
         )));
     }
     Ok(HeightMap::new(read_heights(NpyFile::with_header(header, reader), size, progress)?, size))
@@ -82,6 +88,18 @@ trait Element: npyz::Deserialize {
     fn height(self) -> f32;
 }
 
+impl Element for bool {
+    fn height(self) -> f32 {
+        self.into()
+    }
+}
+
+impl Element for half::f16 {
+    fn height(self) -> f32 {
+        self.into()
+    }
+}
+
 macro_rules! elements {
     ($($number:ty),*) => {$(
         impl Element for $number {
@@ -117,10 +135,10 @@ fn convert<T: Element>(
     Ok(heights)
 }
 
-pub(super) fn write(out: &mut dyn Write, source: &Source<'_>) -> io::Result<()> {
-    let [width, height] = source.size.map(|side| side as u64);
+pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
+    let [width, height] = writing.heights.size().map(|side| side as u64);
     let options =
         npyz::WriteOptions::new_header_only().dtype(<f32 as npyz::AutoSerialize>::default_dtype());
     let out = options.shape(&[height, width]).writer(out).write_header_only()?;
-    source.for_each_row(|row| out.write_all(bytemuck::cast_slice(row)))
+    writing.for_each_row(|row| out.write_all(bytemuck::cast_slice(row)))
 }

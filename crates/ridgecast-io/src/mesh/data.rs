@@ -1,5 +1,7 @@
 //! A mesh as a file holds it.
 
+use crate::error::Fault;
+use ridgecast::limits::{MAX_COORDINATE, MAX_PRIMITIVES};
 use ridgecast::{Aabb, Vec3, Volume};
 
 /// Vertices and triangles at the file's full precision, ready for [`Mesh::new`](ridgecast::Mesh::new).
@@ -15,6 +17,11 @@ pub struct MeshData {
 }
 
 impl MeshData {
+    /// A mesh to write.
+    pub fn new(vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles, warnings: Vec::new() }
+    }
+
     /// The box around the triangles, or `None` if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
         struct Corners<'a>(&'a MeshData);
@@ -31,12 +38,57 @@ impl MeshData {
         self.corners().fold(0.0, |sum, [a, b, c]| sum + (b - a).cross(c - a).length() / 2.0)
     }
 
+    pub(super) fn check_for_writing(&self) -> Result<(), Fault> {
+        for (number, &vertex) in self.vertices.iter().enumerate() {
+            checked_vertex(vertex)
+                .map_err(|cause| Fault::new(format!("vertex {number} {cause}")))?;
+        }
+        let is_broken = |corners: &[u32; 3]| {
+            corners.iter().any(|&corner| corner as usize >= self.vertices.len())
+        };
+        match self.triangles.iter().position(is_broken) {
+            Some(number) => {
+                Err(Fault::new(format!("triangle {number} names a vertex that is not there")))
+            }
+            None if self.triangles.is_empty() => Err(Fault::new("there is no triangle to write")),
+            None => Ok(()),
+        }
+    }
+
     /// Passes over triangles with an index out of range, which no reader gives.
-    fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+    pub(super) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let vertex =
             |index: u32| self.vertices.get(index as usize).map(|&vertex| Vec3::from(vertex));
         self.triangles
             .iter()
             .filter_map(move |&[a, b, c]| Some([vertex(a)?, vertex(b)?, vertex(c)?]))
     }
+}
+
+/// The error completes a sentence that names the vertex.
+#[inline]
+pub(super) fn checked_vertex(vertex: [f64; 3]) -> Result<[f64; 3], String> {
+    match vertex.iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE) {
+        true => Ok(vertex),
+        false => Err(format!("is {vertex:?}; use finite numbers within ±{MAX_COORDINATE:e}")),
+    }
+}
+
+pub(crate) fn check_counts(vertices: u64, triangles: u64) -> Result<(), Fault> {
+    const MOST: u64 = MAX_PRIMITIVES as u64;
+    match (triangles, vertices) {
+        (..=MOST, _) if vertices <= 3 * MOST => Ok(()),
+        (..=MOST, _) => {
+            Err(Fault::new(format!("there are {vertices} vertices, and the limit is {}", 3 * MOST)))
+        }
+        _ => Err(Fault::new(format!("there are {triangles} triangles, and the limit is {MOST}"))),
+    }
+}
+
+/// Room for more items, in pages that are not touched yet.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: u64) -> Result<(), Fault> {
+    let megabytes = more.saturating_mul(size_of::<T>() as u64) >> 20;
+    items
+        .try_reserve_exact(more as usize)
+        .map_err(|_| Fault::new(format!("cannot allocate the {megabytes} MiB that it needs")))
 }

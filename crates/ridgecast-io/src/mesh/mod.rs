@@ -1,24 +1,84 @@
-//! Meshes in files.
+//! Meshes in files. The extension, in any letter case, chooses the format.
+//!
+//! The readers are our own. The crates for these formats cannot say where a file is broken, hold all
+//! of it beside the result, or read positions as 32-bit floats.
 
 mod data;
+mod gltf;
 mod obj;
+mod ply;
 mod polygon;
+mod single;
+mod stl;
 
 pub use data::MeshData;
-pub use polygon::MAX_CONCAVE_CORNERS;
+pub(crate) use data::{check_counts, reserve};
 
-use crate::Progress;
+use crate::atomic::FileSet;
 use crate::error::{Fault, FileError};
 use crate::read_options::ReadOptions;
+use crate::{Progress, links};
 use ridgecast::UpAxis;
+use std::fs::File;
 use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MeshFormat {
+    Obj,
+    Stl,
+    Ply,
+    Gltf,
+    Glb,
+}
+
+impl MeshFormat {
+    pub fn of(path: &Path) -> Result<Self, Fault> {
+        Ok(match links::extension(path).as_str() {
+            "obj" => Self::Obj,
+            "stl" => Self::Stl,
+            "ply" => Self::Ply,
+            "gltf" => Self::Gltf,
+            "glb" => Self::Glb,
+            _ => {
+                return Err(Fault::new(
+                    "the name does not end like a mesh's; use .obj, .stl, .ply, .gltf or .glb",
+                ));
+            }
+        })
+    }
+
+    /// `is_smooth` asks for vertex normals where viewers would not make them. Returns a warning.
+    pub fn write(
+        self,
+        files: &mut FileSet,
+        path: &Path,
+        mesh: &MeshData,
+        is_smooth: bool,
+    ) -> Result<Option<String>, FileError> {
+        mesh.check_for_writing().map_err(|fault| fault.in_file(path))?;
+        let origin = single::origin_for(mesh);
+        files.add(path, |out| match self {
+            Self::Obj => obj::write(out, mesh),
+            Self::Ply => ply::write(out, mesh),
+            Self::Stl => stl::write(out, mesh, origin),
+            Self::Glb => gltf::write_binary(out, mesh, origin, is_smooth),
+            Self::Gltf => gltf::write_text(out, mesh, origin, is_smooth),
+        })?;
+        let [x, y, z] = origin;
+        Ok((self == Self::Stl && origin != [0.0; 3]).then(|| {
+            format!(
+                "an STL's 32-bit floats cannot hold these positions, so they count from {x},{y},{z}"
+            )
+        }))
+    }
+}
 
 /// Whether the name ends like that of a file for [`read_mesh`], in any letter case.
 pub fn is_mesh_file(path: impl AsRef<Path>) -> bool {
-    path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
+    MeshFormat::of(path.as_ref()).is_ok()
 }
 
-/// Reads a Wavefront `.obj`. A polygon of n corners becomes n − 2 triangles, in the file's order.
+/// Reads OBJ, STL, PLY, glTF or GLB. A polygon of n corners becomes n − 2 triangles, in the file's order.
 ///
 /// # Errors
 /// If the file is missing, malformed, past the [limits](ridgecast::limits), or has no triangles.
@@ -29,7 +89,7 @@ pub fn read_mesh(
 ) -> Result<MeshData, FileError> {
     let mesh = read_points(&path, options, progress)?;
     if mesh.triangles.is_empty() {
-        let cause = "there are no faces (lines that start with f), so no triangles; export the surface as polygons";
+        let cause = "there are no faces, so no triangles; export the surface as polygons";
         return Err(Fault::new(cause).in_file(path.as_ref()));
     }
     Ok(mesh)
@@ -46,11 +106,13 @@ pub fn read_points(
 ) -> Result<MeshData, FileError> {
     let path = path.as_ref();
     let read = || {
-        if !is_mesh_file(path) {
-            return Err(Fault::new("the name does not end like a mesh's; use .obj"));
-        }
-        let mut mesh = obj::read(std::fs::read(path)?, progress)?;
-        if options.up == Some(UpAxis::Y) {
+        let (mut mesh, usual_up) = match MeshFormat::of(path)? {
+            MeshFormat::Obj => (obj::read(std::fs::read(path)?, progress)?, UpAxis::Z),
+            MeshFormat::Stl => (stl::read(File::open(path)?, progress)?, UpAxis::Z),
+            MeshFormat::Ply => (ply::read(File::open(path)?, progress)?, UpAxis::Z),
+            MeshFormat::Gltf | MeshFormat::Glb => (gltf::read(path, progress)?, UpAxis::Y),
+        };
+        if options.up.unwrap_or(usual_up) == UpAxis::Y {
             // Subtracting from zero, unlike negating, never gives -0.
             mesh.vertices
                 .iter_mut()
@@ -58,5 +120,5 @@ pub fn read_points(
         }
         Ok(mesh)
     };
-    read().map_err(|fault| fault.in_file(path))
+    read().map_err(|fault: Fault| fault.in_file(path))
 }

@@ -1,5 +1,5 @@
 //! Wavefront OBJ: `v` lines give vertices and `f` lines give faces. The rest does not shape the
-//! surface. The crates for this format cannot say on which line a file is broken.
+//! surface.
 
 use super::data::MeshData;
 use super::polygon::Triangulator;
@@ -8,6 +8,7 @@ use crate::error::{Fault, line_at, quoted};
 use crate::text::decode;
 use crate::text::numbers::DecimalMark;
 use ridgecast::limits::{MAX_COORDINATE, MAX_PRIMITIVES};
+use std::io::{self, Write};
 
 const STATEMENTS_PER_REPORT: usize = 1 << 16;
 const MOST_WARNINGS: usize = 3;
@@ -231,4 +232,12 @@ impl<'a> Reader<'a> {
         }));
         Ok(self.mesh)
     }
+}
+
+pub(super) fn write(out: &mut impl Write, mesh: &MeshData) -> io::Result<()> {
+    writeln!(out, "# Written by Ridgecast, with z up.")?;
+    mesh.vertices.iter().try_for_each(|[x, y, z]| writeln!(out, "v {x} {y} {z}"))?;
+    let mut faces =
+        mesh.triangles.iter().map(|corners| corners.map(|corner| u64::from(corner) + 1));
+    faces.try_for_each(|[a, b, c]| writeln!(out, "f {a} {b} {c}"))
 }

@@ -4,7 +4,7 @@ use earcut::Earcut;
 use ridgecast::Vec3;
 
 /// The most corners of a face that is not convex. Clipping ears takes quadratic time at worst.
-pub const MAX_CONCAVE_CORNERS: usize = 4096;
+const MAX_CONCAVE_CORNERS: usize = 4096;
 
 /// Keeps its buffers from face to face.
 #[derive(Default)]

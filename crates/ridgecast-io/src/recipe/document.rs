@@ -1,8 +1,8 @@
 //! The keys of a recipe file.
 
-use super::{RecipeFile, digest};
+use super::{GuideFile, RecipeFile, digest};
 use crate::error::Fault;
-use crate::{ReadOptions, links, read_height_map};
+use crate::{Crs, Encoding, HeightUnit, ReadOptions, links, read_height_map};
 use ridgecast::{Curve, Erosion, Landscape, Region};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -96,18 +96,30 @@ struct GuideTable {
     file: Spanned<String>,
     refine: u32,
     sha256: Option<String>,
+    nodata: Option<f64>,
+    encoding: Option<Encoding>,
+    raw_size: Option<[usize; 2]>,
+    big_endian: Option<bool>,
+    crs: Option<Crs>,
+    height_unit: Option<HeightUnit>,
 }
 
 impl GuideTable {
     fn of(file: &RecipeFile, folder: &Path) -> Result<Option<Self>, Fault> {
         let Some(guide) = &file.recipe.guide else { return Ok(None) };
-        let path = file.guide.as_ref().ok_or_else(|| {
+        let GuideFile { path, options, .. } = file.guide.as_ref().ok_or_else(|| {
             Fault::new("the guide has no file; write it as a height map, and name that")
         })?;
         Ok(Some(Self {
             file: Spanned::new(0..0, links::name_from(folder, path)?),
             refine: file.recipe.feature_size.ilog2(),
             sha256: Some(digest::of_guide(guide)),
+            nodata: options.nodata,
+            encoding: options.encoding,
+            raw_size: options.raw_size,
+            big_endian: options.big_endian.then_some(true),
+            crs: options.crs.clone(),
+            height_unit: options.height_unit,
         }))
     }
 
@@ -115,9 +127,20 @@ impl GuideTable {
         let fault =
             |cause: String| Fault::at(text, self.file.span().start, format!("the guide {cause}"));
         let path = links::follow(folder, self.file.get_ref());
-        let map = read_height_map(&path, &ReadOptions::default(), &|_| {})
-            .map_err(|error| fault(error.to_string()))?;
-        let file = RecipeFile::guided(map, &path, self.refine, seed)
+        let Self { nodata, encoding, raw_size, height_unit, .. } = *self;
+        let (big_endian, crs) = (self.big_endian.unwrap_or(false), self.crs.clone());
+        let options = ReadOptions {
+            nodata,
+            encoding,
+            raw_size,
+            big_endian,
+            crs,
+            height_unit,
+            ..ReadOptions::default()
+        };
+        let map =
+            read_height_map(&path, &options, &|_| {}).map_err(|error| fault(error.to_string()))?;
+        let file = RecipeFile::guided(map, GuideFile::new(&path, options), self.refine, seed)
             .map_err(|error| fault(format!("{}: {error}", path.display())))?;
         match (&self.sha256, file.recipe.guide.as_ref().map(digest::of_guide)) {
             (Some(saved), Some(now)) if !saved.trim().eq_ignore_ascii_case(&now) => {

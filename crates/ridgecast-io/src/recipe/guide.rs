@@ -1,33 +1,85 @@
 //! Recipes that start from a height map.
 
 use super::RecipeFile;
-use crate::elevation::HeightMap;
-use ridgecast::{Curve, Error, Guide, Landscape, Recipe, Region};
+use crate::elevation::{HeightMap, Heights};
+use crate::{HeightUnit, Place, ReadOptions};
+use ridgecast::{Curve, Error, Guide, Landscape, Lattice, Recipe, Region, Terrain};
 use std::path::PathBuf;
 
+/// The height map that a recipe's guide is read from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GuideFile {
+    /// The file, or a folder of tiles.
+    pub path: PathBuf,
+    /// How to read it. The cell size and the up axis are not saved.
+    pub options: ReadOptions,
+    /// The map's own place, and the cell size and position that it gave the recipe.
+    survey: Option<(Place, f64, [f64; 2])>,
+}
+
+impl GuideFile {
+    /// For a guide that was written to `path`.
+    pub fn new(path: impl Into<PathBuf>, options: ReadOptions) -> Self {
+        Self { path: path.into(), options, survey: None }
+    }
+}
+
 impl RecipeFile {
-    /// The [guided](Recipe::guided) world of a height map that was read from `path`. It stands where the
-    /// map stands, as far as the map says, and the map is its window. Cells are square, and take
-    /// after the map's width.
+    /// The [guided](Recipe::guided) world of a height map that was read from `file`. The map is its window. It
+    /// stands where the map stands, or at zero if that is not in metres. Cells are square, and take after
+    /// the map's width.
     ///
     /// # Errors
     /// As [`Guide::new`] and [`Recipe::guided`].
     pub fn guided(
         map: HeightMap,
-        path: impl Into<PathBuf>,
+        mut file: GuideFile,
         refine: u32,
         seed: u64,
     ) -> Result<Self, Error> {
+        let (own_place, frame) = (map.place.clone(), map.frame());
+        let map = map.into_metres(&frame);
         let mut recipe = Recipe::guided(Guide::new(map.heights, map.size)?, refine, seed)?;
-        recipe.cell_size =
-            map.cell_size.map_or(recipe.cell_size, |[width, _]| width / recipe.feature_size as f64);
-        recipe.position = map.south_west.unwrap_or_default();
+        recipe.cell_size = map
+            .place
+            .cell_size
+            .map_or(recipe.cell_size, |[width, _]| width / recipe.feature_size as f64);
+        recipe.position =
+            map.place.south_west.filter(|_| frame.scale()[..2] == [1.0; 2]).unwrap_or_default();
+        file.survey =
+            own_place.crs.is_some().then_some((own_place, recipe.cell_size, recipe.position));
         let size = map.size.map(|side| (side - 1).saturating_mul(1 << refine).saturating_add(1));
         let window = Some(Region::from(size)).filter(|window| window.sample_count().is_ok());
-        Ok(Self { recipe, window, guide: Some(path.into()), ..Self::new(Landscape::Fractal, seed) })
+        Ok(Self { recipe, window, guide: Some(file), ..Self::new(Landscape::Fractal, seed) })
     }
 
-    /// The same with a landscape's roughness and erosion. Its curves are left out, since they would bend
+    /// A window of this recipe's `terrain`. It has the guide's grid and coordinate system, unless the
+    /// recipe was moved or stretched since.
+    ///
+    /// # Errors
+    /// As [`Heights::of_window`].
+    pub fn heights<'a>(&self, terrain: &'a Terrain, window: Region) -> Result<Heights<'a>, Error> {
+        let (heights, recipe) = (Heights::of_window(terrain, window)?, terrain.recipe());
+        let survey = self.guide.as_ref().and_then(|guide| guide.survey.as_ref());
+        let Some((own, ..)) = survey.filter(|(_, cell, position)| {
+            (*cell, *position) == (recipe.cell_size, recipe.position)
+        }) else {
+            return Ok(heights);
+        };
+        let share =
+            terrain.lattice().cell_size()[0] / recipe.cell_size / recipe.feature_size as f64;
+        let refined = Lattice::new(
+            own.lattice().origin(),
+            own.lattice().cell_size().map(|cell| cell * share),
+        );
+        let mut place =
+            own.on(Lattice::new(refined.position(window.origin()), refined.cell_size()));
+        place.height_unit = place.height_unit.map(|_| HeightUnit::Metre);
+        Ok(heights.placed(place))
+    }
+
+    /// The same recipe with a landscape's roughness and erosion. Its curves are left out, since they would bend
     /// the guide's heights.
     #[must_use]
     pub fn shaped_like(mut self, landscape: Landscape) -> Self {

@@ -6,6 +6,7 @@ mod edits;
 mod guide;
 
 pub use edits::{read_edits, write_edits};
+pub use guide::GuideFile;
 
 use crate::atomic::write_whole;
 use crate::error::{Fault, FileError};
@@ -27,7 +28,7 @@ pub struct RecipeFile {
     /// The part of the world that commands write and frame unless told otherwise.
     pub window: Option<Region>,
     /// The height map that the recipe's guide is read from.
-    pub guide: Option<PathBuf>,
+    pub guide: Option<GuideFile>,
     /// The file of the world's edits.
     pub edits: Option<PathBuf>,
 }

@@ -1,5 +1,6 @@
 //! The keys of a scene file.
 
+use crate::{Crs, Encoding, HeightUnit};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, IgnoredAny};
 use std::collections::BTreeMap;
@@ -31,10 +32,26 @@ pub(super) struct GeometryTable {
     pub triangle: Option<Exactly<Exactly<f64, 3>, 3>>,
     pub cell_size: Option<f64>,
     pub nodata: Option<f64>,
+    pub encoding: Option<Encoding>,
+    pub raw_size: Option<Exactly<usize, 2>>,
+    pub big_endian: Option<bool>,
+    pub crs: Option<Crs>,
+    pub height_unit: Option<HeightUnit>,
     pub thickness: Option<f64>,
     #[serde(default)]
     pub bake: bool,
     pub up: Option<String>,
+}
+
+impl GeometryTable {
+    pub fn describes_a_map(&self) -> bool {
+        let Self { encoding, raw_size, big_endian, crs, height_unit, .. } = self;
+        encoding.is_some()
+            || raw_size.is_some()
+            || big_endian.is_some()
+            || crs.is_some()
+            || height_unit.is_some()
+    }
 }
 
 #[derive(Deserialize)]

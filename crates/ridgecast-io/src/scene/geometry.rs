@@ -4,8 +4,8 @@ use super::document::{Exactly, GeometryTable, Hull};
 use super::{is_scene_file, is_toml};
 use crate::error::{Fault, quoted};
 use crate::{
-    FileError, MeshData, Progress, ReadOptions, RecipeFile, is_mesh_file, read_height_map,
-    read_mesh, read_points,
+    Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile, is_mesh_file,
+    read_height_map, read_mesh, read_points,
 };
 use ridgecast::{Convex, Mesh, SceneGeometry, UpAxis};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ pub(super) struct Loader<'a> {
     pub folder: &'a Path,
     pub options: &'a ReadOptions,
     pub warnings: Vec<String>,
+    /// That of the first map that has a coordinate system, with that map's path.
+    pub coordinates: Option<(Crs, Frame, PathBuf)>,
 }
 
 impl Loader<'_> {
@@ -78,6 +80,10 @@ impl Loader<'_> {
             matches!(geometry, SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_));
         if !is_ground && table.thickness.or(table.cell_size).or(table.nodata).is_some() {
             return Err("thickness, cell_size and nodata belong to ground; drop them".into());
+        } else if table.describes_a_map()
+            && (!is_ground || file.is_some_and(|name| is_toml(Path::new(name))))
+        {
+            return Err("encoding, raw_size, big_endian, crs and height_unit belong to a height map; drop them".into());
         } else if table.bake && !file.is_some_and(|name| is_toml(Path::new(name))) {
             return Err("bake belongs to a recipe; drop it".into());
         } else if table.up.is_some()
@@ -100,15 +106,23 @@ impl Loader<'_> {
                 return Err(format!("up is {}; use \"y\" or \"z\"", quoted(other)).into());
             }
         };
-        let (cell_size, nodata) =
-            (table.cell_size.or(self.options.cell_size), table.nodata.or(self.options.nodata));
-        Ok(ReadOptions { cell_size, nodata, up })
+        let usual = self.options;
+        Ok(ReadOptions {
+            cell_size: table.cell_size.or(usual.cell_size),
+            nodata: table.nodata.or(usual.nodata),
+            encoding: table.encoding.or(usual.encoding),
+            raw_size: table.raw_size.map(|Exactly(size)| size).or(usual.raw_size),
+            big_endian: table.big_endian.unwrap_or(usual.big_endian),
+            crs: table.crs.clone().or(usual.crs.clone()),
+            height_unit: table.height_unit.or(usual.height_unit),
+            up,
+        })
     }
 
     fn find(&self, name: &str) -> Result<PathBuf, Cause> {
         let path = crate::links::follow(self.folder, name);
         match std::fs::metadata(&path) {
-            Ok(found) if found.is_file() => Ok(path),
+            Ok(found) if found.is_file() || found.is_dir() => Ok(path),
             Ok(_) => Err(format!("{} is not a file", path.display()).into()),
             Err(error) => {
                 Err(format!("{}: {error}; paths count from the scene's folder", path.display())
@@ -154,6 +168,29 @@ impl Loader<'_> {
         }
         let map = read_height_map(&path, options, progress)?;
         self.note(&path, &map.warnings);
-        Ok(map.into_field()?.with_thickness(thickness)?.into())
+        let frame = self.frame_for(&map, &path)?;
+        Ok(map.into_field_in(&frame)?.with_thickness(thickness)?.into())
+    }
+
+    /// All maps that have a coordinate system share one frame, so that neighbours meet.
+    fn frame_for(&mut self, map: &HeightMap, path: &Path) -> Result<Frame, Cause> {
+        let Some(own) = &map.place.crs else { return Ok(map.frame()) };
+        let (crs, frame, first) = self
+            .coordinates
+            .get_or_insert_with(|| (own.clone(), map.frame(), path.to_owned()))
+            .clone();
+        if crs != *own {
+            let [path, first] = [path, &first].map(Path::display);
+            return Err(format!(
+                "{path} is in {own}, but {first} is in {crs}; a scene has one coordinate system"
+            )
+            .into());
+        }
+        let warning = map
+            .place
+            .scale_warning(&frame, map.size)
+            .filter(|warning| !map.warnings.contains(warning));
+        self.note(path, warning.as_slice());
+        Ok(frame)
     }
 }

@@ -3,10 +3,10 @@
 mod document;
 mod geometry;
 
-use crate::Progress;
 use crate::error::{Fault, FileError, quoted};
 use crate::read_options::ReadOptions;
 use crate::text::{decode, parse_versioned};
+use crate::{Crs, Frame, Progress};
 use document::{Document, Exactly, InstanceTable, VERSION};
 use geometry::Loader;
 use ridgecast::{GeometryId, Instance, Pose, Scene};
@@ -19,6 +19,10 @@ use std::path::Path;
 pub struct SceneFile {
     /// The indices of its instances count them in the file's order, from 0.
     pub scene: Scene,
+    /// The coordinate system of its maps, if they have one.
+    pub crs: Option<Crs>,
+    /// What turns positions in that system into the scene's metres.
+    pub frame: Frame,
     /// The geometries by their names.
     pub geometries: BTreeMap<String, GeometryId>,
     /// What was skipped or has no effect, for the user to see.
@@ -55,7 +59,10 @@ impl SceneFile {
         let read = || {
             let text = decode(std::fs::read(path)?)?;
             let folder = path.parent().unwrap_or(Path::new(""));
-            Self::build(Loader { text: &text, folder, options, warnings: Vec::new() }, progress)
+            Self::build(
+                Loader { text: &text, folder, options, warnings: Vec::new(), coordinates: None },
+                progress,
+            )
         };
         read().map_err(|fault| fault.in_file(path))
     }
@@ -69,6 +76,10 @@ impl SceneFile {
             })?;
             geometries.insert(name.clone(), scene.update(|scene| scene.add_geometry(geometry))?);
         }
+        let (crs, frame) = loader
+            .coordinates
+            .take()
+            .map_or((None, Frame::METRES), |(crs, frame, _)| (Some(crs), frame));
         let (mut unused, mut instances) = (geometries.clone(), Vec::new());
         for (number, table) in document.instance.iter().enumerate() {
             let name = &table.get_ref().geometry;
@@ -80,7 +91,7 @@ impl SceneFile {
                 return Err(Fault::at(text, name.span().start, cause));
             };
             unused.remove(name.get_ref());
-            let placed = instance(table.get_ref(), geometry);
+            let placed = instance(table.get_ref(), geometry, &frame);
             instances.push(placed.map_err(|cause| {
                 Fault::at(text, table.span().start, format!("instance {number}: {cause}"))
             })?);
@@ -92,13 +103,14 @@ impl SceneFile {
             .keys()
             .map(|name| format!("no [[instance]] places the geometry {}", quoted(name)));
         loader.warnings.extend(idle);
-        Ok(Self { scene, geometries, warnings: loader.warnings })
+        Ok(Self { scene, crs, frame, geometries, warnings: loader.warnings })
     }
 }
 
 fn instance(
     table: &InstanceTable,
     geometry: GeometryId,
+    frame: &Frame,
 ) -> Result<Instance, Box<dyn std::error::Error>> {
     let mask = |layers: &Option<Vec<u32>>, default: u64| {
         let bit = |layer: u32| {
@@ -110,7 +122,8 @@ fn instance(
     };
     let [degrees, translation] =
         [table.rotate, table.translation].map(|list| list.map_or([0.0; 3], |Exactly(list)| list));
-    let mut instance = Instance::fixed(geometry, Pose::from_degrees(degrees, translation)?);
+    let mut instance =
+        Instance::fixed(geometry, Pose::from_degrees(degrees, frame.to_metres(translation))?);
     (instance.is_moving, instance.group) = (table.moving, table.group);
     Ok(instance
         .on_layers(mask(&table.layers, instance.layers)?)

@@ -1,0 +1,173 @@
+//! The compressions of TIFF, each as a stream, so that a large strip is never held whole.
+
+use crate::error::Fault;
+use std::io::{self, BufRead, Read};
+use weezl::{BitOrder, LzwStatus};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Codec {
+    None,
+    PackBits,
+    Lzw,
+    Deflate,
+    Zstandard,
+    Lzma,
+}
+
+impl Codec {
+    pub const LERC: u64 = 34887;
+
+    pub fn of(code: u64) -> Result<Self, Fault> {
+        let name = match code {
+            1 => return Ok(Self::None),
+            5 => return Ok(Self::Lzw),
+            8 | 32946 => return Ok(Self::Deflate),
+            32773 => return Ok(Self::PackBits),
+            34925 => return Ok(Self::Lzma),
+            50000 | 34926 => return Ok(Self::Zstandard),
+            2..=4 => "CCITT",
+            6 | 7 => "JPEG",
+            33003..=33005 | 34712 => "JPEG 2000",
+            50001 | 34927 => "WebP",
+            50002 | 52546 => "JPEG XL",
+            _ => "unknown",
+        };
+        Err(Fault::new(format!(
+            "its compression, {code} ({name}), is not supported; save it with Deflate, LZW, ZSTD, LZMA or LERC"
+        )))
+    }
+
+    /// The most bytes that one stored byte can become.
+    pub fn best_ratio(self) -> u64 {
+        match self {
+            Self::None => 1,
+            Self::PackBits => 64,
+            Self::Deflate => 1032,
+            Self::Lzw => 4096,
+            Self::Lzma => 1 << 13,
+            Self::Zstandard => 1 << 15,
+        }
+    }
+
+    /// libtiff ignores a predictor with the others.
+    pub fn takes_a_predictor(self) -> bool {
+        !matches!(self, Self::None | Self::PackBits)
+    }
+
+    pub fn unpack<'a>(self, stored: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+        const MOST_WINDOW_BYTES: u32 = 1 << 28;
+        Ok(match self {
+            Self::None => Box::new(stored),
+            Self::PackBits => Box::new(PackBits { stored, run: Vec::new(), taken: 0 }),
+            Self::Lzw => {
+                let configuration =
+                    weezl::decode::Configuration::with_tiff_size_switch(BitOrder::Msb, 8);
+                Box::new(Lzw {
+                    stored,
+                    decoder: configuration.with_yield_on_full_buffer(true).build(),
+                })
+            }
+            Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
+            Self::Zstandard => Box::new(
+                ruzstd::decoding::StreamingDecoder::new_with_max_window_size(
+                    stored,
+                    MOST_WINDOW_BYTES.into(),
+                )
+                .map_err(io::Error::other)?,
+            ),
+            Self::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(
+                stored,
+                false,
+                MOST_WINDOW_BYTES >> 10,
+            )),
+        })
+    }
+
+    /// Whether reading on to the end verifies a checksum.
+    pub fn has_checksum(self) -> bool {
+        matches!(self, Self::Deflate | Self::Lzma)
+    }
+}
+
+/// Unpacks a LERC chunk of `[width, height]` pixels to little-endian doubles, with NaN where it is masked.
+pub(super) fn unpack_lerc(
+    stored: &mut dyn Read,
+    [width, height]: [usize; 2],
+    bands: usize,
+) -> io::Result<Vec<u8>> {
+    let mut blob = Vec::new();
+    stored.take((width * height * bands * 9 + 4096) as u64).read_to_end(&mut blob)?;
+    let info = lerc_reader::inspect_first(&blob).map_err(io::Error::other)?;
+    let ([stored_width, stored_height], depth) =
+        ([info.width, info.height].map(|side| side as usize), info.depth as usize);
+    // An alpha band is stored as the mask.
+    if stored_width != width
+        || stored_height > height
+        || depth == 0
+        || !(depth..=depth + 1).contains(&bands)
+    {
+        return Err(io::Error::other("its LERC header gives another size"));
+    }
+    let decoded = lerc_reader::decode_first_to_f64(&blob).map_err(io::Error::other)?;
+    let mut bytes = Vec::with_capacity(decoded.pixels.len() / depth * bands * 8);
+    for (index, pixel) in decoded.pixels.chunks(depth).enumerate() {
+        let is_valid = decoded.mask.as_ref().is_none_or(|mask| mask.get(index) != Some(&0));
+        for band in 0..bands {
+            bytes.extend(
+                if is_valid { pixel.get(band).copied().unwrap_or(255.0) } else { f64::NAN }
+                    .to_le_bytes(),
+            );
+        }
+    }
+    Ok(bytes)
+}
+
+struct Lzw<R> {
+    stored: R,
+    decoder: weezl::decode::Decoder,
+}
+
+impl<R: BufRead> Read for Lzw<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let step = self.decoder.decode_bytes(self.stored.fill_buf()?, out);
+            self.stored.consume(step.consumed_in);
+            let is_stuck = !matches!(step.status.map_err(io::Error::other)?, LzwStatus::Ok)
+                || step.consumed_in == 0;
+            if step.consumed_out > 0 || is_stuck {
+                return Ok(step.consumed_out);
+            }
+        }
+    }
+}
+
+struct PackBits<R> {
+    stored: R,
+    run: Vec<u8>,
+    taken: usize,
+}
+
+impl<R: BufRead> Read for PackBits<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        while self.taken == self.run.len() {
+            let mut byte = [0];
+            self.stored.read_exact(&mut byte)?;
+            self.run.clear();
+            self.taken = 0;
+            match usize::from(byte[0]) {
+                128 => {}
+                literals @ ..128 => {
+                    self.run.resize(literals + 1, 0);
+                    self.stored.read_exact(&mut self.run)?;
+                }
+                repeats => {
+                    self.stored.read_exact(&mut byte)?;
+                    self.run.resize(257 - repeats, byte[0]);
+                }
+            }
+        }
+        let count = (&self.run[self.taken..]).read(out)?;
+        self.taken += count;
+        Ok(count)
+    }
+}

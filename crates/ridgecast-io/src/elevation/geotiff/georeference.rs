@@ -1,0 +1,109 @@
+//! What a GeoTIFF says about its place and about the meaning of its values.
+
+use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, Tags};
+use crate::elevation::affine::Affine;
+use crate::error::{Fault, quoted};
+use crate::geo::{Crs, GeoKeys, HeightUnit};
+use quick_xml::events::Event;
+
+pub(super) struct Georeference {
+    pub affine: Option<Affine>,
+    pub crs: Option<Crs>,
+    pub height_unit: Option<HeightUnit>,
+    pub nodata: Option<f64>,
+    /// A height is `scale` times its stored value, plus `offset`.
+    pub scale: f64,
+    pub offset: f64,
+}
+
+impl Georeference {
+    pub fn read(tags: &mut Tags<'_>, warnings: &mut Vec<String>) -> Result<Self, Fault> {
+        let directory: Vec<_> =
+            tags.numbers(GeoKeys::DIRECTORY_TAG)?.iter().map(|&code| code as u16).collect();
+        let keys = GeoKeys::decode(
+            &directory,
+            &tags.numbers(GeoKeys::NUMBERS_TAG)?,
+            &tags.bytes(GeoKeys::TEXT_TAG)?,
+        );
+        if keys.is_none() && !directory.is_empty() {
+            warnings
+                .push("its GeoTIFF keys are damaged, so its coordinate system is not known".into());
+        }
+        let keys = keys.unwrap_or_default();
+        let (scale, ties) = (tags.numbers(PIXEL_SCALE)?, tags.numbers(TIE_POINTS)?);
+        let affine = match (&scale[..], &ties[..], &tags.numbers(TRANSFORMATION)?[..]) {
+            // Like GDAL, take a negative scale for a writer's mistake, and not for south up.
+            (&[dx, dy, ..], &[column, row, _, x, y, ..], _) if dx != 0.0 && dy != 0.0 => {
+                Some(Affine {
+                    corner: [x - column * dx, y + row * dy.abs()],
+                    per_column: [dx, 0.0],
+                    per_row: [0.0, -dy.abs()],
+                })
+            }
+            (.., &[a, b, _, x, d, e, _, y, ..]) => {
+                Some(Affine { corner: [x, y], per_column: [a, d], per_row: [b, e] })
+            }
+            _ => None,
+        };
+        if affine.is_none() && !ties.is_empty() {
+            warnings.push("it is placed only by control points, which are not used; put it on a grid, as gdalwarp does".into());
+        } else if scale.get(1).is_some_and(|&dy| dy < 0.0) {
+            warnings.push("its pixel scale is negative; taking the first row as the northern one, as GDAL does".into());
+        }
+        let nodata = Some(tags.text(GDAL_NODATA)?).filter(|text| !text.is_empty());
+        let mut own = Self {
+            affine: affine
+                .map(|affine| if keys.is_pixel_point() { affine.uncentred() } else { affine }),
+            crs: Crs::from_keys(&keys, warnings),
+            height_unit: keys.height_unit(),
+            nodata: nodata.map(|text| number("nodata value", &text)).transpose()?,
+            scale: 1.0,
+            offset: 0.0,
+        };
+        // With a vertical system, the third scale and tie coordinate apply to the heights.
+        if let (Some(_), &[_, _, scale], &[_, _, stored, _, _, height]) =
+            (own.height_unit, &scale[..], &ties[..])
+            && scale != 0.0
+        {
+            (own.scale, own.offset) = (scale, height - stored * scale);
+        }
+        own.read_metadata(&tags.text(GDAL_METADATA)?, warnings)?;
+        Ok(own)
+    }
+
+    /// GDAL's items about the first band.
+    fn read_metadata(&mut self, xml: &str, warnings: &mut Vec<String>) -> Result<(), Fault> {
+        let (mut reader, mut role) = (quick_xml::Reader::from_str(xml), String::new());
+        loop {
+            match reader.read_event().map_err(|error| Fault::damaged("TIFF", format!("its metadata: {error}")))? {
+                Event::Eof => return Ok(()),
+                Event::Start(item) => {
+                    let value = |name: &str| item.try_get_attribute(name).ok().flatten().map(|found| found.value.to_lowercase());
+                    role = value("role").filter(|_| value("sample").is_some_and(|band| band == "0")).unwrap_or_default();
+                }
+                Event::Text(text) => match (role.as_str(), text.xml10_content().trim()) {
+                    ("scale", text) => self.scale = number("scale", text)?,
+                    ("offset", text) => self.offset = number("offset", text)?,
+                    ("unittype", name) => match name.parse() {
+                        Ok(unit) => self.height_unit = Some(unit),
+                        Err(_) => warnings.push(format!("its values are in {}, which is not a known unit of height; see --height-unit", quoted(name))),
+                    },
+                    _ => {}
+                },
+                _ => role.clear(),
+            }
+        }
+    }
+}
+
+fn number(name: &str, text: &str) -> Result<f64, Fault> {
+    // Windows programs spell NaN and infinity in ways of their own.
+    let plain = text.to_ascii_lowercase().replace(',', ".").replace("1.#inf", "inf");
+    let plain = if plain.contains("nan") || plain.contains("#ind") { "nan" } else { &plain };
+    let is_allowed = |value: &f64| value.is_finite() || name.starts_with("nodata");
+    plain
+        .parse()
+        .ok()
+        .filter(is_allowed)
+        .ok_or_else(|| Fault::new(format!("its {name} is {}, which is not a number", quoted(text))))
+}

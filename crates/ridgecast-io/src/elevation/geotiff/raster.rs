@@ -1,0 +1,178 @@
+//! Unpacks a TIFF's chunks, a row of them to each thread.
+
+use super::codec::unpack_lerc;
+use super::file_part::FilePart;
+use super::layout::Layout;
+use super::samples::{Coding, Kind, Predictor};
+use crate::Progress;
+use crate::elevation::allocate;
+use crate::error::Fault;
+use rayon::prelude::*;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Large enough for the codecs' fast loops, and small enough for the cache.
+const BYTES_PER_BATCH: usize = 1 << 18;
+
+/// Fills the part of a row that starts at `[column, row]` from the values of each band there.
+pub(super) type Combine<'a> =
+    &'a (dyn Fn([usize; 2], &[Vec<f64>], &mut [f32]) -> Result<(), Fault> + Sync);
+
+pub(super) struct Raster<'a> {
+    pub file: &'a Mutex<File>,
+    pub layout: &'a Layout,
+    pub bands: &'a [usize],
+    /// The value of every band in a chunk that was left out.
+    pub blank: f64,
+    pub combine: Combine<'a>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    batch: Vec<u8>,
+    scratch: Vec<u8>,
+}
+
+impl Raster<'_> {
+    pub fn read_into(&self, heights: &mut [f32], progress: Progress<'_>) -> Result<(), Fault> {
+        let Layout { size, chunk, .. } = *self.layout;
+        let (done, rows_of_chunks) = (AtomicUsize::new(0), size[1].div_ceil(chunk[1]));
+        let planes = if self.layout.coding.bands == 1 { self.bands.len() } else { 1 };
+        let new_buffers = || (0..planes).map(|_| Buffers::default()).collect::<Vec<_>>();
+        let rows = heights.par_chunks_mut(size[0] * chunk[1].min(size[1])).enumerate();
+        let outcomes = rows.map_init(new_buffers, |buffers, (down, heights)| {
+            (0..self.layout.chunks_across())
+                .try_for_each(|across| self.read_chunk([across, down], buffers, heights))?;
+            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / rows_of_chunks as f64);
+            Ok(())
+        });
+        outcomes.find_first(Result::is_err).unwrap_or(Ok(()))
+    }
+
+    fn read_chunk(
+        &self,
+        place: [usize; 2],
+        buffers: &mut [Buffers],
+        heights: &mut [f32],
+    ) -> Result<(), Fault> {
+        let Layout { size, chunk, coding, .. } = *self.layout;
+        let ([left, top], rows) =
+            ([place[0] * chunk[0], place[1] * chunk[1]], heights.len() / size[0]);
+        let width = chunk[0].min(size[0] - left);
+        let open = |(buffers, &band): (_, &usize)| {
+            let number = self.layout.number(if coding.bands == 1 { band } else { 0 }, place);
+            Rows::open(self, number, rows, buffers).map_err(|error| self.damaged(number, &error))
+        };
+        let mut planes: Vec<_> =
+            buffers.iter_mut().zip(self.bands).map(open).collect::<Result<_, _>>()?;
+        let mut values: Vec<Vec<f64>> =
+            self.bands.iter().map(|_| allocate(width)).collect::<Result<_, _>>()?;
+        for (row, heights) in heights.chunks_mut(size[0]).enumerate() {
+            for plane in planes.iter_mut().flatten() {
+                plane.advance().map_err(|error| self.damaged(plane.number, &error))?;
+            }
+            for (slot, (values, &band)) in values.iter_mut().zip(self.bands).enumerate() {
+                let (plane, band) = if coding.bands == 1 { (slot, 0) } else { (0, band) };
+                match &planes[plane] {
+                    Some(plane) => plane.coding.extract(plane.row(), band, values),
+                    None => values.fill(self.blank),
+                }
+            }
+            (self.combine)([left, top + row], &values, &mut heights[left..][..width])?;
+        }
+        if self.layout.codec.has_checksum() {
+            for plane in planes.iter_mut().flatten() {
+                let padding = (chunk[1] - rows) as u64 * plane.row_bytes as u64;
+                let rest = io::copy(&mut plane.stream.by_ref().take(padding + 1), &mut io::sink());
+                rest.map_err(|error| self.damaged(plane.number, &error))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn damaged(&self, number: usize, error: &io::Error) -> Fault {
+        let cause = if error.kind() == io::ErrorKind::UnexpectedEof {
+            "it ends early".into()
+        } else {
+            error.to_string()
+        };
+        Fault::damaged("TIFF", format!("{}: {cause}", self.layout.name_of(number)))
+    }
+}
+
+/// The rows of one chunk.
+struct Rows<'a> {
+    number: usize,
+    stream: Box<dyn Read + 'a>,
+    coding: Coding,
+    buffers: &'a mut Buffers,
+    row_bytes: usize,
+    rows_unread: usize,
+    /// Where the current row and the last one end in the batch.
+    row_end: usize,
+    batch_end: usize,
+}
+
+impl<'a> Rows<'a> {
+    fn open(
+        raster: &Raster<'a>,
+        number: usize,
+        rows: usize,
+        buffers: &'a mut Buffers,
+    ) -> io::Result<Option<Self>> {
+        let (layout, bytes) = (raster.layout, raster.layout.bytes_of(number));
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let capacity = (bytes.end - bytes.start).min(BYTES_PER_BATCH as u64) as usize;
+        let mut stream = layout
+            .codec
+            .unpack(BufReader::with_capacity(capacity, FilePart::new(raster.file, bytes)))?;
+        let mut coding = layout.coding;
+        if layout.is_lerc {
+            stream = Box::new(Cursor::new(unpack_lerc(&mut stream, layout.chunk, coding.bands)?));
+            coding = Coding {
+                kind: Kind::Float,
+                bits: 64,
+                predictor: Predictor::None,
+                is_big_endian: false,
+                ..coding
+            };
+        }
+        let row_bytes = coding.row_bytes(layout.chunk[0]) as usize;
+        Ok(Some(Self {
+            number,
+            stream,
+            coding,
+            buffers,
+            row_bytes,
+            rows_unread: rows,
+            row_end: 0,
+            batch_end: 0,
+        }))
+    }
+
+    fn advance(&mut self) -> io::Result<()> {
+        let Buffers { batch, scratch } = &mut *self.buffers;
+        if self.row_end == self.batch_end {
+            let rows = BYTES_PER_BATCH.div_ceil(self.row_bytes).min(self.rows_unread);
+            (self.rows_unread, self.row_end, self.batch_end) =
+                (self.rows_unread - rows, 0, rows * self.row_bytes);
+            // It grows only as fast as data arrives, whatever a row is said to hold.
+            for start in (0..self.batch_end).step_by(4 * BYTES_PER_BATCH) {
+                let end = self.batch_end.min(start + 4 * BYTES_PER_BATCH);
+                batch.resize(batch.len().max(end), 0);
+                self.stream.read_exact(&mut batch[start..end])?;
+            }
+        }
+        self.coding.restore(&mut batch[self.row_end..][..self.row_bytes], scratch);
+        self.row_end += self.row_bytes;
+        Ok(())
+    }
+
+    fn row(&self) -> &[u8] {
+        &self.buffers.batch[self.row_end - self.row_bytes..self.row_end]
+    }
+}

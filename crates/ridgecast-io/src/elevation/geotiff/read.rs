@@ -1,0 +1,143 @@
+//! From a GeoTIFF to a height map.
+
+use super::georeference::Georeference;
+use super::layout::Layout;
+use super::raster::Raster;
+use super::samples::Kind;
+use super::tags::Tags;
+use crate::elevation::Reading;
+use crate::elevation::map::{HeightMap, allocate, nodata_test};
+use crate::elevation::pixels::{Pixels, coloured};
+use crate::error::Fault;
+use crate::read_options::Encoding;
+use std::fs::File;
+use std::sync::Mutex;
+use tiff::tags::Tag;
+
+pub(in crate::elevation) fn read(
+    file: File,
+    &Reading { options, progress, .. }: &Reading<'_>,
+) -> Result<HeightMap, Fault> {
+    let (mut tags, mut warnings) = (Tags::open(&file)?, Vec::new());
+    let layout = Layout::read(&mut tags)?;
+    let Georeference { affine, crs, height_unit, nodata, scale, offset } =
+        Georeference::read(&mut tags, &mut warnings)?;
+    let (pixels, bands) = choose_bands(&mut tags, &layout, options.encoding, &mut warnings)?;
+    let mask = find_mask(&mut tags, layout.size, &mut warnings)?;
+    if nodata.is_none() && layout.is_sparse() {
+        warnings.push("it leaves tiles out and declares no nodata value, so they are 0, as in GDAL; if they are holes, pass --nodata 0".into());
+    }
+
+    let is_hole =
+        nodata_test(nodata, layout.coding.kind == Kind::Float && layout.coding.bits <= 32);
+    let scaled = |value: f64| {
+        if scale == 1.0 && offset == 0.0 { value as f32 } else { (value * scale + offset) as f32 }
+    };
+    let combine = |[left, row]: [usize; 2], bands: &[Vec<f64>], heights: &mut [f32]| {
+        if let [values] = bands {
+            for (height, &value) in heights.iter_mut().zip(values) {
+                *height = if is_hole(value) { f32::NAN } else { scaled(value) };
+            }
+            return Ok(());
+        }
+        let colours = &bands[..if bands.len() < 3 { 1 } else { 3 }];
+        for (index, height) in heights.iter_mut().enumerate() {
+            *height = match colours.iter().all(|values| is_hole(values[index])) {
+                true => f32::NAN,
+                false => scaled(
+                    pixels
+                        .height(|band| bands[band][index])
+                        .ok_or_else(|| coloured(row, left + index))?,
+                ),
+            };
+        }
+        Ok(())
+    };
+    let (file, heights) = (&Mutex::new(file), allocate(layout.size[0] * layout.size[1])?);
+    let mut map = HeightMap { nodata, warnings, ..HeightMap::new(heights, layout.size) };
+    let blank = if nodata.is_some() { f64::NAN } else { 0.0 };
+    Raster { file, layout: &layout, bands: &bands, blank, combine: &combine }
+        .read_into(&mut map.heights, progress)?;
+    if let Some(layout) = &mask {
+        Raster { file, layout, bands: &[0], blank: 0.0, combine: &cut_holes }
+            .read_into(&mut map.heights, &|_| {})?;
+    }
+    (map.place.crs, map.place.height_unit) = (crs, height_unit);
+    affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
+    Ok(map)
+}
+
+fn cut_holes(_: [usize; 2], mask: &[Vec<f64>], heights: &mut [f32]) -> Result<(), Fault> {
+    heights
+        .iter_mut()
+        .zip(&mask[0])
+        .filter(|(_, kept)| **kept == 0.0)
+        .for_each(|(height, _)| *height = f32::NAN);
+    Ok(())
+}
+
+/// The first band or three colours, and then any alpha band.
+fn choose_bands(
+    tags: &mut Tags<'_>,
+    layout: &Layout,
+    encoding: Option<Encoding>,
+    warnings: &mut Vec<String>,
+) -> Result<(Pixels, Vec<usize>), Fault> {
+    let is_rgb = match tags.integer(Tag::PhotometricInterpretation, 1)? {
+        0 | 1 => layout.bands >= 3 && encoding.is_some(),
+        2 => layout.bands >= 3,
+        3 => {
+            warnings.push("it has a palette; taking the numbers of its colours as heights".into());
+            false
+        }
+        _ => {
+            return Err(Fault::new(
+                "it is a picture in CMYK, YCbCr or Lab colours; save it as grey or RGB",
+            ));
+        }
+    };
+    let mut bands = if is_rgb { vec![0, 1, 2] } else { vec![0] };
+    let extras = tags.integers(Tag::ExtraSamples)?;
+    let first_extra = layout.bands.saturating_sub(extras.len());
+    let alpha =
+        extras.iter().position(|&extra| extra == 1 || extra == 2).map(|index| first_extra + index);
+    let alpha = alpha.filter(|band| (bands.len()..layout.bands).contains(band));
+    bands.extend(alpha);
+    if bands.len() < layout.bands {
+        warnings.push(format!("it has {} bands; taking the heights from the first", layout.bands));
+    }
+    let white = if layout.coding.kind == Kind::Float {
+        0.0
+    } else {
+        2f64.powi(layout.coding.bits.min(16) as i32) - 1.0
+    };
+    let pixels = Pixels::new(is_rgb, alpha.is_some(), white, encoding)?;
+    warnings.extend(pixels.warning(encoding));
+    Ok((pixels, bands))
+}
+
+/// A later directory may say which samples are valid.
+fn find_mask(
+    tags: &mut Tags<'_>,
+    size: [usize; 2],
+    warnings: &mut Vec<String>,
+) -> Result<Option<Layout>, Fault> {
+    const WHOLE_IMAGE: u64 = 0;
+    const MASK: u64 = 4;
+    /// More than a map at the limit has overviews.
+    const MOST_DIRECTORIES: usize = 64;
+    for _ in 0..MOST_DIRECTORIES {
+        if !tags.advance()? {
+            break;
+        }
+        match tags.integer(Tag::NewSubfileType, WHOLE_IMAGE)? {
+            MASK => return Ok(Some(Layout::read(tags)?).filter(|mask| mask.size == size)),
+            kind if kind & 1 == 0 => {
+                warnings.push("it holds several images; reading the first".into());
+                break;
+            }
+            _ => {}
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,86 @@
+//! Writes float32 strips as the rows arrive.
+
+use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS};
+use crate::atomic::Output;
+use crate::elevation::Writing;
+use crate::geo::GeoKeys;
+use std::io;
+use tiff::encoder::colortype::Gray32Float;
+use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::tags::Tag;
+use tiff::{TiffError, TiffResult};
+
+const SAMPLES_PER_STRIP: usize = 1 << 16;
+
+/// Leaves room for the directory within the 4 GiB that a classic TIFF can address.
+const MOST_CLASSIC_SAMPLES: usize = (1 << 30) - (1 << 20);
+
+pub(in crate::elevation) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
+    let [width, height] = writing.heights.size();
+    let written = match width * height <= MOST_CLASSIC_SAMPLES {
+        true => write_as::<TiffKindStandard>(out, writing),
+        false => write_as::<TiffKindBig>(out, writing),
+    };
+    written.map_err(|error| match error {
+        TiffError::IoError(error) => error,
+        other => io::Error::other(other),
+    })
+}
+
+fn write_as<K: TiffKind>(out: &mut Output<'_>, writing: &Writing<'_>) -> TiffResult<()> {
+    let (heights, [width, height]) = (writing.heights, writing.heights.size());
+    let has_holes = || heights.has_holes().map_err(io::Error::other);
+    let nodata =
+        if heights.nodata().is_none() && has_holes()? { Some(f32::NAN) } else { heights.nodata() };
+    let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
+    let mut image = encoder.new_image::<Gray32Float>(width as u32, height as u32)?;
+    image.rows_per_strip(SAMPLES_PER_STRIP.div_ceil(width).min(height) as u32)?;
+    write_tags(image.encoder(), writing, nodata)?;
+    let mut strip = Vec::new();
+    writing.for_each_row(|row| {
+        strip.extend(
+            row.iter()
+                .map(|&height| if height.is_nan() { nodata.unwrap_or(height) } else { height }),
+        );
+        if strip.len() as u64 == image.next_strip_sample_count() {
+            image.write_strip(&strip).map_err(io::Error::other)?;
+            strip.clear();
+        }
+        Ok(())
+    })?;
+    image.finish()
+}
+
+fn write_tags<K: TiffKind>(
+    directory: &mut DirectoryEncoder<'_, &mut Output<'_>, K>,
+    writing: &Writing<'_>,
+    nodata: Option<f32>,
+) -> TiffResult<()> {
+    let (place, tag) = (writing.heights.place(), Tag::from_u16_exhaustive);
+    if place.cell_size.or(place.south_west).is_some() {
+        let ([dx, dy], [west, north]) =
+            (place.lattice().cell_size(), place.corner(writing.heights.size()[1]));
+        directory.write_tag(tag(PIXEL_SCALE), &[dx, dy, 0.0][..])?;
+        directory.write_tag(tag(TIE_POINTS), &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
+    }
+    if let Some(crs) = &place.crs {
+        let (codes, numbers, text) = crs.to_keys().for_writing(place.height_unit).encode();
+        directory.write_tag(tag(GeoKeys::DIRECTORY_TAG), &codes[..])?;
+        if !numbers.is_empty() {
+            directory.write_tag(tag(GeoKeys::NUMBERS_TAG), &numbers[..])?;
+        }
+        if !text.is_empty() {
+            directory.write_tag(tag(GeoKeys::TEXT_TAG), &text[..])?;
+        }
+    }
+    if let Some(unit) = place.height_unit {
+        let item = format!(
+            "<Item name=\"UNITTYPE\" sample=\"0\" role=\"unittype\">{}</Item>",
+            unit.long_name()
+        );
+        directory
+            .write_tag(tag(GDAL_METADATA), &format!("<GDALMetadata>{item}</GDALMetadata>")[..])?;
+    }
+    let text = nodata.map(|value| format!("{:?}", f64::from(value)).to_lowercase());
+    text.map_or(Ok(()), |text| directory.write_tag(tag(GDAL_NODATA), text.trim_end_matches(".0")))
+}

@@ -1,0 +1,203 @@
+//! What the writers read from: a map in memory, or a window generated as it is written.
+
+use super::map::{HeightMap, Summary};
+use crate::geo::Place;
+use ridgecast::internals::invalid_value;
+use ridgecast::{Error, Lattice, Region, Terrain};
+use std::io;
+
+/// 32 MiB of heights: enough rows to keep every thread busy.
+const SAMPLES_PER_BAND: usize = 1 << 23;
+
+/// Heights to write: a map in memory, or a window of a terrain that is never held whole.
+#[derive(Clone)]
+pub struct Heights<'a> {
+    size: [usize; 2],
+    place: Place,
+    nodata: Option<f32>,
+    rows: Rows<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Rows<'a> {
+    /// From the north-west sample on, with the distance between rows.
+    Stored(&'a [f32], usize),
+    /// With the index of the south-west sample.
+    Generated(&'a Terrain, [i64; 2]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RowOrder {
+    NorthFirst,
+    SouthFirst,
+}
+
+impl<'a> Heights<'a> {
+    /// All of a map.
+    ///
+    /// # Errors
+    /// If its size and its heights disagree, or its place is outside the limits.
+    pub fn of_map(map: &'a HeightMap) -> Result<Self, Error> {
+        let count = Region::from(map.size).sample_count()?;
+        if count != map.heights.len() {
+            return Err(invalid_value(
+                "the number of heights",
+                map.heights.len(),
+                format!("the map's size needs {count}"),
+            ));
+        }
+        map.place.lattice().validate()?;
+        let is_usable = |&value: &f64| {
+            value.is_nan()
+                || f64::from(value as f32) == value && !map.heights.contains(&(value as f32))
+        };
+        let nodata = map.nodata.filter(is_usable).map(|value| value as f32);
+        Ok(Self {
+            size: map.size,
+            place: map.place.clone(),
+            nodata,
+            rows: Rows::Stored(&map.heights, map.size[0]),
+        })
+    }
+
+    /// A window of a terrain, in its place.
+    ///
+    /// # Errors
+    /// If the region is outside the limits.
+    pub fn of_window(terrain: &'a Terrain, region: Region) -> Result<Self, Error> {
+        region.sample_count()?;
+        let lattice = terrain.lattice();
+        let place = Lattice::new(lattice.position(region.origin()), lattice.cell_size()).into();
+        Ok(Self {
+            size: region.size(),
+            place,
+            nodata: None,
+            rows: Rows::Generated(terrain, region.origin()),
+        })
+    }
+
+    pub(crate) fn placed(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    /// Width and height, in samples.
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// Where the samples stand.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// A value for holes that no height has.
+    pub(crate) fn nodata(&self) -> Option<f32> {
+        self.nodata
+    }
+
+    pub(crate) fn terrain(&self) -> Option<&'a Terrain> {
+        match self.rows {
+            Rows::Generated(terrain, _) => Some(terrain),
+            Rows::Stored(..) => None,
+        }
+    }
+
+    pub(crate) fn has_holes(&self) -> Result<bool, Error> {
+        let is_unedited =
+            self.terrain().is_some_and(|terrain| terrain.edited_patches().next().is_none());
+        Ok(!is_unedited && self.summary()?.holes > 0)
+    }
+
+    /// The samples from `start` on, counted from the south-west. Only a terrain reaches past its size.
+    pub(crate) fn part(&self, start: [usize; 2], size: [usize; 2]) -> Self {
+        let (lattice, [east, north]) = (self.place.lattice(), start.map(|index| index as i64));
+        let rows = match self.rows {
+            Rows::Generated(terrain, [west, south]) => {
+                Rows::Generated(terrain, [west + east, south + north])
+            }
+            Rows::Stored(heights, stride) => Rows::Stored(
+                &heights[(self.size[1] - start[1] - size[1]) * stride + start[0]..],
+                stride,
+            ),
+        };
+        let place =
+            self.place.on(Lattice::new(lattice.position([east, north]), lattice.cell_size()));
+        Self { size, place, rows, ..*self }
+    }
+
+    /// The range of the heights and the number of holes.
+    ///
+    /// # Errors
+    /// As [`Terrain::heights`].
+    pub fn summary(&self) -> Result<Summary, Error> {
+        let mut summary = Summary::default();
+        self.visit_rows(
+            RowOrder::NorthFirst,
+            |error| error,
+            |row| {
+                summary = summary.including(row);
+                Ok(())
+            },
+        )?;
+        Ok(summary)
+    }
+
+    /// A copy in memory.
+    ///
+    /// # Errors
+    /// As [`Terrain::heights`].
+    pub fn to_map(&self) -> Result<HeightMap, Error> {
+        let heights = match self.rows {
+            Rows::Generated(terrain, origin) => terrain.heights(Region::new(origin, self.size))?,
+            Rows::Stored(heights, stride) => {
+                let rows =
+                    heights.chunks(stride).take(self.size[1]).map(|row| &row[..self.size[0]]);
+                rows.collect::<Vec<_>>().concat()
+            }
+        };
+        Ok(HeightMap {
+            place: self.place.clone(),
+            nodata: self.nodata.map(f64::from),
+            ..HeightMap::new(heights, self.size)
+        })
+    }
+
+    pub(crate) fn for_each_row(
+        &self,
+        order: RowOrder,
+        take: impl FnMut(&[f32]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.visit_rows(order, io::Error::other, take)
+    }
+
+    fn visit_rows<E>(
+        &self,
+        order: RowOrder,
+        wrap: impl Fn(Error) -> E,
+        mut take: impl FnMut(&[f32]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let [width, height] = self.size;
+        let mut take_band = |band: &[f32], stride: usize, rows: usize| {
+            let number =
+                |step: usize| if order == RowOrder::NorthFirst { step } else { rows - 1 - step };
+            (0..rows).try_for_each(|step| take(&band[number(step) * stride..][..width]))
+        };
+        let (terrain, [west, south]) = match self.rows {
+            Rows::Stored(heights, stride) => return take_band(heights, stride, height),
+            Rows::Generated(terrain, origin) => (terrain, origin),
+        };
+        let (mut band, rows_per_band) = (Vec::new(), SAMPLES_PER_BAND.div_ceil(width));
+        for done in (0..height).step_by(rows_per_band) {
+            let rows = rows_per_band.min(height - done);
+            let first = if order == RowOrder::NorthFirst { height - done - rows } else { done };
+            let region = Region::new([west, south + first as i64], [width, rows]);
+            if band.is_empty() {
+                band = terrain.heights(region).map_err(&wrap)?;
+            } else {
+                terrain.fill_heights(region, &mut band[..width * rows]).map_err(&wrap)?;
+            }
+            take_band(&band, width, rows)?;
+        }
+        Ok(())
+    }
+}

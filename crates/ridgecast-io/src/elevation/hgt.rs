@@ -1,0 +1,54 @@
+//! SRTM tiles: big-endian 16-bit metres over one degree, placed by their names.
+
+use super::map::HeightMap;
+use super::{Reading, raw};
+use crate::error::Fault;
+use crate::geo::{Crs, Place};
+use ridgecast::Lattice;
+use std::fs::File;
+
+const VOID: i16 = i16::MIN;
+const SIZES: [[u64; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
+pub(super) const LONGEST: u64 = 2 * 3601 * 3601;
+
+pub(super) fn read(mut file: File, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
+    let bytes = file.metadata()?.len();
+    let size = SIZES.into_iter().find(|[width, height]| 2 * width * height == bytes).ok_or_else(|| {
+        Fault::new(format!(
+            "its {bytes} bytes are not those of an SRTM tile of 1201x1201, 3601x3601 or 1801x3601 samples; it may be cut short"
+        ))
+    })?;
+    let mut map =
+        raw::samples(&mut file, size, reading.progress, |bytes| match i16::from_be_bytes(bytes) {
+            VOID => f32::NAN,
+            metres => metres.into(),
+        })?;
+    map.nodata = Some(VOID.into());
+    let name = reading.path.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_uppercase();
+    match name.windows(7).find_map(south_west) {
+        Some(corner) => {
+            map.place = Place::from(Lattice::new(corner, size.map(|side| 1.0 / (side - 1) as f64)));
+            map.place.crs = Crs::from_epsg(4326);
+        }
+        None if reading.options.cell_size.is_some() => {}
+        None => {
+            return Err(Fault::new(
+                "an SRTM tile is placed by its name; name it after its south-west corner, as in N42E001.hgt, or pass --cell-size",
+            ));
+        }
+    }
+    Ok(map)
+}
+
+fn south_west(name: &[u8]) -> Option<[f64; 2]> {
+    let degrees = |part: &[u8], [ahead, behind]: [u8; 2], end: i32| {
+        let whole = part[1..]
+            .iter()
+            .try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))?
+            as i32;
+        let signed = if part[0] == behind { -whole } else { whole };
+        ([ahead, behind].contains(&part[0]) && (-end..end).contains(&signed))
+            .then_some(signed.into())
+    };
+    Some([degrees(&name[3..], *b"EW", 180)?, degrees(&name[..3], *b"NS", 90)?])
+}

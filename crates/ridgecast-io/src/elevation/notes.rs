@@ -1,0 +1,73 @@
+//! What Ridgecast records about heights in a format that has no room for it. `docs/files.md` lays it out.
+
+use super::Writing;
+use super::heights::RowOrder;
+use super::levels::Levels;
+use super::map::HeightMap;
+use crate::error::Fault;
+use crate::geo::Place;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Notes {
+    #[serde(rename = "ridgecast")]
+    version: u32,
+    pub size: [usize; 2],
+    #[serde(default)]
+    south_first: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub levels: Option<Levels>,
+    #[serde(flatten)]
+    place: Place,
+}
+
+impl Notes {
+    /// The name of a PNG's text chunk and of an EXR's attribute.
+    pub const KEY: &str = "ridgecast";
+
+    pub fn text(writing: &Writing<'_>) -> String {
+        let notes = Self {
+            version: VERSION,
+            size: writing.heights.size(),
+            south_first: writing.order == RowOrder::SouthFirst,
+            levels: writing.levels,
+            place: writing.heights.place().clone(),
+        };
+        serde_json::to_string(&notes).unwrap_or_default()
+    }
+
+    /// `None` for another program's text.
+    pub fn parse(text: &str) -> Result<Option<Self>, Fault> {
+        let damaged =
+            |error| Fault::new(format!("Ridgecast's notes on the heights are damaged: {error}"));
+        if !text.contains("\"ridgecast\"") {
+            return Ok(None);
+        }
+        let fields: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+        match fields.get(Self::KEY) {
+            None => Ok(None),
+            Some(version) if *version == VERSION => serde_json::from_str(text).map_err(damaged),
+            Some(version) => Err(Fault::new(format!(
+                "the notes on the heights have version {version}, but this release reads version {VERSION}; newer files need a newer Ridgecast"
+            ))),
+        }
+    }
+
+    /// `top` is the highest level that the file can hold.
+    pub fn apply(self, map: &mut HeightMap, top: f64) {
+        self.levels.inspect(|levels| levels.restore(&mut map.heights, top));
+        if self.south_first {
+            map.flip_rows();
+        }
+        map.place = self.place;
+        if self.size != map.size {
+            (map.place.cell_size, map.place.south_west, map.place.crs) = (None, None, None);
+            map.warnings.push(format!(
+                "it was written with {}x{} samples, so its cell size and place no longer hold; pass --cell-size",
+                self.size[0], self.size[1]
+            ));
+        }
+    }
+}

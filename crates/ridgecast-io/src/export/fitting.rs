@@ -1,0 +1,97 @@
+//! Brings heights to the size, the cells and the units that an engine takes.
+
+use super::preset::Preset;
+use super::reshape::{fill_holes, resample};
+use crate::elevation::{HeightMap, Heights};
+use crate::error::Fault;
+use ridgecast::Region;
+
+pub(super) enum Ground<'a> {
+    Borrowed(Heights<'a>),
+    Owned(HeightMap),
+}
+
+pub(super) struct Fitted<'a> {
+    pub ground: Ground<'a>,
+    /// Set too if the ground is more than the engine takes in one piece.
+    pub tile_size: Option<usize>,
+}
+
+pub(super) fn fit<'a>(
+    heights: &Heights<'a>,
+    preset: Preset,
+    tile_size: Option<usize>,
+    warnings: &mut Vec<String>,
+) -> Result<Fitted<'a>, Fault> {
+    let ([width, height], name) = (heights.size(), preset.name());
+    if width.min(height) < 2 {
+        return Err(Fault::new(format!(
+            "{width}x{height} samples have no cells; an engine needs at least 2x2"
+        )));
+    }
+    // An endless terrain has more of itself to give. Anything else keeps its extent.
+    let is_endless = heights.terrain().map(|terrain| terrain.recipe()).is_some_and(|recipe| {
+        recipe.guide.is_none() && recipe.corners.is_none() && recipe.period.is_none()
+    });
+    let (mut size, tile_size) = engine_size(heights.size(), preset.sides(), tile_size, is_endless);
+    Region::from(size).sample_count()?;
+    let mut heights = heights.clone();
+    if is_endless && size != heights.size() {
+        warnings.push(format!(
+            "{name} does not take {width}x{height} samples, so the window is {}x{}",
+            size[0], size[1]
+        ));
+        heights = heights.part([0; 2], size);
+    }
+    let frame = heights.place().frame(heights.size());
+    let [dx, dy] = heights.place().in_metres(&frame).lattice().cell_size();
+    let mut step = [0, 1].map(|axis| (heights.size()[axis] - 1) as f64 / (size[axis] - 1) as f64);
+    if preset == Preset::Godot && (dx / dy - 1.0).abs() > 1e-9 {
+        step = [dx, dy].map(|cell| dx.min(dy) / cell);
+        size = [0, 1]
+            .map(|axis| (((size[axis] - 1) as f64 / step[axis] + 1e-6) as usize).saturating_add(1));
+    }
+    if step == [1.0; 2] && frame.scale() == [1.0; 3] && !heights.has_holes()? {
+        return Ok(Fitted { ground: Ground::Borrowed(heights), tile_size });
+    }
+
+    let mut map = heights.to_map()?.into_metres(&frame);
+    match map.summary().holes {
+        0 => {}
+        holes if holes == map.heights.len() => return Err(Fault::new("every sample is a hole")),
+        holes => {
+            fill_holes(&mut map.heights, map.size);
+            warnings.push(format!(
+                "{name}'s heights have no holes, so {holes} are filled from the ground around them"
+            ));
+        }
+    }
+    if step != [1.0; 2] {
+        let error;
+        (map, error) = resample(&map, size, step)?;
+        warnings.push(format!(
+            "{name} does not take {width}x{height} samples on cells of {dx:.2} by {dy:.2} m, so they are resampled to {}x{}; no height moves by more than {} m",
+            size[0], size[1], (error * 100.0).ceil() / 100.0
+        ));
+    }
+    Ok(Fitted { ground: Ground::Owned(map), tile_size })
+}
+
+/// The size of the whole, and the side of its tiles.
+fn engine_size(
+    size: [usize; 2],
+    sides: &[usize],
+    tile_size: Option<usize>,
+    may_shrink: bool,
+) -> ([usize; 2], Option<usize>) {
+    let Some(&largest) = sides.last() else { return (size, tile_size) };
+    // Unreal's sides lie just under the powers of two.
+    let least = size.map(|samples| if may_shrink { samples - samples / 50 } else { samples });
+    match (tile_size, sides.iter().find(|&&side| side >= least[0].max(least[1]))) {
+        (None, Some(&side)) => ([side; 2], None),
+        _ => {
+            let side = tile_size.unwrap_or(largest);
+            (least.map(|samples| (samples - 1).div_ceil(side - 1) * (side - 1) + 1), Some(side))
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Writes heights as one mesh or a set of them.
+
+use super::{Job, tiling};
+use crate::elevation::Heights;
+use crate::error::{Fault, FileError};
+use crate::mesh::{MeshFormat, check_counts};
+use crate::surface;
+use std::path::Path;
+
+/// Of the longer side.
+const USUAL_BASE: f64 = 0.02;
+
+pub(super) fn write(
+    job: &mut Job<'_>,
+    path: &Path,
+    format: MeshFormat,
+    whole: &Heights<'_>,
+) -> Result<(), FileError> {
+    let (options, size, in_file) = (job.options, whole.size(), |fault: Fault| fault.in_file(path));
+    let tiles = tiling::split(path, size, options.tile_size, None).map_err(in_file)?;
+    if tiles.len() > 1
+        && options.max_error.is_some_and(|metres| metres > 0.0)
+        && format != MeshFormat::Stl
+    {
+        job.warn(Some(
+            "each tile is simplified by itself, so neighbours may part by up to twice --max-error"
+                .into(),
+        ));
+    }
+    let frame = whole.place().frame(size);
+    let lattice = whole.place().in_metres(&frame).lattice();
+    let is_local = options.is_local || frame.scale()[..2] != [1.0; 2];
+    if is_local && !options.is_local {
+        job.warn(Some(
+            "a mesh is in metres, so its positions count from the map's south-west sample".into(),
+        ));
+    }
+    let longer_side =
+        (0..2).map(|axis| (size[axis] - 1) as f64 * lattice.cell_size()[axis]).fold(0.0, f64::max);
+    let base =
+        (format == MeshFormat::Stl).then(|| options.base.unwrap_or(USUAL_BASE * longer_side));
+    let lowest = |heights: &Heights<'_>| -> Result<f64, Fault> {
+        let range = if base.is_some() && tiles.len() > 1 { heights.summary()?.range } else { None };
+        Ok(range.map_or(0.0, |[lowest, _]| f64::from(lowest) * frame.scale()[2]))
+    };
+    let (lowest_of_all, mut triangles) = (lowest(whole).map_err(in_file)?, 0);
+    for (done, tile) in tiles.iter().enumerate() {
+        let heights = whole.part(tile.start, tile.size);
+        let make = || {
+            if options.max_error.is_none() && heights.terrain().is_some() {
+                let count = 2 * (tile.size[0] as u64 - 1) * (tile.size[1] as u64 - 1);
+                check_counts(0, count)
+                    .map_err(|fault| fault.within("without --max-error or --tile-size"))?;
+            }
+            let mut map = heights.to_map()?.into_metres(&frame);
+            if is_local {
+                map.place.south_west =
+                    Some([0, 1].map(|axis| tile.start[axis] as f64 * lattice.cell_size()[axis]));
+            }
+            // Printed tiles stand on one table.
+            let above_the_lowest = lowest(&heights)? - lowest_of_all;
+            let progress = |share: f64| (job.progress)((done as f64 + share) / tiles.len() as f64);
+            surface::mesh_of(
+                map,
+                options.max_error,
+                base.map(|base| base + above_the_lowest),
+                &progress,
+            )
+        };
+        let mesh = make().map_err(in_file)?;
+        if mesh.triangles.is_empty() && done + 1 < tiles.len() + usize::from(triangles > 0) {
+            job.warn(Some("tiles that have no ground are left out".into()));
+            continue;
+        }
+        let warning = format.write(&mut job.files, &tile.path, &mesh, true)?;
+        triangles += mesh.triangles.len();
+        job.warn(mesh.warnings.into_iter().chain(warning));
+    }
+    (job.written.size, job.written.triangles) = (Some(size), Some(triangles));
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! Tells an engine where written heights stand: as numbers to type, or as XML.
+
+use super::preset::Preset;
+use quick_xml::escape::escape;
+
+/// A written tile, in metres east, north and up.
+pub(super) struct Piece {
+    pub file_name: String,
+    pub size: [usize; 2],
+    pub cell_size: [f64; 2],
+    pub south_west: [f64; 2],
+    /// The heights of its lowest and highest level.
+    pub range: [f64; 2],
+}
+
+impl Piece {
+    fn extent(&self) -> [f64; 2] {
+        [0, 1].map(|axis| (self.size[axis] - 1) as f64 * self.cell_size[axis])
+    }
+
+    fn centre(&self) -> [f64; 2] {
+        [0, 1].map(|axis| self.south_west[axis] + self.extent()[axis] / 2.0)
+    }
+
+    /// Engines refuse a range of zero.
+    fn rise(&self) -> f64 {
+        Some(self.range[1] - self.range[0]).filter(|&rise| rise > 0.0).unwrap_or(1.0)
+    }
+
+    /// The coordinate of its first row, on an axis that points south.
+    fn top(&self) -> f64 {
+        0.0 - (self.south_west[1] + self.extent()[1])
+    }
+}
+
+/// `pieces` is not empty. They differ only in their places, unless the engine reads those from XML.
+pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)> {
+    let first = &pieces[0];
+    let ([width, length], [dx, dy], rise) = (first.extent(), first.cell_size, first.rise());
+    let shared = match preset {
+        Preset::Unity => vec![
+            ("Depth", "Bit 16".to_owned()),
+            ("Resolution", first.size[0].to_string()),
+            ("Byte Order", "Windows".to_owned()),
+            ("Flip Vertically", "off".to_owned()),
+            ("Terrain Size", format!("X {width}, Y {rise}, Z {length}")),
+        ],
+        Preset::Unreal => vec![
+            ("Resolution", format!("{0} x {0}", first.size[0])),
+            // At a scale of 100, a level is 1/128 m.
+            (
+                "Scale",
+                format!("X {}, Y {}, Z {}", dx * 100.0, dy * 100.0, rise / 65535.0 * 12800.0),
+            ),
+        ],
+        Preset::Godot => vec![
+            ("Vertex Spacing", dx.to_string()),
+            ("Import Scale", "1".to_owned()),
+            ("Height Offset", "0".to_owned()),
+        ],
+        Preset::Gazebo | Preset::Mujoco => Vec::new(),
+    };
+    let own = |piece: &Piece| {
+        let ([west, south], [x, y], low) = (piece.south_west, piece.centre(), piece.range[0]);
+        let fields = match preset {
+            Preset::Unity => vec![("Position", format!("X {west}, Y {low}, Z {south}"))],
+            Preset::Unreal => {
+                let middle = low + rise * 32768.0 / 65535.0;
+                vec![(
+                    "Location",
+                    format!("X {}, Y {}, Z {}", west * 100.0, piece.top() * 100.0, middle * 100.0),
+                )]
+            }
+            Preset::Godot => vec![("Import Position", format!("X {west}, Z {}", piece.top()))],
+            Preset::Gazebo | Preset::Mujoco => {
+                vec![("size", size_of(preset, piece)), ("pos", format!("{x} {y} {low}"))]
+            }
+        };
+        let suffix =
+            if pieces.len() > 1 { format!(" of {}", piece.file_name) } else { String::new() };
+        fields.into_iter().map(move |(name, value)| (format!("{name}{suffix}"), value))
+    };
+    shared
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .chain(pieces.iter().flat_map(own))
+        .collect()
+}
+
+fn size_of(preset: Preset, piece: &Piece) -> String {
+    let ([width, length], rise) = (piece.extent(), piece.rise());
+    match preset {
+        // The last is the thickness of the box below the lowest point.
+        Preset::Mujoco => format!(
+            "{} {} {rise} {}",
+            width / 2.0,
+            length / 2.0,
+            piece.cell_size[0].max(rise / 10.0)
+        ),
+        _ => format!("{width} {length} {rise}"),
+    }
+}
+
+pub(super) fn model(preset: Preset, pieces: &[Piece]) -> String {
+    let each = |template: &dyn Fn(&str, &str, &str, &str) -> String| -> String {
+        let fill = |(number, piece): (usize, &Piece)| {
+            let name =
+                if pieces.len() > 1 { format!("terrain_{number}") } else { "terrain".to_owned() };
+            let [x, y] = piece.centre();
+            template(
+                &name,
+                &escape(&piece.file_name),
+                &size_of(preset, piece),
+                &format!("{x} {y} {}", piece.range[0]),
+            )
+        };
+        pieces.iter().enumerate().map(fill).collect()
+    };
+    if preset == Preset::Mujoco {
+        let assets = each(&|name, file, size, _| {
+            format!("    <hfield name=\"{name}\" file=\"{file}\" size=\"{size}\"/>\n")
+        });
+        let geoms = each(&|name, _, _, position| {
+            format!(
+                "    <geom name=\"{name}\" type=\"hfield\" hfield=\"{name}\" pos=\"{position}\"/>\n"
+            )
+        });
+        return format!(
+            "<mujoco model=\"terrain\">\n  <asset>\n{assets}  </asset>\n  <worldbody>\n{MUJOCO_LIGHT}{geoms}  </worldbody>\n</mujoco>\n"
+        );
+    }
+    let models = each(&gazebo_model);
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<sdf version=\"1.6\">\n  <world name=\"terrain\">\n{GAZEBO_LIGHT}{models}  </world>\n</sdf>\n"
+    )
+}
+
+const MUJOCO_LIGHT: &str = "    <light directional=\"true\" dir=\"0.5 0.3 -0.8\"/>\n";
+const GAZEBO_LIGHT: &str = r#"    <light type="directional" name="sun">
+      <direction>0.5 0.3 -0.8</direction>
+    </light>
+"#;
+
+/// Gazebo's physics places a height map by its pose alone, and its renderer by its `pos` alone.
+fn gazebo_model(name: &str, file: &str, size: &str, position: &str) -> String {
+    format!(
+        r#"    <model name="{name}">
+      <static>true</static>
+      <link name="ground">
+        <collision name="collision">
+          <pose>{position} 0 0 0</pose>
+          <geometry>
+            <heightmap>
+              <uri>{file}</uri>
+              <size>{size}</size>
+            </heightmap>
+          </geometry>
+        </collision>
+        <visual name="visual">
+          <geometry>
+            <heightmap>
+              <uri>{file}</uri>
+              <size>{size}</size>
+              <pos>{position}</pos>
+            </heightmap>
+          </geometry>
+        </visual>
+      </link>
+    </model>
+"#
+    )
+}

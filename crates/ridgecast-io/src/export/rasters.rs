@@ -1,0 +1,120 @@
+//! Writes heights as one raster or a set of them, for an engine or for none.
+
+use super::fitting::{Fitted, Ground, fit};
+use super::options::{HeightRange, WriteOptions};
+use super::placement::{self, Piece};
+use super::preset::Preset;
+use super::{Job, tiling};
+use crate::elevation::{Format, Heights, Levels, RowOrder, Writing};
+use crate::error::{Fault, FileError};
+use ridgecast::Geometry;
+use std::path::Path;
+
+/// The greatest Terrain Height that Unity's inspector takes.
+const UNITY_RANGE: f64 = 10_000.0;
+
+/// `named` is what the user called the output, and `path` the file of the heights.
+pub(super) fn write(
+    job: &mut Job<'_>,
+    named: &Path,
+    path: &Path,
+    format: Format,
+    given: &Heights<'_>,
+) -> Result<(), FileError> {
+    let (options, in_file) = (job.options, |fault: Fault| fault.in_file(named));
+    let Fitted { ground, tile_size } = match options.preset {
+        Some(preset) => {
+            fit(given, preset, options.tile_size, &mut job.written.warnings).map_err(in_file)?
+        }
+        None => Fitted { ground: Ground::Borrowed(given.clone()), tile_size: options.tile_size },
+    };
+    let whole = match &ground {
+        Ground::Borrowed(heights) => heights.clone(),
+        Ground::Owned(map) => Heights::of_map(map).map_err(|error| in_file(error.into()))?,
+    };
+    let tiles = tiling::split(path, whole.size(), tile_size, options.preset).map_err(in_file)?;
+    let shared = format
+        .is_quantised()
+        .then(|| levels_of(&whole, given, options))
+        .transpose()
+        .map_err(in_file)?;
+    // Engines keep positions as 32-bit floats, so a survey's coordinates are of no use there.
+    let is_local = options.is_local || given.place().crs.is_some();
+    let origin = if is_local { whole.place().lattice().origin() } else { [0.0; 2] };
+
+    let mut pieces = Vec::new();
+    for (done, tile) in tiles.iter().enumerate() {
+        let heights =
+            if tile_size.is_some() { whole.part(tile.start, tile.size) } else { whole.clone() };
+        // These engines stretch each file over its own range.
+        let is_stretched = matches!(options.preset, Some(Preset::Gazebo | Preset::Mujoco));
+        let own = is_stretched
+            .then(|| heights.summary())
+            .transpose()
+            .map_err(|error| in_file(error.into()))?
+            .map(Levels::fitting);
+        let writing = Writing {
+            heights: &heights,
+            order: options.preset.map_or(RowOrder::NorthFirst, Preset::row_order),
+            levels: shared.map(|shared| own.unwrap_or(shared)),
+            progress: &|share| (job.progress)((done as f64 + share) / tiles.len() as f64),
+        };
+        let warning = format.write(&mut job.files, &tile.path, &writing)?;
+        job.warn(warning);
+        let lattice = heights.place().lattice();
+        pieces.push(Piece {
+            file_name: tile.path.file_name().unwrap_or_default().display().to_string(),
+            size: tile.size,
+            cell_size: lattice.cell_size(),
+            south_west: [0, 1].map(|axis| lattice.origin()[axis] - origin[axis]),
+            range: own.or(shared).map_or([0.0; 2], |levels| levels.range),
+        });
+    }
+    job.written.size = Some(whole.size());
+    let Some(preset) = options.preset else { return Ok(()) };
+    job.written.settings = placement::settings(preset, &pieces);
+    if let Some([x, y]) = given.place().south_west.filter(|_| is_local) {
+        job.written
+            .settings
+            .push(("Origin in the input's coordinates".to_owned(), format!("{x}, {y}")));
+    }
+    preset
+        .model_path(named)
+        .map_or(Ok(()), |model| job.files.add_text(&model, &placement::model(preset, &pieces)))
+}
+
+fn levels_of(
+    whole: &Heights<'_>,
+    given: &Heights<'_>,
+    options: &WriteOptions,
+) -> Result<Levels, Fault> {
+    let summary = whole.summary()?;
+    let range = match options.height_range {
+        HeightRange::Fitted => return Ok(Levels::fitting(summary)),
+        HeightRange::Given(range) => range,
+        HeightRange::World => {
+            let bounds = given.terrain().and_then(Geometry::bounds);
+            let bounds = bounds.ok_or_else(|| {
+                Fault::new("only a recipe has a world's range; give --height-range LOW,HIGH")
+            })?;
+            let (low, high) = (bounds.min().z.floor(), bounds.max().z.ceil());
+            [
+                low,
+                if options.preset == Some(Preset::Unity) {
+                    high.min(low + UNITY_RANGE)
+                } else {
+                    high
+                },
+            ]
+        }
+    };
+    match summary.range {
+        Some([lowest, highest]) if lowest < range[0] as f32 || highest > range[1] as f32 => {
+            Err(Fault::new(format!(
+                "the heights run from {lowest} to {highest}, outside the range {} to {}; give a wider --height-range",
+                range[0], range[1]
+            )))
+        }
+        _ => Ok(Levels { range, zero_is_hole: summary.holes > 0 }),
+    }
+}

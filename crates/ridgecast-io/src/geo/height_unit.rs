@@ -1,0 +1,94 @@
+//! What a map's heights count.
+
+use crate::error::UnknownName;
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+
+/// What a map's heights count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "&str")]
+#[non_exhaustive]
+pub enum HeightUnit {
+    /// `m`.
+    Metre,
+    /// `dm`.
+    Decimetre,
+    /// `cm`.
+    Centimetre,
+    /// `mm`.
+    Millimetre,
+    /// `ft`: 0.3048 m.
+    Foot,
+    /// `us-ft`: 1200/3937 m.
+    UsSurveyFoot,
+}
+
+impl HeightUnit {
+    const ALL: [Self; 6] = [
+        Self::Metre,
+        Self::Decimetre,
+        Self::Centimetre,
+        Self::Millimetre,
+        Self::Foot,
+        Self::UsSurveyFoot,
+    ];
+
+    /// Its length.
+    pub fn metres(self) -> f64 {
+        match self {
+            Self::Metre => 1.0,
+            Self::Decimetre => 0.1,
+            Self::Centimetre => 0.01,
+            Self::Millimetre => 0.001,
+            Self::Foot => 0.3048,
+            Self::UsSurveyFoot => 1200.0 / 3937.0,
+        }
+    }
+
+    /// The short name, which also parses.
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub(crate) fn long_name(self) -> &'static str {
+        self.names()[1]
+    }
+
+    fn names(self) -> [&'static str; 2] {
+        match self {
+            Self::Metre => ["m", "metre"],
+            Self::Decimetre => ["dm", "decimetre"],
+            Self::Centimetre => ["cm", "centimetre"],
+            Self::Millimetre => ["mm", "millimetre"],
+            Self::Foot => ["ft", "foot"],
+            Self::UsSurveyFoot => ["us-ft", "US survey foot"],
+        }
+    }
+
+    /// The historic feet differ from the nearest of these by less than a height's precision.
+    pub(crate) fn of_length(metres: f64) -> Option<Self> {
+        let error = |unit: &Self| (unit.metres() / metres - 1.0).abs();
+        let nearest = Self::ALL.into_iter().min_by(|a, b| error(a).total_cmp(&error(b)));
+        nearest.filter(|unit| error(unit) < 2e-5)
+    }
+}
+
+impl FromStr for HeightUnit {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        let plain = |name: &str| {
+            let letters = name.to_lowercase().replace(|each: char| !each.is_alphabetic(), "");
+            letters.replace("meter", "metre").replace("metres", "metre").replace("feet", "foot")
+        };
+        let name = match plain(text).as_str() {
+            "ftus" | "footus" | "usfoot" => "usft".to_owned(),
+            "internationalfoot" => "ft".to_owned(),
+            other => other.to_owned(),
+        };
+        let known = Self::ALL.into_iter().find(|unit| unit.names().map(plain).contains(&name));
+        known.ok_or_else(|| UnknownName::new(text, "a unit of height", Self::ALL.map(Self::name)))
+    }
+}
+
+crate::error::stored_by_name!(HeightUnit);

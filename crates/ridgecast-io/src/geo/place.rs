@@ -1,0 +1,130 @@
+//! What a file says about where its heights stand.
+
+use super::{Crs, Frame, HeightUnit};
+use ridgecast::Lattice;
+use serde::{Deserialize, Serialize};
+
+/// Where a map stands, in its file's own units. What the file does not say is `None`.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The distance between samples east and north.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_size: Option<[f64; 2]>,
+    /// The position of the south-west sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub south_west: Option<[f64; 2]>,
+    /// The coordinate system. Without one, positions are metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crs: Option<Crs>,
+    /// What the heights count. Without one, they are metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_unit: Option<HeightUnit>,
+    /// The corner as its file gave it. Working it out from `south_west` could change its last digit.
+    #[serde(skip)]
+    stated_corner: Option<[f64; 2]>,
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        (self.cell_size, self.south_west, &self.crs, self.height_unit)
+            == (other.cell_size, other.south_west, &other.crs, other.height_unit)
+    }
+}
+
+impl From<Lattice> for Place {
+    fn from(lattice: Lattice) -> Self {
+        Self {
+            cell_size: Some(lattice.cell_size()),
+            south_west: Some(lattice.origin()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Place {
+    /// From the outer corner of the north-west cell.
+    pub(crate) fn from_corner([west, north]: [f64; 2], [dx, dy]: [f64; 2], rows: usize) -> Self {
+        let south_west = [west + dx / 2.0, north - (rows as f64 - 0.5) * dy];
+        Self { stated_corner: Some([west, north]), ..Lattice::new(south_west, [dx, dy]).into() }
+    }
+
+    /// The outer corner of the north-west cell.
+    pub(crate) fn corner(&self, rows: usize) -> [f64; 2] {
+        let ([west, south], [dx, dy]) = (self.lattice().origin(), self.lattice().cell_size());
+        let still_holds = |&corner: &[f64; 2]| {
+            Self::from_corner(corner, [dx, dy], rows).south_west == self.south_west
+        };
+        self.stated_corner
+            .filter(still_holds)
+            .unwrap_or([west - dx / 2.0, south + (rows as f64 - 0.5) * dy])
+    }
+
+    /// The position of the north-west sample in a map of so many rows.
+    pub fn north_west(&self, rows: usize) -> Option<[f64; 2]> {
+        let (lattice, corner) = (self.lattice(), self.corner(rows));
+        let [west, north] = lattice.position([0, rows as i64 - 1]);
+        let is_stated = self.stated_corner == Some(corner);
+        self.south_west.map(|_| {
+            [west, if is_stated { corner[1] - lattice.cell_size()[1] / 2.0 } else { north }]
+        })
+    }
+
+    /// Where the samples stand: with cells of 1 and the south-west sample at zero, unless known.
+    pub fn lattice(&self) -> Lattice {
+        Lattice::new(self.south_west.unwrap_or([0.0; 2]), self.cell_size.unwrap_or([1.0; 2]))
+    }
+
+    pub(crate) fn on(&self, lattice: Lattice) -> Self {
+        Self { crs: self.crs.clone(), height_unit: self.height_unit, ..lattice.into() }
+    }
+
+    pub(crate) fn in_metres(&self, frame: &Frame) -> Self {
+        match frame.scale() {
+            [1.0, 1.0, _] => Self { height_unit: None, ..self.clone() },
+            _ => frame.lattice_in_metres(self.lattice()).into(),
+        }
+    }
+
+    pub(crate) fn metres_per_height(&self) -> f64 {
+        self.height_unit.map_or(1.0, HeightUnit::metres)
+    }
+
+    /// The frame of a map of this size. Degrees and Mercator units take their length at its centre.
+    pub fn frame(&self, size: [usize; 2]) -> Frame {
+        let centre = self.at_share(size, [0.5; 2]);
+        let [east, north] = self.crs.as_ref().map_or([1.0; 2], |crs| crs.scale(centre));
+        Frame::new([east, north, self.metres_per_height()], self.lattice())
+    }
+
+    /// The greatest share by which a cell's side on the Earth differs from that in
+    /// [`frame`](Self::frame), if the coordinate system tells.
+    pub fn scale_error(&self, size: [usize; 2]) -> Option<f64> {
+        self.scale_error_in(&self.frame(size), size)
+    }
+
+    fn scale_error_in(&self, frame: &Frame, size: [usize; 2]) -> Option<f64> {
+        const STEPS: u32 = 8;
+        let (crs, used) = (self.crs.as_ref()?, frame.scale());
+        let shares = || (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
+        let positions = shares().flat_map(|y| shares().map(move |x| self.at_share(size, [x, y])));
+        let scales = positions.filter_map(|position| crs.ground_scale(position));
+        scales
+            .flat_map(|real| [0, 1].map(|axis| (real[axis] / used[axis] - 1.0).abs()))
+            .reduce(f64::max)
+    }
+
+    pub(crate) fn scale_warning(&self, frame: &Frame, size: [usize; 2]) -> Option<String> {
+        const TOLERATED: f64 = 0.01;
+        let error = self.scale_error_in(frame, size).filter(|&error| error > TOLERATED)?;
+        Some(format!(
+            "all cells are taken as equally large, so distances are off by up to {:.1}%; for better ones, use a smaller map or a local projection",
+            error * 100.0
+        ))
+    }
+
+    pub(crate) fn at_share(&self, size: [usize; 2], share: [f64; 2]) -> [f64; 2] {
+        let (origin, cell) = (self.lattice().origin(), self.lattice().cell_size());
+        [0, 1].map(|axis| origin[axis] + share[axis] * (size[axis] as f64 - 1.0) * cell[axis])
+    }
+}
