@@ -35,6 +35,11 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
+/// The extension that turns `map.tif` into `map.tif.suffix`.
+pub(crate) fn appended(path: &Path, suffix: &str) -> String {
+    format!("{}.{suffix}", path.extension().unwrap_or_default().to_string_lossy())
+}
+
 /// The file that differs from `path` only in its extension, in either letter case.
 pub(crate) fn beside(path: &Path, extension: &str) -> Option<PathBuf> {
     let spellings = [extension.to_owned(), extension.to_ascii_uppercase()];
@@ -49,7 +54,7 @@ pub(crate) fn read_beside(
     path: &Path,
     extension: &str,
 ) -> Result<Option<(PathBuf, String)>, Fault> {
-    const LONGEST: u64 = 1 << 17;
+    const LONGEST: u64 = 1 << 24;
     let Some(path) = beside(path, extension) else { return Ok(None) };
     let read = || {
         let mut bytes = Vec::new();

@@ -1,37 +1,17 @@
 //! Height maps survive being written and read, and broken ones get a message.
 
+mod common;
+
+use common::{Folder, assert_refused, with_holes};
 use proptest::prelude::*;
 use ridgecast::{Recipe, Region, Terrain};
-use ridgecast_io::{HeightMap, Heights, ReadOptions, WriteOptions, read_height_map, write_heights};
-use std::path::Path;
+use ridgecast_io::{Encoding, HeightMap, HeightUnit, Heights, PixelFormat, write_png};
 use testkit::{Random, seeded};
 
 const GRID: &str = "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 2.5\nNODATA_value -9999\n1.5 2 3\n4 -9999 6.25\n";
 
-fn open(path: &Path) -> Result<HeightMap, String> {
-    read_height_map(path, &ReadOptions::default(), &|_| {}).map_err(|error| error.to_string())
-}
-
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<HeightMap, String> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), bytes).unwrap();
-    open(&folder.path().join(name))
-}
-
-fn written(name: &str, map: &HeightMap) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
-    write_heights(
-        folder.path().join(name),
-        &Heights::of_map(map).unwrap(),
-        &WriteOptions::default(),
-        &|_| {},
-    )
-    .unwrap();
-    std::fs::read(folder.path().join(name)).unwrap()
-}
-
-fn with_holes(heights: &[f32]) -> Vec<Option<f32>> {
-    heights.iter().map(|&height| (!height.is_nan()).then_some(height)).collect()
+    Folder::with(name, bytes).map(name)
 }
 
 fn random_map(random: &mut Random) -> HeightMap {
@@ -48,6 +28,8 @@ fn random_map(random: &mut Random) -> HeightMap {
     let mut map = HeightMap::new(heights.collect(), size);
     map.place.cell_size = Some([4.997678230579, random.pick(&[4.997678230579, 0.1])]);
     map.place.south_west = Some([-247_323.244, 4_262_496.1]);
+    map.place.crs = random.pick(&["EPSG:32611", "EPSG:2227", "none"]).parse().ok();
+    map.place.height_unit = map.place.crs.as_ref().map(|_| HeightUnit::Foot);
     map
 }
 
@@ -64,25 +46,31 @@ proptest! {
 
     #[test]
     fn maps_read_back_as_written(seed: u64) {
-        let map = random_map(&mut Random::new(seed));
-        let [npy, asc, png] = ["a.npy", "a.ASC", "a.png"].map(|name| read(name, written(name, &map)).unwrap());
-        for exact in [&npy, &asc] {
-            prop_assert_eq!((exact.size, with_holes(&exact.heights)), (map.size, with_holes(&map.heights)));
-        }
-        for placed in [&asc, &png] {
-            prop_assert_eq!((placed.size, placed.place.lattice()), (map.size, map.place.lattice()));
-        }
+        let (map, folder) = (random_map(&mut Random::new(seed)), Folder::new());
         let [lowest, highest] = map.summary().range.unwrap_or_default();
-        for (read, height) in png.heights.iter().zip(&map.heights) {
-            let tolerance = (highest - lowest) / 131_000.0 + height.abs() * f32::EPSILON;
-            prop_assert!(read.is_nan() && height.is_nan() || (read - height).abs() <= tolerance);
+        for name in ["a.npy", "a.ASC", "a.Tiff", "a.r32", "a.exr", "a.png", "a.R16", "a.raw"] {
+            folder.save(name, &map);
+            let read = folder.map(name).unwrap();
+            prop_assert_eq!(read.size, map.size);
+            if name != "a.npy" {
+                let [own, given] = [&read, &map].map(|map| map.place.lattice());
+                prop_assert!((0..2).all(|axis| (own.origin()[axis] - given.origin()[axis]).abs() < 1e-8));
+                prop_assert_eq!(own.cell_size(), given.cell_size());
+                prop_assert_eq!((&read.place.crs, read.place.height_unit), (&map.place.crs, map.place.height_unit), "{}", name);
+            }
+            for (read, height) in read.heights.iter().zip(&map.heights) {
+                let half_a_level = (highest - lowest) / 131_000.0 + height.abs() * f32::EPSILON;
+                let tolerance = if ["a.png", "a.R16", "a.raw"].contains(&name) { half_a_level } else { 0.0 };
+                prop_assert!(read.is_nan() && height.is_nan() || (read - height).abs() <= tolerance, "{name}");
+            }
         }
     }
 
     #[test]
-    fn binary_files_cut_short_are_refused_and_damage_never_panics(seed: u64, name in prop::sample::select(&["a.npy", "a.png", "a.asc"])) {
-        let mut random = Random::new(seed);
-        let mut bytes = written(name, &random_map(&mut random));
+    fn binary_files_cut_short_are_refused_and_damage_never_panics(seed: u64, name in prop::sample::select(&["a.npy", "a.png", "a.asc", "a.tif", "a.exr"])) {
+        let (mut random, folder) = (Random::new(seed), Folder::new());
+        folder.save(name, &random_map(&mut random));
+        let mut bytes = folder.bytes(name);
         for _ in 0..10 {
             let place = random.integer(0..=bytes.len() as i64 - 1) as usize;
             let outcome = read(name, &bytes[..place]);
@@ -100,17 +88,75 @@ proptest! {
 
 #[test]
 fn a_window_written_in_bands_is_the_window() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let terrain = Terrain::new(Recipe::of_landscape(ridgecast::Landscape::Fractal, 3)).unwrap();
-    let (path, region) = (folder.path().join("big.npy"), Region::new([-7, 9], [4099, 2100]));
-    write_heights(
-        &path,
-        &Heights::of_window(&terrain, region).unwrap(),
-        &WriteOptions::default(),
-        &|_| {},
-    )
-    .unwrap();
-    assert!(open(&path).unwrap().heights == terrain.heights(region).unwrap());
+    let region = Region::new([-7, 9], [4099, 2100]);
+    let heights = terrain.heights(region).unwrap();
+    for name in ["big.npy", "big.tif"] {
+        folder.save_with(name, &Heights::of_window(&terrain, region).unwrap(), |_| {}).unwrap();
+        assert!(folder.map(name).unwrap().heights == heights);
+    }
+}
+
+#[test]
+fn colours_need_their_encoding_and_grey_ones_do_not() {
+    let folder = Folder::new();
+    let save =
+        |pixels: &[u8]| write_png(folder.path("a.png"), [2, 1], PixelFormat::Rgb8, pixels).unwrap();
+    save(&[1, 134, 160, 128, 3, 64]);
+    assert_refused(folder.map("a.png"), "a.png", "--encoding terrain-rgb");
+    for (encoding, heights) in
+        [(Encoding::TerrainRgb, [0.0, 828_944.0]), (Encoding::Terrarium, [-32377.375, 3.25])]
+    {
+        assert_eq!(
+            folder.map_with("a.png", |options| options.encoding = Some(encoding)).unwrap().heights,
+            heights
+        );
+    }
+    save(&[7, 7, 8, 200, 199, 200]);
+    assert_eq!(folder.map("a.png").unwrap().heights, [7.0, 200.0]);
+}
+
+#[test]
+fn a_raw_file_is_square_unless_told() {
+    let folder = Folder::with("oblong.r16", [1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 0, 1]);
+    assert_refused(folder.map("oblong.r16"), "oblong.r16", "pass --raw-size WxH");
+    let read = |size, big_endian| {
+        folder.map_with("oblong.r16", |options| {
+            (options.raw_size, options.big_endian) = (Some(size), big_endian)
+        })
+    };
+    assert_eq!(read([3, 2], false), Ok(HeightMap::new(vec![1., 2., 3., 4., 5., 256.], [3, 2])));
+    assert_eq!(read([2, 3], true).unwrap().heights[4..], [1280.0, 1.0]);
+    assert_refused(read([40_000, 40_000], false), "oblong.r16", "cut short");
+    let square = read_square("a.r32", &[1.5f32, 2.0, 3.0, -4.0].map(f32::to_le_bytes).concat());
+    assert_eq!(square, [1.5, 2.0, 3.0, -4.0]);
+    assert_eq!(read_square("a.raw", &[1, 0, 2, 0, 3, 0, 4, 1]), [1.0, 2.0, 3.0, 260.0]);
+    // Nine bytes are 3x3 of 8 bits, but 36 are that of 32 bits too, and 6x6 of 8.
+    assert_refused(self::read("a.raw", [0; 36]), "a.raw", "--raw-size");
+}
+
+fn read_square(name: &str, bytes: &[u8]) -> Vec<f32> {
+    let map = read(name, bytes).unwrap();
+    assert!(map.size == [2, 2] && map.warnings[0].contains("--raw-size"));
+    map.heights
+}
+
+#[test]
+fn notes_of_version_1_read_as_they_always_have() {
+    let notes = r#"{"ridgecast":1,"size":[2,2],"south_first":true,"levels":{"range":[9,65544],"zero_is_hole":true},
+        "cell_size":[2,3],"south_west":[4e5,5e6],"crs":"EPSG:32632","height_unit":"ft"}"#;
+    let folder = Folder::with("a.r16", [0, 0, 1, 0, 2, 0, 255, 255]);
+    folder.put("a.r16.json", notes);
+    let HeightMap { heights, place, .. } = folder.map("a.r16").unwrap();
+    assert_eq!(with_holes(&heights), [Some(11.0), Some(65544.0), None, Some(10.0)]);
+    assert_eq!(place.lattice(), ridgecast::Lattice::new([4e5, 5e6], [2.0, 3.0]));
+    assert_eq!(
+        (place.crs.unwrap().epsg(), place.height_unit),
+        (Some(32632), Some(HeightUnit::Foot))
+    );
+    folder.put("a.r16.json", notes.replacen('1', "2", 1));
+    assert_refused(folder.map("a.r16"), "a.r16.json", "a newer Ridgecast");
 }
 
 #[test]
@@ -167,11 +213,13 @@ fn faults_name_the_file_and_the_cause() {
         ("a.npy", npy("<c8", "False", "(1, 1)", &[0; 8]), "the array's type"),
         ("a.npy", npy("<f4", "False", "(40000, 40000)", &[]), "cut short"),
         ("a.png", GRID.into(), "damaged"),
+        ("a.tif", GRID.into(), "TIFF"),
+        ("a.exr", GRID.into(), "EXR"),
+        ("a.bin", GRID.into(), "not a MuJoCo height field"),
         ("a.jpg", Vec::new(), "use one of .tif, .hgt"),
     ];
     for (name, bytes, expected) in faults {
-        let message = read(name, bytes).unwrap_err();
-        assert!(message.contains(name) && message.contains(expected), "{message}");
+        assert_refused(read(name, bytes), name, expected);
     }
 }
 

@@ -1,9 +1,11 @@
 //! OBJ files as programs and people write them, and broken ones.
 
+mod common;
+
+use common::{Folder, assert_refused};
 use proptest::prelude::*;
 use ridgecast::{UpAxis, Vec3};
-use ridgecast_io::{MeshData, ReadOptions, read_mesh};
-
+use ridgecast_io::MeshData;
 use std::f64::consts::TAU;
 use testkit::{Random, seeded};
 
@@ -11,14 +13,8 @@ const SQUARE: &str = "v 0 0 1.5\nv 2 0 1.5\nv 2 2 1.5\nv 0 2 1.5\nf 1 2 3 4\n";
 
 const MAX_CONCAVE_CORNERS: usize = 4096;
 
-fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<MeshData, String> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.OBJ"), bytes).unwrap();
-    read_mesh(folder.path().join("a.OBJ"), options, &|_| {}).map_err(|error| error.to_string())
-}
-
 fn read(bytes: impl AsRef<[u8]>) -> Result<MeshData, String> {
-    read_with(bytes, &ReadOptions::default())
+    Folder::with("a.OBJ", bytes).mesh("a.OBJ")
 }
 
 fn polygon(corners: &[Vec3]) -> String {
@@ -68,9 +64,9 @@ fn a_title_and_unknown_statements_are_skipped_with_a_warning() {
 
 #[test]
 fn y_up_turns_the_mesh_without_mirroring_it() {
-    let mut options = ReadOptions::default();
-    options.up = Some(UpAxis::Y);
-    assert_eq!(read_with(SQUARE, &options).unwrap().vertices[2], [2.0, -1.5, 2.0]);
+    let mesh =
+        Folder::with("a.obj", SQUARE).mesh_with("a.obj", |options| options.up = Some(UpAxis::Y));
+    assert_eq!(mesh.unwrap().vertices[2], [2.0, -1.5, 2.0]);
 }
 
 #[test]
@@ -93,8 +89,7 @@ fn a_broken_file_gets_its_line_and_the_cause() {
         ("f 1 2 3 4", "", "a.OBJ: there are no faces"),
         ("f", "\0", "not a text file"),
     ] {
-        let message = read(SQUARE.replace(old, new)).unwrap_err();
-        assert!(message.contains("a.OBJ") && message.contains(expected), "{message}");
+        assert_refused(read(SQUARE.replace(old, new)), "a.OBJ", expected);
     }
 }
 

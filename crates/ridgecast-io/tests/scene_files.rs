@@ -63,7 +63,7 @@ fn faults_name_the_line_and_the_cause() {
     let faults = [
         ("version = 1", "version = 2", 2, "a newer scene needs a newer Ridgecast"),
         ("'maps\\roof.obj'", "'maps/gone.obj'", 11, "gone.obj: No such file"),
-        ("maps/slope.asc", "maps", 5, "maps is not a file"),
+        ("maps/slope.asc", ".", 5, "there is no height map here"),
         ("maps/slope.asc", "scene.toml", 5, "scenes do not nest"),
         ("thickness = 2.5", "thickness = -1", 5, "thickness is -1.0"),
         ("sphere = 0.5", "sphere = -0.5", 15, "geometry \"ball\": the sphere's radius is -0.5"),

@@ -51,6 +51,10 @@ impl Affine {
         /// Of a cell, over the whole map.
         const NEGLIGIBLE: f64 = 1e-6;
         let Self { corner: [x, y], per_column: [dx, drift_y], per_row: [drift_x, dy] } = self;
+        // What GDAL reports for a raster with no place, and scripts then copy.
+        if [x, y, dx, dy, drift_x, drift_y] == [0.0, 0.0, 1.0, 1.0, 0.0, 0.0] {
+            return Ok(());
+        }
         let [width, height] = map.size.map(|side| side as f64);
         if (drift_x * height).abs() > NEGLIGIBLE * dx.abs()
             || (drift_y * width).abs() > NEGLIGIBLE * dy.abs()

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 const ALWAYS_UNPACKED: u64 = 1 << 27;
 const MOST_GROWTH: u64 = 64;
 const MOST_MEMBERS: usize = 1 << 12;
-const SIDECARS: [&str; 5] = ["prj", "tfw", "tifw", "pgw", "json"];
+const SIDECARS: [&str; 9] = ["prj", "tfw", "tifw", "pgw", "pngw", "wld", "json", "xml", "msk"];
 
 /// The height maps of an archive, in a temporary folder. No name in the archive decides where a file goes.
 pub(super) struct Unpacked {

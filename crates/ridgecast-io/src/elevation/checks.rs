@@ -38,7 +38,8 @@ pub(super) fn finish(map: &mut HeightMap, options: &ReadOptions) -> Result<(), F
     }
     map.place.lattice().validate()?;
     check_heights(map)?;
-    check_place(map)
+    check_place(map);
+    Ok(())
 }
 
 fn check_heights(map: &mut HeightMap) -> Result<(), Fault> {
@@ -58,7 +59,7 @@ fn check_heights(map: &mut HeightMap) -> Result<(), Fault> {
     Ok(())
 }
 
-fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) -> Result<(), Fault> {
+fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) {
     let [south_west, centre, north_east] =
         [0.0, 0.5, 1.0].map(|share| place.at_share(*size, [share; 2]));
     let Some(crs) = &place.crs else {
@@ -70,22 +71,22 @@ fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) -> Resul
         {
             warnings.push("it names no coordinate system, so its cells are taken as metres; they look like degrees, for which pass --crs EPSG:4326".into());
         }
-        return Ok(());
+        return;
     };
     let is_on_the_globe = |position| {
         crs.longitude_and_latitude(position)
             .is_some_and(|[_, latitude]| latitude.to_degrees().abs() < 90.0)
     };
-    if crs.is_geographic() && !is_on_the_globe(centre) {
-        return Err(Fault::new(format!(
-            "its coordinate system, {crs}, has latitudes, but its middle lies at y = {}; name the right one with --crs",
-            centre[1]
-        )));
-    }
-    if place.cell_size.is_none() {
-        warnings.push(format!("it does not say where it stands, so {crs} is not used"));
+    let misfit = if place.cell_size.is_none() {
+        Some("it does not say where it stands".to_owned())
+    } else {
+        (crs.is_geographic() && !is_on_the_globe(centre))
+            .then(|| format!("its middle lies at y = {}, which is no latitude", centre[1]))
+    };
+    if let Some(cause) = misfit {
+        warnings.push(format!("{cause}, so {crs} is not used and positions are metres"));
         place.crs = None;
-        return Ok(());
+        return;
     }
     if crs.linear_unit().is_some_and(|unit| (unit - 0.3048).abs() < 1e-4)
         && place.height_unit.is_none()
@@ -93,5 +94,4 @@ fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) -> Resul
         warnings.push("its positions are in feet, and its heights name no unit, so they are taken as metres; say which with --height-unit ft, us-ft or m".into());
     }
     warnings.extend(place.scale_warning(&place.frame(*size), *size));
-    Ok(())
 }

@@ -1,12 +1,13 @@
 //! The formats of height maps. The extension, in any letter case, chooses one.
 
 use super::affine::Affine;
+use super::auxiliary::Auxiliary;
 use super::map::HeightMap;
 use super::notes::Notes;
 use super::{Reading, Writing, esri_ascii, geotiff, hgt, npy, open_exr, png_image, raw};
 use crate::atomic::FileSet;
 use crate::error::{Fault, FileError};
-use crate::geo::prj;
+use crate::geo::{Place, prj};
 use crate::links;
 use std::fs::File;
 use std::path::Path;
@@ -65,6 +66,9 @@ impl Format {
             Self::Npy => npy::read,
         };
         let mut map = read(file, reading)?;
+        if self == Self::EsriAscii || self == Self::Png && map.place == Place::default() {
+            Auxiliary::beside(reading.path)?.apply(&mut map)?;
+        }
         let has_world_file =
             matches!(self, Self::GeoTiff | Self::Png) && map.place.south_west.is_none();
         let affine = if has_world_file { Affine::beside(reading.path)? } else { None };
@@ -100,6 +104,13 @@ impl Format {
         };
         files.add(path, |out| write(out, writing))?;
         let place = writing.heights.place();
+        let mask = links::beside(path, &links::appended(path, "msk"));
+        let stale = Auxiliary::overriding(path).or(mask).map(|stale| {
+            format!(
+                "{} belongs to an older file, and overrides the new one; remove it",
+                stale.display()
+            )
+        });
         match (self, &place.crs) {
             (Self::Raw16 | Self::Raw32 | Self::Mujoco, _) => {
                 files.add_text(
@@ -127,6 +138,6 @@ impl Format {
             }
             _ => {}
         }
-        Ok(None)
+        Ok(stale)
     }
 }

@@ -2,6 +2,7 @@
 
 mod affine;
 mod archive;
+mod auxiliary;
 mod checks;
 mod esri_ascii;
 mod format;

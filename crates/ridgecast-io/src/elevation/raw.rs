@@ -13,7 +13,7 @@ use std::path::Path;
 
 /// `tile.r16` has its notes in `tile.r16.json`.
 pub(super) fn notes_extension(path: &Path) -> String {
-    format!("{}.json", path.extension().unwrap_or_default().to_string_lossy())
+    links::appended(path, "json")
 }
 
 fn notes_beside(path: &Path) -> Result<Option<Notes>, Fault> {

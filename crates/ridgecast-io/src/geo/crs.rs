@@ -3,7 +3,7 @@
 use super::geo_keys::{self, GeoKeys};
 use super::height_unit::HeightUnit;
 use super::projection::Projection;
-use super::wkt::{GEOGRAPHIC, Node, VERTICAL};
+use super::wkt::{GEOGRAPHIC, Node, VERTICAL, quote};
 use super::{identify, keys_to_wkt};
 use crate::error::UnknownName;
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,23 @@ impl Crs {
     /// The definition as well-known text.
     pub fn wkt(&self) -> &str {
         &self.0.wkt
+    }
+
+    /// Readers of `.prj` files know only the first version of the text, which has no geographic system with heights.
+    pub(super) fn classic_wkt(&self) -> String {
+        let Definition { wkt, tree, ellipsoid: [equatorial, polar], unit, .. } = &*self.0;
+        let Some(system) = tree.horizontal().filter(|system| system.is(&["GEOGCRS", "GEODCRS"]))
+        else {
+            return wkt.clone();
+        };
+        let [name, datum] = [Some(system), system.child(&["DATUM", "ENSEMBLE"])]
+            .map(|node| quote(node.map_or("unknown", Node::name)));
+        let inverse_flattening =
+            if polar < equatorial { equatorial / (equatorial - polar) } else { 0.0 };
+        let meridian = system.child(&["PRIMEM"]).and_then(|node| node.number(1)).unwrap_or(0.0);
+        format!(
+            "GEOGCS[{name},DATUM[{datum},SPHEROID[\"unknown\",{equatorial},{inverse_flattening}]],PRIMEM[\"meridian\",{meridian}],UNIT[\"unit\",{unit}]]"
+        )
     }
 
     /// Whether x and y are longitude and latitude.

@@ -11,7 +11,7 @@ pub(super) const PROJECTED_CODE: u16 = 3072;
 pub(super) const PROJECTED_CITATION: u16 = 3073;
 pub(super) const LINEAR_UNIT: u16 = 3076;
 pub(super) const LINEAR_UNIT_SIZE: u16 = 3077;
-const VERTICAL_CODE: u16 = 4096;
+pub(super) const VERTICAL_CODE: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
 pub(super) const PROJECTED_MODEL: u16 = 1;

@@ -52,8 +52,13 @@ impl Fingerprint {
         parameters.sort_by(f64::total_cmp);
         parameters.dedup();
         let method = system.child(&["PROJECTION"]).map_or("", Node::name);
-        let method =
-            plain(method).replace("gausskruger", "transverse").replace("double", "oblique");
+        let method = match plain(method).as_str() {
+            "gausskruger" => "transverse",
+            "doublestereographic" => "oblique",
+            "stereographicnorthpole" | "stereographicsouthpole" => "polarstereographic",
+            common => common,
+        }
+        .to_owned();
         Some(Self {
             datum_names: [plain(base.name()), plain(base.child(&["DATUM"])?.name())],
             method: method.chars().take(6).collect(),

@@ -52,11 +52,11 @@ fn from_arc_info(text: &str) -> Option<(Option<HeightUnit>, Crs)> {
 
 pub(crate) fn text(crs: &Crs, heights: Option<HeightUnit>) -> String {
     match heights.filter(|_| crs.height_unit().is_none()) {
-        None => format!("{}\n", crs.wkt()),
+        None => format!("{}\n", crs.classic_wkt()),
         Some(unit) => format!(
             "{},VERTCS[\"unknown\",VDATUM[\"unknown\"],PARAMETER[\"Vertical_Shift\",0.0],\
              PARAMETER[\"Direction\",1.0],UNIT[\"{}\",{}]]\n",
-            crs.wkt(),
+            crs.classic_wkt(),
             unit.long_name(),
             unit.metres()
         ),

@@ -2,6 +2,7 @@
 
 use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, Tags};
 use crate::elevation::affine::Affine;
+use crate::elevation::auxiliary::{Auxiliary, number};
 use crate::error::{Fault, quoted};
 use crate::geo::{Crs, GeoKeys, HeightUnit};
 use quick_xml::events::Event;
@@ -71,6 +72,20 @@ impl Georeference {
         Ok(own)
     }
 
+    pub fn overridden_by(self, other: Auxiliary) -> Self {
+        Self {
+            affine: other.affine.or(self.affine),
+            height_unit: other
+                .height_unit
+                .or(other.crs.as_ref().and_then(Crs::height_unit))
+                .or(self.height_unit),
+            crs: other.crs.or(self.crs),
+            nodata: other.nodata.or(self.nodata),
+            scale: other.scale.unwrap_or(self.scale),
+            offset: other.offset.unwrap_or(self.offset),
+        }
+    }
+
     /// GDAL's items about the first band.
     fn read_metadata(&mut self, xml: &str, warnings: &mut Vec<String>) -> Result<(), Fault> {
         let (mut reader, mut role) = (quick_xml::Reader::from_str(xml), String::new());
@@ -94,16 +109,4 @@ impl Georeference {
             }
         }
     }
-}
-
-fn number(name: &str, text: &str) -> Result<f64, Fault> {
-    // Windows programs spell NaN and infinity in ways of their own.
-    let plain = text.to_ascii_lowercase().replace(',', ".").replace("1.#inf", "inf");
-    let plain = if plain.contains("nan") || plain.contains("#ind") { "nan" } else { &plain };
-    let is_allowed = |value: &f64| value.is_finite() || name.starts_with("nodata");
-    plain
-        .parse()
-        .ok()
-        .filter(is_allowed)
-        .ok_or_else(|| Fault::new(format!("its {name} is {}, which is not a number", quoted(text))))
 }

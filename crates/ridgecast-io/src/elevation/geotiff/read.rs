@@ -6,22 +6,25 @@ use super::raster::Raster;
 use super::samples::Kind;
 use super::tags::Tags;
 use crate::elevation::Reading;
+use crate::elevation::auxiliary::Auxiliary;
 use crate::elevation::map::{HeightMap, allocate, nodata_test};
 use crate::elevation::pixels::{Pixels, coloured};
 use crate::error::Fault;
+use crate::links;
 use crate::read_options::Encoding;
 use std::fs::File;
+use std::path::Path;
 use std::sync::Mutex;
 use tiff::tags::Tag;
 
 pub(in crate::elevation) fn read(
     file: File,
-    &Reading { options, progress, .. }: &Reading<'_>,
+    &Reading { path, options, progress }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
     let (mut tags, mut warnings) = (Tags::open(&file)?, Vec::new());
     let layout = Layout::read(&mut tags)?;
     let Georeference { affine, crs, height_unit, nodata, scale, offset } =
-        Georeference::read(&mut tags, &mut warnings)?;
+        Georeference::read(&mut tags, &mut warnings)?.overridden_by(Auxiliary::beside(path)?);
     let (pixels, bands) = choose_bands(&mut tags, &layout, options.encoding, &mut warnings)?;
     let mask = find_mask(&mut tags, layout.size, &mut warnings)?;
     if nodata.is_none() && layout.is_sparse() {
@@ -62,9 +65,22 @@ pub(in crate::elevation) fn read(
         Raster { file, layout, bands: &[0], blank: 0.0, combine: &cut_holes }
             .read_into(&mut map.heights, &|_| {})?;
     }
+    if let Some(beside) = links::beside(path, &links::appended(path, "msk")) {
+        cut_by_mask_file(&beside, &mut map).map_err(|fault| fault.within(beside.display()))?;
+    }
     (map.place.crs, map.place.height_unit) = (crs, height_unit);
     affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
     Ok(map)
+}
+
+fn cut_by_mask_file(path: &Path, map: &mut HeightMap) -> Result<(), Fault> {
+    let file = File::open(path)?;
+    let layout = &Layout::read(&mut Tags::open(&file)?)?;
+    if layout.size != map.size {
+        return Err(Fault::new("this mask has another size than the map; remove it"));
+    }
+    Raster { file: &Mutex::new(file), layout, bands: &[0], blank: 0.0, combine: &cut_holes }
+        .read_into(&mut map.heights, &|_| {})
 }
 
 fn cut_holes(_: [usize; 2], mask: &[Vec<f64>], heights: &mut [f32]) -> Result<(), Fault> {

@@ -1,0 +1,129 @@
+//! The `.aux.xml` file in which GDAL and ArcGIS keep what a raster's own format cannot, or what
+//! was changed later. It overrides the raster.
+
+use super::affine::Affine;
+use super::map::{HeightMap, nodata_test};
+use crate::error::{Fault, quoted};
+use crate::geo::{Crs, HeightUnit};
+use crate::links;
+use quick_xml::events::Event;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub(super) struct Auxiliary {
+    pub affine: Option<Affine>,
+    pub crs: Option<Crs>,
+    pub height_unit: Option<HeightUnit>,
+    pub nodata: Option<f64>,
+    pub scale: Option<f64>,
+    pub offset: Option<f64>,
+}
+
+impl Auxiliary {
+    pub fn beside(raster: &Path) -> Result<Self, Fault> {
+        match links::read_beside(raster, &links::appended(raster, "aux.xml"))? {
+            Some((path, text)) => Self::parse(&text).map_err(|fault| fault.within(path.display())),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// The file beside `raster`, if it holds more than statistics.
+    pub fn overriding(raster: &Path) -> Option<PathBuf> {
+        let Self { affine, crs, height_unit, nodata, scale, offset } = Self::beside(raster).ok()?;
+        let overrides = affine.is_some() || crs.is_some() || height_unit.is_some();
+        links::beside(raster, &links::appended(raster, "aux.xml"))
+            .filter(|_| overrides || nodata.or(scale).or(offset).is_some())
+    }
+
+    fn parse(xml: &str) -> Result<Self, Fault> {
+        let (mut own, mut reader) = (Self::default(), quick_xml::Reader::from_str(xml));
+        let (mut depth, mut is_first_band) = (0, false);
+        loop {
+            let element = match reader.read_event()? {
+                Event::Eof if depth > 0 => return Err(Fault::cut_short("its XML does not end")),
+                Event::Eof => return Ok(own),
+                Event::Start(element) => element,
+                Event::End(_) => {
+                    depth -= 1;
+                    continue;
+                }
+                _ => continue,
+            };
+            let name = element.name().as_ref().to_ascii_lowercase();
+            match (depth, name.as_str()) {
+                (1, "srs" | "geotransform") => {}
+                (2, "nodatavalue" | "scale" | "offset" | "unittype") if is_first_band => {}
+                _ => {
+                    let is_first = || {
+                        element
+                            .try_get_attribute("band")
+                            .ok()
+                            .flatten()
+                            .is_some_and(|band| band.value == "1")
+                    };
+                    is_first_band = if depth == 1 {
+                        name == "pamrasterband" && is_first()
+                    } else {
+                        is_first_band
+                    };
+                    depth += 1;
+                    continue;
+                }
+            }
+            let text = reader.read_text(element.name())?;
+            own.set(&name, quick_xml::escape::unescape(&text.xml10_content())?.trim())?;
+        }
+    }
+
+    fn set(&mut self, name: &str, text: &str) -> Result<(), Fault> {
+        match name {
+            _ if text.is_empty() => {}
+            "srs" => self.crs = Some(text.parse()?),
+            "unittype" => self.height_unit = text.parse().ok(),
+            "nodatavalue" => self.nodata = Some(number("nodata value", text)?),
+            "scale" => self.scale = Some(number(name, text)?),
+            "offset" => self.offset = Some(number(name, text)?),
+            _ => {
+                let numbers = text.split(',').map(|each| number(name, each.trim()));
+                let [x, a, b, y, d, e] = numbers.collect::<Result<Vec<_>, _>>()?[..] else {
+                    return Err(Fault::new("its geotransform needs six numbers"));
+                };
+                self.affine = Some(Affine { corner: [x, y], per_column: [a, d], per_row: [b, e] });
+            }
+        }
+        Ok(())
+    }
+
+    /// For a map whose own file has no scale. One that is placed stays in its place.
+    pub fn apply(self, map: &mut HeightMap) -> Result<(), Fault> {
+        if self.nodata.or(self.scale).or(self.offset).is_some() {
+            let (is_hole, scale, offset) = (
+                nodata_test(self.nodata, true),
+                self.scale.unwrap_or(1.0),
+                self.offset.unwrap_or(0.0),
+            );
+            for height in &mut map.heights {
+                let value = f64::from(*height);
+                *height = if is_hole(value) { f32::NAN } else { (value * scale + offset) as f32 };
+            }
+        }
+        map.nodata = self.nodata.or(map.nodata);
+        (map.place.crs, map.place.height_unit) = (self.crs, self.height_unit);
+        self.affine
+            .filter(|_| map.place.south_west.is_none())
+            .map_or(Ok(()), |affine| affine.place(map))
+    }
+}
+
+/// A number in GDAL's metadata.
+pub(super) fn number(name: &str, text: &str) -> Result<f64, Fault> {
+    // Windows programs spell NaN and infinity in ways of their own.
+    let plain = text.to_ascii_lowercase().replace(',', ".").replace("1.#inf", "inf");
+    let plain = if plain.contains("nan") || plain.contains("#ind") { "nan" } else { &plain };
+    let is_allowed = |value: &f64| value.is_finite() || name.starts_with("nodata");
+    plain
+        .parse()
+        .ok()
+        .filter(is_allowed)
+        .ok_or_else(|| Fault::new(format!("its {name} is {}, which is not a number", quoted(text))))
+}
