@@ -3,6 +3,7 @@
 mod cases;
 mod collision_peers;
 mod embree;
+mod gdal;
 mod native_peers;
 mod report;
 mod scenes;
@@ -28,10 +29,16 @@ struct Arguments {
     /// Add the real scenes from this folder, which holds dem/ and mesh/
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// The benchmark starts itself with this, to measure memory in a new process
+    #[arg(long, hide = true)]
+    peak_of: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if let Some(path) = arguments.peak_of {
+        return finish(cases::files::print_peak(&path).err().as_slice());
+    }
     let mut report = Report::new(arguments.prefix);
     let outcomes = timing::on_threads(1, || {
         [
@@ -40,6 +47,7 @@ fn main() -> ExitCode {
             cases::mesh::run(&mut report, arguments.data.as_deref()),
             cases::collide::run(&mut report, arguments.data.as_deref()),
             cases::endless::run(&mut report),
+            cases::files::run(&mut report),
             cases::choices::run(&mut report, arguments.data.as_deref()),
         ]
     });
@@ -47,9 +55,14 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, endless or bvh".into(),
+            "no case has that prefix; try fractal, field, mesh, collide, endless, files or bvh"
+                .into(),
         );
     }
+    finish(&failures)
+}
+
+fn finish(failures: &[Failure]) -> ExitCode {
     failures.iter().for_each(|failure| eprintln!("error: {failure}"));
     if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -4,6 +4,7 @@ pub mod choices;
 pub mod collide;
 pub mod endless;
 pub mod field;
+pub mod files;
 pub mod fractal;
 pub mod mesh;
 mod rays;

@@ -2,8 +2,8 @@
 
 use crate::Failure;
 use ridgecast::{HeightField, Landscape, Recipe, Terrain};
+use ridgecast_io::{ReadOptions, read_height_map};
 use std::path::Path;
-use tiff::decoder::{Decoder, DecodingResult};
 
 /// 1025² samples, 1 m apart, with about 150 m between the lowest and the highest.
 pub fn generated_field() -> Result<HeightField, Failure> {
@@ -19,17 +19,6 @@ pub fn field_recipe() -> Recipe {
 
 /// Placed at zero rather than at its UTM position, which an f32 peer could not hold.
 pub fn big_tujunga(data: &Path) -> Result<HeightField, Failure> {
-    let path = data.join("dem/bigtujunga.tif");
-    let file =
-        std::fs::File::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let mut decoder = Decoder::new(std::io::BufReader::new(file))?;
-    let (width, height) = decoder.dimensions()?;
-    let DecodingResult::I16(heights) = decoder.read_image()? else {
-        return Err(format!("{} should hold 16-bit integers", path.display()).into());
-    };
-    Ok(HeightField::new(
-        heights.into_iter().map(f32::from).collect(),
-        [width as usize, height as usize],
-        30.0,
-    )?)
+    let map = read_height_map(data.join("dem/bigtujunga.tif"), &ReadOptions::default(), &|_| {})?;
+    Ok(HeightField::new(map.heights, map.size, 30.0)?)
 }
