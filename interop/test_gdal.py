@@ -10,11 +10,13 @@ from programs import heights, info, lopsided, refusal, ridgecast, run, write_gri
 
 TILED = "-co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16"
 BIG_ENDIAN = "-co ENDIANNESS=BIG"
+ONE_LARGE_STRIP = "-outsize 900 700 -r bilinear -co BLOCKYSIZE=700"
 LAYOUTS = [
     *(f"-ot {kind} -a_nodata 0" for kind in ["Byte", "UInt16", "UInt32", "UInt64"]),
     *(f"-ot {kind} {BIG_ENDIAN}" for kind in ["Int16", "Int32", "Int64", "Float32", "Float64"]),
     *(f"-co COMPRESS={codec} {TILED}" for codec in ["LZW", "DEFLATE", "ZSTD", "PACKBITS", "LZMA"]),
     *(f"-co COMPRESS={codec} {TILED}" for codec in ["LERC", "LERC_DEFLATE", "LERC_ZSTD"]),
+    *(f"-co COMPRESS={codec} {ONE_LARGE_STRIP}" for codec in ["LZW", "ZSTD -co ZSTD_LEVEL=22"]),
     "-co COMPRESS=LERC -co MAX_Z_ERROR=0.1 -a_nodata nan -co BLOCKYSIZE=7",
     "-ot Int16 -co COMPRESS=LERC",
     "-ot Byte -a_nodata 0 -co COMPRESS=LERC",

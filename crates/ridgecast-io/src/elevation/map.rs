@@ -106,15 +106,18 @@ impl Summary {
             [if least < low { least } else { low }, if most > high { most } else { high }]
         };
         let (runs, rest) = heights.as_chunks::<16>();
-        let (mut lows, mut highs) = ([start[0]; 16], [start[1]; 16]);
+        let (mut lows, mut highs, mut holes) = ([start[0]; 16], [start[1]; 16], [0u32; 16]);
         for run in runs {
             for lane in 0..16 {
                 [lows[lane], highs[lane]] = widen([lows[lane], highs[lane]], [run[lane]; 2]);
+                holes[lane] += u32::from(run[lane].is_nan());
             }
         }
         let lanes = lows.into_iter().zip(highs).map(<[f32; 2]>::from);
         let [low, high] = lanes.chain(rest.iter().map(|&height| [height; 2])).fold(start, widen);
-        let holes = self.holes + heights.iter().filter(|height| height.is_nan()).count();
+        let holes = self.holes
+            + holes.iter().map(|&count| count as usize).sum::<usize>()
+            + rest.iter().filter(|height| height.is_nan()).count();
         Self { range: (low <= high).then_some([low, high]), holes }
     }
 }

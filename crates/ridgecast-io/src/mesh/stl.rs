@@ -68,11 +68,14 @@ fn read_binary(
     let mut record = [0; TRIANGLE_BYTES as usize];
     for number in 0..count as usize {
         reader.read_exact(&mut record)?;
-        let floats = record.as_chunks().0;
-        let corners = [3, 6, 9]
-            .map(|first| [0, 1, 2].map(|axis| f32::from_le_bytes(floats[first + axis]).into()));
+        let mut corners = [[0.0; 3]; 3];
+        for (coordinate, &bytes) in
+            corners.as_flattened_mut().iter_mut().zip(record[12..].as_chunks().0)
+        {
+            *coordinate = f32::from_le_bytes(bytes).into();
+        }
         welder
-            .add(corners)
+            .add(&corners)
             .map_err(|cause| Fault::new(format!("a corner of triangle {number} {cause}")))?;
         if number % TRIANGLES_PER_REPORT == 0 {
             progress(number as f64 / count as f64);
@@ -160,24 +163,26 @@ struct Welder {
 }
 
 impl Welder {
-    fn add(&mut self, corners: [[f64; 3]; 3]) -> Result<(), String> {
+    fn add(&mut self, corners: &[[f64; 3]; 3]) -> Result<(), String> {
         let Self { mesh: MeshData { vertices, triangles, .. }, known, hasher } = self;
         // Adding zero turns -0 into 0.
-        let hash = |vertex: [f64; 3]| {
-            hasher.hash_one(vertex.map(|coordinate| (coordinate + 0.0).to_bits()))
+        let hash = |[x, y, z]: [f64; 3]| {
+            hasher.hash_one(((x + 0.0).to_bits(), (y + 0.0).to_bits(), (z + 0.0).to_bits()))
         };
         let mut triangle = [0; 3];
-        for (index, corner) in triangle.iter_mut().zip(corners) {
-            let corner = checked_vertex(corner)?;
-            let entry = known.entry(
-                hash(corner),
-                |&old| vertices[old as usize] == corner,
-                |&old| hash(vertices[old as usize]),
-            );
-            *index = *entry.or_insert(vertices.len() as u32).get();
-            if *index as usize == vertices.len() {
-                vertices.push(corner);
-            }
+        for (index, &corner) in triangle.iter_mut().zip(corners) {
+            let own = hash(corner);
+            *index = match known.find(own, |&old| vertices[old as usize] == corner) {
+                Some(&old) => old,
+                None => {
+                    vertices.push(checked_vertex(corner)?);
+                    *known
+                        .insert_unique(own, vertices.len() as u32 - 1, |&old| {
+                            hash(vertices[old as usize])
+                        })
+                        .get()
+                }
+            };
         }
         triangles.push(triangle);
         Ok(())

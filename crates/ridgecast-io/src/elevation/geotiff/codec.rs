@@ -1,8 +1,8 @@
 //! The compressions of TIFF, each as a stream, so that a large strip is never held whole.
 
+use super::lzw::Lzw;
 use crate::error::Fault;
 use std::io::{self, BufRead, Read};
-use weezl::{BitOrder, LzwStatus};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Codec {
@@ -54,33 +54,21 @@ impl Codec {
         !matches!(self, Self::None | Self::PackBits)
     }
 
-    pub fn unpack<'a>(self, stored: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    pub fn unpack<'a>(self, stored: impl BufRead + 'a) -> Box<dyn Read + 'a> {
         const MOST_WINDOW_BYTES: u32 = 1 << 28;
-        Ok(match self {
+        match self {
             Self::None => Box::new(stored),
             Self::PackBits => Box::new(PackBits { stored, run: Vec::new(), taken: 0 }),
-            Self::Lzw => {
-                let configuration =
-                    weezl::decode::Configuration::with_tiff_size_switch(BitOrder::Msb, 8);
-                Box::new(Lzw {
-                    stored,
-                    decoder: configuration.with_yield_on_full_buffer(true).build(),
-                })
-            }
+            Self::Lzw => Box::new(Lzw::new(stored)),
             Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
-            Self::Zstandard => Box::new(
-                ruzstd::decoding::StreamingDecoder::new_with_max_window_size(
-                    stored,
-                    MOST_WINDOW_BYTES.into(),
-                )
-                .map_err(io::Error::other)?,
-            ),
+            // Only as much is unpacked as the rows ask for.
+            Self::Zstandard => Box::new(zrip::FrameDecoder::with_limit(stored, usize::MAX)),
             Self::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(
                 stored,
                 false,
                 MOST_WINDOW_BYTES >> 10,
             )),
-        })
+        }
     }
 
     /// Whether reading on to the end verifies a checksum.
@@ -89,12 +77,12 @@ impl Codec {
     }
 }
 
-/// Unpacks a LERC chunk of `[width, height]` pixels to little-endian doubles, with NaN where it is masked.
+/// Unpacks a LERC chunk of `[width, height]` pixels to doubles, with NaN where it is masked.
 pub(super) fn unpack_lerc(
     stored: &mut dyn Read,
     [width, height]: [usize; 2],
     bands: usize,
-) -> io::Result<Vec<u8>> {
+) -> io::Result<Doubles> {
     let mut blob = Vec::new();
     stored.take((width * height * bands * 9 + 4096) as u64).read_to_end(&mut blob)?;
     let info = lerc_reader::inspect_first(&blob).map_err(io::Error::other)?;
@@ -109,35 +97,22 @@ pub(super) fn unpack_lerc(
         return Err(io::Error::other("its LERC header gives another size"));
     }
     let decoded = lerc_reader::decode_first_to_f64(&blob).map_err(io::Error::other)?;
-    let mut bytes = Vec::with_capacity(decoded.pixels.len() / depth * bands * 8);
-    for (index, pixel) in decoded.pixels.chunks(depth).enumerate() {
-        let is_valid = decoded.mask.as_ref().is_none_or(|mask| mask.get(index) != Some(&0));
-        for band in 0..bands {
-            bytes.extend(
-                if is_valid { pixel.get(band).copied().unwrap_or(255.0) } else { f64::NAN }
-                    .to_le_bytes(),
-            );
-        }
+    let mut values = decoded.pixels;
+    if depth < bands {
+        values =
+            values.chunks(depth).flat_map(|pixel| pixel.iter().copied().chain([255.0])).collect();
     }
-    Ok(bytes)
+    let masked = values.chunks_mut(bands).zip(decoded.mask.unwrap_or_default());
+    masked.filter(|&(_, kept)| kept == 0).for_each(|(pixel, _)| pixel.fill(f64::NAN));
+    Ok(Doubles(values))
 }
 
-struct Lzw<R> {
-    stored: R,
-    decoder: weezl::decode::Decoder,
-}
+/// Gives its bytes in this machine's order.
+pub(super) struct Doubles(Vec<f64>);
 
-impl<R: BufRead> Read for Lzw<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let step = self.decoder.decode_bytes(self.stored.fill_buf()?, out);
-            self.stored.consume(step.consumed_in);
-            let is_stuck = !matches!(step.status.map_err(io::Error::other)?, LzwStatus::Ok)
-                || step.consumed_in == 0;
-            if step.consumed_out > 0 || is_stuck {
-                return Ok(step.consumed_out);
-            }
-        }
+impl AsRef<[u8]> for Doubles {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
     }
 }
 

@@ -5,6 +5,7 @@ mod codec;
 mod file_part;
 mod georeference;
 mod layout;
+mod lzw;
 mod raster;
 mod read;
 mod samples;

@@ -129,7 +129,7 @@ impl<'a> Rows<'a> {
         let capacity = (bytes.end - bytes.start).min(BYTES_PER_BATCH as u64) as usize;
         let mut stream = layout
             .codec
-            .unpack(BufReader::with_capacity(capacity, FilePart::new(raster.file, bytes)))?;
+            .unpack(BufReader::with_capacity(capacity, FilePart::new(raster.file, bytes)));
         let mut coding = layout.coding;
         if layout.is_lerc {
             stream = Box::new(Cursor::new(unpack_lerc(&mut stream, layout.chunk, coding.bands)?));
@@ -137,7 +137,7 @@ impl<'a> Rows<'a> {
                 kind: Kind::Float,
                 bits: 64,
                 predictor: Predictor::None,
-                is_big_endian: false,
+                is_big_endian: cfg!(target_endian = "big"),
                 ..coding
             };
         }

@@ -33,14 +33,12 @@ pub(in crate::elevation) fn read(
 
     let is_hole =
         nodata_test(nodata, layout.coding.kind == Kind::Float && layout.coding.bits <= 32);
-    let scaled = |value: f64| {
-        if scale == 1.0 && offset == 0.0 { value as f32 } else { (value * scale + offset) as f32 }
-    };
+    // Adding -0 changes no value, where adding 0 would change -0.
+    let offset = if offset == 0.0 { -0.0 } else { offset };
+    let scaled = move |value: f64| (value * scale + offset) as f32;
     let combine = |[left, row]: [usize; 2], bands: &[Vec<f64>], heights: &mut [f32]| {
         if let [values] = bands {
-            for (height, &value) in heights.iter_mut().zip(values) {
-                *height = if is_hole(value) { f32::NAN } else { scaled(value) };
-            }
+            convert_band(values, heights, is_hole, scaled);
             return Ok(());
         }
         let colours = &bands[..if bands.len() < 3 { 1 } else { 3 }];
@@ -71,6 +69,19 @@ pub(in crate::elevation) fn read(
     (map.place.crs, map.place.height_unit) = (crs, height_unit);
     affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
     Ok(map)
+}
+
+/// A function of its own knows that the slices are apart, and so runs in vectors.
+#[inline(never)]
+fn convert_band(
+    values: &[f64],
+    heights: &mut [f32],
+    is_hole: impl Fn(f64) -> bool,
+    scaled: impl Fn(f64) -> f32,
+) {
+    for (height, &value) in heights.iter_mut().zip(values) {
+        *height = scaled(if is_hole(value) { f64::NAN } else { value });
+    }
 }
 
 fn cut_by_mask_file(path: &Path, map: &mut HeightMap) -> Result<(), Fault> {

@@ -45,7 +45,7 @@ impl BinaryValues {
 }
 
 impl Values for BinaryValues {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, kind: Scalar) -> Result<f64, String> {
         Ok(match kind {
             Scalar::I8 => i8::from_le_bytes(self.bytes()?).into(),
