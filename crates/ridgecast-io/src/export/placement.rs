@@ -43,15 +43,12 @@ pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)
             ("Resolution", first.size[0].to_string()),
             ("Byte Order", "Windows".to_owned()),
             ("Flip Vertically", "off".to_owned()),
-            ("Terrain Size", format!("X {width}, Y {rise}, Z {length}")),
+            ("Terrain Size", to_type([width, rise, length])),
         ],
         Preset::Unreal => vec![
             ("Resolution", format!("{0} x {0}", first.size[0])),
             // At a scale of 100, a level is 1/128 m.
-            (
-                "Scale",
-                format!("X {}, Y {}, Z {}", dx * 100.0, dy * 100.0, rise / 65535.0 * 12800.0),
-            ),
+            ("Scale", to_type([dx * 100.0, dy * 100.0, rise / 65535.0 * 12800.0])),
         ],
         Preset::Godot => vec![
             ("Vertex Spacing", dx.to_string()),
@@ -63,12 +60,12 @@ pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)
     let own = |piece: &Piece| {
         let ([west, south], [x, y], low) = (piece.south_west, piece.centre(), piece.range[0]);
         let fields = match preset {
-            Preset::Unity => vec![("Position", format!("X {west}, Y {low}, Z {south}"))],
+            Preset::Unity => vec![("Position", to_type([west, low, south]))],
             Preset::Unreal => {
                 let middle = low + rise * 32768.0 / 65535.0;
                 vec![(
                     "Location",
-                    format!("X {}, Y {}, Z {}", west * 100.0, piece.top() * 100.0, middle * 100.0),
+                    to_type([west, piece.top(), middle].map(|metres| metres * 100.0)),
                 )]
             }
             Preset::Godot => vec![("Import Position", format!("X {west}, Z {}", piece.top()))],
@@ -85,6 +82,12 @@ pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)
         .map(|(name, value)| (name.to_owned(), value))
         .chain(pieces.iter().flat_map(own))
         .collect()
+}
+
+/// Twelve digits are more than an engine keeps, and leave out the noise of rounding.
+fn to_type(numbers: [f64; 3]) -> String {
+    let [x, y, z] = numbers.map(|number| format!("{number:.11e}").parse().unwrap_or(number));
+    format!("X {x}, Y {y}, Z {z}")
 }
 
 fn size_of(preset: Preset, piece: &Piece) -> String {
