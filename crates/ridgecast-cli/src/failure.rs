@@ -24,6 +24,16 @@ impl Failure {
         Self::other(format!("{}: {cause}", path.display()))
     }
 
+    /// Names the input, if the fault lies in a position on it.
+    pub fn about(input: &Path, error: ridgecast_sight::Error) -> Self {
+        match error {
+            ridgecast_sight::Error::NoGround(_) | ridgecast_sight::Error::TooFar(_) => {
+                Self::in_file(input, error)
+            }
+            _ => error.into(),
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         console::note(format!("error: {}", self.message));
         ExitCode::from(self.status)
@@ -42,6 +52,15 @@ impl From<ridgecast::Error> for Failure {
     fn from(error: ridgecast::Error) -> Self {
         match error {
             ridgecast::Error::InvalidValue { .. } => Self::wrong_call(error),
+            _ => Self::other(error),
+        }
+    }
+}
+
+impl From<ridgecast_sight::Error> for Failure {
+    fn from(error: ridgecast_sight::Error) -> Self {
+        match error {
+            ridgecast_sight::Error::InvalidOption(_) => Self::wrong_call(error),
             _ => Self::other(error),
         }
     }

@@ -8,6 +8,9 @@ mod input;
 mod operand;
 mod picture;
 mod reading;
+mod sensor;
+mod sight;
+mod tables;
 mod tree;
 mod values;
 mod world;
@@ -17,7 +20,7 @@ use clap::Parser;
 use failure::Failure;
 use std::process::ExitCode;
 
-/// Makes diamond-square terrain, and casts rays on, collides and draws terrain, meshes and scenes.
+/// Makes diamond-square terrain, and casts rays on, scans, collides and draws terrain, meshes and scenes.
 #[derive(Parser)]
 #[command(
     name = "ridgecast",

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ridgecast::{Landscape, Style};
+use ridgecast::{Landscape, Pose, Style};
 use std::str::FromStr;
 
 pub fn finite(text: &str) -> Result<f64, String> {
@@ -18,6 +18,31 @@ pub fn positive(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|&value| value > 0.0)
         .ok_or_else(|| "use a finite number above zero".to_owned())
+}
+
+/// A number, or a quotient such as `1/7`.
+pub fn fraction(text: &str) -> Result<f64, String> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    Ok(finite(above)? / positive(below)?)
+}
+
+/// In hertz. A bare number could be in any unit.
+pub fn frequency(text: &str) -> Result<f64, String> {
+    let text = text.trim().to_lowercase();
+    let units = [("ghz", 1e9), ("mhz", 1e6), ("khz", 1e3), ("hz", 1.0)];
+    let hertz = units
+        .iter()
+        .find_map(|(unit, hertz)| Some(positive(text.strip_suffix(unit)?).ok()? * hertz));
+    hertz
+        .ok_or_else(|| "use a number above zero with its unit, such as 900MHz or 5.8GHz".to_owned())
+}
+
+/// A position, and perhaps a roll, pitch and yaw in degrees.
+pub fn pose(text: &str) -> Result<Pose, String> {
+    let whole = numbers(text).or_else(|_| numbers(text).map(|[x, y, z]| [x, y, z, 0.0, 0.0, 0.0]));
+    let [x, y, z, roll, pitch, yaw] =
+        whole.map_err(|_| "use X,Y,Z or X,Y,Z,ROLL,PITCH,YAW with finite numbers")?;
+    Pose::from_degrees([roll, pitch, yaw], [x, y, z]).map_err(|error| error.to_string())
 }
 
 /// `N` or `WxH`.

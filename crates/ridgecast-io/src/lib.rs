@@ -1,4 +1,4 @@
-//! Ridgecast's files: height maps, meshes, recipes, edits, scenes, ray and hit tables, and pictures.
+//! Ridgecast's files: height maps, meshes, recipes, edits, scenes, tables, point clouds and pictures.
 //!
 //! Readers accept text as people and spreadsheets save it, and refuse what is ambiguous. Writers
 //! produce a file whole or not at all, and a failure leaves an older file untouched.
@@ -15,14 +15,19 @@
 //! ```
 
 mod atomic;
+mod calendar;
 mod elevation;
 mod error;
 mod export;
 mod geo;
 mod hit_table;
+#[doc(hidden)]
+pub mod internals;
 mod links;
 mod mesh;
 mod picture;
+mod points;
+mod position_tables;
 mod ray_table;
 mod read_options;
 mod recipe;
@@ -31,13 +36,18 @@ mod surface;
 mod text;
 
 pub use atomic::write_whole;
+pub use calendar::{DateError, parse_date, parse_time};
 pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_tiles};
 pub use error::{FileError, UnknownName};
-pub use export::{HeightRange, Preset, WriteOptions, Written, write_heights, write_mesh};
+pub use export::{
+    HeightRange, Mask, Preset, WriteOptions, Written, write_heights, write_mask, write_mesh,
+};
 pub use geo::{Crs, Frame, HeightUnit, Place};
 pub use hit_table::{HitRows, write_hit_table};
 pub use mesh::{MeshData, is_mesh_file, read_mesh, read_points};
 pub use picture::{PixelFormat, write_png};
+pub use points::{ScanPoint, write_points};
+pub use position_tables::{Observer, read_observer_table, read_pair_table, read_pose_table};
 pub use ray_table::RayTable;
 pub use read_options::{Encoding, ReadOptions};
 pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};

@@ -1,8 +1,7 @@
 //! Rays from a table.
 
-use crate::error::{Fault, FileError, quoted};
-use crate::text::decode;
-use crate::text::table::{Names, Table};
+use crate::error::{Fault, FileError};
+use crate::text::table::{Names, read_table};
 use ridgecast::Ray;
 use std::io::Read;
 use std::path::Path;
@@ -43,25 +42,13 @@ impl RayTable {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn from_reader(reader: impl Read, name: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::parse(reader).map_err(|fault| fault.in_file(name.as_ref()))
-    }
-
-    fn parse(mut reader: impl Read) -> Result<Self, Fault> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes)?;
-        let text = decode(bytes)?;
-        let table = Table::open(&text, COLUMNS, 6)?;
         let mut rays = Vec::new();
-        table.for_each_row(|row| {
+        let warnings = read_table(reader, name.as_ref(), COLUMNS, 6, true, |row| {
             let [x, y, z, dx, dy, dz, max] = row.map(|value| value.unwrap_or(f64::INFINITY));
             let ray = Ray::new([x, y, z], [dx, dy, dz]).and_then(|ray| ray.with_max_distance(max));
             rays.push(ray.map_err(|error| error.to_string())?);
             Ok(())
         })?;
-        let warnings = table
-            .ignored_columns()
-            .map(|name| format!("the column {} is not used", quoted(name)))
-            .collect();
         Ok(Self { rays, warnings })
     }
 }

@@ -1,4 +1,6 @@
-//! Work made of many rays. It uses only Ridgecast's public queries.
+//! Work made of many rays: [`sight_line`], [`viewshed`] and [`horizon`] on a [`Ground`]; [`sunlit`], [`sun_hours`] and
+//! [`sky_view`] on a map; [`scan`] on any geometry; and pictures by [`render`]. All use rayon's current thread pool,
+//! which changes no result.
 //!
 //! ```
 //! use ridgecast::{Recipe, Terrain};
@@ -13,7 +15,22 @@
 //! ```
 
 mod error;
+mod ground;
+mod line;
+mod plot;
+mod progress;
 mod render;
+mod scan;
+mod shade;
+mod viewshed;
 
 pub use error::Error;
+pub use ground::Ground;
+pub use line::{
+    HorizonPoint, SightLine, SightOptions, check_sight_line, horizon, sight_line, sight_lines,
+};
+pub use plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
 pub use render::{MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render};
+pub use scan::{ScanOptions, Sensor, Trajectory, scan, scan_times};
+pub use shade::{Locality, Sun, sky_view, sun_hours, sunlit};
+pub use viewshed::{count_observers, least_visible_height, viewshed};

@@ -8,6 +8,7 @@ pub mod oracle;
 mod random;
 pub mod rays;
 pub mod shapes;
+pub mod sight;
 pub mod solids;
 pub mod worlds;
 

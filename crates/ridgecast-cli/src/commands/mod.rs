@@ -6,8 +6,12 @@ mod convert;
 mod edit;
 mod generate;
 mod info;
+mod los;
 mod raycast;
 mod render;
+mod scan;
+mod shade;
+mod viewshed;
 
 use crate::failure::Failure;
 
@@ -18,6 +22,10 @@ pub enum Command {
     Edit(edit::Edit),
     Raycast(raycast::Raycast),
     Collide(collide::Collide),
+    Los(los::Los),
+    Viewshed(viewshed::Viewshed),
+    Shade(shade::Shade),
+    Scan(Box<scan::Scan>),
     Info(info::Info),
     Convert(convert::Convert),
     Bvh(bvh::Bvh),
@@ -31,6 +39,10 @@ impl Command {
             Self::Edit(command) => command.run(),
             Self::Raycast(command) => command.run(),
             Self::Collide(command) => command.run(),
+            Self::Los(command) => command.run(),
+            Self::Viewshed(command) => command.run(),
+            Self::Shade(command) => command.run(),
+            Self::Scan(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Bvh(command) => command.run(),

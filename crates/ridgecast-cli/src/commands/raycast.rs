@@ -1,15 +1,16 @@
 //! `ridgecast raycast`.
 
-use crate::console::{print, warn, with_progress};
+use crate::console::with_progress;
 use crate::failure::Failure;
 use crate::files::check_spared;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
+use crate::tables::{read_table, write_table};
 use crate::tree::TreeFlags;
 use crate::values::Device;
-use ridgecast_io::{HitRows, RayTable, write_hit_table, write_whole};
-use std::io::{IsTerminal, stdin, stdout};
-use std::path::{Path, PathBuf};
+use ridgecast_io::{HitRows, RayTable, write_hit_table};
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
 
 /// Cast a table of rays, and print where they hit
 #[derive(clap::Args)]
@@ -45,14 +46,12 @@ impl Raycast {
         if let Some(output) = &self.output {
             self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
         }
-        let table = match self.rays == Path::new("-") {
-            true => RayTable::from_reader(stdin().lock(), "standard input")?,
-            false => RayTable::read(&self.rays)?,
-        };
-        table
-            .warnings
-            .iter()
-            .for_each(|warning| warn(format!("{}: {warning}", self.rays.display())));
+        let mut rays = Vec::new();
+        read_table(&self.rays, &self.output, |reader, name| {
+            let table = RayTable::from_reader(reader, name)?;
+            rays = table.rays;
+            Ok(table.warnings)
+        })?;
         let input = Input::open(&self.input, &self.reading)?;
         let frame = input.frame();
         let geometry = input.into_geometry(&self.input[0], &frame, &self.tree, None)?;
@@ -61,16 +60,13 @@ impl Raycast {
             (true, false) => HitRows::All,
             (true, true) => HitRows::AllMarked,
         };
-        with_progress("casting", |progress| match &self.output {
-            Some(path) => Ok(write_whole(path, |out| {
-                write_hit_table(out, &*geometry, &table.rays, &frame, rows, progress)
-            })?),
-            None => {
-                // A bar would be drawn over the rows.
-                let progress = if stdout().is_terminal() { &|_| () } else { progress };
-                print(|out| write_hit_table(out, &*geometry, &table.rays, &frame, rows, progress))
-                    .map_err(Failure::other)
-            }
+        with_progress("casting", |progress| {
+            // A bar would be drawn over the rows.
+            let progress =
+                if self.output.is_none() && stdout().is_terminal() { &|_| () } else { progress };
+            write_table(self.output.as_ref(), |out| {
+                write_hit_table(out, &*geometry, &rays, &frame, rows, progress)
+            })
         })
     }
 }

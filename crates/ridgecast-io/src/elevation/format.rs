@@ -82,6 +82,16 @@ impl Format {
         Ok(map)
     }
 
+    /// A warning about a file that would change what is written to `path`.
+    pub fn stale_side_file(path: &Path) -> Option<String> {
+        let mask = links::beside(path, &links::appended(path, "msk"));
+        let stale = Auxiliary::overriding(path).or(mask)?;
+        Some(format!(
+            "{} belongs to an older file, and overrides the new one; remove it",
+            stale.display()
+        ))
+    }
+
     /// Writes the file, and those beside it that tell what it cannot. Returns a warning about what is lost.
     pub fn write(
         self,
@@ -104,13 +114,6 @@ impl Format {
         };
         files.add(path, |out| write(out, writing))?;
         let place = writing.heights.place();
-        let mask = links::beside(path, &links::appended(path, "msk"));
-        let stale = Auxiliary::overriding(path).or(mask).map(|stale| {
-            format!(
-                "{} belongs to an older file, and overrides the new one; remove it",
-                stale.display()
-            )
-        });
         match (self, &place.crs) {
             (Self::Raw16 | Self::Raw32 | Self::Mujoco, _) => {
                 files.add_text(
@@ -138,6 +141,6 @@ impl Format {
             }
             _ => {}
         }
-        Ok(stale)
+        Ok(Self::stale_side_file(path))
     }
 }

@@ -26,6 +26,11 @@ impl HeightMap {
         Self { heights, size, place: Place::default(), nodata: None, warnings: Vec::new() }
     }
 
+    /// Other values than heights, such as counts or hours, on the grid of a map in that place.
+    pub fn on_grid(values: Vec<f32>, size: [usize; 2], place: &Place) -> Self {
+        Self { place: place.without_heights(), ..Self::new(values, size) }
+    }
+
     /// For a map that has no cell size and would be steeper than any real ground at 1 m: a whole
     /// number of metres that gives it the slopes of mountains.
     pub fn plausible_cell_size(&self) -> Option<f64> {

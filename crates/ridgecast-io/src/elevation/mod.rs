@@ -22,6 +22,7 @@ mod png_image;
 mod raw;
 
 pub(crate) use format::Format;
+pub(crate) use geotiff::write_byte_tiff;
 pub use heights::Heights;
 pub(crate) use heights::RowOrder;
 use job::Reading;

@@ -1,6 +1,7 @@
 //! Writes heights and meshes. The extension, in any letter case, chooses the format.
 
 mod fitting;
+mod mask;
 mod meshes;
 mod options;
 mod placement;
@@ -9,6 +10,7 @@ mod rasters;
 mod reshape;
 mod tiling;
 
+pub use mask::{Mask, write_mask};
 pub use options::{HeightRange, WriteOptions, Written};
 pub use preset::Preset;
 

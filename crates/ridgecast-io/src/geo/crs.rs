@@ -124,7 +124,11 @@ impl Crs {
         self.linear_unit() == Some(1.0) && !self.is_stretched()
     }
 
-    fn is_stretched(&self) -> bool {
+    pub(crate) fn ellipsoid(&self) -> [f64; 2] {
+        self.0.ellipsoid
+    }
+
+    pub(crate) fn is_stretched(&self) -> bool {
         self.0.is_geographic || self.0.projection.as_ref().is_some_and(Projection::is_stretched)
     }
 

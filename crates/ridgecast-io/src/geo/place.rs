@@ -79,6 +79,11 @@ impl Place {
         Self { crs: self.crs.clone(), height_unit: self.height_unit, ..lattice.into() }
     }
 
+    /// For other values on the same grid.
+    pub(crate) fn without_heights(&self) -> Self {
+        Self { height_unit: self.height_unit.map(|_| HeightUnit::Metre), ..self.clone() }
+    }
+
     pub(crate) fn in_metres(&self, frame: &Frame) -> Self {
         match frame.scale() {
             [1.0, 1.0, _] => Self { height_unit: None, ..self.clone() },

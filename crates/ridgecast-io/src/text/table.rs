@@ -1,7 +1,10 @@
 //! Tables of numbers in named columns, with any common separator.
 
+use super::decode;
 use super::numbers::DecimalMark;
-use crate::error::{Fault, quoted};
+use crate::error::{Fault, FileError, quoted};
+use std::io::Read;
+use std::path::Path;
 
 /// A space stands for any run of spaces.
 const SEPARATORS: [u8; 5] = [b';', b'\t', b',', b'|', b' '];
@@ -11,8 +14,32 @@ const MOST_TITLE_LINES: usize = 100;
 /// A column's name first, then other names for it; all in lower case, letters and digits only.
 pub(crate) type Names = &'static [&'static str];
 
-/// A table whose first `required` columns must be there and filled.
-pub(crate) struct Table<'a, const N: usize> {
+/// Calls `take` with each row's numbers, and returns the warnings. The first `required` columns must be
+/// there and filled; another that is absent or empty is `None`. Without a header the columns come in their
+/// order, the optional ones only if that `is_evident`.
+pub(crate) fn read_table<const N: usize>(
+    mut reader: impl Read,
+    name: &Path,
+    columns: [Names; N],
+    required: usize,
+    is_evident: bool,
+    take: impl FnMut([Option<f64>; N]) -> Result<(), String>,
+) -> Result<Vec<String>, FileError> {
+    let read = || {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes)?;
+        let text = decode(bytes)?;
+        let table = Table::open(&text, columns, required, if is_evident { N } else { required })?;
+        table.for_each_row(take)?;
+        Ok(table
+            .ignored_columns()
+            .map(|name| format!("the column {} is not used", quoted(name)))
+            .collect())
+    };
+    read().map_err(|fault: Fault| fault.in_file(name))
+}
+
+struct Table<'a, const N: usize> {
     text: &'a str,
     columns: [Names; N],
     required: usize,
@@ -30,8 +57,13 @@ struct Layout<const N: usize> {
 }
 
 impl<'a, const N: usize> Table<'a, N> {
-    /// Finds the header below any titles. A table without one has its columns in the given order.
-    pub fn open(text: &'a str, columns: [Names; N], required: usize) -> Result<Self, Fault> {
+    /// Finds the header below any titles. A table without one has at most `most_unnamed` columns.
+    fn open(
+        text: &'a str,
+        columns: [Names; N],
+        required: usize,
+        most_unnamed: usize,
+    ) -> Result<Self, Fault> {
         let expected =
             columns[..required].iter().map(|names| names[0]).collect::<Vec<_>>().join(",");
         let mut doubtful = None;
@@ -60,11 +92,11 @@ impl<'a, const N: usize> Table<'a, N> {
                     return Ok(Self { text, columns, required, layout });
                 } else if is_comment(line) {
                     continue;
-                } else if numbers == filled && (required..=N).contains(&filled) {
+                } else if numbers == filled && (required..=most_unnamed).contains(&filled) {
                     let layout = Layout {
                         separator,
                         start,
-                        positions: std::array::from_fn(Some),
+                        positions: std::array::from_fn(|at| (at < most_unnamed).then_some(at)),
                         header: Vec::new(),
                     };
                     return doubtful.map_or(Ok(Self { text, columns, required, layout }), Err);
@@ -98,15 +130,14 @@ impl<'a, const N: usize> Table<'a, N> {
     }
 
     /// The named columns that are not read.
-    pub fn ignored_columns(&self) -> impl Iterator<Item = &str> {
+    fn ignored_columns(&self) -> impl Iterator<Item = &str> {
         let header = self.layout.header.iter().enumerate();
         header
             .filter(|(at, name)| !name.is_empty() && !self.layout.positions.contains(&Some(*at)))
             .map(|(_, name)| name.as_str())
     }
 
-    /// Calls `take` with each row's numbers; an optional column that is absent or empty is `None`.
-    pub fn for_each_row(
+    fn for_each_row(
         &self,
         mut take: impl FnMut([Option<f64>; N]) -> Result<(), String>,
     ) -> Result<(), Fault> {
@@ -115,7 +146,8 @@ impl<'a, const N: usize> Table<'a, N> {
             positions.map(|at| at.and_then(|at| row.get(at)).unwrap_or("").to_owned())
         });
         let mark = DecimalMark::infer(cells, if *separator == b';' { ',' } else { '.' });
-        let width = if header.is_empty() { N } else { header.len() };
+        let width =
+            if header.is_empty() { positions.iter().flatten().count() } else { header.len() };
 
         for (offset, row) in self.rows() {
             let fault = |cause: String| Fault::at(self.text, offset, cause);

@@ -14,3 +14,4 @@ mod write;
 
 pub(super) use read::read;
 pub(super) use write::write;
+pub(crate) use write::write_byte_tiff;

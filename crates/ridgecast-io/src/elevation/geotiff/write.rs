@@ -1,11 +1,11 @@
-//! Writes float32 strips as the rows arrive.
+//! Writes float32 strips as the rows arrive, or a mask as bytes.
 
 use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS};
 use crate::atomic::Output;
 use crate::elevation::Writing;
-use crate::geo::GeoKeys;
+use crate::geo::{GeoKeys, Place};
 use std::io;
-use tiff::encoder::colortype::Gray32Float;
+use tiff::encoder::colortype::{Gray8, Gray32Float};
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
@@ -21,10 +21,37 @@ pub(in crate::elevation) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -
         true => write_as::<TiffKindStandard>(out, writing),
         false => write_as::<TiffKindBig>(out, writing),
     };
-    written.map_err(|error| match error {
+    written.map_err(as_io_error)
+}
+
+/// The limit on a map's samples keeps this within a classic TIFF.
+pub(crate) fn write_byte_tiff(
+    out: &mut Output<'_>,
+    cells: &[Option<bool>],
+    [width, height]: [usize; 2],
+    place: &Place,
+) -> io::Result<()> {
+    let mut write = || {
+        let (mut encoder, rows) =
+            (TiffEncoder::new(&mut *out)?, SAMPLES_PER_STRIP.div_ceil(width).min(height));
+        let mut image = encoder.new_image::<Gray8>(width as u32, height as u32)?;
+        image.rows_per_strip(rows as u32)?;
+        write_tags(image.encoder(), place, height, Some(u8::MAX.into()))?;
+        for strip in cells.chunks(rows * width) {
+            image.write_strip(
+                &strip.iter().map(|cell| cell.map_or(u8::MAX, u8::from)).collect::<Vec<_>>(),
+            )?;
+        }
+        image.finish()
+    };
+    write().map_err(as_io_error)
+}
+
+fn as_io_error(error: TiffError) -> io::Error {
+    match error {
         TiffError::IoError(error) => error,
         other => io::Error::other(other),
-    })
+    }
 }
 
 fn write_as<K: TiffKind>(out: &mut Output<'_>, writing: &Writing<'_>) -> TiffResult<()> {
@@ -35,7 +62,7 @@ fn write_as<K: TiffKind>(out: &mut Output<'_>, writing: &Writing<'_>) -> TiffRes
     let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
     let mut image = encoder.new_image::<Gray32Float>(width as u32, height as u32)?;
     image.rows_per_strip(SAMPLES_PER_STRIP.div_ceil(width).min(height) as u32)?;
-    write_tags(image.encoder(), writing, nodata)?;
+    write_tags(image.encoder(), heights.place(), height, nodata)?;
     let mut strip = Vec::new();
     writing.for_each_row(|row| {
         strip.extend(
@@ -53,13 +80,13 @@ fn write_as<K: TiffKind>(out: &mut Output<'_>, writing: &Writing<'_>) -> TiffRes
 
 fn write_tags<K: TiffKind>(
     directory: &mut DirectoryEncoder<'_, &mut Output<'_>, K>,
-    writing: &Writing<'_>,
+    place: &Place,
+    rows: usize,
     nodata: Option<f32>,
 ) -> TiffResult<()> {
-    let (place, tag) = (writing.heights.place(), Tag::from_u16_exhaustive);
+    let tag = Tag::from_u16_exhaustive;
     if place.cell_size.or(place.south_west).is_some() {
-        let ([dx, dy], [west, north]) =
-            (place.lattice().cell_size(), place.corner(writing.heights.size()[1]));
+        let ([dx, dy], [west, north]) = (place.lattice().cell_size(), place.corner(rows));
         directory.write_tag(tag(PIXEL_SCALE), &[dx, dy, 0.0][..])?;
         directory.write_tag(tag(TIE_POINTS), &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
     }

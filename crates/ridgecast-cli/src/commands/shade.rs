@@ -1,0 +1,147 @@
+//! `ridgecast shade`.
+
+use crate::console::{note, with_progress};
+use crate::failure::Failure;
+use crate::files::has_extension;
+use crate::reading::InputFlags;
+use crate::sight::{EyeFlags, GROUND_HELP, Land, check_raster_outputs, write_result};
+use crate::tables::{end_row, write_table};
+use crate::values;
+use ridgecast_io::{HeightMap, parse_date, parse_time};
+use ridgecast_sight::{Locality, Overlay, SightOptions, Sun, horizon, sky_view, sun_hours, sunlit};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+/// Map shadows, hours of sun or the open sky, or list a point's horizon
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("job").required(true), after_help = "Examples:
+  ridgecast shade valley.tif --time '2026-12-21 15:30 Europe/Zurich' -o shadows.png
+  ridgecast shade valley.tif --hours 2026-12-21 -o hours.tif
+  ridgecast shade valley.tif --sky-view -o sky.tif
+  ridgecast shade N42E001.hgt --horizon 1.52,42.51")]
+pub struct Shade {
+    #[arg(required = true, help = GROUND_HELP)]
+    input: Vec<PathBuf>,
+    /// Write 1 for sun and 0 for shade, with the sun at these degrees; the bearing counts from the map's north
+    #[arg(long, value_name = "BEARING,ELEVATION", group = "job", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    sun: Option<[f64; 2]>,
+    /// The same at a date and time with its zone, as in '2026-06-21 14:30 +02:00'
+    #[arg(long, value_name = "TIME", group = "job", value_parser = parse_time)]
+    time: Option<SystemTime>,
+    /// Write the hours of sun on a date
+    #[arg(long, value_name = "DATE", group = "job", value_parser = parse_date)]
+    hours: Option<SystemTime>,
+    /// Write the sky-view factor, from 0 to 1
+    #[arg(long, group = "job")]
+    sky_view: bool,
+    /// Print the horizon around a point, as a table
+    #[arg(long, value_name = "X,Y", group = "job", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    horizon: Option<[f64; 2]>,
+    /// A raster (.tif, .asc, .npy, .exr, .r32) or a picture (.png); it may be given several times
+    #[arg(short, long, value_name = "FILE", required_unless_present = "horizon")]
+    output: Vec<PathBuf>,
+    /// Where on the Earth the map lies, in degrees [default: its centre]
+    #[arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    location: Option<[f64; 2]>,
+    /// The minutes between the shadows that --hours casts
+    #[arg(long, value_name = "MINUTES", default_value_t = 10.0, value_parser = values::positive, allow_hyphen_values = true)]
+    step: f64,
+    #[command(flatten)]
+    eye: EyeFlags,
+    /// The directions in which --horizon looks
+    #[arg(long, value_name = "N", default_value_t = 360, value_parser = clap::value_parser!(u32).range(1..=360_000))]
+    bearings: u32,
+    /// The metres that --horizon looks; a recipe needs it [default: the whole map]
+    #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
+    radius: Option<f64>,
+    #[command(flatten)]
+    reading: InputFlags,
+}
+
+impl Shade {
+    pub fn run(self) -> Result<(), Failure> {
+        let options = self.eye.options(|options| options.radius = self.radius)?;
+        if let Some(observer) = self.horizon {
+            return self.list_horizon(observer, &options);
+        } else if options != SightOptions::default() {
+            return Err(Failure::wrong_call(
+                "flags of sight, such as --observer-height and --radius, belong to --horizon; drop them",
+            ));
+        }
+        check_raster_outputs(&self.output)?;
+        let land = Land::open(&self.input, &self.reading, &self.output)?;
+        let (map, ground) = (land.map()?, land.ground()?);
+        let write = |result: Overlay<'_>| write_result(&self.output, &ground, result, &[]);
+        if self.sky_view {
+            return write(Overlay::Values(
+                &with_progress("looking", |progress| sky_view(&map, progress))?,
+                "sky view:",
+            ));
+        } else if let Some(date) = self.hours {
+            let locality = self.locality(&map)?;
+            let hours = with_progress("casting", |progress| {
+                sun_hours(&map, &locality, date, self.step, progress)
+            })?;
+            return write(Overlay::Values(&hours, "hours of sun:"));
+        }
+        let [bearing, elevation] = self.sun.unwrap_or_default();
+        let mut sun = Sun { bearing, elevation };
+        if let Some(time) = self.time {
+            sun = self.locality(&map)?.sun_at(time)?;
+            let night = if sun.elevation <= 0.0 { ", below the horizon" } else { "" };
+            note(format!("the sun stands at --sun {:.3},{:.3}{night}", sun.bearing, sun.elevation));
+        }
+        write(Overlay::Sunlight(&with_progress("casting", |progress| sunlit(&map, sun, progress))?))
+    }
+
+    fn locality(&self, map: &HeightMap) -> Result<Locality, Failure> {
+        self.location.map(Locality::new).transpose()?.or_else(|| Locality::of_map(map)).ok_or_else(
+            || {
+                Failure::wrong_call(format!(
+                    "{} does not say where on the Earth it lies; pass --location LON,LAT",
+                    self.input[0].display()
+                ))
+            },
+        )
+    }
+
+    fn list_horizon(&self, observer: [f64; 2], options: &SightOptions) -> Result<(), Failure> {
+        let is_raster = |path: &PathBuf| {
+            !has_extension(path, "csv") && check_raster_outputs(std::slice::from_ref(path)).is_ok()
+        };
+        if self.output.len() > 1 || self.output.iter().any(is_raster) {
+            return Err(Failure::wrong_call(
+                "a horizon is one table; write it to a .csv, or drop -o",
+            ));
+        }
+        let land = Land::open(&self.input, &self.reading, &self.output)?;
+        self.eye.warn_if_unused(&land);
+        let locality = match &land {
+            Land::Map(map) => Locality::of_map(map),
+            Land::World(_) if self.radius.is_some() => None,
+            Land::World(_) => {
+                return Err(Failure::wrong_call(
+                    "a recipe's terrain is endless; say how far to look with --radius M",
+                ));
+            }
+        };
+        let bearings: Vec<_> = (0..self.bearings)
+            .map(|number| f64::from(number) * 360.0 / f64::from(self.bearings))
+            .collect();
+        let points = horizon(&land.ground()?, observer, &bearings, options)
+            .map_err(|error| Failure::about(&self.input[0], error))?;
+        write_table(self.output.first(), |out| {
+            writeln!(out, "bearing,elevation,distance,x,y,z,true_bearing")?;
+            bearings.iter().zip(points).try_for_each(|(&bearing, top)| {
+                let cells = top.map_or([None; 5], |top| {
+                    [top.elevation, top.distance, top.point.x, top.point.y, top.point.z].map(Some)
+                });
+                write!(out, "{bearing}")?;
+                end_row(
+                    out,
+                    cells.into_iter().chain([locality.map(|place| place.true_bearing(bearing))]),
+                )
+            })
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! What the commands that look across the ground share: flags, their input, and their output.
+
+use crate::console::{note, warn};
+use crate::failure::Failure;
+use crate::files::{check_spared, has_extension};
+use crate::input::Input;
+use crate::reading::InputFlags;
+use crate::values;
+use crate::world::World;
+use crate::writing::{report, write};
+use ridgecast_io::{
+    HeightMap, Heights, PixelFormat, WriteOptions, is_mesh_file, write_mask, write_png,
+};
+use ridgecast_sight::{Ground, Overlay, Plot, SightOptions, plot_overlay};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+pub const GROUND_HELP: &str =
+    "A height map, its adjacent tiles or their folder, or a recipe (.toml)";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sight")]
+pub struct EyeFlags {
+    /// The metres of the eye above the ground
+    #[arg(long, value_name = "M", default_value_t = SightOptions::default().observer_height, value_parser = values::finite, allow_hyphen_values = true)]
+    observer_height: f64,
+    /// The share of the Earth's curvature that the air cancels; radio planners take 0.25 [default: 1/7]
+    #[arg(long, value_name = "K", value_parser = values::fraction, allow_hyphen_values = true)]
+    refraction: Option<f64>,
+    /// Take the Earth as flat, as it is for an input without a coordinate system
+    #[arg(long)]
+    flat: bool,
+}
+
+impl EyeFlags {
+    pub fn options(
+        &self,
+        complete: impl FnOnce(&mut SightOptions),
+    ) -> Result<SightOptions, Failure> {
+        let mut options = SightOptions::default();
+        (options.observer_height, options.is_flat) = (self.observer_height, self.flat);
+        options.refraction = self.refraction.unwrap_or(options.refraction);
+        complete(&mut options);
+        options.check()?;
+        Ok(options)
+    }
+
+    pub fn warn_if_unused(&self, land: &Land) {
+        let has_crs = matches!(land, Land::Map(map) if map.place.crs.is_some());
+        if self.refraction.is_some() && (self.flat || !has_crs) {
+            warn(
+                "the Earth is flat with --flat or without a coordinate system, so --refraction changes nothing",
+            );
+        }
+    }
+}
+
+/// An input that has one height at each position.
+pub enum Land {
+    Map(HeightMap),
+    World(Box<World>),
+}
+
+impl Land {
+    /// `outputs` must not replace it.
+    pub fn open<'a>(
+        paths: &[PathBuf],
+        flags: &InputFlags,
+        outputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+    ) -> Result<Self, Failure> {
+        for output in outputs.clone() {
+            paths.iter().try_for_each(|path| check_spared(path, "the input", output))?;
+        }
+        match Input::open(paths, flags)? {
+            Input::Map(map) => Ok(Self::Map(map)),
+            Input::Recipe(world) => {
+                outputs.into_iter().try_for_each(|output| world.check_output(output))?;
+                Ok(Self::World(world))
+            }
+            Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
+                "{} is not ground; give a height map or a recipe, or use raycast or scan",
+                paths[0].display()
+            ))),
+        }
+    }
+
+    pub fn ground(&self) -> Result<Ground<'_>, Failure> {
+        match self {
+            Self::Map(map) => Ok(Ground::of_map(map)?),
+            Self::World(world) => Ok(Ground::of_terrain(&world.terrain)),
+        }
+    }
+
+    /// Of a recipe, its window.
+    pub fn map(&self) -> Result<Cow<'_, HeightMap>, Failure> {
+        match self {
+            Self::Map(map) => Ok(Cow::Borrowed(map)),
+            Self::World(world) => Ok(Cow::Owned(world.heights()?.to_map()?)),
+        }
+    }
+}
+
+pub fn check_raster_outputs(paths: &[PathBuf]) -> Result<(), Failure> {
+    let is_refused =
+        |path: &&PathBuf| is_mesh_file(path) || WriteOptions::default().check(path).is_err();
+    paths.iter().find(is_refused).map_or(Ok(()), |path| {
+        Err(Failure::wrong_call(format!(
+            "{}: end the name in .tif, .asc, .npy, .exr or .r32 for a raster, or in .png for a picture",
+            path.display()
+        )))
+    })
+}
+
+/// A PNG gets a picture over the hillshade, and any other format the values.
+pub fn write_result(
+    paths: &[PathBuf],
+    ground: &Ground<'_>,
+    result: Overlay<'_>,
+    marks: &[[f64; 2]],
+) -> Result<(), Failure> {
+    paths.iter().try_for_each(|path| match result {
+        Overlay::Viewshed(mask) | Overlay::Sunlight(mask) if !has_extension(path, "png") => {
+            report(&write_mask(path, mask)?)
+        }
+        Overlay::Values(map, _) if !has_extension(path, "png") => {
+            write("writing", path, &Heights::of_map(map)?, &WriteOptions::default())
+        }
+        _ => write_plot(path, &plot_overlay(ground, result, marks)?),
+    })
+}
+
+pub fn write_plot(path: &Path, plot: &Plot) -> Result<(), Failure> {
+    write_png(path, plot.size, PixelFormat::Rgb8, plot.pixels.as_flattened())?;
+    note(format!("wrote {}: {}x{} pixels", path.display(), plot.size[0], plot.size[1]));
+    Ok(())
+}

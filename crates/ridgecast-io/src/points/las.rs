@@ -1,0 +1,80 @@
+//! LAS 1.4, with point format 6. What that has no field for goes into named extra bytes.
+
+use super::ScanPoint;
+use crate::atomic::Output;
+use crate::geo::{Crs, Frame};
+use las::point::Format;
+use las::{Builder, Header, Point, Transform, Vector, Vlr};
+use std::io::{self, Seek};
+
+/// In metres. 32 bits of these reach 214 km.
+const FINEST_STEP: f64 = 1e-4;
+
+/// Each name, with the specification's code of its type: a double, and signed integers of 32 bits.
+const EXTRAS: [(&str, u8); 4] = [("range", 10), ("ring", 6), ("column", 6), ("instance", 6)];
+const EXTRA_BYTES: u16 = 20;
+
+pub(super) fn write(
+    out: &mut Output<'_>,
+    points: &mut dyn Iterator<Item = ScanPoint>,
+    frame: &Frame,
+    crs: Option<&Crs>,
+) -> io::Result<u64> {
+    let mut hits = points.filter(|point| !point.range.is_nan()).peekable();
+    let first = hits.peek().map_or([0.0; 3], |point| point.position.to_array());
+    let mut header = empty_header(first, frame, crs).map_err(io::Error::other)?;
+    header.write_to(&mut *out).map_err(io::Error::other)?;
+    for ScanPoint { position, range, time, ring, column, instance } in hits {
+        let counts = [ring.into(), column, instance.unwrap_or(u32::MAX)].map(u32::to_le_bytes);
+        let point = Point {
+            x: position.x,
+            y: position.y,
+            z: position.z,
+            return_number: 1,
+            number_of_returns: 1,
+            gps_time: Some(time),
+            extra_bytes: [&range.to_le_bytes(), counts.as_flattened()].concat(),
+            ..Point::default()
+        };
+        header.add_point(&point);
+        let record = point.into_raw(header.transforms()).map_err(|_| {
+            io::Error::other(
+                "a LAS file's points must lie within 214 km of the first; write .ply or .npy",
+            )
+        })?;
+        record.write_to(&mut *out, header.point_format()).map_err(io::Error::other)?;
+    }
+    out.rewind()?;
+    header.write_to(&mut *out).map_err(io::Error::other)?;
+    Ok(header.number_of_points())
+}
+
+fn empty_header(first: [f64; 3], frame: &Frame, crs: Option<&Crs>) -> las::Result<Header> {
+    let mut builder = Builder::from((1, 4));
+    builder.point_format = Format { extra_bytes: EXTRA_BYTES, ..Format::new(6)? };
+    (builder.generating_software, builder.has_wkt_crs) = ("Ridgecast".into(), true);
+    // The same scan gives the same file on any day.
+    builder.date = None;
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let scale = 10f64.powi((FINEST_STEP / frame.scale()[axis]).log10().ceil() as i32);
+        Transform { scale, offset: (first[axis] / scale / 1e4).round() * 1e4 * scale }
+    });
+    builder.transforms = Vector { x, y, z };
+    let describe = |(name, kind): (&str, u8)| {
+        let mut descriptor = [0; 192];
+        descriptor[2] = kind;
+        descriptor[4..4 + name.len()].copy_from_slice(name.as_bytes());
+        descriptor
+    };
+    let record = |user: &str, record_id, data| Vlr {
+        user_id: user.into(),
+        record_id,
+        description: String::new(),
+        data,
+    };
+    builder.vlrs.push(record("LASF_Spec", 4, EXTRAS.map(describe).concat()));
+    builder.vlrs.extend(
+        crs.map(|crs| record("LASF_Projection", 2112, [crs.wkt().as_bytes(), &[0]].concat())),
+    );
+    builder.into_header()
+}

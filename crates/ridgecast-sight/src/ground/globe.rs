@@ -1,0 +1,78 @@
+//! Where the samples of a map in degrees or Mercator stand on their ellipsoid.
+
+use ridgecast::Vec3;
+use ridgecast_io::Place;
+use ridgecast_io::internals::{ellipsoid, is_cylindrical, longitude_and_latitude};
+
+pub(crate) struct Globe {
+    /// The sine and cosine of each column's longitude.
+    meridians: Vec<[f64; 2]>,
+    /// Each row's distances from the axis and from the equator's plane.
+    parallels: Vec<[f64; 2]>,
+    /// The square of the equatorial radius over the polar one.
+    oblateness: f64,
+    /// The radians between columns.
+    pub step: f64,
+}
+
+impl Globe {
+    /// `None` in a projection whose straight lines are as good as geodesics.
+    pub fn of(place: &Place, size: [usize; 2]) -> Option<Self> {
+        let crs =
+            place.crs.as_ref().filter(|crs| is_cylindrical(crs) && size[0].min(size[1]) >= 2)?;
+        let ([equatorial, polar], [column, row]) =
+            (ellipsoid(crs), size.map(|side| side as i64 / 2));
+        let angles = |index| longitude_and_latitude(crs, place.lattice().position(index));
+        let meridians =
+            (0..size[0] as i64).map(|x| Some(libm::sincos(angles([x, row])?[0]).into()));
+        let meridians: Vec<[f64; 2]> = meridians.collect::<Option<_>>()?;
+        let parallel = |y| {
+            let (sine, cosine) = libm::sincos(angles([column, y])?[1]);
+            let root = libm::hypot(equatorial * cosine, polar * sine);
+            Some([equatorial * equatorial * cosine / root, polar * polar * sine / root])
+        };
+        Some(Self {
+            step: libm::hypot(meridians[1][0] - meridians[0][0], meridians[1][1] - meridians[0][1]),
+            meridians,
+            parallels: (0..size[1] as i64).map(parallel).collect::<Option<_>>()?,
+            oblateness: (equatorial / polar).powi(2),
+        })
+    }
+
+    #[inline(always)]
+    pub fn meridian(&self, x: i64) -> [f64; 2] {
+        self.meridians
+            .get(x as usize)
+            .copied()
+            .unwrap_or_else(|| between(&self.meridians, x as f64))
+    }
+
+    #[inline(always)]
+    pub fn parallel(&self, y: i64) -> [f64; 2] {
+        self.parallels
+            .get(y as usize)
+            .copied()
+            .unwrap_or_else(|| between(&self.parallels, y as f64))
+    }
+
+    /// The sines and cosines of a spot's longitude and latitude.
+    pub fn directions(&self, [x, y]: [f64; 2]) -> [[f64; 2]; 2] {
+        let [across, up] = between(&self.parallels, y);
+        let length = libm::hypot(up * self.oblateness, across);
+        [between(&self.meridians, x), [up * self.oblateness / length, across / length]]
+    }
+
+    pub fn in_space(&self, [x, y]: [f64; 2]) -> Vec3 {
+        let ([sine, cosine], [across, up]) =
+            (between(&self.meridians, x), between(&self.parallels, y));
+        Vec3::new(across * cosine, across * sine, up)
+    }
+}
+
+/// Past its ends the table goes on in a straight line. No ground is there, so any smooth grid will do.
+#[cold]
+fn between(table: &[[f64; 2]], at: f64) -> [f64; 2] {
+    let first = (at as usize).min(table.len() - 2);
+    let share = at - first as f64;
+    [0, 1].map(|part| table[first][part] * (1.0 - share) + table[first + 1][part] * share)
+}

@@ -1,0 +1,87 @@
+//! The strip under a map: a scale of colours, and a ruler.
+
+use super::canvas::{Colour, INK, LETTER, Plot, label, mix, round_step};
+
+pub(super) const LEGEND_HEIGHT: usize = 44;
+pub(super) const LEAST_WIDTH: usize = 720;
+
+/// Violet through green to yellow. Brightness rises throughout.
+const COLOURS: [Colour; 5] =
+    [[85, 40, 150], [50, 105, 185], [30, 165, 160], [130, 210, 80], [255, 235, 50]];
+
+pub(super) struct Scale {
+    ends: [f64; 2],
+    step: f64,
+    /// Whether some values lie above it.
+    is_cut: bool,
+}
+
+impl Scale {
+    /// With round ends. A few extreme values must not leave the rest in one colour.
+    pub fn of(values: &[f32]) -> Self {
+        let known = values.iter().map(|&value| f64::from(value)).filter(|value| !value.is_nan());
+        let (least, most) = (
+            known.clone().reduce(f64::min).unwrap_or(0.0),
+            known.clone().reduce(f64::max).unwrap_or(1.0),
+        );
+        let mut some: Vec<_> = known.step_by(values.len() / 100_003 + 1).collect();
+        some.sort_by(f64::total_cmp);
+        let (usual, is_whole) = (
+            some.get(some.len() * 9 / 10).copied().unwrap_or(most),
+            some.iter().all(|value| value.fract() == 0.0),
+        );
+        let high = if !is_whole && usual > least && most - least > 2.0 * (usual - least) {
+            usual
+        } else {
+            most
+        };
+        let step = round_step(((high - least) / 20.0).max(if is_whole { 1.0 } else { 1e-6 }));
+        let low = (least / step).floor() * step;
+        let high = ((high / step).ceil() * step).max(low + step);
+        Self { ends: [low, high], step, is_cut: most > high }
+    }
+
+    pub fn colour(&self, value: f64) -> Colour {
+        let place = ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
+            * (COLOURS.len() - 1) as f64;
+        let below = (place as usize).min(COLOURS.len() - 2);
+        mix(COLOURS[below], COLOURS[below + 1], place - below as f64)
+    }
+
+    /// In the strip from `top` down. `as_shown` is what becomes of a colour on the map.
+    pub fn draw(
+        &self,
+        plot: &mut Plot,
+        top: usize,
+        caption: &str,
+        as_shown: impl Fn(Colour) -> Colour,
+    ) {
+        const LENGTH: usize = 140;
+        let [low, high] = self.ends;
+        let left = plot.write([12, top + 12], &format!("{caption} {}", label(low, self.step))) + 6;
+        for x in 0..=LENGTH {
+            plot.rectangle(
+                [left + x, top + 12],
+                [1, 20],
+                as_shown(self.colour(low + (high - low) * x as f64 / LENGTH as f64)),
+            );
+        }
+        plot.write(
+            [left + LENGTH + 6, top + 12],
+            &(label(high, self.step) + if self.is_cut { "+" } else { "" }),
+        );
+    }
+}
+
+/// At the right of the strip from `top` down. `pixel` is in metres.
+pub(super) fn draw_ruler(plot: &mut Plot, top: usize, pixel: f64) {
+    let metres = round_step(50.0 * pixel);
+    let text = if metres >= 1000.0 {
+        format!("{:.0} km", metres / 1000.0)
+    } else {
+        label(metres, metres) + " m"
+    };
+    let (length, right) = ((metres / pixel) as usize, plot.size[0] - 12);
+    plot.rectangle([right - length, top + 20], [length, 4], INK);
+    plot.write([(right - length - 6).saturating_sub(LETTER * text.len()), top + 12], &text);
+}

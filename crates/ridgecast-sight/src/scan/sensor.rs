@@ -1,0 +1,155 @@
+//! The beams of a sensor, in its own frame: x forward, y left and z up.
+
+use crate::error::{Error, check};
+use ridgecast::Vec3;
+
+/// The most beams in one scan.
+const MOST_BEAMS: usize = 1 << 24;
+
+/// Beams in rings of equally many columns. It sees from 0 to 100 m without noise, unless told otherwise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sensor {
+    pub(super) pattern: Pattern,
+    /// Columns, and rings.
+    pub(super) size: [usize; 2],
+    pub(super) range: [f64; 2],
+    pub(super) noise: f64,
+    pub(super) seed: u64,
+    pub(super) rate: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Pattern {
+    /// The sine and cosine of each column's azimuth, and of each ring's elevation.
+    Spinning {
+        azimuths: Vec<(f64, f64)>,
+        elevations: Vec<(f64, f64)>,
+    },
+    Probes {
+        spacing: f64,
+    },
+    /// With a pixel's side at a distance of 1.
+    Camera {
+        pixel: f64,
+    },
+}
+
+impl Sensor {
+    /// A spinning LiDAR with one ring for each elevation. Its columns turn counter-clockwise from straight
+    /// ahead. All angles are degrees.
+    ///
+    /// # Errors
+    /// If an angle is out of range, or there are no beams, over 65,536 rings or over 2^24 beams.
+    pub fn lidar(elevations: &[f64], azimuth_step: f64) -> Result<Self, Error> {
+        check("the azimuth step", azimuth_step, 1e-4..=360.0)?;
+        elevations.iter().try_for_each(|&degrees| check("an elevation", degrees, -90.0..=90.0))?;
+        let size = checked_size([(360.0 / azimuth_step - 1e-6).ceil() as usize, elevations.len()])?;
+        let turn = |degrees: f64| libm::sincos(degrees.to_radians());
+        let azimuths = (0..size[0]).map(|column| turn(column as f64 * azimuth_step)).collect();
+        Ok(Self::new(
+            Pattern::Spinning {
+                azimuths,
+                elevations: elevations.iter().copied().map(turn).collect(),
+            },
+            size,
+        ))
+    }
+
+    /// A level grid of probes that look straight down, centred on the sensor and turned with its heading.
+    /// Columns run forward, and rings from left to right.
+    ///
+    /// # Errors
+    /// If the spacing is not positive, or as [`lidar`](Self::lidar).
+    pub fn probes(size: [usize; 2], spacing: f64) -> Result<Self, Error> {
+        check("the spacing", spacing, 1e-9..=1e6)?;
+        Ok(Self::new(Pattern::Probes { spacing }, checked_size(size)?))
+    }
+
+    /// A pinhole camera that looks forward, with a horizontal field of view in degrees. Rings are its rows
+    /// from the top. A point's depth is its x in the sensor's frame.
+    ///
+    /// # Errors
+    /// If the angle is out of range, or as [`lidar`](Self::lidar).
+    pub fn depth_camera(size: [usize; 2], field_of_view: f64) -> Result<Self, Error> {
+        check("the field of view", field_of_view, 0.001..=179.0)?;
+        let pixel = 2.0 * libm::tan(field_of_view.to_radians() / 2.0) / size[0] as f64;
+        Ok(Self::new(Pattern::Camera { pixel }, checked_size(size)?))
+    }
+
+    fn new(pattern: Pattern, size: [usize; 2]) -> Self {
+        Self { pattern, size, range: [0.0, 100.0], noise: 0.0, seed: 0, rate: None }
+    }
+
+    /// Gives no point for a beam whose first hit is nearer or farther than these metres.
+    ///
+    /// # Errors
+    /// If they are negative, or out of order.
+    pub fn with_range(self, [nearest, farthest]: [f64; 2]) -> Result<Self, Error> {
+        check("the range", farthest, 0.0..=1e9)?;
+        check("the least range", nearest, 0.0..=farthest)?;
+        Ok(Self { range: [nearest, farthest], ..self })
+    }
+
+    /// Adds Gaussian noise of this standard deviation to each range. It depends only on the seed, the scan's
+    /// time and the beam.
+    ///
+    /// # Errors
+    /// If the deviation is negative.
+    pub fn with_noise(self, metres: f64, seed: u64) -> Result<Self, Error> {
+        check("the noise", metres, 0.0..=1e6)?;
+        Ok(Self { noise: metres, seed, ..self })
+    }
+
+    /// Scans this many times a second. A LiDAR's columns then fire one after another, each from its own pose.
+    ///
+    /// # Errors
+    /// If the rate is out of range.
+    pub fn with_rate(self, hertz: f64) -> Result<Self, Error> {
+        check("the rate", hertz, 1e-6..=1e6)?;
+        Ok(Self { rate: Some(hertz), ..self })
+    }
+
+    /// The number of columns, and of rings.
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    pub(crate) fn spins(&self) -> bool {
+        matches!(self.pattern, Pattern::Spinning { .. })
+    }
+
+    /// The seconds from one column to the next.
+    pub(super) fn column_delay(&self) -> Option<f64> {
+        self.rate.filter(|_| self.spins()).map(|hertz| 1.0 / (hertz * self.size[0] as f64))
+    }
+
+    /// The origin and the unit direction.
+    #[inline(always)]
+    pub(super) fn beam(&self, column: usize, ring: usize) -> [Vec3; 2] {
+        let from_centre =
+            |index: usize, axis: usize| index as f64 - (self.size[axis] - 1) as f64 / 2.0;
+        match &self.pattern {
+            Pattern::Spinning { azimuths, elevations } => {
+                let ((left, forward), (up, along)) = (azimuths[column], elevations[ring]);
+                [Vec3::ZERO, Vec3::new(forward * along, left * along, up)]
+            }
+            Pattern::Probes { spacing } => {
+                [Vec3::new(from_centre(column, 0), -from_centre(ring, 1), 0.0) * *spacing, -Vec3::Z]
+            }
+            Pattern::Camera { pixel } => [
+                Vec3::ZERO,
+                Vec3::new(1.0, -from_centre(column, 0) * pixel, -from_centre(ring, 1) * pixel)
+                    .normalize(),
+            ],
+        }
+    }
+}
+
+fn checked_size(size @ [columns, rings]: [usize; 2]) -> Result<[usize; 2], Error> {
+    match (1..=MOST_BEAMS).contains(&columns.saturating_mul(rings)) && rings <= 1 << 16 {
+        true => Ok(size),
+        false => Err(Error::InvalidOption(format!(
+            "the sensor has {rings} rings of {columns} beams; use 1 to {MOST_BEAMS} beams in at most 65536 rings"
+        ))),
+    }
+}
