@@ -64,3 +64,22 @@ def write_grid(name, values, south_west=(500015, 4000015), cell=(30, 30)):
     )
     rows = (" ".join(map(repr, row)) for row in np.nan_to_num(values, nan=-9999).tolist())
     Path(name).write_text(header + "\n".join(rows) + "\n")
+
+
+def facts_of(name):
+    return json.loads(run(f"gdalinfo -json {name}"))
+
+
+def seen_by_gdal(name):
+    """The heights with the north-west one first, that one's position, and the cell size."""
+    facts = facts_of(name)
+    bare = "-of ENVI -co INTERLEAVE=BSQ -ot Float64 -a_ullr 0 1 1 0 -a_srs EPSG:4326"
+    run(f"gdal_translate -q {bare} -b 1 -b mask {name} seen.dat")
+    values, mask = np.fromfile("seen.dat").reshape(2, *facts["size"][::-1])
+    band = facts["bands"][0]
+    values = np.where(mask == 0, np.nan, values * band.get("scale", 1) + band.get("offset", 0))
+    x, dx, _, y, _, dy = facts["geoTransform"]
+    west = min(x, x + dx * values.shape[1]) + abs(dx) / 2
+    north = max(y, y + dy * values.shape[0]) - abs(dy) / 2
+    values = values[:: 1 if dy < 0 else -1, :: 1 if dx > 0 else -1]
+    return values.astype(np.float32), [west, north], [abs(dx), abs(dy)]

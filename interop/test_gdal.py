@@ -1,12 +1,21 @@
 """What GDAL writes reads alike here, and what is written here reads alike in GDAL."""
 
-import json
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import heights, info, lopsided, refusal, ridgecast, run, write_grid
+from programs import (
+    facts_of,
+    heights,
+    info,
+    lopsided,
+    refusal,
+    ridgecast,
+    run,
+    seen_by_gdal,
+    write_grid,
+)
 
 TILED = "-co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16"
 BIG_ENDIAN = "-co ENDIANNESS=BIG"
@@ -79,25 +88,6 @@ SYSTEMS = [
     ("'+proj=longlat +R=3396190'", (137, -5), 0.001),
     ("'+proj=eqc +R=1737400'", (3e5, 1e6), 59),
 ]
-
-
-def facts_of(name):
-    return json.loads(run(f"gdalinfo -json {name}"))
-
-
-def seen_by_gdal(name):
-    """The heights with the north-west one first, that one's position, and the cell size."""
-    facts = facts_of(name)
-    bare = "-of ENVI -co INTERLEAVE=BSQ -ot Float64 -a_ullr 0 1 1 0 -a_srs EPSG:4326"
-    run(f"gdal_translate -q {bare} -b 1 -b mask {name} seen.dat")
-    values, mask = np.fromfile("seen.dat").reshape(2, *facts["size"][::-1])
-    band = facts["bands"][0]
-    values = np.where(mask == 0, np.nan, values * band.get("scale", 1) + band.get("offset", 0))
-    x, dx, _, y, _, dy = facts["geoTransform"]
-    west = min(x, x + dx * values.shape[1]) + abs(dx) / 2
-    north = max(y, y + dy * values.shape[0]) - abs(dy) / 2
-    values = values[:: 1 if dy < 0 else -1, :: 1 if dx > 0 else -1]
-    return values.astype(np.float32), [west, north], [abs(dx), abs(dy)]
 
 
 def assert_alike(ours, theirs):

@@ -55,7 +55,7 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
 }
 
 impl Stage<HeightField> {
-    fn in_every_form<'a>(&self, embree: &'a Embree) -> Vec<Built<'a>> {
+    pub fn in_every_form<'a>(&self, embree: &'a Embree) -> Vec<Built<'a>> {
         let settings = [Form::Triangles, Form::Quads, Form::Grid]
             .map(|form| [(form, Quality::Medium), (form, Quality::High)]);
         settings

@@ -9,3 +9,4 @@ pub mod fractal;
 pub mod mesh;
 mod rays;
 mod scatter;
+pub mod sight;

@@ -26,48 +26,28 @@ impl<G: Geometry> Stage<G> {
         let mut hits = Vec::new();
         geometry.cast_rays(rays, &mut hits);
 
-        let mut names = vec![String::new()];
-        let mut contestants: Vec<Contestant<'_>> = vec![Box::new(|| match is_batch {
+        let ours = || match is_batch {
             true => cpu_seconds(|| geometry.cast_rays(rays, &mut hits)),
             false => time_singly(geometry, rays, kind),
-        })];
-        let mut rivals: Vec<(String, Contestant<'_>)> = Vec::new();
+        };
+        let mut rivals: Vec<Rival<'_>> = Vec::new();
         for form in forms {
-            rivals.push((
-                form.0.name.clone(),
-                Box::new(move || match kind.asks_for_any_hit() {
-                    true => {
-                        cpu_seconds(|| singles.iter().filter(|ray| form.is_occluded(ray)).count())
-                    }
-                    false => time_packets(form, singles, false),
-                }),
-            ));
-            for coherent in [false, true]
-                .into_iter()
-                .filter(|&coherent| is_batch && (!coherent || kind == RayKind::PrimaryBlocks))
-            {
-                let name = |lanes| {
-                    format!(
-                        "{}, {lanes} wide{}",
-                        form.0.name,
-                        if coherent { ", coherent" } else { "" }
-                    )
-                };
-                rivals.push((name(8), Box::new(move || time_packets(form, eights, coherent))));
-                rivals.push((name(16), Box::new(move || time_packets(form, sixteens, coherent))));
+            let any_hit =
+                move || cpu_seconds(|| singles.iter().filter(|ray| form.is_occluded(ray)).count());
+            rivals.push(match kind.asks_for_any_hit() {
+                true => (form.0.name.clone(), Box::new(any_hit)),
+                false => single_rival(form, singles),
+            });
+            if is_batch {
+                rivals.extend(packet_rivals(
+                    form,
+                    eights,
+                    sixteens,
+                    kind == RayKind::PrimaryBlocks,
+                ));
             }
         }
-        // One heat for every setting of Embree's; those within a quarter of the best go on.
-        let heats: Vec<f64> = rivals.iter_mut().map(|(_, rival)| rival()).collect();
-        let best_heat = heats.iter().copied().fold(f64::INFINITY, f64::min);
-        for ((name, rival), _) in
-            rivals.into_iter().zip(heats).filter(|(_, heat)| *heat <= 1.25 * best_heat)
-        {
-            names.push(name);
-            contestants.push(rival);
-        }
-        let seconds = race(&mut contestants);
-        drop(contestants);
+        let (ours, (peer, theirs)) = race_the_best(Box::new(ours), rivals);
 
         assert!(
             rays.iter().zip(&hits).all(|(ray, hit)| geometry.cast_ray(ray) == *hit),
@@ -80,11 +60,8 @@ impl<G: Geometry> Stage<G> {
             false => forms[0].intersect(ray, false)[0],
         });
         self.compare(rays, kind, &forms[0].0.name, distances);
-        let best = (1..seconds.len())
-            .min_by(|&a, &b| seconds[a].total_cmp(&seconds[b]))
-            .expect("the best heat goes on");
-        let rate = |contestant: usize| rays.len() as f64 / seconds[contestant] / 1e6;
-        report.record(id, self.name, Unit::Rate("M rays/s"), rate(0), (&names[best], rate(best)));
+        let rate = |seconds: f64| rays.len() as f64 / seconds / 1e6;
+        report.record(id, self.name, Unit::Rate("M rays/s"), rate(ours), (&peer, rate(theirs)));
     }
 
     pub fn check_sample(&self, rays: &[Ray]) {
@@ -117,6 +94,46 @@ impl<G: Geometry> Stage<G> {
         }
         eprintln!("  {hit_count} of {} rays hit; {peer} differs on {differing}", rays.len());
     }
+}
+
+/// One setting of Embree's, with its name.
+pub type Rival<'a> = (String, Contestant<'a>);
+
+pub fn single_rival<'a>(form: &'a Built<'_>, rays: &'a [Rays<1>]) -> Rival<'a> {
+    (form.0.name.clone(), Box::new(move || time_packets(form, rays, false)))
+}
+
+pub fn packet_rivals<'a>(
+    form: &'a Built<'_>,
+    eights: &'a [Rays<8>],
+    sixteens: &'a [Rays<16>],
+    may_cohere: bool,
+) -> std::vec::IntoIter<Rival<'a>> {
+    let mut rivals: Vec<Rival<'a>> = Vec::new();
+    for coherent in [false, true].into_iter().filter(|&coherent| may_cohere || !coherent) {
+        let name = |lanes| {
+            format!("{}, {lanes} wide{}", form.0.name, if coherent { ", coherent" } else { "" })
+        };
+        rivals.push((name(8), Box::new(move || time_packets(form, eights, coherent))));
+        rivals.push((name(16), Box::new(move || time_packets(form, sixteens, coherent))));
+    }
+    rivals.into_iter()
+}
+
+/// Our seconds, and the name and seconds of the fastest rival. All run one heat, and those within a quarter
+/// of the best go on.
+pub fn race_the_best<'a>(ours: Contestant<'a>, mut rivals: Vec<Rival<'a>>) -> (f64, (String, f64)) {
+    let heats: Vec<f64> = rivals.iter_mut().map(|(_, rival)| rival()).collect();
+    let best_heat = heats.iter().copied().fold(f64::INFINITY, f64::min);
+    let finalists = rivals.into_iter().zip(heats).filter(|(_, heat)| *heat <= 1.25 * best_heat);
+    let (names, mut contestants): (Vec<_>, Vec<_>) = finalists.map(|(rival, _)| rival).unzip();
+    contestants.insert(0, ours);
+    let seconds = race(&mut contestants);
+    let best = names
+        .into_iter()
+        .zip(seconds[1..].iter().copied())
+        .min_by(|one, other| one.1.total_cmp(&other.1));
+    (seconds[0], best.expect("the best heat goes on"))
 }
 
 fn time_packets<const LANES: usize>(

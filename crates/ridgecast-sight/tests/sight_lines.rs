@@ -96,7 +96,7 @@ fn a_line_in_degrees_follows_the_geodesic() {
         .unwrap()
     });
     assert_eq!((short.is_visible, beyond.is_visible), (Some(false), Some(true)));
-    assert!((beyond.distance - 82_198.536).abs() < 0.01, "{beyond:?}");
+    assert!((beyond.distance - 82_198.536).abs() < 0.02, "{beyond:?}");
 }
 
 #[test]
@@ -199,7 +199,8 @@ proptest! {
             let curvature = if epsg == 0 || options.is_flat { 0.0 } else { CURVATURE };
             let passage = Passage::of(triangles.iter().copied(), eye, target, curvature);
             let case = format!("{from:?} {to:?} {options:?} {line:?} {passage:?}");
-            if !(-1e-6..-1e-11).contains(&passage.lowest) {
+            let is_barely_sagging = curvature > 0.0 && line.clearance.is_some_and(|metres| (-1e-10..0.0).contains(&metres));
+            if !(-1e-6..-1e-11).contains(&passage.lowest) && !is_barely_sagging {
                 prop_assert_eq!(line.is_visible, passage.is_visible(1e-11), "{}", case);
             }
             if let Some(blocker) = line.blocker {

@@ -1,6 +1,8 @@
 //! How far a sagging line passes above a profile.
 
-use super::track::{Station, Stretch};
+use super::track::{Station, Stretch, Track};
+use crate::ground::Samples;
+use std::ops::ControlFlow;
 
 /// A sight line over its track. Shares run from 0 at the eye to 1 at the target.
 #[derive(Clone, Copy)]
@@ -26,7 +28,25 @@ impl Chord {
         self.rise - self.drop * (1.0 - 2.0 * share) - stretch.slope()
     }
 
-    pub fn lowest_over(&self, stretch: &Stretch) -> Station {
+    /// Where the line is deepest in a stretch, if it more than touches it.
+    pub fn dip_into(&self, stretch: &Stretch, track: &Track<'_, impl Samples>) -> Option<Station> {
+        let lenient = Self { rise: self.rise + track.tolerance(), ..*self };
+        Some(lenient.lowest_over(stretch))
+            .filter(|&lowest| lowest.share > track.sliver && lenient.above(lowest) < 0.0)
+    }
+
+    /// Whether the line is blocked, and if not, whether it crosses a hole.
+    pub fn follow(&self, track: &Track<'_, impl Samples>) -> (bool, bool) {
+        let (mut is_blocked, mut crosses_hole) = (false, false);
+        track.walk(|stretch| {
+            crosses_hole |= stretch.is_none();
+            is_blocked = stretch.is_some_and(|stretch| self.dip_into(&stretch, track).is_some());
+            if is_blocked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        (is_blocked, crosses_hole)
+    }
+
+    fn lowest_over(&self, stretch: &Stretch) -> Station {
         let has_length = stretch.far.share > stretch.near.share;
         match has_length.then(|| self.gain(stretch, 0.0)) {
             Some(gain) if self.drop > 0.0 => stretch.at(-gain / (2.0 * self.drop)),

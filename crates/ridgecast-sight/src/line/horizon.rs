@@ -68,7 +68,7 @@ pub fn horizon(
         }
         Ok(with_samples!(ground, samples => {
             let track = Track::new(samples, &eye, far_spot(metres));
-            let skyline = track.skyline(0.0, f64::INFINITY);
+            let skyline = track.skyline(0.0);
             let within = |share: f64| eye.spot_of(track.toward.map(|whole| whole * share));
             skyline.top.map(|top| HorizonPoint {
                 elevation: libm::atan2(skyline.reach, track.length).to_degrees(),

@@ -138,7 +138,6 @@ pub(crate) fn judge<S: Samples>(
     if chord.rise.is_nan() {
         return SightLine { distance: track.length, ..SightLine::UNKNOWN };
     }
-    let lenient = Chord { rise: chord.rise + track.tolerance(), ..chord };
     let mut dips = Dips::new(chord, track.tolerance(), track.sliver);
     let (mut nearest_dip, mut deepest) = (None, 0.0f64);
     let (mut crosses_hole, mut tightest) = (false, f64::INFINITY);
@@ -146,8 +145,7 @@ pub(crate) fn judge<S: Samples>(
         dips.add(stretch);
         crosses_hole |= stretch.is_none();
         if let Some(stretch) = stretch {
-            let lowest = lenient.lowest_over(&stretch);
-            if lowest.share > track.sliver && lenient.above(lowest) < 0.0 {
+            if let Some(lowest) = chord.dip_into(&stretch, track) {
                 (nearest_dip, deepest) =
                     (Some((stretch, lowest)), deepest.min(chord.above(lowest)));
             }

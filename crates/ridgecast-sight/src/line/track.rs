@@ -123,8 +123,8 @@ impl<'a, S: Samples> Track<'a, S> {
         _ = visit(None);
     }
 
-    /// Looks from the target back to the share `until`, and stops early at anything above `enough`.
-    pub fn skyline(&self, until: f64, enough: f64) -> Skyline {
+    /// Looks from the target back to the share `until`.
+    pub fn skyline(&self, until: f64) -> Skyline {
         let mut skyline = Skyline { reach: f64::NEG_INFINITY, top: None, crosses_hole: false };
         self.walk(|stretch| {
             let Some(stretch @ Stretch { near, far }) = stretch else {
@@ -143,12 +143,12 @@ impl<'a, S: Samples> Track<'a, S> {
             let (width, headroom) =
                 (far.share - near.share, far.rise * near.share - near.rise * far.share);
             let bulge = self.drop * width;
-            if bulge * near.share * near.share < headroom
+            if bulge * near.share * near.share <= headroom
                 && headroom < bulge * far.share * far.share
             {
-                take(stretch.at((headroom / bulge).sqrt()));
+                take(stretch.at((headroom / bulge).sqrt().max(2.0 * self.sliver)));
             }
-            match near.share <= until || skyline.reach > enough {
+            match near.share <= until {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             }
@@ -158,8 +158,11 @@ impl<'a, S: Samples> Track<'a, S> {
 
     fn clipped(&self, whole: Stretch) -> Stretch {
         let near = whole.at(0.0);
-        let share = if near.share <= self.sliver { 0.0 } else { near.share };
-        Stretch { near: Station { share, ..near }, far: whole.at(1.0) }
+        let under_eye = Station { share: 0.0, rise: near.rise.min(0.0) };
+        Stretch {
+            near: if near.share <= self.sliver { under_eye } else { near },
+            far: whole.at(1.0),
+        }
     }
 
     /// Whether the line runs along an edge, or through a corner, of ground on its left.

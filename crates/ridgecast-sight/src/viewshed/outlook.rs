@@ -3,7 +3,7 @@
 use super::blocks::Blocks;
 use crate::error::Error;
 use crate::ground::{Grid, Ground, Index, Samples};
-use crate::line::{Eye, SightOptions, Skyline, Track};
+use crate::line::{Chord, Eye, SightOptions, Skyline, TOUCH, Track};
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 /// One for each sample of the window, north row first. Threads may give the same answer twice.
@@ -42,6 +42,10 @@ impl Outlook<'_> {
             Answers::Visibility(cells) => cells[number]
                 .store(if crosses_hole || needed.is_nan() { UNKNOWN } else { VISIBLE }, Relaxed),
             Answers::LeastHeight(cells) => {
+                // A sight line to that height must pass, though it rounds in its own way.
+                let margin =
+                    64.0 * TOUCH * self.eye.distance_squared(self.eye.chart([x, y])).sqrt();
+                let needed = if needed > 0.0 { needed + margin } else { needed };
                 let rounded = if crosses_hole { f32::NAN } else { needed as f32 };
                 let enough = if f64::from(rounded) < needed { rounded.next_up() } else { rounded };
                 cells[number].store(enough.to_bits(), Relaxed);
@@ -54,14 +58,22 @@ impl Outlook<'_> {
     pub fn trace(&self, index: Index, until: f64) -> (f64, bool) {
         let track = Track::new(self.grid, &self.eye, index.map(|at| at as f64));
         let floor = self.grid.height(index) - self.eye.height - track.drop + track.tolerance();
-        let enough = if self.wants_heights() { f64::INFINITY } else { floor + self.target_height };
-        let Skyline { reach, crosses_hole, .. } = track.skyline(until, enough);
+        let Skyline { reach, crosses_hole, .. } = track.skyline(until);
         ((reach - floor).max(0.0), crosses_hole)
     }
 
     pub fn settle_by_tracing(&self, index: Index) {
-        let (needed, crosses_hole) =
-            if self.grid.has_corner(index) { self.trace(index, 0.0) } else { (f64::NAN, false) };
+        let (needed, crosses_hole) = if !self.grid.has_corner(index) {
+            (f64::NAN, false)
+        } else if self.wants_heights() {
+            self.trace(index, 0.0)
+        } else {
+            // The very sums of a single sight line, so that rounding cannot part the two.
+            let track = Track::new(self.grid, &self.eye, index.map(|at| at as f64));
+            let rise = self.grid.height(index) - self.eye.height + self.target_height;
+            let (is_blocked, crosses_hole) = Chord { rise, drop: track.drop }.follow(&track);
+            (if is_blocked { f64::INFINITY } else { 0.0 }, crosses_hole)
+        };
         self.answer(index, needed, crosses_hole);
     }
 

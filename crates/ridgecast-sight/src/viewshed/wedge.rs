@@ -276,7 +276,7 @@ impl<'a> Wedge<'a> {
                 (low, high) = (larger(low, last_cells), larger(high, last_cells));
             }
             let is_sure = match wants_heights {
-                true => high == 0.0 || low > 0.0 && high - low <= 2.0 * SHARPNESS * distance,
+                true => high == 0.0 || low > 0.0 && high - low <= 1.9 * SHARPNESS * distance,
                 false => high <= outlook.target_height || low > outlook.target_height,
             };
             match self.backdrop.voids.cover(direction).filter(|_| is_sure) {

@@ -1,5 +1,8 @@
 //! The commands as a user calls them.
 
+mod files;
+mod sight;
+
 use serde_json::{Value, json};
 use std::process::{Command, Output};
 
@@ -27,6 +30,16 @@ impl Folder {
 
     fn write(&self, name: &str, text: &str) {
         std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, arguments: &str, status: i32, expected: &str) {
+        let output = self.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && message.contains(expected),
+            "{arguments}: {message}"
+        );
     }
 
     fn info(&self, name: &str) -> Value {
@@ -222,12 +235,7 @@ fn faults_with_meshes_have_their_status_and_leave_no_picture() {
         ("bvh ridge.asc", 1, "use .obj"),
         ("convert tent.obj -o a.npy", 2, "is a mesh"),
     ] {
-        let output = folder.command(arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status) && message.contains(expected),
-            "{arguments}: {message}"
-        );
+        folder.assert_refused(arguments, status, expected);
     }
     assert!(!folder.0.path().join("ridgecast.png").exists());
     folder.run("render tent.obj --mode cost --image-size 16x9");
