@@ -12,7 +12,7 @@ use ridgecast::{Geometry, HeightField, Lattice, Pose, Ray, Recipe, Terrain, Vec3
 use ridgecast_io::{
     Crs, HeightMap, Heights, ReadOptions, WriteOptions, read_height_map, write_heights,
 };
-use ridgecast_sight::{Ground, ScanOptions, Sensor, SightOptions, scan, sight_line};
+use ridgecast_sight::{Ground, ScanOptions, Sensor, SightOptions, Surroundings, scan, sight_line};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use testkit::Random;
@@ -21,17 +21,18 @@ use testkit::ground::triangles_of;
 const SIDE: usize = 4097;
 
 pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
+    // Embree comes first, since it needs a newer C++ library than GDAL would load.
+    let embree = report.wants_some("sight.lidar").then(Embree::load).transpose();
+    if let Ok(Some(embree)) = &embree {
+        lidar(report, embree, "generated", generated_field()?)?;
+        if let Some(data) = data {
+            lidar(report, embree, "bigtujunga", big_tujunga(data)?)?;
+        }
+    }
     if report.wants("sight.viewshed") {
         viewsheds(report)?;
     }
-    if report.wants("sight.lidar") {
-        let embree = Embree::load()?;
-        lidar(report, &embree, "generated", generated_field()?)?;
-        if let Some(data) = data {
-            lidar(report, &embree, "bigtujunga", big_tujunga(data)?)?;
-        }
-    }
-    Ok(())
+    embree.map(drop)
 }
 
 /// Whole processes, on all cores.
@@ -189,32 +190,39 @@ fn lidar(
 
     let (mut options, mut points) = (ScanOptions::default(), Vec::new());
     options.keeps_misses = true;
-    let ours = || {
-        cpu_seconds(|| {
-            poses.iter().try_for_each(|pose| {
-                scan(&stage.geometry, &sensor, pose, 0.0, &options, &mut points)
+    // As a `dyn Geometry` it is scanned ray by ray, as meshes and scenes are, and as it is from a moving sensor.
+    let ways: [(_, Surroundings<'_>); 2] = [
+        ("sight.lidar.ground", (&stage.geometry).into()),
+        ("sight.lidar.rays", (&stage.geometry as &dyn Geometry).into()),
+    ];
+    for (id, ground) in ways.into_iter().filter(|(id, _)| report.wants(id)).collect::<Vec<_>>() {
+        let ours = || {
+            cpu_seconds(|| {
+                poses
+                    .iter()
+                    .try_for_each(|pose| scan(ground, &sensor, pose, 0.0, &options, &mut points))
             })
-        })
-    };
-    let rivals = forms.iter().flat_map(|form| {
-        packet_rivals(form, &eights, &sixteens, true).chain([single_rival(form, &singles)])
-    });
-    let (seconds, (peer, theirs)) = race_the_best(Box::new(ours), rivals.collect());
-    for (point, ray) in points.iter().zip(&rays[rays.len() - points.len()..]) {
-        assert!(
-            stage
-                .geometry
-                .cast_ray(ray)
-                .map_or(point.range.is_nan(), |hit| (hit.distance - point.range).abs() < 1e-6)
+        };
+        let rivals = forms.iter().flat_map(|form| {
+            packet_rivals(form, &eights, &sixteens, true).chain([single_rival(form, &singles)])
+        });
+        let (seconds, (peer, theirs)) = race_the_best(Box::new(ours), rivals.collect());
+        for (point, ray) in points.iter().zip(&rays[rays.len() - points.len()..]) {
+            assert!(
+                stage
+                    .geometry
+                    .cast_ray(ray)
+                    .map_or(point.range.is_nan(), |hit| (hit.distance - point.range).abs() < 1e-6)
+            );
+        }
+        report.record(
+            id,
+            name,
+            Unit::Rate("scans/s"),
+            POSES as f64 / seconds,
+            (&peer, POSES as f64 / theirs),
         );
     }
     stage.check_sample(&rays);
-    report.record(
-        "sight.lidar",
-        name,
-        Unit::Rate("scans/s"),
-        POSES as f64 / seconds,
-        (&peer, POSES as f64 / theirs),
-    );
     Ok(())
 }

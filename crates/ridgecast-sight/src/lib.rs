@@ -22,6 +22,7 @@ mod progress;
 mod render;
 mod scan;
 mod shade;
+mod sweep;
 mod viewshed;
 
 pub use error::Error;
@@ -31,6 +32,6 @@ pub use line::{
 };
 pub use plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
 pub use render::{MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render};
-pub use scan::{ScanOptions, Sensor, Trajectory, scan, scan_times};
+pub use scan::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};
 pub use shade::{Locality, Sun, sky_view, sun_hours, sunlit};
 pub use viewshed::{count_observers, least_visible_height, viewshed};

@@ -1,11 +1,17 @@
 //! Sensors give what single rays would.
 
-use ridgecast::{Convex, Geometry, HeightField, Instance, Pose, Ray, Recipe, Scene, Terrain, Vec3};
-use ridgecast_io::ScanPoint;
-use ridgecast_sight::{ScanOptions, Sensor, Trajectory, scan, scan_times};
+mod common;
 
-fn points_of(
-    geometry: &dyn Geometry,
+use proptest::prelude::*;
+use ridgecast::{
+    Convex, Geometry, HeightField, Instance, Pose, QueryOptions, Ray, Recipe, Scene, Terrain, Vec3,
+};
+use ridgecast_io::ScanPoint;
+use ridgecast_sight::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};
+use testkit::{Random, seeded};
+
+fn points_of<'a>(
+    geometry: impl Into<Surroundings<'a>>,
     sensor: &Sensor,
     path: impl Into<Trajectory>,
     set: impl FnOnce(&mut ScanOptions<'_>),
@@ -68,7 +74,7 @@ fn a_sensor_can_look_through_its_own_body() {
     let lidar = Sensor::lidar(&[-30.0], 90.0).unwrap();
     let [own, past] = [9, 3].map(|group| {
         points_of(&scene, &lidar, pose, |options| {
-            options.query = options.query.excluding_group(group)
+            options.query = Some(QueryOptions::default().excluding_group(group))
         })
     });
     assert!(own.len() == 4 && own.iter().all(|point| point.instance == Some(1)));
@@ -149,4 +155,29 @@ fn probes_stay_level_and_a_camera_has_its_top_row_first() {
     assert!(
         Sensor::depth_camera([1 << 13, 1 << 12], 90.0).is_err() && Sensor::lidar(&[], 1.0).is_err()
     );
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn a_standing_lidar_on_ground_gives_what_its_rays_do(seed: u64) {
+        let mut random = Random::new(seed);
+        let map = common::random_map(&mut random, 40, 0);
+        let ([x, y], cell) = (common::random_position(&mut random, &map), map.place.lattice().cell_size()[0]);
+        let (field, x) = (map.into_field().unwrap(), x - cell * random.pick(&[0.0, 0.0, 0.0, 9.0]));
+        let z = field.height_at([x, y]).unwrap_or(9.0) + cell * random.pick(&[0.0, 0.05, 0.05, 2.0, -1.0]);
+        let tilt = random.pick(&[0.0, 10.0, 180.0]);
+        let pose = Pose::from_degrees([(); 3].map(|()| tilt * random.real(-1.0..1.0)), [x, y, z]).unwrap();
+        let mut elevations: Vec<_> = (0..random.integer(1..=12)).map(|_| random.real(-90.0..30.0)).collect();
+        elevations.push(random.pick(&[-90.0, -45.0, 0.0, 90.0]));
+        let lidar = Sensor::lidar(&elevations, random.pick(&[0.7, 1.0, 45.0, 170.0])).unwrap();
+        let lidar = lidar.with_range([0.0, cell * random.real(0.3..60.0)]).unwrap();
+        let [fast, cast] = [(&field).into(), (&field as &dyn Geometry).into()]
+            .map(|ground: Surroundings<'_>| points_of(ground, &lidar, pose, |options| options.keeps_misses = true));
+        for (fast, cast) in fast.iter().zip(cast) {
+            let error = (fast.position - cast.position).length() + (fast.range - cast.range).abs();
+            prop_assert!(error < 1e-7 * cell || fast.range.is_nan() && cast.range.is_nan(), "{fast:?} {cast:?}");
+        }
+    }
 }

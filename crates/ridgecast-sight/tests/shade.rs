@@ -4,8 +4,8 @@ mod common;
 
 use common::{map_of, positions, random_map, triangles};
 use proptest::prelude::*;
-use ridgecast::{Lattice, Vec3};
-use ridgecast_io::{parse_date, parse_time};
+use ridgecast::{Geometry, Lattice, Ray, Recipe, Terrain, Vec3};
+use ridgecast_io::{Heights, parse_date, parse_time};
 use ridgecast_sight::{Ground, Locality, SightOptions, Sun, horizon, sky_view, sun_hours, sunlit};
 use testkit::sight::Passage;
 use testkit::{Random, seeded};
@@ -67,24 +67,44 @@ fn a_slope_loses_the_sky_that_theory_says() {
     assert!((factor - (1.0 + 0.5f32.sqrt()) / 2.0).abs() < 1e-3, "{factor}");
 }
 
+#[test]
+fn long_shadows_agree_with_rays() {
+    let terrain = Terrain::new(Recipe::new(2)).unwrap();
+    let map = Heights::of_window(&terrain, [330, 290].into()).unwrap().to_map().unwrap();
+    let field = map.clone().into_field().unwrap();
+    for (bearing, elevation) in
+        (0..9).map(|step| (f64::from(step) * 40.0 + 7.0, f64::from(step) * 4.0 + 1.0))
+    {
+        let (lit, (east, north)) = (
+            sunlit(&map, Sun { bearing, elevation }, &|_| {}).unwrap(),
+            bearing.to_radians().sin_cos(),
+        );
+        for (([x, y], &z), cell) in positions(&map).zip(&map.heights).zip(lit.cells) {
+            let ray =
+                Ray::new([x, y, f64::from(z) + 1e-8], [east, north, elevation.to_radians().tan()])
+                    .unwrap();
+            assert_eq!(cell, Some(!field.cast_ray_any(&ray)), "{x} {y} {bearing}");
+        }
+    }
+}
+
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn shadows_agree_with_every_triangle(seed: u64, bearing in 0.0..360.0f64, elevation in 0.01..40.0f64) {
-        let map = random_map(&mut Random::new(seed), 14, 0);
-        let (lit, triangles) = (sunlit(&map, Sun { bearing, elevation }, &|_| {}).unwrap(), triangles(&map));
-        let (east, north) = bearing.to_radians().sin_cos();
+    fn shadows_agree_with_every_triangle(seed: u64, bearing in 0.0..360.0f64, elevation in 0.01..40.0f64, eighth in prop::option::of(0..8usize)) {
+        let map = random_map(&mut Random::new(seed), 16, 0);
+        let along_grid = [(0., 1.), (1., 1.), (1., 0.), (1., -1.), (0., -1.), (-1., -1.), (-1., 0.), (-1., 1.)];
+        let (east, north) = eighth.map_or(bearing.to_radians().sin_cos(), |eighth| along_grid[eighth]);
+        let sun = Sun { bearing: east.atan2(north).to_degrees(), elevation };
+        let (lit, triangles) = (sunlit(&map, sun, &|_| {}).unwrap(), triangles(&map));
         for (([x, y], &z), cell) in positions(&map).zip(&map.heights).zip(lit.cells) {
             let start = Vec3::new(x, y, z.into());
-            let sun = start + Vec3::new(east, north, elevation.to_radians().tan()) * 3e4;
-            let passage = Passage::of(triangles.iter().copied(), start, sun, 0.0);
-            let is_on_ground = triangles.as_flattened().contains(&start);
-            // Through a hole, light may pass under the ground without meeting it.
-            if map.summary().holes == 0 && !(-1e-5..-1e-9).contains(&passage.lowest) {
-                prop_assert_eq!(cell, Some(passage.lowest > -1e-9), "{} {}", x, y);
+            let end = start + Vec3::new(east, north, elevation.to_radians().tan() * east.hypot(north)) * 32_768.0;
+            let lowest = Passage::of(triangles.iter().copied(), start, end, 0.0).lowest;
+            if !(-1e-5..-1e-9).contains(&lowest) {
+                prop_assert_eq!(cell, triangles.as_flattened().contains(&start).then_some(lowest > -1e-9), "{} {} {}", x, y, lowest);
             }
-            prop_assert_eq!(cell.is_some(), is_on_ground);
         }
     }
 

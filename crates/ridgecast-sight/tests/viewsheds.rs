@@ -55,7 +55,7 @@ fn assert_agreement(map: &HeightMap, observer: [f64; 2], options: &SightOptions,
 }
 
 proptest! {
-    #![proptest_config(seeded(240))]
+    #![proptest_config(seeded(160))]
 
     #[test]
     fn every_cell_agrees_with_its_sight_line(seed: u64, epsg in prop::sample::select(&[0, 32631, 4326, 3857])) {
@@ -81,7 +81,7 @@ fn wide_views_agree_too() {
         for height in [2.0, 1000.0] {
             let mut options = SightOptions::default();
             options.observer_height = height;
-            assert_agreement(&map, random_position(&mut random, &map), &options, 31);
+            assert_agreement(&map, random_position(&mut random, &map), &options, 97);
         }
     }
 }

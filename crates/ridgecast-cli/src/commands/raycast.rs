@@ -54,6 +54,11 @@ impl Raycast {
         })?;
         let input = Input::open(&self.input, &self.reading)?;
         let frame = input.frame();
+        for (number, ray) in rays.iter_mut().enumerate() {
+            *ray = frame
+                .ray_to_metres(ray)
+                .map_err(|error| Failure::in_file(&self.rays, format!("ray {number}: {error}")))?;
+        }
         let geometry = input.into_geometry(&self.input[0], &frame, &self.tree, None)?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,

@@ -12,7 +12,7 @@ use crate::tree::TreeFlags;
 use crate::values;
 use ridgecast::{Geometry, Part, Pose, QueryOptions, Ray, Vec3};
 use ridgecast_io::{Frame, read_pose_table, write_points};
-use ridgecast_sight::{ScanOptions, Trajectory, plot_scan, scan, scan_times};
+use ridgecast_sight::{ScanOptions, Surroundings, Trajectory, plot_scan, scan, scan_times};
 use std::path::PathBuf;
 
 /// Scan with a LiDAR, a grid of height probes or a depth camera
@@ -70,7 +70,22 @@ impl Scan {
         let input = Input::open(&self.input, &self.reading)?;
         self.check_exclusions(&input)?;
         let (frame, crs) = (input.frame(), input.crs().cloned());
-        let geometry = input.into_geometry(&self.input[0], &frame, &TreeFlags::default(), None)?;
+        let (field, world, other);
+        let (geometry, surroundings): (&dyn Geometry, Surroundings<'_>) = match input {
+            Input::Map(map) => {
+                field =
+                    map.into_field().map_err(|error| Failure::in_file(&self.input[0], error))?;
+                (&field, (&field).into())
+            }
+            Input::Recipe(own) => {
+                world = own;
+                (&world.terrain, (&world.terrain).into())
+            }
+            Input::Mesh(_) | Input::Scene(_) => {
+                other = input.into_geometry(&self.input[0], &frame, &TreeFlags::default(), None)?;
+                (&*other, (&*other).into())
+            }
+        };
 
         let is_seen = |part: Part| {
             part.instance()
@@ -78,18 +93,16 @@ impl Scan {
         };
         let mut options = ScanOptions::default();
         (options.in_sensor_frame, options.keeps_misses) = (self.sensor_frame, self.keep_misses);
+        let others = QueryOptions::default().only(&is_seen);
+        let others = self.exclude_group.map_or(others, |group| others.excluding_group(group));
         options.query =
-            self.exclude_group.map_or(options.query, |group| options.query.excluding_group(group));
-        if !self.exclude_instance.is_empty() {
-            options.query = options.query.only(&is_seen);
-        }
-        let trajectory =
-            self.trajectory(|pose| self.place(pose, &frame, &*geometry, &options.query))?;
+            (self.exclude_group.is_some() || !self.exclude_instance.is_empty()).then_some(others);
+        let trajectory = self.trajectory(|pose| self.place(pose, &frame, geometry, &others))?;
         let times = scan_times(&sensor, &trajectory)?;
         if has_extension(output, "png") {
             return write_plot(
                 output,
-                &plot_scan(&*geometry, &sensor, &trajectory, times[0], &options)?,
+                &plot_scan(surroundings, &sensor, &trajectory, times[0], &options)?,
             );
         }
 
@@ -98,7 +111,8 @@ impl Scan {
             let scans = times.iter().enumerate().map(|(done, &time)| {
                 let mut points = Vec::new();
                 progress(done as f64 / times.len() as f64);
-                scan(&*geometry, &sensor, &trajectory, time, &options, &mut points).map(|()| points)
+                scan(surroundings, &sensor, &trajectory, time, &options, &mut points)
+                    .map(|()| points)
             });
             write_points(output, scans, &frame, crs.as_ref())
         })?;

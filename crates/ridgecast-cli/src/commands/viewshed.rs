@@ -64,7 +64,7 @@ impl Viewshed {
             write_result(
                 &self.output,
                 &ground,
-                Overlay::Values(&heights.map_err(about_input)?, "seen from m:"),
+                Overlay::Values(&heights.map_err(about_input)?, "least height in m:"),
                 &[observer],
             )
         } else if let Some(observer) = self.observer {

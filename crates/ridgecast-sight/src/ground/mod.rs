@@ -161,3 +161,9 @@ pub(crate) fn grid_of(map: &HeightMap) -> Result<Grid<'_>, Error> {
     };
     Ok(Grid { heights, size: map.size })
 }
+
+/// In metres.
+pub(crate) fn cell_of(map: &HeightMap) -> [f64; 2] {
+    let (cell, scale) = (map.place.lattice().cell_size(), map.frame().scale());
+    [cell[0] * scale[0], cell[1] * scale[1]]
+}

@@ -52,7 +52,11 @@ pub fn plot_overlay(
     match overlay {
         Overlay::Viewshed(mask) => classes(
             mask,
-            [("visible", ([255, 130, 0], 0.7)), ("hidden", (INK, 0.12)), ("unknown", unknown)],
+            [
+                ("visible", ([255, 130, 0], 0.7)),
+                ("hidden", (INK, 0.12)),
+                ("unknown", ([170, 215, 255], 0.65)),
+            ],
         ),
         Overlay::Sunlight(mask) => classes(
             mask,

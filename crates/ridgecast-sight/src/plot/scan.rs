@@ -3,8 +3,7 @@
 use super::canvas::{INK, Plot};
 use super::legend::{LEAST_WIDTH, LEGEND_HEIGHT, Scale, draw_ruler};
 use crate::error::Error;
-use crate::scan::{ScanOptions, Sensor, Trajectory, scan};
-use ridgecast::Geometry;
+use crate::scan::{ScanOptions, Sensor, Surroundings, Trajectory, scan};
 
 const WIDTH: usize = 1024;
 const TOP_VIEW_HEIGHT: usize = 720;
@@ -13,8 +12,8 @@ const TOP_VIEW_HEIGHT: usize = 720;
 ///
 /// # Errors
 /// As [`scan`].
-pub fn plot_scan(
-    geometry: &dyn Geometry,
+pub fn plot_scan<'a>(
+    surroundings: impl Into<Surroundings<'a>>,
     sensor: &Sensor,
     trajectory: &Trajectory,
     time: f64,
@@ -22,7 +21,7 @@ pub fn plot_scan(
 ) -> Result<Plot, Error> {
     let (mut points, [columns, rings]) = (Vec::new(), sensor.size());
     scan(
-        geometry,
+        surroundings,
         sensor,
         trajectory,
         time,

@@ -1,14 +1,18 @@
 //! Range sensors: a spinning LiDAR, a grid of height probes and a depth camera.
 
+mod raster;
 mod sensor;
+mod surroundings;
 mod trajectory;
 
 pub use sensor::Sensor;
+pub use surroundings::Surroundings;
 pub use trajectory::Trajectory;
 
 use crate::error::{Error, check};
+use raster::{IN_DOUBT, Raster};
 use rayon::prelude::*;
-use ridgecast::{Geometry, Pose, QueryOptions, Ray, Vec3};
+use ridgecast::{Pose, QueryOptions, Ray, Vec3};
 use ridgecast_io::ScanPoint;
 use sensor::Pattern;
 
@@ -20,7 +24,7 @@ const BEAMS_PER_TASK: usize = 256;
 #[non_exhaustive]
 pub struct ScanOptions<'a> {
     /// Chooses what the beams can hit, as when leaving out the sensor's own body.
-    pub query: QueryOptions<'a>,
+    pub query: Option<QueryOptions<'a>>,
     /// Gives positions in the frame that the sensor had as each beam fired.
     pub in_sensor_frame: bool,
     /// Gives a point of NaN for each miss, so that every scan has the sensor's size.
@@ -57,77 +61,175 @@ pub fn scan_times(sensor: &Sensor, trajectory: &Trajectory) -> Result<Vec<f64>, 
 ///
 /// # Errors
 /// If a beam starts outside the [limits](ridgecast::limits).
-pub fn scan(
-    geometry: &dyn Geometry,
+pub fn scan<'a>(
+    surroundings: impl Into<Surroundings<'a>>,
     sensor: &Sensor,
     trajectory: &Trajectory,
     time: f64,
     options: &ScanOptions<'_>,
     points: &mut Vec<ScanPoint>,
 ) -> Result<(), Error> {
-    let ([columns, rings], delay) = (sensor.size, sensor.column_delay());
     let firing = |column: usize| {
-        let time = time + column as f64 * delay.unwrap_or(0.0);
+        let time = time + column as f64 * sensor.column_delay().unwrap_or(0.0);
         let pose = trajectory.pose_at(time);
         (
             time,
             if matches!(sensor.pattern, Pattern::Probes { .. }) { levelled(&pose) } else { pose },
         )
     };
-    let firings: Vec<_> = (0..if delay.is_some() { columns } else { 1 }).map(firing).collect();
-    let (firing, stream) = (
-        |column: usize| &firings[column.min(firings.len() - 1)],
-        mix(mix(sensor.seed) ^ time.to_bits()),
-    );
+    let firings = (0..sensor.column_delay().map_or(1, |_| sensor.size[0])).map(firing).collect();
+    Scan { surroundings: surroundings.into(), sensor, options, firings }.fill(points)
+}
 
-    points.resize(columns * rings, ScanPoint::MISS);
-    let tasks = points.par_chunks_mut(columns).enumerate().flat_map(|(ring, points)| {
-        points
-            .par_chunks_mut(BEAMS_PER_TASK)
-            .enumerate()
-            .map(move |(task, points)| (ring, task * BEAMS_PER_TASK, points))
-    });
-    tasks.try_for_each_init(
-        <(Vec<_>, Vec<_>)>::default,
-        |(rays, hits), (ring, first, points)| {
-            rays.clear();
-            for column in first..first + points.len() {
-                let ([origin, direction], (_, pose)) = (sensor.beam(column, ring), firing(column));
-                rays.push(
-                    Ray::new(pose.transform_point(origin), pose.transform_vector(direction))?
-                        .with_max_distance(sensor.range[1])?,
+struct Scan<'a> {
+    surroundings: Surroundings<'a>,
+    sensor: &'a Sensor,
+    options: &'a ScanOptions<'a>,
+    /// The time and the pose of each column, or one for all.
+    firings: Vec<(f64, Pose)>,
+}
+
+impl Scan<'_> {
+    fn fill(&self, points: &mut Vec<ScanPoint>) -> Result<(), Error> {
+        let ([columns, rings], ranges) = (self.sensor.size, self.ranges_on_ground());
+        points.resize(columns * rings, ScanPoint::MISS);
+        let tasks = points.par_chunks_mut(columns).enumerate().flat_map(|(ring, points)| {
+            points
+                .par_chunks_mut(BEAMS_PER_TASK)
+                .enumerate()
+                .map(move |(task, points)| (ring, task * BEAMS_PER_TASK, points))
+        });
+        tasks.try_for_each_init(
+            <(Vec<_>, Vec<_>, Vec<_>)>::default,
+            |(open, rays, hits), (ring, first, points)| {
+                open.clear();
+                rays.clear();
+                for (column, point) in (first..).zip(points.iter_mut()) {
+                    let [origin, direction] = self.beam(column, ring);
+                    match ranges.get(ring * columns + column) {
+                        Some(&range) if range != IN_DOUBT => {
+                            *point = self.point(column, ring, range, origin + direction * range)
+                        }
+                        _ => {
+                            open.push(column);
+                            rays.push(
+                                Ray::new(origin, direction)?
+                                    .with_max_distance(self.sensor.range[1])?,
+                            );
+                        }
+                    }
+                }
+                self.surroundings.geometry.cast_rays_with(
+                    rays,
+                    &self.options.query.unwrap_or_default(),
+                    hits,
                 );
-            }
-            geometry.cast_rays_with(rays, &options.query, hits);
-            for (column, (point, (ray, hit))) in
-                (first..).zip(points.iter_mut().zip(rays.iter().zip(&*hits)))
-            {
-                *point = ScanPoint::MISS;
-                (point.time, point.ring, point.column) =
-                    (firing(column).0, ring as u16, column as u32);
-                let Some(hit) = hit.as_ref().filter(|hit| hit.distance >= sensor.range[0]) else {
-                    continue;
-                };
-                (point.position, point.range) = (hit.point, hit.distance);
-                point.instance = hit.part.instance().map(|instance| instance.index() as u32);
-                if sensor.noise > 0.0 {
-                    point.range = (hit.distance
-                        + sensor.noise * gaussian(stream ^ (ring * columns + column) as u64))
-                    .max(0.0);
-                    point.position = ray.point_at(point.range);
+                for (&column, hit) in open.iter().zip(&*hits) {
+                    let (range, position) = hit
+                        .as_ref()
+                        .map_or((f64::INFINITY, Vec3::ZERO), |hit| (hit.distance, hit.point));
+                    let point = &mut points[column - first];
+                    *point = self.point(column, ring, range, position);
+                    let instance = hit
+                        .as_ref()
+                        .filter(|_| !point.range.is_nan())
+                        .and_then(|hit| hit.part.instance());
+                    point.instance = instance.map(|instance| instance.index() as u32);
                 }
-                if options.in_sensor_frame {
-                    let [origin, direction] = sensor.beam(column, ring);
-                    point.position = origin + direction * point.range;
-                }
-            }
-            Ok::<(), Error>(())
-        },
-    )?;
-    if !options.keeps_misses {
-        points.retain(|point| !point.range.is_nan());
+                Ok::<(), Error>(())
+            },
+        )?;
+        if !self.options.keeps_misses {
+            points.retain(|point| !point.range.is_nan());
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// For a LiDAR that stands still over ground, each beam's range or [`IN_DOUBT`]. Otherwise none.
+    fn ranges_on_ground(&self) -> Vec<f64> {
+        /// Farther out, there are so many more triangles than beams that rays are faster.
+        const CELLS_PER_BEAM: usize = 2;
+        let (&Sensor { size: [columns, rings], range: [_, farthest], .. }, (_, pose)) =
+            (self.sensor, &self.firings[0]);
+        let Pattern::Spinning { step, azimuths, elevations } = &self.sensor.pattern else {
+            return Vec::new();
+        };
+        let is_plain =
+            self.options.query.is_none() && self.firings.iter().all(|(_, other)| other == pose);
+        let patch = is_plain
+            .then(|| {
+                self.surroundings.patch(
+                    pose.translation(),
+                    farthest,
+                    CELLS_PER_BEAM * columns * rings,
+                )
+            })
+            .flatten();
+        // Seen from the surface itself, the triangle underfoot has no sides.
+        let Some(patch) = patch.filter(|patch| {
+            patch
+                .floor
+                .is_none_or(|floor| (floor - pose.translation().z).abs() > 1e-5 * patch.radius)
+        }) else {
+            return Vec::new();
+        };
+        let (mut ranges, rings_per_task) =
+            (vec![f64::INFINITY; columns * rings], rings.div_ceil(rayon::current_num_threads()));
+        let tasks = ranges
+            .par_chunks_mut(rings_per_task * columns)
+            .zip(elevations.par_chunks(rings_per_task));
+        tasks.for_each(|(ranges, elevations)| {
+            Raster::new(azimuths, *step, elevations, ranges).draw(&patch, pose)
+        });
+        if patch.radius < farthest {
+            ranges
+                .iter_mut()
+                .filter(|range| **range > patch.radius)
+                .for_each(|range| *range = IN_DOUBT);
+        }
+        ranges
+    }
+
+    #[inline(always)]
+    fn firing(&self, column: usize) -> &(f64, Pose) {
+        &self.firings[column.min(self.firings.len() - 1)]
+    }
+
+    /// The origin and the direction, in the world.
+    #[inline(always)]
+    fn beam(&self, column: usize, ring: usize) -> [Vec3; 2] {
+        let ([origin, direction], (_, pose)) =
+            (self.sensor.beam(column, ring), self.firing(column));
+        [
+            if self.sensor.spins() { pose.translation() } else { pose.transform_point(origin) },
+            pose.transform_vector(direction),
+        ]
+    }
+
+    #[inline(always)]
+    fn point(&self, column: usize, ring: usize, range: f64, position: Vec3) -> ScanPoint {
+        let (&Sensor { range: [nearest, farthest], noise, seed, size, .. }, mut point) =
+            (self.sensor, ScanPoint::MISS);
+        (point.time, point.ring, point.column) =
+            (self.firing(column).0, ring as u16, column as u32);
+        if nearest <= range && range <= farthest {
+            (point.range, point.position) = (range, position);
+            if noise > 0.0 {
+                let key =
+                    mix(mix(seed) ^ self.firings[0].0.to_bits()) ^ (ring * size[0] + column) as u64;
+                point.range = (range + noise * gaussian(key)).max(0.0);
+            }
+            if noise > 0.0 || self.options.in_sensor_frame {
+                let [origin, direction] = if self.options.in_sensor_frame {
+                    self.sensor.beam(column, ring)
+                } else {
+                    self.beam(column, ring)
+                };
+                point.position = origin + direction * point.range;
+            }
+        }
+        point
+    }
 }
 
 /// Keeps the heading, and drops roll and pitch.

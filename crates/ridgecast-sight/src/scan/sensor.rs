@@ -22,6 +22,8 @@ pub struct Sensor {
 pub(super) enum Pattern {
     /// The sine and cosine of each column's azimuth, and of each ring's elevation.
     Spinning {
+        /// In radians.
+        step: f64,
         azimuths: Vec<(f64, f64)>,
         elevations: Vec<(f64, f64)>,
     },
@@ -48,6 +50,7 @@ impl Sensor {
         let azimuths = (0..size[0]).map(|column| turn(column as f64 * azimuth_step)).collect();
         Ok(Self::new(
             Pattern::Spinning {
+                step: azimuth_step.to_radians(),
                 azimuths,
                 elevations: elevations.iter().copied().map(turn).collect(),
             },
@@ -129,7 +132,7 @@ impl Sensor {
         let from_centre =
             |index: usize, axis: usize| index as f64 - (self.size[axis] - 1) as f64 / 2.0;
         match &self.pattern {
-            Pattern::Spinning { azimuths, elevations } => {
+            Pattern::Spinning { azimuths, elevations, .. } => {
                 let ((left, forward), (up, along)) = (azimuths[column], elevations[ring]);
                 [Vec3::ZERO, Vec3::new(forward * along, left * along, up)]
             }

@@ -1,5 +1,6 @@
 //! Sun and sky on a map. The map is taken as flat, with one sun for all of it, and holes cast no shadow.
 
+mod shadows;
 mod sky_view;
 mod sun;
 
@@ -7,11 +8,12 @@ pub use sky_view::sky_view;
 pub use sun::{Locality, Sun};
 
 use crate::error::{Error, check};
-use crate::ground::{Samples, grid_of};
+use crate::ground::{Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
-use ridgecast::{Geometry, Ray};
 use ridgecast_io::{HeightMap, Mask, Progress};
+use shadows::for_each_lit;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::SystemTime;
 
 /// Which samples the sun reaches. Holes are `None`, and a sun at or below the horizontal reaches none.
@@ -21,9 +23,9 @@ use std::time::SystemTime;
 pub fn sunlit(map: &HeightMap, sun: Sun, progress: Progress<'_>) -> Result<Mask, Error> {
     check("the sun's bearing", sun.bearing, -720.0..=720.0)?;
     check("the sun's elevation", sun.elevation, -90.0..=90.0)?;
-    let sums = sum_of_suns(map, &[(sun, 1.0)][..usize::from(sun.elevation > 0.0)], progress)?;
+    let suns = &[(sun, 1)][..usize::from(sun.elevation > 0.0)];
     Ok(Mask::new(
-        sums.iter().map(|&sum| (!sum.is_nan()).then_some(sum > 0.0)).collect(),
+        sum_of_suns(map, suns, progress, |sum| sum.map(|sum| sum > 0))?,
         map.size,
         &map.place,
     ))
@@ -42,46 +44,30 @@ pub fn sun_hours(
     progress: Progress<'_>,
 ) -> Result<HeightMap, Error> {
     check("the step in minutes", step_minutes, 1.0..=240.0)?;
-    let hours = sum_of_suns(map, &locality.daylight(date, step_minutes)?, progress)?;
+    let in_hours =
+        |seconds: Option<u32>| seconds.map_or(f32::NAN, |seconds| seconds as f32 / 3600.0);
+    let hours = sum_of_suns(map, &locality.daylight(date, step_minutes)?, progress, in_hours)?;
     Ok(HeightMap::on_grid(hours, map.size, &map.place))
 }
 
-/// Adds up the weights of the suns that reach each sample.
-fn sum_of_suns(
+/// Adds up the weights of the suns that reach each sample. `finish` gets `None` for a hole.
+fn sum_of_suns<T: Send>(
     map: &HeightMap,
-    suns: &[(Sun, f64)],
+    suns: &[(Sun, u32)],
     progress: Progress<'_>,
-) -> Result<Vec<f32>, Error> {
-    const SAMPLES_PER_TASK: usize = 1 << 12;
-    let (grid, field) = (grid_of(map)?, map.clone().into_field()?);
-    let (lattice, tally) = (field.lattice(), Tally::new(grid.heights.len(), progress));
-    let mut sums = vec![f32::NAN; grid.heights.len()];
-    sums.par_chunks_mut(SAMPLES_PER_TASK).enumerate().try_for_each(|(task, sums)| {
-        let indices =
-            (0..sums.len()).map(|slot| (slot, grid.index_of(task * SAMPLES_PER_TASK + slot)));
-        let start = |(slot, index)| {
-            let ([x, y], z) = (lattice.position(index), grid.height(index));
-            // Clear of the sample's own triangles, even where its position is rounded onto a steep one.
-            (slot, [x, y, z + 1e-13 * (x.abs() + y.abs() + z.abs() + lattice.cell_size()[0])], 0.0)
-        };
-        let mut starts: Vec<_> =
-            indices.filter(|&(_, index)| grid.has_corner(index)).map(start).collect();
-        let (mut rays, mut blocked) = (Vec::new(), Vec::new());
-        for (sun, weight) in suns {
-            let direction = sun.direction();
-            rays.clear();
-            starts.iter().try_for_each(|&(_, start, _)| {
-                Ray::new(start, direction).map(|ray| rays.push(ray))
-            })?;
-            field.cast_rays_any(&rays, &mut blocked);
-            starts
-                .iter_mut()
-                .zip(&blocked)
-                .for_each(|((.., sum), &is_blocked)| *sum += weight * f64::from(!is_blocked));
-        }
-        starts.iter().for_each(|&(slot, _, sum)| sums[slot] = sum as f32);
-        tally.add(sums.len());
-        Ok::<(), Error>(())
-    })?;
-    Ok(sums)
+    finish: impl Fn(Option<u32>) -> T + Sync,
+) -> Result<Vec<T>, Error> {
+    let (grid, tally) = (grid_of(map)?, Tally::new(suns.len(), progress));
+    let sums = bytemuck::zeroed_vec::<AtomicU32>(grid.heights.len());
+    for &(sun, weight) in suns {
+        // Each sample lies in one band only, so no other thread adds to it.
+        for_each_lit(&grid, cell_of(map), sun, |number| {
+            sums[number].store(sums[number].load(Relaxed) + weight, Relaxed)
+        });
+        tally.add(1);
+    }
+    let own = |(number, sum): (usize, AtomicU32)| {
+        finish(grid.has_corner(grid.index_of(number)).then(|| sum.into_inner()))
+    };
+    Ok(sums.into_par_iter().enumerate().map(own).collect())
 }

@@ -4,7 +4,7 @@
 //! profile then gives each sample's horizon in constant time.
 
 use crate::error::Error;
-use crate::ground::{Grid, Index, Samples, grid_of};
+use crate::ground::{Grid, Index, Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
 use ridgecast_io::{HeightMap, Progress};
@@ -24,10 +24,8 @@ const STEPS: [Index; 16] = [
 /// # Errors
 /// If the map is not valid.
 pub fn sky_view(map: &HeightMap, progress: Progress<'_>) -> Result<HeightMap, Error> {
-    let (grid, scale) = (grid_of(map)?, map.frame().scale());
-    let in_metres = |step: Index| {
-        [0, 1].map(|axis| step[axis] as f64 * map.place.lattice().cell_size()[axis] * scale[axis])
-    };
+    let (grid, cell) = (grid_of(map)?, cell_of(map));
+    let in_metres = |step: Index| [0, 1].map(|axis| step[axis] as f64 * cell[axis]);
     let angle = |number: usize| {
         let [east, north] = in_metres(STEPS[number % STEPS.len()]);
         libm::atan2(north, east)

@@ -1,7 +1,6 @@
 //! Where the sun stands, by NREL's Solar Position Algorithm (Reda and Andreas, 2004).
 
 use crate::error::{Error, check};
-use ridgecast::Vec3;
 use ridgecast_io::HeightMap;
 use ridgecast_io::internals::longitude_and_latitude;
 use solar_positioning::time::JulianDate;
@@ -17,17 +16,6 @@ pub struct Sun {
     pub bearing: f64,
     /// Degrees above the horizontal.
     pub elevation: f64,
-}
-
-impl Sun {
-    pub(super) fn direction(self) -> Vec3 {
-        let [(east, north), (up, along)] =
-            [self.bearing, self.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-        // Due east is exactly that, so that a ray can follow the map's border.
-        [east * along, north * along, up]
-            .map(|part| if part.abs() < 1e-14 { 0.0 } else { part })
-            .into()
-    }
 }
 
 /// Where on the Earth a map lies.
@@ -108,12 +96,12 @@ impl Locality {
         })
     }
 
-    /// The sun through the local day that has the date of `date` in Greenwich, with the hours that each position stands for.
+    /// The sun through the local day that has the date of `date` in Greenwich, with the seconds that each position stands for.
     pub(super) fn daylight(
         &self,
         date: SystemTime,
         step_minutes: f64,
-    ) -> Result<Vec<(Sun, f64)>, Error> {
+    ) -> Result<Vec<(Sun, u32)>, Error> {
         const TICK: f64 = 15.0;
         let midnight = (seconds_of(date) / DAY).floor() * DAY - self.longitude / 360.0 * DAY;
         let ticks = (0..(DAY / TICK) as u32)
@@ -122,7 +110,7 @@ impl Locality {
         let spells = ticks.split(|sun| sun.elevation <= 0.0);
         let steps =
             spells.flat_map(|spell| spell.chunks((step_minutes * 60.0 / TICK).round() as usize));
-        Ok(steps.map(|step| (step[step.len() / 2], step.len() as f64 * TICK / 3600.0)).collect())
+        Ok(steps.map(|step| (step[step.len() / 2], step.len() as u32 * TICK as u32)).collect())
     }
 }
 

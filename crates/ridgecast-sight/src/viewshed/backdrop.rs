@@ -3,9 +3,9 @@
 //! The wedge looks along x. A point is seen in the direction y/x, and at the height z/x less the Earth's drop.
 //! On a flat Earth an edge is then a straight segment. On a round one it is cut up until it nearly is.
 
-use super::envelope::{Envelope, Line, larger, smaller};
 use super::voids::Voids;
 use crate::line::SLIVER;
+use crate::sweep::{Envelope, Line, larger, smaller};
 use ridgecast::Vec3;
 
 /// The angle by which the horizon may be uncertain: 0.15 mm at 10 km.

@@ -2,7 +2,6 @@
 
 mod backdrop;
 mod blocks;
-mod envelope;
 mod outlook;
 mod voids;
 mod wedge;
@@ -11,13 +10,14 @@ use crate::error::Error;
 use crate::ground::{Grid, Ground, Index, Patches, Samples, Source};
 use crate::line::{Eye, SightOptions};
 use crate::progress::Tally;
+use crate::sweep::Quadrant;
 use blocks::Blocks;
 use outlook::{Answers, Outlook, UNKNOWN, VISIBLE, window_of};
 use rayon::prelude::*;
 use ridgecast::Region;
 use ridgecast_io::{HeightMap, Heights, Mask, Observer, Progress};
 use std::sync::atomic::{AtomicU8, AtomicU32};
-use wedge::{NEAR, Quadrant, Wedge};
+use wedge::{NEAR, Wedge};
 
 /// Where the ground cannot be swept, no more samples than this are traced one by one.
 const MOST_TRACED: usize = 1 << 20;
@@ -252,7 +252,9 @@ fn sweep(outlook: &Outlook<'_>, progress: Progress<'_>) {
     /// Narrow wedges keep their horizons short, and wide ones share fewer cells.
     const COLUMNS_PER_WEDGE: i64 = 256;
     let wedges = Quadrant::all().flat_map(|quadrant| {
-        let count = quadrant.depth(outlook) / COLUMNS_PER_WEDGE + 1;
+        let columns =
+            quadrant.window(outlook.window)[1][0] - quadrant.turn(outlook.eye.spot)[0] as i64;
+        let count = columns / COLUMNS_PER_WEDGE + 1;
         (0..count).map(move |number| {
             (
                 quadrant,

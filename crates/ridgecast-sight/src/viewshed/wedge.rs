@@ -5,47 +5,16 @@
 
 use super::backdrop::{Backdrop, Facing, NOISE, SHARPNESS};
 use super::blocks::BLOCK;
-use super::envelope::{larger, smaller};
 use super::outlook::Outlook;
 use crate::ground::{Index, Samples};
 use crate::line::TOUCH;
+use crate::sweep::{Quadrant, larger, smaller};
 use ridgecast::Vec3;
 use std::ops::Range;
 
 /// Samples within this many cells of the eye are not swept.
 pub(super) const NEAR: i64 = 7;
 const FIRST_SWEPT_COLUMN: i64 = 3;
-
-/// One of four views of the grid that look along x. Each keeps the direction of the cells' diagonals.
-#[derive(Clone, Copy)]
-pub(super) struct Quadrant {
-    is_transposed: bool,
-    is_reversed: bool,
-}
-
-impl Quadrant {
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..4).map(|number| Self { is_transposed: number & 1 == 1, is_reversed: number >= 2 })
-    }
-
-    /// From the grid's axes to the view's, and back.
-    #[inline(always)]
-    fn turn<T: Copy + std::ops::Neg<Output = T>>(self, [x, y]: [T; 2]) -> [T; 2] {
-        let [x, y] = if self.is_transposed { [y, x] } else { [x, y] };
-        if self.is_reversed { [-x, -y] } else { [x, y] }
-    }
-
-    /// The first and last index of a window in this view.
-    fn window(self, window: [Index; 2]) -> [Index; 2] {
-        let [first, last] = window.map(|corner| self.turn(corner));
-        if self.is_reversed { [last, first] } else { [first, last] }
-    }
-
-    /// The columns from the eye to the end of the window.
-    pub fn depth(self, outlook: &Outlook<'_>) -> i64 {
-        self.window(outlook.window)[1][0] - self.turn(outlook.eye.spot)[0] as i64
-    }
-}
 
 /// What is kept of a row of samples, and of the cell that lies after it in y.
 #[derive(Clone, Copy)]

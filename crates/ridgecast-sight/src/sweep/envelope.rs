@@ -5,7 +5,7 @@ const BLUR: f64 = 1.0 / (1u64 << 48) as f64;
 
 /// What a horizon is no higher than, and at most `slack` lower than.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub direction: f64,
     /// In that direction.
     pub value: f64,
@@ -29,7 +29,7 @@ struct Piece {
     line: Line,
 }
 
-pub(super) struct Envelope {
+pub(crate) struct Envelope {
     /// The first starts before any direction, and the last after all.
     pieces: Vec<Piece>,
     /// The piece that was last used. Most questions are about its neighbourhood.
@@ -123,11 +123,11 @@ impl Envelope {
 
 /// Unlike `f64::min`, one instruction.
 #[inline(always)]
-pub(super) fn smaller(one: f64, other: f64) -> f64 {
+pub(crate) fn smaller(one: f64, other: f64) -> f64 {
     if one < other { one } else { other }
 }
 
 #[inline(always)]
-pub(super) fn larger(one: f64, other: f64) -> f64 {
+pub(crate) fn larger(one: f64, other: f64) -> f64 {
     if one > other { one } else { other }
 }
