@@ -3,6 +3,7 @@
 mod common;
 
 use proptest::prelude::*;
+use ridgecast::internals::SimdPath;
 use ridgecast::{
     Convex, Geometry, HeightField, Instance, Pose, QueryOptions, Ray, Recipe, Scene, Terrain, Vec3,
 };
@@ -175,6 +176,10 @@ proptest! {
         let lidar = lidar.with_range([0.0, cell * random.real(0.3..60.0)]).unwrap();
         let [fast, cast] = [(&field).into(), (&field as &dyn Geometry).into()]
             .map(|ground: Surroundings<'_>| points_of(ground, &lidar, pose, |options| options.keeps_misses = true));
+        for path in SimdPath::available() {
+            let own = path.force(|| points_of(&field, &lidar, pose, |_| {}));
+            prop_assert!(own.iter().eq(fast.iter().filter(|point| !point.range.is_nan())));
+        }
         for (fast, cast) in fast.iter().zip(cast) {
             let error = (fast.position - cast.position).length() + (fast.range - cast.range).abs();
             prop_assert!(error < 1e-7 * cell || fast.range.is_nan() && cast.range.is_nan(), "{fast:?} {cast:?}");

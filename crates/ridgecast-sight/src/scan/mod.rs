@@ -1,5 +1,6 @@
 //! Range sensors: a spinning LiDAR, a grid of height probes and a depth camera.
 
+mod patch;
 mod raster;
 mod sensor;
 mod surroundings;
@@ -10,8 +11,9 @@ pub use surroundings::Surroundings;
 pub use trajectory::Trajectory;
 
 use crate::error::{Error, check};
-use raster::{IN_DOUBT, Raster};
+use raster::{IN_DOUBT, RUN, Raster};
 use rayon::prelude::*;
+use ridgecast::internals::SimdPath;
 use ridgecast::{Pose, QueryOptions, Ray, Vec3};
 use ridgecast_io::ScanPoint;
 use sensor::Pattern;
@@ -91,7 +93,8 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn fill(&self, points: &mut Vec<ScanPoint>) -> Result<(), Error> {
-        let ([columns, rings], ranges) = (self.sensor.size, self.ranges_on_ground());
+        let ([columns, rings], ranges) =
+            (self.sensor.size, self.ranges_on_ground(SimdPath::current()?));
         points.resize(columns * rings, ScanPoint::MISS);
         let tasks = points.par_chunks_mut(columns).enumerate().flat_map(|(ring, points)| {
             points
@@ -103,21 +106,16 @@ impl Scan<'_> {
             <(Vec<_>, Vec<_>, Vec<_>)>::default,
             |(open, rays, hits), (ring, first, points)| {
                 open.clear();
+                match ranges.get(ring * columns + first..) {
+                    Some(ranges @ [_, ..]) => self.take_ranges(ranges, [first, ring], points, open),
+                    _ => open.extend(first..first + points.len()),
+                }
                 rays.clear();
-                for (column, point) in (first..).zip(points.iter_mut()) {
+                for &column in &*open {
                     let [origin, direction] = self.beam(column, ring);
-                    match ranges.get(ring * columns + column) {
-                        Some(&range) if range != IN_DOUBT => {
-                            *point = self.point(column, ring, range, origin + direction * range)
-                        }
-                        _ => {
-                            open.push(column);
-                            rays.push(
-                                Ray::new(origin, direction)?
-                                    .with_max_distance(self.sensor.range[1])?,
-                            );
-                        }
-                    }
+                    rays.push(
+                        Ray::new(origin, direction)?.with_max_distance(self.sensor.range[1])?,
+                    );
                 }
                 self.surroundings.geometry.cast_rays_with(
                     rays,
@@ -125,16 +123,21 @@ impl Scan<'_> {
                     hits,
                 );
                 for (&column, hit) in open.iter().zip(&*hits) {
-                    let (range, position) = hit
-                        .as_ref()
-                        .map_or((f64::INFINITY, Vec3::ZERO), |hit| (hit.distance, hit.point));
                     let point = &mut points[column - first];
-                    *point = self.point(column, ring, range, position);
-                    let instance = hit
-                        .as_ref()
-                        .filter(|_| !point.range.is_nan())
-                        .and_then(|hit| hit.part.instance());
-                    point.instance = instance.map(|instance| instance.index() as u32);
+                    *point = self.miss(column, ring);
+                    if let Some(hit) =
+                        hit.as_ref().filter(|hit| hit.distance >= self.sensor.range[0])
+                    {
+                        (point.range, point.position) = (hit.distance, hit.point);
+                        point.instance =
+                            hit.part.instance().map(|instance| instance.index() as u32);
+                    }
+                }
+                if self.sensor.noise > 0.0 || self.options.in_sensor_frame {
+                    points
+                        .iter_mut()
+                        .filter(|point| !point.range.is_nan())
+                        .for_each(|point| self.restate(point));
                 }
                 Ok::<(), Error>(())
             },
@@ -146,7 +149,7 @@ impl Scan<'_> {
     }
 
     /// For a LiDAR that stands still over ground, each beam's range or [`IN_DOUBT`]. Otherwise none.
-    fn ranges_on_ground(&self) -> Vec<f64> {
+    fn ranges_on_ground(&self, path: SimdPath) -> Vec<f64> {
         /// Farther out, there are so many more triangles than beams that rays are faster.
         const CELLS_PER_BEAM: usize = 2;
         let (&Sensor { size: [columns, rings], range: [_, farthest], .. }, (_, pose)) =
@@ -154,8 +157,9 @@ impl Scan<'_> {
         let Pattern::Spinning { step, azimuths, elevations } = &self.sensor.pattern else {
             return Vec::new();
         };
-        let is_plain =
-            self.options.query.is_none() && self.firings.iter().all(|(_, other)| other == pose);
+        let is_plain = columns >= RUN
+            && self.options.query.is_none()
+            && self.firings.iter().all(|(_, other)| other == pose);
         let patch = is_plain
             .then(|| {
                 self.surroundings.patch(
@@ -179,7 +183,7 @@ impl Scan<'_> {
             .par_chunks_mut(rings_per_task * columns)
             .zip(elevations.par_chunks(rings_per_task));
         tasks.for_each(|(ranges, elevations)| {
-            Raster::new(azimuths, *step, elevations, ranges).draw(&patch, pose)
+            Raster::new(azimuths, *step, elevations, ranges).draw(&patch, pose, path)
         });
         if patch.radius < farthest {
             ranges
@@ -207,28 +211,57 @@ impl Scan<'_> {
     }
 
     #[inline(always)]
-    fn point(&self, column: usize, ring: usize, range: f64, position: Vec3) -> ScanPoint {
-        let (&Sensor { range: [nearest, farthest], noise, seed, size, .. }, mut point) =
-            (self.sensor, ScanPoint::MISS);
+    fn miss(&self, column: usize, ring: usize) -> ScanPoint {
+        let mut point = ScanPoint::MISS;
         (point.time, point.ring, point.column) =
             (self.firing(column).0, ring as u16, column as u32);
-        if nearest <= range && range <= farthest {
-            (point.range, point.position) = (range, position);
-            if noise > 0.0 {
-                let key =
-                    mix(mix(seed) ^ self.firings[0].0.to_bits()) ^ (ring * size[0] + column) as u64;
-                point.range = (range + noise * gaussian(key)).max(0.0);
-            }
-            if noise > 0.0 || self.options.in_sensor_frame {
-                let [origin, direction] = if self.options.in_sensor_frame {
-                    self.sensor.beam(column, ring)
-                } else {
-                    self.beam(column, ring)
-                };
-                point.position = origin + direction * point.range;
-            }
-        }
         point
+    }
+
+    /// Makes the points of a standing LiDAR from the column `first` on, and lists the columns in doubt.
+    fn take_ranges(
+        &self,
+        ranges: &[f64],
+        [first, ring]: [usize; 2],
+        points: &mut [ScanPoint],
+        open: &mut Vec<usize>,
+    ) {
+        let Pattern::Spinning { azimuths, elevations, .. } = &self.sensor.pattern else { return };
+        let (pose, (up, along), [nearest, farthest]) =
+            (self.firings[0].1, elevations[ring], self.sensor.range);
+        let [forward, left, upward] =
+            [pose.axes()[0] * along, pose.axes()[1] * along, pose.axes()[2] * up];
+        for (column, ((point, &range), &(sine, cosine))) in
+            (first..).zip(points.iter_mut().zip(ranges).zip(&azimuths[first..]))
+        {
+            if range == IN_DOUBT {
+                open.push(column);
+            }
+            let (mut own, range) = (
+                self.miss(column, ring),
+                if nearest <= range && range <= farthest { range } else { f64::NAN },
+            );
+            (own.range, own.position) =
+                (range, pose.translation() + (forward * cosine + left * sine + upward) * range);
+            *point = own;
+        }
+    }
+
+    /// With noise, and in the frame that is asked for.
+    fn restate(&self, point: &mut ScanPoint) {
+        let (Sensor { noise, seed, size, .. }, column, ring) =
+            (self.sensor, point.column as usize, usize::from(point.ring));
+        if *noise > 0.0 {
+            let key =
+                mix(mix(*seed) ^ self.firings[0].0.to_bits()) ^ (ring * size[0] + column) as u64;
+            point.range = (point.range + noise * gaussian(key)).max(0.0);
+        }
+        let [origin, direction] = if self.options.in_sensor_frame {
+            self.sensor.beam(column, ring)
+        } else {
+            self.beam(column, ring)
+        };
+        point.position = origin + direction * point.range;
     }
 }
 

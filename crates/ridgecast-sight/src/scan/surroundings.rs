@@ -1,7 +1,8 @@
 //! What a sensor looks at.
 
-use crate::ground::{Grid, Index};
-use ridgecast::{Convex, Geometry, HeightField, Lattice, Mesh, Region, Scene, Terrain, Vec3};
+use super::patch::Patch;
+use crate::ground::Grid;
+use ridgecast::{Convex, Geometry, HeightField, Mesh, Region, Scene, Terrain, Vec3};
 use std::borrow::Cow;
 
 /// Any geometry, made with `into()`. Ground that is given as a [`HeightField`] or a [`Terrain`] is scanned faster
@@ -16,18 +17,6 @@ pub struct Surroundings<'a> {
 enum Kind<'a> {
     Stored(&'a HeightField),
     Endless(&'a Terrain),
-}
-
-/// Ground that holds all of a circle around a sensor.
-pub(super) struct Patch<'a> {
-    pub grid: Grid<'a>,
-    /// The lattice index of the grid's first sample.
-    pub origin: Index,
-    pub lattice: Lattice,
-    /// The circle's.
-    pub radius: f64,
-    /// The height under its centre.
-    pub floor: Option<f64>,
 }
 
 impl<'a> Surroundings<'a> {
