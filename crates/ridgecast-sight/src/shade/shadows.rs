@@ -89,7 +89,7 @@ impl Light<'_> {
             for (row, [facing, _]) in facings.iter().enumerate() {
                 let earlier = before
                     .get((bottom + row as i64 - earlier_bottom) as usize)
-                    .map_or(None, |[_, facing]| *facing);
+                    .and_then(|[_, facing]| *facing);
                 if is_crest(earlier, *facing) {
                     add_edge(&mut crests, point(false, row), point(false, row + 1));
                 }
