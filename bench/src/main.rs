@@ -49,6 +49,9 @@ fn main() -> ExitCode {
             cases::endless::run(&mut report),
             cases::files::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
+            cases::python::run(&mut report, arguments.data.as_deref()),
+            #[cfg(feature = "gpu")]
+            cases::gpu::run(&mut report, arguments.data.as_deref()),
             cases::choices::run(&mut report, arguments.data.as_deref()),
         ]
     });
@@ -56,7 +59,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, endless, files, sight or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, endless, files, sight, python, gpu or bvh"
                 .into(),
         );
     }

@@ -80,7 +80,7 @@ impl Report {
             return;
         }
         println!(
-            "\n{:<24} {:>7} {:>9} {:>9}  {:<12} {:<14} peer",
+            "\n{:<26} {:>7} {:>9} {:>9}  {:<12} {:<14} peer",
             "id", "ratio", "ours", "peer", "unit", "worst scene"
         );
         self.rows.iter().for_each(|row| println!("{}", row.line()));
@@ -90,6 +90,6 @@ impl Report {
 impl Row {
     fn line(&self) -> String {
         let Self { id, ours, peer, peer_name, unit, ratio, scene } = self;
-        format!("{id:<24} {ratio:>7.2} {ours:>9.2} {peer:>9.2}  {unit:<12} {scene:<14} {peer_name}")
+        format!("{id:<26} {ratio:>7.2} {ours:>9.2} {peer:>9.2}  {unit:<12} {scene:<14} {peer_name}")
     }
 }

@@ -3,13 +3,12 @@
 use crate::Failure;
 use crate::embree::{Built, Embree, Form, Quality, pack};
 use crate::report::{Report, Unit};
-use crate::scenes::fields::{big_tujunga, generated_field};
-use crate::scenes::rays::{Camera, RayKind, Stage, rays_at_seams};
+use crate::scenes::fields::field_stages;
+use crate::scenes::rays::{RayKind, Stage, rays_at_seams};
 use crate::timing::{cpu_seconds, on_threads, race, wall_seconds};
 use ridgecast::{Geometry, HeightField};
 use std::cell::LazyCell;
 use std::path::Path;
-use testkit::ground::triangles_of;
 
 const RAY_CASES: [(&str, RayKind); 6] = [
     ("field.rays.primary", RayKind::Primary),
@@ -24,13 +23,9 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
     if !report.wants_some("field.") {
         return Ok(());
     }
-    let mut fields = vec![("generated", generated_field()?)];
-    fields.extend(data.map(big_tujunga).transpose()?.map(|field| ("bigtujunga", field)));
     let embree = Embree::load();
-    for (name, field) in fields {
-        let camera = Camera::across(field.bounds().ok_or("the field has no heights")?);
-        let lift = field.lattice().cell_size()[0] * 1e-3;
-        let scene = Stage { name, soup: triangles_of(&field), geometry: field, camera, lift };
+    for scene in field_stages(data)? {
+        let name = scene.name;
         let [width, height] = scene.geometry.region().size();
         eprintln!(
             "{name}: {width}x{height}, {:.0} m of relief",

@@ -6,7 +6,10 @@ pub mod endless;
 pub mod field;
 pub mod files;
 pub mod fractal;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 pub mod mesh;
+pub mod python;
 mod rays;
 mod scatter;
 pub mod sight;

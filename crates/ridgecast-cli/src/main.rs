@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod device;
 mod failure;
 mod files;
 mod input;

@@ -1,6 +1,5 @@
 //! Parsers for the values of flags.
 
-use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridgecast::{Landscape, Pose, Style};
 use std::str::FromStr;
@@ -79,10 +78,4 @@ pub fn landscape() -> impl TypedValueParser<Value = Landscape> {
 pub fn style() -> impl TypedValueParser<Value = Style> {
     PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name()))
         .try_map(|name| Style::from_str(&name))
-}
-
-/// Where rays are traced.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Device {
-    Cpu,
 }

@@ -108,5 +108,5 @@ impl FileSet {
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> FileError {
-    Fault::new(format!("cannot write: {error}")).in_file(path)
+    Fault::cannot_write(error).in_file(path)
 }

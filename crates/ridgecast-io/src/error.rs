@@ -1,7 +1,8 @@
 //! Errors that name the file, the place and the cause.
 
-use std::fmt;
+use std::any::Any;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// Why a file could not be read or written.
 #[derive(Debug)]
@@ -19,6 +20,11 @@ impl FileError {
     /// The line at fault in a text file, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.fault.line
+    }
+
+    /// What the system said, if the fault lies in reaching the file and not in its content.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.fault.io_kind
     }
 }
 
@@ -39,16 +45,17 @@ impl std::error::Error for FileError {}
 pub(crate) struct Fault {
     line: Option<usize>,
     cause: String,
+    io_kind: Option<io::ErrorKind>,
 }
 
 impl Fault {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { line: None, cause: cause.into() }
+        Self { line: None, cause: cause.into(), io_kind: None }
     }
 
     /// Places the fault on the line that holds byte `offset` of `text`.
     pub fn at(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
-        Self { line: Some(line_at(text, offset)), cause: cause.to_string() }
+        Self { line: Some(line_at(text, offset)), ..Self::new(cause.to_string()) }
     }
 
     /// For a header that promises more than its file holds.
@@ -62,9 +69,17 @@ impl Fault {
         ))
     }
 
+    pub fn cannot_write(error: &io::Error) -> Self {
+        Self { io_kind: system_kind(error), ..Self::new(format!("cannot write: {error}")) }
+    }
+
     /// Says in which part of the file the fault lies.
     pub fn within(self, part: impl fmt::Display) -> Self {
         Self { cause: format!("{part}: {}", self.cause), ..self }
+    }
+
+    pub fn into_cause(self) -> String {
+        self.cause
     }
 
     pub fn in_file(self, path: &Path) -> FileError {
@@ -72,10 +87,17 @@ impl Fault {
     }
 }
 
-impl<E: std::error::Error> From<E> for Fault {
+impl<E: std::error::Error + Any> From<E> for Fault {
     fn from(error: E) -> Self {
-        Self::new(error.to_string())
+        let io_kind = (&error as &dyn Any).downcast_ref().and_then(system_kind);
+        Self { io_kind, ..Self::new(error.to_string()) }
     }
+}
+
+/// Decoders report bad content as `io::Error` too.
+fn system_kind(error: &io::Error) -> Option<io::ErrorKind> {
+    Some(error.kind())
+        .filter(|&kind| kind == io::ErrorKind::NotFound || error.raw_os_error().is_some())
 }
 
 /// The line, counted from 1, that holds byte `offset` of `text`.

@@ -1,11 +1,11 @@
 //! Hits as a table.
 
 use crate::{Frame, Progress};
-use ridgecast::{CrossingKind, Geometry, Hit, Ray};
+use ridgecast::{CrossingKind, Device, Geometry, Hit, QueryOptions, Ray};
 use std::io::{self, Write};
 
 /// Bounds the memory that answers take, however many rays there are.
-const RAYS_PER_BATCH: usize = 1 << 15;
+const RAYS_PER_BATCH: usize = 1 << 17;
 
 /// What a hit table has a row for. A ray that misses always gets one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +24,14 @@ pub enum HitRows {
 /// coordinates. Numbers read back exactly.
 ///
 /// # Errors
-/// Only those of `out`.
+/// Those of `out`, or if the device fails. Only nearest hits use the device.
 pub fn write_hit_table(
     out: &mut dyn Write,
     geometry: &dyn Geometry,
     rays: &[Ray],
     frame: &Frame,
     rows: HitRows,
+    device: &Device,
     progress: Progress<'_>,
 ) -> io::Result<()> {
     let is_marked = rows == HitRows::AllMarked;
@@ -39,7 +40,9 @@ pub fn write_hit_table(
     let (mut nearest, mut all) = (Vec::new(), Vec::new());
     for (batch, first) in rays.chunks(RAYS_PER_BATCH).zip((0..).step_by(RAYS_PER_BATCH)) {
         if rows == HitRows::Nearest {
-            geometry.cast_rays(batch, &mut nearest);
+            device
+                .cast_rays(geometry, batch, &QueryOptions::default(), &mut nearest)
+                .map_err(io::Error::other)?;
             for (ray, hit) in (first..).zip(&nearest) {
                 write_row(out, frame, ray, hit.as_ref(), "")?;
             }

@@ -1,6 +1,20 @@
 //! For Ridgecast's own crates, which pin this exact version. It may change in any release.
 
-use crate::geo::Crs;
+pub use crate::picture::encode_png;
+pub use crate::recipe::in_memory::{guide_of, keys_of, recipe_of_keys};
+
+use crate::geo::{Crs, Frame};
+use ridgecast::Lattice;
+
+/// The scale, and the lattice whose lines stay exact.
+pub fn frame_parts(frame: &Frame) -> ([f64; 3], Lattice) {
+    (frame.scale(), frame.samples)
+}
+
+/// The inverse of [`frame_parts`].
+pub fn restored_frame(scale: [f64; 3], samples: Lattice) -> Frame {
+    Frame::new(scale, samples)
+}
 
 /// The equatorial and the polar radius.
 pub fn ellipsoid(crs: &Crs) -> [f64; 2] {

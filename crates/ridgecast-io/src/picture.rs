@@ -28,11 +28,19 @@ pub fn write_png(
     format: PixelFormat,
     pixels: &[u8],
 ) -> Result<(), FileError> {
-    write_whole(path, |out| {
-        let mut writer = encoder(out, size, format)?.write_header()?;
-        writer.write_image_data(pixels)?;
-        Ok(writer.finish()?)
-    })
+    write_whole(path, |out| encode_png(out, size, format, pixels))
+}
+
+/// [`write_png`] to a stream.
+pub fn encode_png(
+    out: &mut dyn io::Write,
+    size: [usize; 2],
+    format: PixelFormat,
+    pixels: &[u8],
+) -> io::Result<()> {
+    let mut writer = encoder(out, size, format)?.write_header()?;
+    writer.write_image_data(pixels)?;
+    Ok(writer.finish()?)
 }
 
 pub(crate) fn encoder<W: io::Write>(

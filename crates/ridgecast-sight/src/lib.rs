@@ -14,8 +14,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod baking;
 mod error;
 mod ground;
+#[doc(hidden)]
+pub mod internals;
 mod line;
 mod plot;
 mod progress;

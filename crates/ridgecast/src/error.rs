@@ -24,6 +24,13 @@ pub enum Error {
         /// The size of the refused allocation.
         bytes: u64,
     },
+    /// A GPU is missing, too small for the job, or was lost.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Device {
+        /// What went wrong, and what to do about it.
+        cause: String,
+    },
 }
 
 impl Error {

@@ -1,14 +1,15 @@
 //! `ridgecast raycast`.
 
 use crate::console::with_progress;
+use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::check_spared;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::tables::{read_table, write_table};
 use crate::tree::TreeFlags;
-use crate::values::Device;
 use ridgecast_io::{HitRows, RayTable, write_hit_table};
+use ridgecast_sight::internals::bake_under;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
@@ -31,9 +32,8 @@ pub struct Raycast {
     /// Write the table here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Where rays are traced
-    #[arg(long, default_value = "cpu")]
-    device: Device,
+    #[command(flatten)]
+    device: DeviceFlag,
     #[command(flatten)]
     tree: TreeFlags,
     #[command(flatten)]
@@ -43,6 +43,10 @@ pub struct Raycast {
 impl Raycast {
     pub fn run(self) -> Result<(), Failure> {
         self.tree.options()?;
+        if self.all {
+            self.device.refuse_gpu("--all")?;
+        }
+        let device = self.device.open()?;
         if let Some(output) = &self.output {
             self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
         }
@@ -59,7 +63,14 @@ impl Raycast {
                 .ray_to_metres(ray)
                 .map_err(|error| Failure::in_file(&self.rays, format!("ray {number}: {error}")))?;
         }
-        let geometry = input.into_geometry(&self.input[0], &frame, &self.tree, None)?;
+        let geometry = match input {
+            Input::Recipe(world) if self.device.is_gpu() => Box::new(
+                bake_under(&world.terrain, rays.iter().copied())
+                    .map_err(|error| Failure::about(&self.input[0], error))?,
+            ),
+            input => input.into_geometry(&self.input[0], &frame, &self.tree, None)?,
+        };
+        device.load(&*geometry).map_err(|error| Failure::in_file(&self.input[0], error))?;
         let rows = match (self.all, self.mark_crossings) {
             (false, _) => HitRows::Nearest,
             (true, false) => HitRows::All,
@@ -70,7 +81,7 @@ impl Raycast {
             let progress =
                 if self.output.is_none() && stdout().is_terminal() { &|_| () } else { progress };
             write_table(self.output.as_ref(), |out| {
-                write_hit_table(out, &*geometry, &rays, &frame, rows, progress)
+                write_hit_table(out, &*geometry, &rays, &frame, rows, &device, progress)
             })
         })
     }

@@ -1,17 +1,18 @@
 //! `ridgecast render`.
 
 use crate::console::{note, warn, with_progress};
+use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::{check_spared, has_extension, is_recipe};
 use crate::input::{self, Input};
 use crate::picture::PictureFlags;
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
-use crate::values::Device;
-use crate::world::{World, WorldFlags};
+use crate::world::WorldFlags;
 use ridgecast::{HeightField, Vec3};
 use ridgecast_io::{Frame, HeightMap, PixelFormat, write_png};
-use ridgecast_sight::{Mode, Picture, Pixels, RenderOptions, Subject, View, render};
+use ridgecast_sight::internals::{suit_map, suit_world};
+use ridgecast_sight::{Picture, Pixels, RenderOptions, Subject, View, render};
 use std::path::PathBuf;
 
 /// Draw a height map, a mesh, a scene, or a terrain made on the spot
@@ -29,9 +30,8 @@ pub struct Render {
     /// The picture, a .png file
     #[arg(short, long, value_name = "FILE", default_value = "ridgecast.png")]
     output: PathBuf,
-    /// Where rays are traced
-    #[arg(long, default_value = "cpu")]
-    device: Device,
+    #[command(flatten)]
+    device: DeviceFlag,
     #[command(flatten)]
     picture: PictureFlags,
     #[command(flatten)]
@@ -45,6 +45,7 @@ pub struct Render {
 impl Render {
     pub fn run(self) -> Result<(), Failure> {
         let mut options = self.picture.options();
+        options.device = self.device.open()?;
         options.validate().map_err(Failure::wrong_call)?;
         if !has_extension(&self.output, "png") {
             return Err(Failure::wrong_call(format!(
@@ -74,7 +75,9 @@ impl Render {
             }
             Input::Scene(ref file) => Subject::Scene(&file.scene),
             Input::Recipe(ref world) => {
-                self.suit(world, &mut options)?;
+                let is_sized = self.world.asks_for_a_size();
+                suit_world(&mut options, &world.file, &world.terrain, world.window, is_sized)?;
+                options.water = options.water.filter(|_| !self.picture.no_water);
                 Subject::Terrain(&world.terrain, world.window)
             }
         };
@@ -82,6 +85,13 @@ impl Render {
             .map_err(|error| match self.input.first() {
                 Some(path) if error == ridgecast_sight::Error::NothingToDraw => {
                     Failure::in_file(path, error)
+                }
+                _ if matches!(
+                    error,
+                    ridgecast_sight::Error::Engine(ridgecast::Error::Device { .. })
+                ) =>
+                {
+                    Failure::other(error)
                 }
                 _ => Failure::wrong_call(error),
             })?;
@@ -115,36 +125,13 @@ impl Render {
         options: &RenderOptions,
     ) -> Result<HeightField, Failure> {
         let path = &self.input[0];
-        // Grey levels or metres on cells of 1 m would be drawn as a bed of needles. Depths and a
-        // placed camera are in the map's own coordinates, and must stay so.
-        let is_measured = options.mode == Mode::Depth
-            || options.mode == Mode::Normal
-            || matches!(options.view, Some(View::From { .. }));
-        if let Some(cell_size) = map.plausible_cell_size().filter(|_| !is_measured) {
+        if let Some(cell_size) = suit_map(options, &mut map) {
             warn(format!(
                 "{} has no cell size, and would be all cliffs at 1 m; drawing it as with --cell-size {cell_size}",
                 path.display()
             ));
-            map.place.cell_size = Some([cell_size; 2]);
         }
         map.into_field().map_err(|error| Failure::in_file(path, error))
-    }
-
-    fn suit(&self, world: &World, options: &mut RenderOptions) -> Result<(), Failure> {
-        options.palette = options.palette.or(Some(world.file.landscape));
-        let recipe = &world.file.recipe;
-        let is_a_map = self.world.asks_for_a_size()
-            || recipe.corners.is_some()
-            || recipe.guide.is_some()
-            || recipe.period.is_some();
-        if !is_a_map && options.mode != Mode::Hillshade {
-            options.view = options.view.or(Some(View::Scenic));
-        }
-        // A map that lies wholly under water is shown dry.
-        let has_land =
-            !is_a_map || world.heights()?.summary()?.range.is_some_and(|[_, top]| top > 0.0);
-        options.water = options.water.or((has_land && !self.picture.no_water).then_some(0.0));
-        Ok(())
     }
 
     fn save(&self, picture: &Picture, frame: &Frame) -> Result<(), Failure> {

@@ -1,6 +1,7 @@
 //! `ridgecast scan`.
 
 use crate::console::{note, warn, with_progress};
+use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::{check_spared, has_extension};
 use crate::input::{self, Input};
@@ -10,8 +11,9 @@ use crate::sight::write_plot;
 use crate::tables::read_table;
 use crate::tree::TreeFlags;
 use crate::values;
-use ridgecast::{Geometry, Part, Pose, QueryOptions, Ray, Vec3};
+use ridgecast::{Geometry, Part, Pose, QueryOptions, Vec3};
 use ridgecast_io::{Frame, read_pose_table, write_points};
+use ridgecast_sight::internals::{above_ground, bake_for_scans};
 use ridgecast_sight::{ScanOptions, Surroundings, Trajectory, plot_scan, scan, scan_times};
 use std::path::PathBuf;
 
@@ -49,6 +51,8 @@ pub struct Scan {
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     exclude_instance: Vec<usize>,
     #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
     sensor: SensorFlags,
     #[command(flatten)]
     reading: InputFlags,
@@ -67,11 +71,14 @@ impl Scan {
             )));
         }
         self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
+        let mut options = ScanOptions::default();
+        options.device = self.device.open()?;
         let input = Input::open(&self.input, &self.reading)?;
         self.check_exclusions(&input)?;
         let (frame, crs) = (input.frame(), input.crs().cloned());
-        let (field, world, other);
-        let (geometry, surroundings): (&dyn Geometry, Surroundings<'_>) = match input {
+        let (field, world, other, baked);
+        let mut endless = None;
+        let (geometry, mut surroundings): (&dyn Geometry, Surroundings<'_>) = match input {
             Input::Map(map) => {
                 field =
                     map.into_field().map_err(|error| Failure::in_file(&self.input[0], error))?;
@@ -79,6 +86,7 @@ impl Scan {
             }
             Input::Recipe(own) => {
                 world = own;
+                endless = Some(&world.terrain);
                 (&world.terrain, (&world.terrain).into())
             }
             Input::Mesh(_) | Input::Scene(_) => {
@@ -91,13 +99,20 @@ impl Scan {
             part.instance()
                 .is_none_or(|instance| !self.exclude_instance.contains(&instance.index()))
         };
-        let mut options = ScanOptions::default();
         (options.in_sensor_frame, options.keeps_misses) = (self.sensor_frame, self.keep_misses);
         let others = QueryOptions::default().only(&is_seen);
         let others = self.exclude_group.map_or(others, |group| others.excluding_group(group));
         options.query =
             (self.exclude_group.is_some() || !self.exclude_instance.is_empty()).then_some(others);
-        let trajectory = self.trajectory(|pose| self.place(pose, &frame, geometry, &others))?;
+        let top = geometry.bounds().map_or(0.0, |bounds| bounds.max().z);
+        let lift = |position| above_ground(geometry, top, position, &others);
+        let trajectory = self.trajectory(|pose| self.place(pose, &frame, lift))?;
+        if let Some(terrain) = endless.filter(|_| self.device.is_gpu()) {
+            let positions = trajectory.poses().map(|pose| pose.translation());
+            baked = bake_for_scans(terrain, &sensor, positions)
+                .map_err(|error| Failure::about(&self.input[0], error))?;
+            surroundings = (&baked).into();
+        }
         let times = scan_times(&sensor, &trajectory)?;
         if has_extension(output, "png") {
             return write_plot(
@@ -157,17 +172,13 @@ impl Scan {
         &self,
         pose: Pose,
         frame: &Frame,
-        geometry: &dyn Geometry,
-        query: &QueryOptions<'_>,
+        lift: impl Fn(Vec3) -> Option<Vec3>,
     ) -> Result<Pose, String> {
         let Vec3 { x, y, z } = pose.translation();
         let mut position = frame.to_metres(pose.translation());
         if self.above_ground {
-            let top = geometry.bounds().map_or(0.0, |bounds| bounds.max().z + 1.0);
-            let down = Ray::new([position.x, position.y, top], -Vec3::Z).ok();
-            let hit = down.and_then(|ray| geometry.cast_ray_with(&ray, query));
-            position.z =
-                z + hit.ok_or_else(|| format!("there is no ground under {x},{y}"))?.point.z;
+            position = lift(Vec3 { z, ..position })
+                .ok_or_else(|| format!("there is no ground under {x},{y}"))?;
         }
         pose.with_translation(position).map_err(|error| error.to_string())
     }

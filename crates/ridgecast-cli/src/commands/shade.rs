@@ -1,6 +1,7 @@
 //! `ridgecast shade`.
 
 use crate::console::{note, with_progress};
+use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::has_extension;
 use crate::reading::InputFlags;
@@ -47,6 +48,8 @@ pub struct Shade {
     #[arg(long, value_name = "MINUTES", default_value_t = 10.0, value_parser = values::positive, allow_hyphen_values = true)]
     step: f64,
     #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
     eye: EyeFlags,
     /// The directions in which --horizon looks
     #[arg(long, value_name = "N", default_value_t = 360, value_parser = clap::value_parser!(u32).range(1..=360_000))]
@@ -62,6 +65,7 @@ impl Shade {
     pub fn run(self) -> Result<(), Failure> {
         let options = self.eye.options(|options| options.radius = self.radius)?;
         if let Some(observer) = self.horizon {
+            self.device.refuse_gpu("--horizon")?;
             return self.list_horizon(observer, &options);
         } else if options != SightOptions::default() {
             return Err(Failure::wrong_call(
@@ -69,18 +73,19 @@ impl Shade {
             ));
         }
         check_raster_outputs(&self.output)?;
+        let device = self.device.open()?;
         let land = Land::open(&self.input, &self.reading, &self.output)?;
         let (map, ground) = (land.map()?, land.ground()?);
         let write = |result: Overlay<'_>| write_result(&self.output, &ground, result, &[]);
         if self.sky_view {
             return write(Overlay::Values(
-                &with_progress("looking", |progress| sky_view(&map, progress))?,
+                &with_progress("looking", |progress| sky_view(&map, &device, progress))?,
                 "sky view:",
             ));
         } else if let Some(date) = self.hours {
             let locality = self.locality(&map)?;
             let hours = with_progress("casting", |progress| {
-                sun_hours(&map, &locality, date, self.step, progress)
+                sun_hours(&map, &locality, date, self.step, &device, progress)
             })?;
             return write(Overlay::Values(&hours, "hours of sun:"));
         }
@@ -91,7 +96,9 @@ impl Shade {
             let night = if sun.elevation <= 0.0 { ", below the horizon" } else { "" };
             note(format!("the sun stands at --sun {:.3},{:.3}{night}", sun.bearing, sun.elevation));
         }
-        write(Overlay::Sunlight(&with_progress("casting", |progress| sunlit(&map, sun, progress))?))
+        write(Overlay::Sunlight(&with_progress("casting", |progress| {
+            sunlit(&map, sun, &device, progress)
+        })?))
     }
 
     fn locality(&self, map: &HeightMap) -> Result<Locality, Failure> {

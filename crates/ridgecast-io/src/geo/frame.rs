@@ -9,14 +9,14 @@ use ridgecast::{Error, Lattice, Ray, Vec3};
 pub struct Frame {
     scale: [f64; 3],
     /// The map's samples, in its own coordinates.
-    samples: Lattice,
+    pub(crate) samples: Lattice,
 }
 
 impl Frame {
     /// For an input that is in metres already.
     pub const METRES: Self = Self { scale: [1.0; 3], samples: Lattice::new([0.0; 2], [1.0; 2]) };
 
-    pub(super) fn new(scale: [f64; 3], samples: Lattice) -> Self {
+    pub(crate) fn new(scale: [f64; 3], samples: Lattice) -> Self {
         if scale == [1.0; 3] { Self::METRES } else { Self { scale, samples } }
     }
 

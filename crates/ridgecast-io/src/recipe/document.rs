@@ -123,7 +123,7 @@ impl GuideTable {
         }))
     }
 
-    fn read(&self, text: &str, folder: &Path, seed: u64) -> Result<RecipeFile, Fault> {
+    fn read(&self, text: &str, folder: &Path) -> Result<RecipeFile, Fault> {
         let fault =
             |cause: String| Fault::at(text, self.file.span().start, format!("the guide {cause}"));
         let path = links::follow(folder, self.file.get_ref());
@@ -140,7 +140,7 @@ impl GuideTable {
         };
         let map =
             read_height_map(&path, &options, &|_| {}).map_err(|error| fault(error.to_string()))?;
-        let file = RecipeFile::guided(map, GuideFile::new(&path, options), self.refine, seed)
+        let file = RecipeFile::guided(map, GuideFile::new(&path, options), self.refine, 0)
             .map_err(|error| fault(format!("{}: {error}", path.display())))?;
         match (&self.sha256, file.recipe.guide.as_ref().map(digest::of_guide)) {
             (Some(saved), Some(now)) if !saved.trim().eq_ignore_ascii_case(&now) => {
@@ -239,7 +239,13 @@ impl Document {
     }
 
     pub fn into_file(self, text: &str, folder: &Path) -> Result<RecipeFile, Fault> {
-        let usual = if self.guide.is_some() { Landscape::Fractal } else { Landscape::default() };
+        let guided = self.guide.as_ref().map(|guide| guide.read(text, folder)).transpose()?;
+        self.over(guided, folder)
+    }
+
+    /// The keys override `guided`, or else the landscape.
+    pub fn over(self, guided: Option<RecipeFile>, folder: &Path) -> Result<RecipeFile, Fault> {
+        let usual = if guided.is_some() { Landscape::Fractal } else { Landscape::default() };
         let landscape = self.landscape.map_or(Ok(usual), |name| name.parse())?;
         let seed = match self.seed.unwrap_or(Seed::Number(0)) {
             Seed::Number(seed) => seed,
@@ -250,9 +256,9 @@ impl Document {
                 ))
             })?,
         };
-        let RecipeFile { mut recipe, window, guide, .. } = match (&self.guide, self.feature_size) {
+        let RecipeFile { mut recipe, window, guide, .. } = match (guided, self.feature_size) {
             (None, _) => RecipeFile::new(landscape, seed),
-            (Some(guide), None) => guide.read(text, folder, seed)?.shaped_like(landscape),
+            (Some(guided), None) => guided.shaped_like(landscape),
             (Some(_), Some(_)) => {
                 return Err(Fault::new(
                     "the guide's refine sets the feature size; remove feature_size",
@@ -262,6 +268,7 @@ impl Document {
         if let Some(feature_size) = self.feature_size {
             recipe = recipe.scaled_to(feature_size);
         }
+        recipe.seed = seed;
         recipe.position = self.position.unwrap_or(recipe.position);
         recipe.style = self.style.map_or(Ok(recipe.style), |name| name.parse())?;
         recipe.cell_size = self.cell_size.unwrap_or(recipe.cell_size);

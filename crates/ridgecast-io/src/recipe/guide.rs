@@ -23,6 +23,10 @@ impl GuideFile {
     pub fn new(path: impl Into<PathBuf>, options: ReadOptions) -> Self {
         Self { path: path.into(), options, survey: None }
     }
+
+    pub(super) fn place(&self) -> Option<&Place> {
+        self.survey.as_ref().map(|(place, ..)| place)
+    }
 }
 
 impl RecipeFile {

@@ -4,6 +4,7 @@ mod digest;
 mod document;
 mod edits;
 mod guide;
+pub(crate) mod in_memory;
 
 pub use edits::{read_edits, write_edits};
 pub use guide::GuideFile;
@@ -11,6 +12,7 @@ pub use guide::GuideFile;
 use crate::atomic::write_whole;
 use crate::error::{Fault, FileError};
 use crate::text::{decode, parse_versioned};
+use crate::{Heights, ReadOptions, WriteOptions, write_heights};
 use document::{Document, VERSION};
 use ridgecast::{Landscape, Recipe, Region, Terrain};
 use std::path::{Path, PathBuf};
@@ -88,6 +90,36 @@ impl RecipeFile {
         };
         let text = to_text().map_err(|fault: Fault| fault.in_file(path))?;
         write_whole(path, |out| write!(out, "# A Ridgecast recipe.\n{text}"))
+    }
+
+    /// Writes the recipe, and beside it the edits of its `terrain` and a guide that has no file yet. Gives all
+    /// the files.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write) and [`write_edits`].
+    pub fn write_with(
+        &self,
+        path: impl AsRef<Path>,
+        terrain: &Terrain,
+    ) -> Result<Vec<PathBuf>, FileError> {
+        let (path, mut file) = (path.as_ref(), self.clone());
+        let mut written = vec![path.to_owned()];
+        file.edits = terrain.edited_patches().next().map(|_| path.with_extension("edits"));
+        if let Some(edits) = &file.edits {
+            write_edits(edits, terrain)?;
+            written.push(edits.clone());
+        }
+        if self.guide.as_ref().is_none_or(|guide| guide.path.as_os_str().is_empty())
+            && let Some((map, _)) = in_memory::guide_of(self)
+        {
+            let guide = path.with_extension("guide.tif");
+            let heights =
+                Heights::of_map(&map).map_err(|error| Fault::from(error).in_file(path))?;
+            write_heights(&guide, &heights, &WriteOptions::default(), &|_| {})?;
+            file.guide = Some(GuideFile::new(&guide, ReadOptions::default()));
+            written.push(guide);
+        }
+        file.write(path).map(|()| written)
     }
 
     fn validate(&self) -> Result<(), ridgecast::Error> {

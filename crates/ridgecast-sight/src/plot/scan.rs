@@ -25,7 +25,7 @@ pub fn plot_scan<'a>(
         sensor,
         trajectory,
         time,
-        &ScanOptions { keeps_misses: true, in_sensor_frame: false, ..*options },
+        &ScanOptions { keeps_misses: true, in_sensor_frame: false, ..options.clone() },
         &mut points,
     )?;
     let zoom = WIDTH as f64 / columns.max(rings) as f64;

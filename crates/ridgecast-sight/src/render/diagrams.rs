@@ -3,21 +3,20 @@
 use super::film::Film;
 use super::landform::Landform;
 use super::subject::Subject;
-use ridgecast::{Error, Geometry, Hit, Vec3};
+use ridgecast::{Error, Geometry, Hit, QueryOptions, Ray, Vec3};
 
 fn expose_hits<Value, Pixel: Clone + Default + Send>(
     film: &Film<'_>,
     geometry: &dyn Geometry,
-    value: impl Fn(&Hit) -> Result<Value, Error> + Sync,
+    value: impl Fn(&Hit) -> Value + Sync,
     develop: impl Fn(&[Option<Value>]) -> Pixel + Sync,
 ) -> Result<Vec<Pixel>, Error> {
     film.expose(
         |rays, _, hits: &mut Vec<Option<Hit>>, values| {
-            geometry.cast_rays(rays, hits);
+            film.device.cast_rays(geometry, rays, &QueryOptions::default(), hits)?;
             values.clear();
-            hits.iter().try_for_each(|hit| {
-                hit.as_ref().map(&value).transpose().map(|value| values.push(value))
-            })
+            values.extend(hits.iter().map(|hit| hit.as_ref().map(&value)));
+            Ok(())
         },
         |values, _| develop(values),
     )
@@ -30,10 +29,10 @@ fn to_byte(share: f64) -> u8 {
 pub(super) fn hillshade(
     film: &Film<'_>,
     subject: Subject<'_>,
+    geometry: &dyn Geometry,
     sun: Vec3,
 ) -> Result<Vec<u8>, Error> {
-    let geometry = subject.geometry();
-    let brightness = |hit: &Hit| {
+    let brightness = |hit: &Hit, is_shaded: bool| {
         let landform = Landform::at(subject, hit);
         let normal = match subject {
             Subject::Model(_) | Subject::Scene(_)
@@ -44,25 +43,32 @@ pub(super) fn hillshade(
             _ => landform.map_or(hit.normal, |landform| landform.normal),
         };
         let facing = normal.dot(sun);
-        let sunlit =
-            if geometry.cast_ray_any(&hit.spawn(sun)?.with_max_distance(film.camera.reach)?) {
-                0.0
-            } else {
-                facing.max(0.0)
-            };
+        let sunlit = if is_shaded { 0.0 } else { facing.max(0.0) };
         // The first term keeps shapes legible within shadows.
-        Ok(0.04 + 0.14 * (1.0 + facing) + 0.68 * sunlit * sunlit.sqrt())
+        0.04 + 0.14 * (1.0 + facing) + 0.68 * sunlit * sunlit.sqrt()
     };
-    expose_hits(film, geometry, brightness, |values| {
-        to_byte(values.iter().flatten().sum::<f64>() / values.len() as f64)
-    })
+    film.expose(
+        |rays, _, (hits, sun_rays, shaded): &mut (Vec<_>, Vec<Ray>, Vec<_>), values| {
+            film.device.cast_rays(geometry, rays, &QueryOptions::default(), hits)?;
+            sun_rays.clear();
+            for hit in hits.iter().flatten() {
+                sun_rays.push(hit.spawn(sun)?.with_max_distance(film.camera.reach)?);
+            }
+            film.device.cast_rays_any(geometry, sun_rays, &QueryOptions::default(), shaded)?;
+            let mut shaded = shaded.iter();
+            values.clear();
+            values.extend(hits.iter().map(|hit| Some(brightness(hit.as_ref()?, *shaded.next()?))));
+            Ok(())
+        },
+        |values, _| to_byte(values.iter().flatten().sum::<f64>() / values.len() as f64),
+    )
 }
 
 pub(super) fn normals(film: &Film<'_>, geometry: &dyn Geometry) -> Result<Vec<[u8; 3]>, Error> {
     expose_hits(
         film,
         geometry,
-        |hit| Ok(hit.normal),
+        |hit| hit.normal,
         |normals| {
             let sum = normals.iter().flatten().copied().reduce(|sum, normal| sum + normal);
             sum.map_or([0; 3], |sum| {
@@ -79,12 +85,8 @@ pub(super) fn depth(
 ) -> Result<(Vec<u16>, [f64; 2]), Error> {
     // A mean of depths across a silhouette would be a distance at which nothing is.
     let film = Film { samples: 1, ..film };
-    let distances = expose_hits(
-        &film,
-        geometry,
-        |hit| Ok(hit.distance),
-        |values| values[0].unwrap_or(f64::NAN),
-    )?;
+    let distances =
+        expose_hits(&film, geometry, |hit| hit.distance, |values| values[0].unwrap_or(f64::NAN))?;
     let farthest = distances.iter().copied().fold(0.0, f64::max);
     let nearest = distances.iter().copied().fold(farthest, f64::min);
     let per_metre =

@@ -15,16 +15,19 @@ mod sampling;
 mod scenery;
 mod sky;
 mod subject;
+mod suit;
 mod survey;
 mod texture;
 
 pub use options::{MAX_PICTURE_SIDE, Mode, RenderOptions, View};
 pub use subject::Subject;
+pub use suit::{suit_map, suit_world};
 
+use crate::baking::bake_around;
 use crate::error::Error;
 use colour::Rgb;
 use film::Film;
-use ridgecast::Vec3;
+use ridgecast::{Device, Vec3};
 use sampling::toward;
 use scenery::Scenery;
 use survey::Survey;
@@ -100,10 +103,16 @@ fn draw(
             subject = framed;
         }
     }
-    let (mut survey, geometry) = (Survey::of(framed)?, subject.geometry());
+    let (mut survey, mut geometry) = (Survey::of(framed)?, subject.geometry());
     let mut camera = framing::place_camera(framed, &survey, view, options)?;
-    if let Subject::Terrain(..) = subject {
-        survey.horizon = Some(checked_horizon(options, survey.cell)?);
+    let baked;
+    if let Subject::Terrain(terrain, _) = subject {
+        let horizon = checked_horizon(options, survey.cell)?;
+        survey.horizon = Some(horizon);
+        if options.device != Device::CPU {
+            baked = bake_around(terrain, [camera.position], horizon)?;
+            geometry = &baked;
+        }
     }
     camera.reach = survey.horizon.map_or(camera.reach, |horizon| {
         horizon + (camera.position.z - survey.bounds.max().z).max(0.0)
@@ -119,10 +128,14 @@ fn draw(
     });
     let sun = toward(bearing, elevation);
 
-    let film = Film { camera, samples: options.samples, progress };
+    let film = Film { camera, samples: options.samples, device: &options.device, progress };
+    if options.mode != Mode::Colour {
+        options.device.load(geometry)?;
+    }
     let pixels = match options.mode {
         Mode::Colour => {
-            let scenery = Scenery::new(subject, &survey, view, sun, options)?;
+            let scenery = Scenery::new(subject, geometry, &survey, view, sun, options)?;
+            options.device.load(scenery.geometry())?;
             Pixels::Colour(film.expose(
                 |rays, samples, scratch, light| scenery.trace(rays, samples, scratch, light),
                 |light, sample| {
@@ -131,7 +144,7 @@ fn draw(
                 },
             )?)
         }
-        Mode::Hillshade => Pixels::Grey(diagrams::hillshade(&film, subject, sun)?),
+        Mode::Hillshade => Pixels::Grey(diagrams::hillshade(&film, subject, geometry, sun)?),
         Mode::Normal => Pixels::Colour(diagrams::normals(&film, geometry)?),
         Mode::Depth => {
             let (levels, range) = diagrams::depth(film, geometry)?;
@@ -149,13 +162,13 @@ fn draw(
 
 /// The ground in view, and so the time for a picture, grows with the square of the horizon.
 fn checked_horizon(options: &RenderOptions, cell: f64) -> Result<f64, Error> {
-    const USUAL_CELLS: f64 = 10_000.0;
-    const MOST_CELLS: f64 = 50_000.0;
-    match options.horizon.unwrap_or(USUAL_CELLS * cell) {
-        metres if metres <= MOST_CELLS * cell => Ok(metres),
+    let [usual_cells, most_cells] =
+        if options.device == Device::CPU { [10_000.0, 50_000.0] } else { [4_000.0, 8_000.0] };
+    match options.horizon.unwrap_or(usual_cells * cell) {
+        metres if metres <= most_cells * cell => Ok(metres),
         metres => Err(Error::InvalidOption(format!(
             "the horizon is {metres}; use at most {} m, or a coarser level of detail",
-            MOST_CELLS * cell
+            most_cells * cell
         ))),
     }
 }

@@ -1,7 +1,7 @@
 //! What to draw, and from where.
 
 use crate::error::Error;
-use ridgecast::{Landscape, Vec3, limits::MAX_COORDINATE};
+use ridgecast::{Device, Landscape, Vec3, limits::MAX_COORDINATE};
 use std::ops::RangeInclusive;
 
 /// The most pixels along a picture's side.
@@ -75,6 +75,9 @@ pub struct RenderOptions {
     /// The cost that a heat map shows as white, to compare pictures. By default one pixel in a
     /// thousand reaches it.
     pub max_cost: Option<u32>,
+    /// Where the rays are traced. A GPU cannot count costs, and gets an endless terrain baked as far as the
+    /// horizon, which is then 4,000 cells by default.
+    pub device: Device,
 }
 
 impl Default for RenderOptions {
@@ -92,6 +95,7 @@ impl Default for RenderOptions {
             haze: 1.0,
             horizon: None,
             max_cost: None,
+            device: Device::CPU,
         }
     }
 }
@@ -126,6 +130,10 @@ impl RenderOptions {
         check("the horizon", self.horizon.unwrap_or(1.0), 1e-9..=MAX_COORDINATE)?;
         check("the haze", self.haze, 0.0..=100.0)?;
         check("the greatest cost", self.max_cost.unwrap_or(1).into(), 1.0..=u32::MAX.into())?;
+        if self.mode == Mode::Cost && self.device != Device::CPU {
+            let cause = "the cost mode counts the CPU's work; draw it on the CPU";
+            return Err(Error::InvalidOption(cause.into()));
+        }
         if let Some(View::From { position, target }) = self.view {
             for coordinate in [position].into_iter().chain(target).flat_map(Vec3::to_array) {
                 check("a coordinate of the camera or its target", coordinate, ANY_PLACE)?;

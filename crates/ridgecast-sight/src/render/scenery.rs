@@ -15,7 +15,7 @@ use super::subject::Subject;
 use super::survey::Survey;
 use super::texture::Texture;
 use crate::error::Error;
-use ridgecast::{Geometry, HeightField, Hit, Landscape, Ray, Vec3};
+use ridgecast::{Device, Geometry, HeightField, Hit, Landscape, QueryOptions, Ray, Vec3};
 
 /// About twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
@@ -29,6 +29,9 @@ const BOUNCE: Rgb = Rgb([0.09, 0.085, 0.07]);
 
 pub(super) struct Scenery<'a> {
     subject: Subject<'a>,
+    /// What the rays meet, unless that is `walled`.
+    traced: &'a dyn Geometry,
+    device: &'a Device,
     survey: &'a Survey,
     /// Unless the camera stands within a map.
     is_on_table: bool,
@@ -88,10 +91,11 @@ pub(super) struct Scratch {
 impl<'a> Scenery<'a> {
     pub fn new(
         subject: Subject<'a>,
+        traced: &'a dyn Geometry,
         survey: &'a Survey,
         view: View,
         sun: Vec3,
-        options: &RenderOptions,
+        options: &'a RenderOptions,
     ) -> Result<Self, Error> {
         let floor =
             options.water.map_or(survey.bounds.min().z, |water| water.max(survey.bounds.min().z));
@@ -119,6 +123,8 @@ impl<'a> Scenery<'a> {
         };
         Ok(Self {
             subject,
+            traced,
+            device: &options.device,
             survey,
             is_on_table: !is_within,
             walled: walled.transpose()?,
@@ -143,8 +149,8 @@ impl<'a> Scenery<'a> {
         })
     }
 
-    fn geometry(&self) -> &dyn Geometry {
-        self.walled.as_ref().map_or(self.subject.geometry(), |walled| walled)
+    pub fn geometry(&self) -> &dyn Geometry {
+        self.walled.as_ref().map_or(self.traced, |walled| walled)
     }
 
     fn reach(&self) -> f64 {
@@ -197,7 +203,8 @@ impl<'a> Scenery<'a> {
         light: &mut Vec<Rgb>,
     ) -> Result<(), ridgecast::Error> {
         let Scratch { hits, surfaces, sun_rays, sky_rays, sun_blocked, sky_blocked } = scratch;
-        self.geometry().cast_rays(rays, hits);
+        let (geometry, everything) = (self.geometry(), &QueryOptions::default());
+        self.device.cast_rays(geometry, rays, everything, hits)?;
         surfaces.clear();
         surfaces
             .extend(rays.iter().zip(hits.iter()).map(|(ray, hit)| self.surface(ray, hit.as_ref())));
@@ -221,8 +228,8 @@ impl<'a> Scenery<'a> {
             let to_sky = over_disc(surface.normal, in_disc);
             sky_rays.push(surface.ray(to_sky)?.with_max_distance(sky_reach)?);
         }
-        self.geometry().cast_rays_any(sun_rays, sun_blocked);
-        self.geometry().cast_rays_any(sky_rays, sky_blocked);
+        self.device.cast_rays_any(geometry, sun_rays, everything, sun_blocked)?;
+        self.device.cast_rays_any(geometry, sky_rays, everything, sky_blocked)?;
 
         let (mut shadows, mut answers) = (sun_blocked.iter(), sky_blocked.iter());
         light.clear();

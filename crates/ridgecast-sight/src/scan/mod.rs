@@ -1,28 +1,33 @@
 //! Range sensors: a spinning LiDAR, a grid of height probes and a depth camera.
 
+mod noise;
 mod patch;
+mod placing;
 mod raster;
 mod sensor;
 mod surroundings;
 mod trajectory;
 
+pub use placing::{above_ground, bake_for_scans};
 pub use sensor::Sensor;
 pub use surroundings::Surroundings;
 pub use trajectory::Trajectory;
 
 use crate::error::{Error, check};
+use placing::levelled;
 use raster::{IN_DOUBT, RUN, Raster};
 use rayon::prelude::*;
 use ridgecast::internals::SimdPath;
-use ridgecast::{Pose, QueryOptions, Ray, Vec3};
+use ridgecast::{Device, Pose, QueryOptions, Ray, Vec3};
 use ridgecast_io::ScanPoint;
 use sensor::Pattern;
 
 /// Small enough for its rays and hits to stay in the cache.
 const BEAMS_PER_TASK: usize = 256;
+const BEAMS_PER_GPU_TASK: usize = 1 << 15;
 
 /// What a scan sees, and how it reports it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct ScanOptions<'a> {
     /// Chooses what the beams can hit, as when leaving out the sensor's own body.
@@ -31,6 +36,8 @@ pub struct ScanOptions<'a> {
     pub in_sensor_frame: bool,
     /// Gives a point of NaN for each miss, so that every scan has the sensor's size.
     pub keeps_misses: bool,
+    /// Where the beams are traced. For a GPU, [bake](ridgecast::Terrain::bake) an endless terrain first.
+    pub device: Device,
 }
 
 /// When scans start along a trajectory: at the sensor's rate from its first time to its last, or else at each pose.
@@ -62,7 +69,7 @@ pub fn scan_times(sensor: &Sensor, trajectory: &Trajectory) -> Result<Vec<f64>, 
 /// ```
 ///
 /// # Errors
-/// If a beam starts outside the [limits](ridgecast::limits).
+/// If a beam starts outside the [limits](ridgecast::limits), or the device fails.
 pub fn scan<'a>(
     surroundings: impl Into<Surroundings<'a>>,
     sensor: &Sensor,
@@ -96,34 +103,34 @@ impl Scan<'_> {
         let ([columns, rings], ranges) =
             (self.sensor.size, self.ranges_on_ground(SimdPath::current()?));
         points.resize(columns * rings, ScanPoint::MISS);
-        let tasks = points.par_chunks_mut(columns).enumerate().flat_map(|(ring, points)| {
-            points
-                .par_chunks_mut(BEAMS_PER_TASK)
-                .enumerate()
-                .map(move |(task, points)| (ring, task * BEAMS_PER_TASK, points))
-        });
-        tasks.try_for_each_init(
+        let ScanOptions { device, query, .. } = self.options;
+        device.load(self.surroundings.geometry)?;
+        let per_task = if *device == Device::CPU { BEAMS_PER_TASK } else { BEAMS_PER_GPU_TASK };
+        points.par_chunks_mut(per_task).enumerate().try_for_each_init(
             <(Vec<_>, Vec<_>, Vec<_>)>::default,
-            |(open, rays, hits), (ring, first, points)| {
+            |(open, rays, hits), (task, points)| {
+                let (first, end) = (task * per_task, task * per_task + points.len());
                 open.clear();
-                match ranges.get(ring * columns + first..) {
-                    Some(ranges @ [_, ..]) => self.take_ranges(ranges, [first, ring], points, open),
-                    _ => open.extend(first..first + points.len()),
+                for ring in first / columns..end.div_ceil(columns) {
+                    let beams = first.max(ring * columns)..end.min((ring + 1) * columns);
+                    let own = &mut points[beams.start - first..beams.end - first];
+                    let column = beams.start - ring * columns;
+                    match ranges.get(beams) {
+                        Some(ranges) => self.take_ranges(ranges, [column, ring], own, open),
+                        None => open.extend((column..column + own.len()).map(|at| [at, ring])),
+                    }
                 }
                 rays.clear();
-                for &column in &*open {
+                for &[column, ring] in &*open {
                     let [origin, direction] = self.beam(column, ring);
                     rays.push(
                         Ray::new(origin, direction)?.with_max_distance(self.sensor.range[1])?,
                     );
                 }
-                self.surroundings.geometry.cast_rays_with(
-                    rays,
-                    &self.options.query.unwrap_or_default(),
-                    hits,
-                );
-                for (&column, hit) in open.iter().zip(&*hits) {
-                    let point = &mut points[column - first];
+                let geometry = self.surroundings.geometry;
+                device.cast_rays(geometry, rays, &query.unwrap_or_default(), hits)?;
+                for (&[column, ring], hit) in open.iter().zip(&*hits) {
+                    let point = &mut points[ring * columns + column - first];
                     *point = self.miss(column, ring);
                     if let Some(hit) =
                         hit.as_ref().filter(|hit| hit.distance >= self.sensor.range[0])
@@ -159,6 +166,7 @@ impl Scan<'_> {
         };
         let is_plain = columns >= RUN
             && self.options.query.is_none()
+            && self.options.device == Device::CPU
             && self.firings.iter().all(|(_, other)| other == pose);
         let patch = is_plain
             .then(|| {
@@ -218,13 +226,13 @@ impl Scan<'_> {
         point
     }
 
-    /// Makes the points of a standing LiDAR from the column `first` on, and lists the columns in doubt.
+    /// Makes the points of a standing LiDAR from the column `first` on, and lists the beams in doubt.
     fn take_ranges(
         &self,
         ranges: &[f64],
         [first, ring]: [usize; 2],
         points: &mut [ScanPoint],
-        open: &mut Vec<usize>,
+        open: &mut Vec<[usize; 2]>,
     ) {
         let Pattern::Spinning { azimuths, elevations, .. } = &self.sensor.pattern else { return };
         let (pose, (up, along), [nearest, farthest]) =
@@ -235,7 +243,7 @@ impl Scan<'_> {
             (first..).zip(points.iter_mut().zip(ranges).zip(&azimuths[first..]))
         {
             if range == IN_DOUBT {
-                open.push(column);
+                open.push([column, ring]);
             }
             let (mut own, range) = (
                 self.miss(column, ring),
@@ -252,9 +260,8 @@ impl Scan<'_> {
         let (Sensor { noise, seed, size, .. }, column, ring) =
             (self.sensor, point.column as usize, usize::from(point.ring));
         if *noise > 0.0 {
-            let key =
-                mix(mix(*seed) ^ self.firings[0].0.to_bits()) ^ (ring * size[0] + column) as u64;
-            point.range = (point.range + noise * gaussian(key)).max(0.0);
+            let deviate = noise::of_beam(*seed, self.firings[0].0, ring * size[0] + column);
+            point.range = (point.range + noise * deviate).max(0.0);
         }
         let [origin, direction] = if self.options.in_sensor_frame {
             self.sensor.beam(column, ring)
@@ -263,28 +270,4 @@ impl Scan<'_> {
         };
         point.position = origin + direction * point.range;
     }
-}
-
-/// Keeps the heading, and drops roll and pitch.
-fn levelled(pose: &Pose) -> Pose {
-    let [forward, left, _] = pose.axes();
-    let heading = Vec3::new(forward.x, forward.y, 0.0);
-    let heading = if heading.length() > 1e-6 { heading } else { left.cross(Vec3::Z) }.normalize();
-    Pose::from_axes([heading, Vec3::Z.cross(heading), Vec3::Z], pose.translation()).unwrap_or(*pose)
-}
-
-/// The output function of SplitMix64.
-fn mix(state: u64) -> u64 {
-    let state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    state ^ state >> 31
-}
-
-/// By Box and Muller's transform.
-fn gaussian(key: u64) -> f64 {
-    let bits = mix(key);
-    let [radial, angular] = [(bits >> 32) as u32, bits as u32]
-        .map(|half| (f64::from(half) + 0.5) / (1u64 << 32) as f64);
-    (-2.0 * libm::log(radial)).sqrt() * libm::cos(std::f64::consts::TAU * angular)
 }

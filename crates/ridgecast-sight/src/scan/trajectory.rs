@@ -37,6 +37,11 @@ impl Trajectory {
         Ok(())
     }
 
+    /// The poses that it was given.
+    pub fn poses(&self) -> impl Iterator<Item = Pose> {
+        self.times().map(|time| self.pose_at(time))
+    }
+
     /// The pose at any time.
     pub fn pose_at(&self, time: f64) -> Pose {
         let next = self.poses.partition_point(|&(own, _)| own <= time);

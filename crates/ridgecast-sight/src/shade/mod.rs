@@ -1,5 +1,6 @@
 //! Sun and sky on a map. The map is taken as flat, with one sun for all of it, and holes cast no shadow.
 
+mod on_device;
 mod shadows;
 mod sky_view;
 mod sun;
@@ -11,6 +12,8 @@ use crate::error::{Error, check};
 use crate::ground::{Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
+use ridgecast::internals::{Light, Lighting, backend_of};
+use ridgecast::{Device, Vec3};
 use ridgecast_io::{HeightMap, Mask, Progress};
 use shadows::for_each_lit;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -19,13 +22,18 @@ use std::time::SystemTime;
 /// Which samples the sun reaches. Holes are `None`, and a sun at or below the horizontal reaches none.
 ///
 /// # Errors
-/// If the direction is out of range, or the map is not valid.
-pub fn sunlit(map: &HeightMap, sun: Sun, progress: Progress<'_>) -> Result<Mask, Error> {
+/// If the direction is out of range, the map is not valid, or the device fails.
+pub fn sunlit(
+    map: &HeightMap,
+    sun: Sun,
+    device: &Device,
+    progress: Progress<'_>,
+) -> Result<Mask, Error> {
     check("the sun's bearing", sun.bearing, -720.0..=720.0)?;
     check("the sun's elevation", sun.elevation, -90.0..=90.0)?;
     let suns = &[(sun, 1)][..usize::from(sun.elevation > 0.0)];
     Ok(Mask::new(
-        sum_of_suns(map, suns, progress, |sum| sum.map(|sum| sum > 0))?,
+        sum_of_suns(map, suns, device, progress, |sum| sum.map(|sum| sum > 0))?,
         map.size,
         &map.place,
     ))
@@ -35,18 +43,20 @@ pub fn sunlit(map: &HeightMap, sun: Sun, progress: Progress<'_>) -> Result<Mask,
 /// of that date in Greenwich.
 ///
 /// # Errors
-/// If the step is not from 1 to 240, the date is out of range, or the map is not valid.
+/// If the step is not from 1 to 240, the date is out of range, the map is not valid, or the device fails.
 pub fn sun_hours(
     map: &HeightMap,
     locality: &Locality,
     date: SystemTime,
     step_minutes: f64,
+    device: &Device,
     progress: Progress<'_>,
 ) -> Result<HeightMap, Error> {
     check("the step in minutes", step_minutes, 1.0..=240.0)?;
     let in_hours =
         |seconds: Option<u32>| seconds.map_or(f32::NAN, |seconds| seconds as f32 / 3600.0);
-    let hours = sum_of_suns(map, &locality.daylight(date, step_minutes)?, progress, in_hours)?;
+    let hours =
+        sum_of_suns(map, &locality.daylight(date, step_minutes)?, device, progress, in_hours)?;
     Ok(HeightMap::on_grid(hours, map.size, &map.place))
 }
 
@@ -54,10 +64,22 @@ pub fn sun_hours(
 fn sum_of_suns<T: Send>(
     map: &HeightMap,
     suns: &[(Sun, u32)],
+    device: &Device,
     progress: Progress<'_>,
     finish: impl Fn(Option<u32>) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
     let (grid, tally) = (grid_of(map)?, Tally::new(suns.len(), progress));
+    if let Some(backend) = backend_of(device) {
+        let light = |&(sun, weight): &(Sun, u32)| {
+            let [(east, north), (up, along)] =
+                [sun.bearing, sun.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
+            Light { direction: Vec3::new(east * along, north * along, up), weight: weight as f32 }
+        };
+        let lights: Vec<_> = suns.iter().map(light).collect();
+        let sums =
+            on_device::illuminate(backend, &grid, cell_of(map), Lighting::Suns, &lights, progress)?;
+        return Ok(sums.map(|sum| finish(sum.map(|sum| sum as u32))).collect());
+    }
     let sums = bytemuck::zeroed_vec::<AtomicU32>(grid.heights.len());
     for &(sun, weight) in suns {
         // Each sample lies in one band only, so no other thread adds to it.

@@ -3,10 +3,13 @@
 //! A line that steps from sample to sample meets the same edges for all of them. The upper hull of its
 //! profile then gives each sample's horizon in constant time.
 
+use super::on_device::illuminate;
 use crate::error::Error;
 use crate::ground::{Grid, Index, Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
+use ridgecast::internals::{Light, Lighting, backend_of};
+use ridgecast::{Device, Vec3};
 use ridgecast_io::{HeightMap, Progress};
 use std::f64::consts::{PI, TAU};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -22,19 +25,36 @@ const STEPS: [Index; 16] = [
 /// directions of the squared cosine of the horizon's elevation. It is 1 on a summit, and NaN in a hole.
 ///
 /// # Errors
-/// If the map is not valid.
-pub fn sky_view(map: &HeightMap, progress: Progress<'_>) -> Result<HeightMap, Error> {
+/// If the map is not valid, or the device fails.
+pub fn sky_view(
+    map: &HeightMap,
+    device: &Device,
+    progress: Progress<'_>,
+) -> Result<HeightMap, Error> {
     let (grid, cell) = (grid_of(map)?, cell_of(map));
     let in_metres = |step: Index| [0, 1].map(|axis| step[axis] as f64 * cell[axis]);
     let angle = |number: usize| {
         let [east, north] = in_metres(STEPS[number % STEPS.len()]);
         libm::atan2(north, east)
     };
+    let weight_of = |number: usize| {
+        (angle(number + 1) - angle(number + STEPS.len() - 1)).rem_euclid(PI) / 2.0 / TAU
+    };
+    if let Some(backend) = backend_of(device) {
+        let both_ways = |(number, &step): (usize, &Index)| {
+            let ([east, north], weight) = (in_metres(step), weight_of(number) as f32);
+            let ahead = Vec3::new(east, north, 0.0).normalize();
+            [ahead, -ahead].map(|direction| Light { direction, weight })
+        };
+        let lights: Vec<_> = STEPS.iter().enumerate().flat_map(both_ways).collect();
+        let shares = illuminate(backend, &grid, cell, Lighting::Sky, &lights, progress)?;
+        let shares = shares.map(|share| share.map_or(f32::NAN, |share| share.min(1.0)));
+        return Ok(HeightMap::on_grid(shares.collect(), map.size, &map.place));
+    }
     let (lost, tally) =
         (bytemuck::zeroed_vec::<AtomicU32>(grid.heights.len()), Tally::new(STEPS.len(), progress));
     for (number, &step) in STEPS.iter().enumerate() {
-        let weight =
-            (angle(number + 1) - angle(number + STEPS.len() - 1)).rem_euclid(PI) / 2.0 / TAU;
+        let weight = weight_of(number);
         let (crossings, [east, north]) = (crossings_of(step), in_metres(step));
         let is_first = |&[x, y]: &Index| grid.number_of([x - step[0], y - step[1]]).is_none();
         let firsts = (0..grid.heights.len())

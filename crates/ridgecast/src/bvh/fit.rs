@@ -13,7 +13,7 @@ const LEAST_TASK: usize = 2048;
 
 /// A node comes just before its left subtree, and that before its right one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Node<V> {
+pub(crate) struct Node<V> {
     pub volume: V,
     /// In a leaf, the place of its first primitive in the order. Otherwise, how many nodes later
     /// the right child comes.

@@ -30,9 +30,9 @@ use std::fmt;
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Bvh<V> {
-    pub(super) nodes: Vec<Node<V>>,
+    pub(crate) nodes: Vec<Node<V>>,
     /// The primitives' indices, leaf by leaf.
-    pub(super) order: Vec<u32>,
+    pub(crate) order: Vec<u32>,
     pub(super) options: BvhOptions,
     pub(super) bounds: Aabb,
     /// What a refit would give if nothing had moved since the build.

@@ -6,6 +6,7 @@ use crate::bvh::{Bvh, check_count};
 use crate::error::Error;
 use crate::math::Vec3;
 use crate::math::exact::area_vector;
+use crate::revision::Revision;
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f64x4, prelude::*, u64x4};
@@ -32,6 +33,7 @@ pub(crate) struct Hull {
     /// The corners less the centre, padded with copies of the last.
     blocks: Vec<[Block; 2]>,
     path: SimdPath,
+    pub revision: Revision,
 }
 
 #[derive(Debug)]
@@ -99,6 +101,7 @@ impl Hull {
             faces_at_corner,
             blocks,
             path,
+            revision: Revision::next(),
         })
     }
 

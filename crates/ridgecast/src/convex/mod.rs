@@ -9,6 +9,7 @@ pub(crate) mod body;
 mod chord;
 pub(crate) mod clip;
 mod closed_form;
+mod dimensions;
 mod epa;
 pub(crate) mod gap;
 pub(crate) mod gjk;
@@ -20,5 +21,6 @@ mod quickhull;
 mod shape;
 mod simplex;
 
+pub use dimensions::Dimensions;
 pub use placed::{Placed, Sweep};
 pub use shape::Convex;

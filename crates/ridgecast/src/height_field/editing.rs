@@ -29,6 +29,7 @@ impl HeightField {
         region.paste(&mut before, &whole, self.heights());
         let after = edit.applied(&lattice, region, &before)?;
         self.write(region, &after);
+        self.history.record(region);
         Ok(region.of_differences(&before, &after))
     }
 

@@ -29,9 +29,11 @@ use crate::math::{Lattice, Ray, Region, Vec3};
 
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
+use crate::revision::History;
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
-use grid::Grid;
+use grid::{FacetId, Grid};
+use index::Index;
 use probe::Frame;
 use rays::Tracer;
 use std::fmt;
@@ -60,6 +62,7 @@ pub struct HeightField {
 
     thickness: f64,
     path: SimdPath,
+    pub(crate) history: History,
 }
 
 impl HeightField {
@@ -97,7 +100,8 @@ impl HeightField {
             return Err(first_bad_height(&grid));
         }
         let frame = Frame::new(&grid, bounds_of(&grid, &tree));
-        Ok(Self { tracer: Tracer { grid, tree, frame }, thickness: f64::INFINITY, path })
+        let tracer = Tracer { grid, tree, frame };
+        Ok(Self { tracer, thickness: f64::INFINITY, path, history: History::new() })
     }
 
     /// Makes the ground solid only to `metres` below its surface, which leaves room for caves. By
@@ -168,6 +172,16 @@ impl HeightField {
     pub(crate) fn height_range(&self) -> [f32; 2] {
         self.tracer.tree.height_range
     }
+
+    /// Facets count east and then north, two to a cell.
+    pub(crate) fn hit_on_facet(&self, ray: &Ray, number: u32) -> Option<Hit> {
+        let grid = &self.tracer.grid;
+        let (cell, columns) = (number / 2, grid.width() as u32 - 1);
+        let cell = Index::new((cell % columns) as usize, (cell / columns) as usize);
+        let id = FacetId { cell, north_west: number % 2 == 1 };
+        let facet = grid.facet(id);
+        Some(facet.hit(ray, facet.strike(ray)?.t, grid.part(id)))
+    }
 }
 
 /// Level at zero if there are no heights.
@@ -222,6 +236,10 @@ impl Geometry for HeightField {
 }
 
 impl RayQueries for HeightField {
+    fn as_any(&self) -> &dyn std::any::Any {
+        self
+    }
+
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
     }

@@ -1,15 +1,14 @@
 //! A mesh's triangles in a binary tree of any volume, to compare volumes and builders.
 
 use super::Mesh;
-use super::goal::{Any, Goal, Nearest, Question};
+use super::goal::{Any, Goal, Nearest, Question, plain_triangle};
 use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
 use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
 use crate::query::sealed::{Member, RayQueries, ShapeQueries};
-use crate::query::slanted::{DISTANCE_SLACK, Slanted};
+use crate::query::slanted::DISTANCE_SLACK;
 use crate::query::{Crossing, Geometry, Hit, Impact, Manifold, QueryOptions, Separation};
-use crate::simd::vectors::load;
 use crate::volume::{Aabb, Volume};
 use fearless_simd::Fallback;
 
@@ -35,9 +34,7 @@ impl<V: Volume> BinaryMesh<V> {
 
     fn trace(&self, ray: &Ray, goal: &mut impl Goal) -> Visits {
         self.tree.descend_along(ray, ray.max_distance * DISTANCE_SLACK, |index| {
-            let ([a, b, c], lanes) = (self.triangles[index], |point| load(Fallback::new(), point));
-            let triangle =
-                Slanted { origin: lanes(Vec3::ZERO), corners: [lanes(a), lanes(b), lanes(c)] };
+            let triangle = plain_triangle(self.triangles[index]);
             Some(goal.offer(ray, triangle, index as u32)? * ray.step_length)
         })
     }
@@ -68,6 +65,10 @@ impl<V: Volume> Geometry for BinaryMesh<V> {
 }
 
 impl<V: Volume> RayQueries for BinaryMesh<V> {
+    fn as_any(&self) -> &dyn std::any::Any {
+        &self.mesh
+    }
+
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
     }

@@ -1,13 +1,21 @@
 //! What each kind of query does with a triangle that its tree could not rule out.
 
 use crate::bvh::Visits;
-use crate::math::Ray;
+use crate::math::{Ray, Vec3};
 use crate::query::slanted::{DISTANCE_SLACK, Impact, Slanted};
 use crate::query::{Crossing, Hit, Part};
-use fearless_simd::Simd;
+use crate::simd::vectors::load;
+use fearless_simd::{Fallback, Simd};
 
 /// A limit before every ray's start.
 const SETTLED: f64 = -1.0;
+
+/// A triangle to offer outside the vectorised walks.
+#[inline(always)]
+pub(super) fn plain_triangle([a, b, c]: [Vec3; 3]) -> Slanted<Fallback> {
+    let lanes = |point| load(Fallback::new(), point);
+    Slanted { origin: lanes(Vec3::ZERO), corners: [lanes(a), lanes(b), lanes(c)] }
+}
 
 /// What a query has found so far.
 pub(super) trait Goal {

@@ -29,9 +29,11 @@ use crate::error::Error;
 use crate::math::{Ray, Vec3};
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
+use crate::revision::Revision;
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
-use goal::{Any, Counted, Nearest};
+use fearless_simd::Fallback;
+use goal::{Any, Counted, Goal, Nearest, Question, plain_triangle};
 use probe::Frame;
 use std::fmt;
 use std::sync::OnceLock;
@@ -59,12 +61,13 @@ use walk::Tracer;
 pub struct Mesh {
     tracer: Tracer,
     surface: Surface,
-    options: MeshOptions,
+    pub(crate) options: MeshOptions,
     areas_when_built: Areas,
     bloat: f64,
     /// For the inside test, which finds it when first asked.
     rim: OnceLock<Vec<[u32; 2]>>,
     path: SimdPath,
+    pub(crate) revision: Revision,
 }
 
 impl Mesh {
@@ -99,6 +102,7 @@ impl Mesh {
             bloat: 1.0,
             rim: OnceLock::new(),
             path,
+            revision: Revision::next(),
         })
     }
 
@@ -113,6 +117,7 @@ impl Mesh {
         self.tracer.frame = Frame::new(self.surface.origin, &fit);
         self.bloat = fit.areas.bloat_since(&self.areas_when_built);
         self.rim.take();
+        self.revision = Revision::next();
         Ok(())
     }
 
@@ -173,6 +178,12 @@ impl Mesh {
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.surface.bytes() + self.tracer.tree.bytes()
     }
+
+    pub(crate) fn hit_on_triangle(&self, ray: &Ray, index: u32) -> Option<Hit> {
+        let mut nearest = Nearest::default();
+        nearest.offer(ray, plain_triangle(self.surface.triangle(index as usize)), index)?;
+        nearest.answer(Fallback::new())
+    }
 }
 
 fn build(surface: &Surface, quality: Quality, path: SimdPath) -> Result<(Tracer, Areas), Error> {
@@ -202,6 +213,10 @@ impl Geometry for Mesh {
 }
 
 impl RayQueries for Mesh {
+    fn as_any(&self) -> &dyn std::any::Any {
+        self
+    }
+
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         dispatch!(self.path, simd => self.tracer.answer_batch::<_, Nearest>(simd, rays, hits));
     }

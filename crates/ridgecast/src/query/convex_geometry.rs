@@ -76,6 +76,10 @@ impl Geometry for Convex {
 }
 
 impl RayQueries for Convex {
+    fn as_any(&self) -> &dyn std::any::Any {
+        self
+    }
+
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
     }

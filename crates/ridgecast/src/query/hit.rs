@@ -49,6 +49,17 @@ impl Hit {
         }
     }
 
+    #[inline]
+    pub(crate) fn foothold(&self) -> [f32; 4] {
+        let [x, y, z] = self.inward;
+        [x, y, z, self.size]
+    }
+
+    /// A hit that is good only for spawning.
+    pub(crate) fn on_foothold(point: Vec3, normal: Vec3, [x, y, z, size]: [f32; 4]) -> Self {
+        Self::new(0.0, point, normal, Part::WHOLE, [0.0; 2], [x, y, z].into(), size.into())
+    }
+
     /// Nearest first. The triangles of a hull share one part, so there the normal settles a tie.
     pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
         let by_place = self.distance.total_cmp(&other.distance).then(self.part.cmp(&other.part));

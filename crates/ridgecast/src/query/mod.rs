@@ -20,5 +20,5 @@ pub use crossing::{Crossing, CrossingKind};
 pub use geometry::Geometry;
 pub use hit::Hit;
 pub use manifold::{Contact, ContactId, Manifold};
-pub use options::QueryOptions;
+pub use options::{Masks, QueryOptions};
 pub use part::{InstanceId, Part};

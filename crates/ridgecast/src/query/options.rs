@@ -48,8 +48,27 @@ impl<'a> QueryOptions<'a> {
         self.predicate.is_none_or(|predicate| predicate(part))
     }
 
+    pub(crate) fn masks(&self) -> Masks {
+        Masks { layers: self.layers, excluded_group: self.excluded_group }
+    }
+
     pub(crate) fn sees_everything(&self) -> bool {
         self.layers == u64::MAX && self.excluded_group.is_none() && self.predicate.is_none()
+    }
+}
+
+/// The options that a device can apply.
+#[derive(Clone, Copy, Debug)]
+pub struct Masks {
+    /// The layers that are seen.
+    pub layers: u64,
+    /// The group that is not.
+    pub excluded_group: Option<u32>,
+}
+
+impl From<Masks> for QueryOptions<'_> {
+    fn from(Masks { layers, excluded_group }: Masks) -> Self {
+        Self { layers, excluded_group, predicate: None }
     }
 }
 

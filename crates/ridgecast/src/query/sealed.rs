@@ -13,6 +13,9 @@ use crate::volume::Aabb;
 pub const DONE: f64 = -1.0;
 
 pub trait RayQueries {
+    /// The geometry that gives these answers.
+    fn as_any(&self) -> &dyn std::any::Any;
+
     /// One thread's share of a batch. The slices are equally long, and every answer is overwritten.
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]);
 

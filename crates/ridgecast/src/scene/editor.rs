@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::handles::store;
 use crate::math::Pose;
 use crate::query::InstanceId;
+use crate::revision::Revision;
 use crate::volume::Aabb;
 
 /// Changes a scene within [`Scene::update`]. A call that fails changes nothing.
@@ -28,6 +29,7 @@ impl Scene {
         &mut self,
         edit: impl FnOnce(&mut SceneEditor<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        self.revision = Revision::next();
         edit(&mut SceneEditor { scene: self, lent: Vec::new() })
     }
 }

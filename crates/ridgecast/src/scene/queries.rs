@@ -168,6 +168,10 @@ impl Geometry for Scene {
 }
 
 impl RayQueries for Scene {
+    fn as_any(&self) -> &dyn std::any::Any {
+        self
+    }
+
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
         rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
     }

@@ -15,6 +15,14 @@ use crate::terrain::Terrain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryId(pub(super) Handle);
 
+impl GeometryId {
+    /// A place for it in your own arrays. Indices count up from 0, and those of removed geometries are
+    /// used again.
+    pub fn index(self) -> usize {
+        self.0.index as usize
+    }
+}
+
 /// What a scene can own. A [`Convex`], a [`Mesh`], a [`HeightField`] and a [`Terrain`] convert into it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -5,9 +5,11 @@ use super::shared::{GeometryId, SceneGeometry};
 use crate::dynamic::{DynamicTree, Proxy};
 use crate::error::Error;
 use crate::handles::Handles;
+use crate::math::Pose;
 use crate::memory::held;
-use crate::query::InstanceId;
 use crate::query::sealed::Member;
+use crate::query::{Geometry, InstanceId};
+use crate::revision::Revision;
 use crate::volume::check_length;
 use std::fmt;
 
@@ -42,6 +44,7 @@ pub struct Scene {
     /// The instances of endless terrains, in order. Their boxes would spoil a tree.
     pub(super) endless: Vec<u32>,
     pub(super) margin: f64,
+    pub(crate) revision: Revision,
 }
 
 #[derive(Clone)]
@@ -89,7 +92,19 @@ impl Scene {
             trees: [population.clone(), population],
             endless: Vec::new(),
             margin: metres,
+            revision: Revision::next(),
         })
+    }
+
+    /// The metres within which a convex instance collides.
+    pub fn margin(&self) -> f64 {
+        self.margin
+    }
+
+    /// All geometries, in the order of their handles.
+    pub fn geometries(&self) -> impl Iterator<Item = (GeometryId, &SceneGeometry)> {
+        let ids = self.geometry_handles.iter().map(GeometryId);
+        ids.map(|id| (id, &self.geometries[id.0.index as usize].geometry))
     }
 
     /// A geometry.
@@ -136,6 +151,11 @@ impl Scene {
     #[inline]
     pub(super) fn id_at(&self, index: u32) -> InstanceId {
         InstanceId(self.instance_handles.at(index))
+    }
+
+    pub(crate) fn instance_at(&self, index: u32) -> (InstanceId, &Pose, &dyn Geometry) {
+        let instance = &self.records[index as usize].instance;
+        (self.id_at(index), &instance.pose, self.geometry_of(instance).as_geometry())
     }
 
     #[inline]

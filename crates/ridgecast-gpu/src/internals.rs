@@ -1,0 +1,43 @@
+//! For Ridgecast's own tests and benchmarks. It may change in any release.
+
+use crate::context::Context;
+use crate::lane::{Job, Lane};
+use crate::shader::Question;
+use crate::tracer::{Gpu, Tracer};
+use ridgecast::internals::{Kind, Masks, device_error, device_of};
+use ridgecast::{Device, Error, Geometry, Ray};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A device of its own with tighter limits, and a function that makes it lost.
+pub fn open_limited(binding_bytes: u64, bindings: usize) -> Result<(Device, impl Fn()), Error> {
+    let gpu = Gpu::new(Context::open(binding_bytes, bindings)?);
+    let device = gpu.context.device.clone();
+    Ok((device_of(Arc::new(Tracer::new(gpu))), move || device.destroy()))
+}
+
+/// The seconds that the nearest-hit shader takes for rays that are on the device already. At most 2^21 rays.
+pub fn shader_seconds(geometry: &dyn Geometry, rays: &[Ray]) -> Result<f64, Error> {
+    /// So that a fast device is not timed by the trip there and back.
+    const LEAST_SECONDS: f64 = 0.05;
+    let gpu = crate::shared_gpu()?;
+    let (context, resident) =
+        (&*gpu.context, Tracer::new(gpu.clone()).resident(Kind::of(geometry))?);
+    let frame = resident.frame().ok_or_else(|| device_error("the geometry has no surface"))?;
+    let (lane, packed) = (Lane::new(context, rays.len())?, rays.iter().map(|ray| frame.pack(ray)));
+    let job = Job::new(&resident, rays.len(), Masks { layers: u64::MAX, excluded_group: None });
+    context.guarded(|| {
+        let dispatch = || lane.dispatch(context, &resident, Question::Nearest, &job);
+        lane.send(context, &packed.collect::<Vec<_>>());
+        context.wait(dispatch())?;
+        let mut rounds = 1;
+        loop {
+            let start = Instant::now();
+            context.wait((1..rounds).fold(dispatch(), |_, _| dispatch()))?;
+            match start.elapsed().as_secs_f64() {
+                seconds if seconds >= LEAST_SECONDS => return Ok(seconds / f64::from(rounds)),
+                _ => rounds *= 4,
+            }
+        }
+    })
+}

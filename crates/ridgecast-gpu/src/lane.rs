@@ -1,0 +1,112 @@
+//! The buffers of one dispatch in flight. Each thread that casts has its own.
+
+use crate::context::Context;
+use crate::heap::Quad;
+use crate::layout::frame::PackedRay;
+use crate::layout::record::masks;
+use crate::resident::Resident;
+use crate::shader::Question;
+use ridgecast::Error;
+use ridgecast::internals::Masks;
+use wgpu::BufferUsages as Usage;
+
+/// With the limit on a ray's steps, this keeps a dispatch far below a watchdog's two seconds.
+pub(crate) const RAYS_PER_DISPATCH: usize = 1 << 15;
+
+const WORKGROUP_SIZE: u32 = 64;
+
+/// The struct of `job.wgsl`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Job {
+    count: u32,
+    root: u32,
+    masks: Quad,
+    two: u32,
+    pub first: u32,
+    pub light: [f32; 3],
+    pub weight: f32,
+    pub stride: f32,
+    padding: [u32; 3],
+}
+
+impl Job {
+    pub fn new(resident: &Resident, count: usize, Masks { layers, excluded_group }: Masks) -> Self {
+        let (count, masks) = (count as u32, masks(layers, excluded_group));
+        Self { count, root: resident.root(), masks, two: 2, ..Self::default() }
+    }
+}
+
+pub(crate) struct Lane {
+    /// The job, the rays and the answers.
+    buffers: [wgpu::Buffer; 3],
+    readback: wgpu::Buffer,
+    binding: wgpu::BindGroup,
+}
+
+impl Lane {
+    /// It has 32 bytes for each ray, and as many for its answer.
+    pub fn new(context: &Context, rays: usize) -> Result<Self, Error> {
+        context.guarded(|| {
+            let bytes = (rays * size_of::<PackedRay>()) as u64;
+            let buffers = [
+                context.buffer(size_of::<Job>() as u64, Usage::UNIFORM | Usage::COPY_DST),
+                context.buffer(bytes, Usage::STORAGE | Usage::COPY_DST),
+                context.buffer(bytes, Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC),
+            ];
+            let readback = context.buffer(bytes, Usage::MAP_READ | Usage::COPY_DST);
+            Ok(Self { binding: context.bind(&context.lane_layout, &buffers), buffers, readback })
+        })
+    }
+
+    pub fn send(&self, context: &Context, rays: &[PackedRay]) {
+        context.queue.write_buffer(&self.buffers[1], 0, bytemuck::cast_slice(rays));
+    }
+
+    pub fn clear_answers(&self, context: &Context) -> wgpu::SubmissionIndex {
+        context.submit(|encoder| encoder.clear_buffer(&self.buffers[2], 0, None))
+    }
+
+    pub fn dispatch(
+        &self,
+        context: &Context,
+        resident: &Resident,
+        question: Question,
+        job: &Job,
+    ) -> wgpu::SubmissionIndex {
+        let pipeline = context.pipeline(resident.variant(question));
+        context.queue.write_buffer(&self.buffers[0], 0, bytemuck::bytes_of(job));
+        context.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &resident.heap.binding, &[]);
+            pass.set_bind_group(1, &self.binding, &[]);
+            pass.dispatch_workgroups(job.count.div_ceil(WORKGROUP_SIZE), 1, 1);
+        })
+    }
+
+    /// Waits for all that was dispatched.
+    pub fn receive<T: bytemuck::Pod>(
+        &self,
+        context: &Context,
+        answers: &mut [T],
+    ) -> Result<(), Error> {
+        let (bytes, (sender, receiver)) = (size_of_val(answers) as u64, std::sync::mpsc::channel());
+        let submission = context.submit(|encoder| {
+            encoder.copy_buffer_to_buffer(&self.buffers[2], 0, &self.readback, 0, bytes);
+        });
+        self.readback
+            .map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
+        context.wait(submission)?;
+        // Another thread's poll may be the one that runs the callback.
+        receiver
+            .recv()
+            .map_err(|error| context.lost(error))?
+            .map_err(|error| context.lost(error))?;
+        let view = self.readback.get_mapped_range(..bytes).map_err(|error| context.lost(error))?;
+        bytemuck::cast_slice_mut(answers).copy_from_slice(&view);
+        drop(view);
+        self.readback.unmap();
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! A binary tree whose nodes hold their children's boxes, as in Aila and Laine (2009).
+
+use super::quad_of;
+use crate::heap::Quad;
+use ridgecast::internals::{Branch, node_of};
+use ridgecast::{Aabb, Bvh, Error, Vec3};
+
+const LEAF: u32 = 1 << 31;
+pub(crate) const NODE_QUADS: usize = 4;
+
+/// Puts the root at the start of `quads`, which has room for it, and adds the other nodes at the end.
+/// `add_leaf` gives the offset of a leaf's content, and `place` takes a corner to where it is stored.
+pub(crate) fn lay_out(
+    tree: &Bvh<Aabb>,
+    quads: &mut Vec<Quad>,
+    place: impl Fn(Vec3) -> Vec3,
+    mut add_leaf: impl FnMut(&[u32], &mut Vec<Quad>) -> usize,
+) {
+    // A root that is a leaf becomes the only child of a node.
+    let mut pending = match tree.bounds().map(|_| node_of(tree, 0).1) {
+        Some(Branch::Inner([left, right])) => vec![(right, 2), (left, 0)],
+        Some(Branch::Leaf(_)) => vec![(0, 0)],
+        None => Vec::new(),
+    };
+    while let Some((number, slot)) = pending.pop() {
+        let (bounds, branch) = node_of(tree, number);
+        let link = match branch {
+            Branch::Leaf(primitives) => LEAF | add_leaf(primitives, quads) as u32,
+            Branch::Inner([left, right]) => {
+                let own = quads.len();
+                quads.resize(own + NODE_QUADS, Quad::default());
+                pending.extend([(right, own + 2), (left, own)]);
+                own as u32
+            }
+        };
+        (quads[slot], quads[slot + 1]) =
+            (quad_of(place(bounds.min()), link), quad_of(place(bounds.max()), 0));
+    }
+}
+
+pub(crate) fn triangle_quads(
+    corners: [Vec3; 3],
+    centre: Vec3,
+    index: u32,
+    is_last: bool,
+) -> [Quad; 3] {
+    let [a, b, c] = corners.map(|corner| corner - centre);
+    [quad_of(a, index), quad_of(b, is_last.into()), quad_of(c, 0)]
+}
+
+/// In metres from `centre`, with each leaf's triangles right behind the node that leads to them.
+pub(crate) fn of_triangles(triangles: &[[Vec3; 3]], centre: Vec3) -> Result<Vec<Quad>, Error> {
+    let mut quads = vec![Quad::default(); NODE_QUADS];
+    lay_out(
+        &Bvh::new(triangles)?,
+        &mut quads,
+        |corner| corner - centre,
+        |indices, quads| {
+            for (count, &index) in (1..).zip(indices) {
+                quads.extend(triangle_quads(
+                    triangles[index as usize],
+                    centre,
+                    index,
+                    count == indices.len(),
+                ));
+            }
+            quads.len() - 3 * indices.len()
+        },
+    );
+    Ok(quads)
+}

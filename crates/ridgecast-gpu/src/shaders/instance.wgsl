@@ -1,0 +1,46 @@
+// Takes a ray into an instance's frame. `layout/record.rs` lays out the record.
+
+const FIELD = 1u;
+const TREE = 2u;
+const TRIANGLE = 3u;
+const CAPSULE = 4u;
+const CYLINDER = 5u;
+const CUBOID = 6u;
+
+// The origin is in fixed point, so that its offset from an instance is exact, however wide the scene.
+struct Ray {
+    origin: vec3i,
+    limit: f32,
+    direction: vec3f,
+    // The error that it has already, from f64 and from the fixed point.
+    slack: f32,
+}
+
+const FIXED_STEP = 1.0 / 1073741824.0;
+
+var<private> ray: Ray;
+
+fn visit_instance(_whole: Probe, record: u32) {
+    let roles = load(record + 4u);
+    if IS_SCENE && (all((roles.xy & job.layers) == vec2u(0u)) || (roles.w != 0u && all(roles.zw == job.excluded_group))) {
+        return;
+    }
+    let x = bitcast<vec4f>(load(record));
+    let y = bitcast<vec4f>(load(record + 1u));
+    let z = bitcast<vec4f>(load(record + 2u));
+    let centre = load(record + 3u);
+    let axes = mat3x3f(x.xyz, y.xyz, z.xyz);
+    let origin = (vec3f(ray.origin - bitcast<vec3i>(centre.xyz)) * FIXED_STEP) * axes;
+    let probe = probe_of(origin, ray.direction * axes, z.w, y.w * (largest(origin) + x.w) + ray.slack);
+    let kind = centre.w;
+    owner = (record - job.root) >> 3u;
+    if HAS_FIELDS && kind == FIELD {
+        walk_field(probe, field_of(record));
+    } else if HAS_TREES && kind == TREE {
+        walk_triangles(probe, load(record + 5u).x);
+    } else if HAS_SHAPES && kind == TRIANGLE {
+        test_triangles(probe, record + 5u);
+    } else if HAS_SHAPES && kind >= CAPSULE {
+        test_shape(probe, kind, bitcast<vec3f>(load(record + 5u).xyz));
+    }
+}

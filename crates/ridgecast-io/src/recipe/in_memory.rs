@@ -1,0 +1,43 @@
+//! A recipe's keys as JSON, with a guide that has no file.
+
+use super::document::Document;
+use super::{GuideFile, RecipeFile};
+use crate::elevation::HeightMap;
+use crate::error::Fault;
+use std::path::Path;
+
+/// The keys are those of a recipe file, and act as they do there.
+pub fn recipe_of_keys(json: &str, guide: Option<(HeightMap, u32)>) -> Result<RecipeFile, String> {
+    let make = || {
+        let keys: serde_json::Value = serde_json::from_str(json)?;
+        let document: Document = serde_path_to_error::deserialize(keys)?;
+        let unsaved = || GuideFile::new("", Default::default());
+        let guided = guide.map(|(map, refine)| RecipeFile::guided(map, unsaved(), refine, 0));
+        document.over(guided.transpose()?, Path::new(""))
+    };
+    make().map_err(|fault: Fault| fault.into_cause().replace("field", "key"))
+}
+
+/// With [`guide_of`], all that [`recipe_of_keys`] needs to make the same world.
+pub fn keys_of(file: &RecipeFile) -> Result<String, String> {
+    let mut recipe = file.recipe.clone();
+    let is_guided = recipe.guide.take().is_some();
+    let plain = RecipeFile { recipe, window: file.window, ..RecipeFile::new(file.landscape, 0) };
+    let make = || {
+        let mut keys = serde_json::to_value(Document::of(&plain, Path::new(""))?)?;
+        if is_guided {
+            keys["feature_size"].take();
+            keys["position"] = file.recipe.position.as_slice().into();
+        }
+        Ok(keys.to_string())
+    };
+    make().map_err(Fault::into_cause)
+}
+
+/// The guide's heights in metres on its own grid, and by how many levels it is refined.
+pub fn guide_of(file: &RecipeFile) -> Option<(HeightMap, u32)> {
+    let guide = file.recipe.guide.as_ref()?;
+    let place = file.guide.as_ref().and_then(GuideFile::place).cloned().unwrap_or_default();
+    let map = HeightMap::on_grid(guide.heights().to_vec(), guide.size(), &place);
+    Some((map, file.recipe.feature_size.ilog2()))
+}

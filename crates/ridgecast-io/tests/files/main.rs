@@ -1,0 +1,15 @@
+//! One program holds all these tests, so that the generic code that they share is compiled once.
+
+mod common;
+mod dates;
+mod edit_files;
+mod height_maps;
+mod mesh_files;
+mod obj_files;
+mod presets;
+mod ray_tables;
+mod real_data;
+mod recipe_files;
+mod scene_files;
+mod surfaces;
+mod survey_files;

@@ -1,0 +1,79 @@
+//! The native half of the Python package. It converts and calls; `python/ridgecast` holds the classes that users
+//! see, and checks the shapes of arrays.
+
+mod devices;
+mod failure;
+mod files;
+mod forks;
+mod ground;
+mod jobs;
+mod lent;
+mod maps;
+mod meshes;
+mod nearness;
+mod pictures;
+mod poses;
+mod rays;
+mod records;
+mod rows;
+mod scans;
+mod scenes;
+mod shapes;
+mod shared;
+mod sight;
+mod solid;
+mod table;
+
+#[pyo3::pymodule(gil_used = true)]
+mod _native {
+    #[pymodule_export]
+    use crate::files::{
+        file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes, write_map,
+        write_mask, write_mesh, write_recipe, write_window,
+    };
+    #[pymodule_export]
+    use crate::forks::{after_fork_in_child, after_fork_in_parent, before_fork};
+    #[pymodule_export]
+    use crate::ground::{
+        cache_limit, edit, edited_patches, field, field_heights, field_of_map, fill_heights,
+        layout, prefetch, recipe_guide, recipe_keys, surface_at, terrain, window_place,
+        wrapped_feature_size,
+    };
+    #[pymodule_export]
+    use crate::jobs::{set_threads, threads};
+    #[pymodule_export]
+    use crate::lent::Lent;
+    #[pymodule_export]
+    use crate::maps::{Map, wkt};
+    #[pymodule_export]
+    use crate::meshes::{
+        mesh, mesh_settings, mesh_triangles, mesh_vertices, self_intersections, update_mesh,
+    };
+    #[pymodule_export]
+    use crate::nearness::{closest_points, contains, distance, intersecting_triangles, intersects};
+    #[pymodule_export]
+    use crate::pictures::{encode_png, plot_overlay, plot_profile, render, render_map};
+    #[pymodule_export]
+    use crate::poses::{compose, invert, poses, transform};
+    #[pymodule_export]
+    use crate::rays::{cast_rays, cast_rays_all, cast_rays_any, spawn_origins};
+    #[pymodule_export]
+    use crate::scans::{scan, sensor_size, write_points};
+    #[pymodule_export]
+    use crate::scenes::{
+        add_geometry, collide, framed_scene, geometries, insert, instances, remove,
+        remove_geometry, scene, scene_margin, set_poses,
+    };
+    #[pymodule_export]
+    use crate::shapes::{contacts, convex, convex_numbers, overlaps, sweep};
+    #[pymodule_export]
+    use crate::sight::{
+        count_observers, horizon, least_visible_height, sight_lines, sky_view, sun_at, sun_hours,
+        sunlit, viewshed,
+    };
+    #[pymodule_export]
+    use crate::solid::Solid;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

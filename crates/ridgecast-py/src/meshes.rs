@@ -1,0 +1,69 @@
+//! Triangle meshes.
+
+use crate::failure::{Failure, Outcome};
+use crate::jobs::{run, run_owned};
+use crate::records::PartPair;
+use crate::rows::Argument;
+use crate::solid::Solid;
+use crate::table::{Table, table_of};
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use ridgecast::internals::mesh_options;
+use ridgecast::{Mesh, MeshOptions, Quality, SceneGeometry};
+
+#[pyfunction]
+pub fn mesh(
+    py: Python<'_>,
+    vertices: Argument<'_>,
+    triangles: PyReadonlyArray2<'_, u32>,
+    is_fast: bool,
+    max_bloat: f64,
+) -> Outcome<Solid> {
+    let vertices = vertices.to_vec::<3>()?;
+    let triangles = triangles.as_slice().map_err(Failure::value)?.as_chunks().0.to_vec();
+    let mut options = MeshOptions::from(if is_fast { Quality::Fast } else { Quality::High });
+    options.max_bloat = max_bloat;
+    run_owned(py, move || Ok(Solid::new(Mesh::with_options(&vertices, &triangles, options)?)))
+}
+
+#[pyfunction]
+pub fn mesh_vertices<'py>(py: Python<'py>, solid: &Solid) -> Outcome<Bound<'py, PyArray1<f64>>> {
+    let body = solid.body.snapshot(py);
+    Ok(PyArray1::from_iter(py, body.mesh()?.vertices().flat_map(|vertex| vertex.to_array())))
+}
+
+#[pyfunction]
+pub fn mesh_triangles<'py>(py: Python<'py>, solid: &Solid) -> Outcome<Bound<'py, PyArray1<u32>>> {
+    Ok(PyArray1::from_slice(py, solid.body.snapshot(py).mesh()?.indices().as_flattened()))
+}
+
+/// The last two arguments of [`mesh`].
+#[pyfunction]
+pub fn mesh_settings(py: Python<'_>, solid: &Solid) -> Outcome<(bool, f64)> {
+    let options = mesh_options(solid.body.snapshot(py).mesh()?);
+    Ok((options.quality == Quality::Fast, options.max_bloat))
+}
+
+/// `member` counts in a scene only.
+#[pyfunction]
+pub fn update_mesh(
+    py: Python<'_>,
+    solid: &Solid,
+    member: usize,
+    vertices: Argument<'_>,
+) -> Outcome<bool> {
+    let vertices = vertices.to_vec::<3>()?;
+    solid.body.change(py, |body| {
+        body.change_member(member, |geometry| match geometry {
+            SceneGeometry::Mesh(mesh) => Ok(mesh.update(&vertices)?),
+            _ => Err(Failure::wrong_type("a Mesh")),
+        })
+    })
+}
+
+#[pyfunction]
+pub fn self_intersections<'py>(py: Python<'py>, solid: &Solid) -> Outcome<Table<'py>> {
+    let (body, mut pairs) = (solid.body.snapshot(py), Vec::new());
+    run(py, |_| body.mesh().map(|mesh| mesh.self_intersections(&mut pairs)))?;
+    table_of(py, &pairs.iter().map(|pair| PartPair::of(pair.map(Some))).collect::<Vec<_>>())
+}

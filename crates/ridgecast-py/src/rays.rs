@@ -1,0 +1,185 @@
+//! Batches of rays.
+
+use crate::failure::Outcome;
+use crate::jobs::run;
+use crate::records::{Flag, NOWHERE, columns_of, own};
+use crate::rows::{Argument, Rows};
+use crate::solid::{Body, Filter, Solid};
+use crate::table::{Plan, Table, gather, record, tabulate, tabulate_each};
+use pyo3::prelude::*;
+use ridgecast::internals::{foothold, spawn};
+use ridgecast::{CrossingKind, Device, Hit, Ray, SceneGeometry, Vec3};
+use ridgecast_io::Frame;
+use std::ops::Range;
+
+/// The batch's shape, the origins, the directions and the limits.
+#[derive(FromPyObject)]
+pub struct RayArguments<'py>(Vec<usize>, Argument<'py>, Argument<'py>, Argument<'py>);
+
+struct Rays<'a> {
+    origins: Rows<'a, 3>,
+    directions: Rows<'a, 3>,
+    limits: Rows<'a, 1>,
+    frame: Frame,
+}
+
+impl<'a> Rays<'a> {
+    fn new(arguments: &'a RayArguments<'_>, solid: &Solid) -> Outcome<Self> {
+        let RayArguments(shape, origins, directions, limits) = arguments;
+        let (origins, directions) = (origins.rows(shape)?, directions.rows(shape)?);
+        Ok(Self { origins, directions, limits: limits.rows(shape)?, frame: solid.frame })
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Outcome<Ray> {
+        let mut origin = Vec3::from(self.origins.get(index));
+        if self.frame.scale() != [1.0; 3] {
+            origin = self.frame.to_metres(origin);
+        }
+        let ray = Ray::new(origin, self.directions.get(index)).map_err(|error| {
+            let is_origin_good = Ray::new(origin, Vec3::Z).is_ok();
+            if is_origin_good { &self.directions } else { &self.origins }.blame(index, error)
+        })?;
+        let [limit] = self.limits.get(index);
+        ray.with_max_distance(limit).map_err(|error| self.limits.blame(index, error))
+    }
+
+    fn fill(&self, range: Range<usize>, list: &mut Vec<Ray>) -> Outcome<()> {
+        list.clear();
+        range.into_iter().try_for_each(|index| self.get(index).map(|ray| list.push(ray)))
+    }
+}
+
+record!(HitRow {
+    distance: f64,
+    point: [f64; 3],
+    normal: [f64; 3],
+    weights: [f64; 2],
+    foothold: [f32; 4],
+    instance: i32,
+    cell: [i64; 2],
+    triangle: i32,
+    query: i64,
+    kind: i8,
+});
+
+impl HitRow {
+    #[inline]
+    fn of(hit: Option<&Hit>, frame: &Frame) -> Self {
+        let (instance, cell, triangle) = columns_of(hit.map(|hit| hit.part));
+        let [_, weights @ ..] = hit.map_or(NOWHERE, Hit::barycentric);
+        Self {
+            distance: hit.map_or(f64::INFINITY, |hit| hit.distance),
+            point: hit.map_or(NOWHERE, |hit| own(frame, hit.point)),
+            normal: hit.map_or(NOWHERE, |hit| hit.normal.into()),
+            weights,
+            foothold: hit.map_or([0.0; 4], foothold),
+            instance,
+            cell,
+            triangle,
+            query: 0,
+            kind: 0,
+        }
+    }
+}
+
+fn plan(py: Python<'_>, body: &Body, device: &Device) -> Outcome<Plan<'static>> {
+    let skipped: &[&str] = match body {
+        Body::Scene(_) => &["query", "kind"],
+        Body::Single(SceneGeometry::Mesh(_)) => &["query", "kind", "instance", "cell"],
+        Body::Single(_) => &["query", "kind", "instance"],
+    };
+    if *device != Device::CPU {
+        run(py, |_| Ok(device.load(body.geometry())?))?;
+        return Ok(Plan { skipped, ..Plan::of(1 << 16) });
+    }
+    // Endless ground bakes tiles on the pool, and a ray on it can take milliseconds.
+    let is_endless = body.is_endless();
+    Ok(Plan { rows_per_task: if is_endless { 64 } else { 512 }, is_brief: !is_endless, skipped })
+}
+
+#[pyfunction]
+pub fn cast_rays<'py>(
+    py: Python<'py>,
+    solid: &Solid,
+    rays: RayArguments<'py>,
+    filter: Filter,
+    device: &str,
+) -> Outcome<Table<'py>> {
+    let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
+    let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
+    tabulate(py, shape, plan(py, &body, &device)?, |range, (list, hits): &mut (_, _), rows| {
+        rays.fill(range, list)?;
+        filter.with(|options| device.cast_rays(body.geometry(), list, options, hits))?;
+        rows.extend(hits.iter().map(|hit| HitRow::of(hit.as_ref(), &rays.frame)));
+        Ok(())
+    })
+}
+
+#[pyfunction]
+pub fn cast_rays_any<'py>(
+    py: Python<'py>,
+    solid: &Solid,
+    rays: RayArguments<'py>,
+    filter: Filter,
+    device: &str,
+) -> Outcome<Table<'py>> {
+    let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
+    let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
+    tabulate(py, shape, plan(py, &body, &device)?, |range, (list, blocked): &mut (_, _), rows| {
+        rays.fill(range, list)?;
+        filter.with(|options| device.cast_rays_any(body.geometry(), list, options, blocked))?;
+        rows.extend(blocked.iter().map(|&value| Flag { value }));
+        Ok(())
+    })
+}
+
+#[pyfunction]
+pub fn cast_rays_all<'py>(
+    py: Python<'py>,
+    solid: &Solid,
+    rays: RayArguments<'py>,
+    filter: Filter,
+) -> Outcome<Table<'py>> {
+    let (body, count, rays) =
+        (solid.body.snapshot(py), rays.0.iter().product(), Rays::new(&rays, solid)?);
+    gather(py, count, |index, crossings, rows| {
+        let ray = rays.get(index)?;
+        filter.with(|options| body.geometry().cast_ray_all_with(&ray, options, crossings));
+        rows.extend(crossings.iter().map(|crossing| {
+            let kind = match crossing.kind() {
+                CrossingKind::Entering => 1,
+                CrossingKind::Leaving => -1,
+                CrossingKind::Touching => 0,
+            };
+            HitRow { query: index as i64, kind, ..HitRow::of(Some(&crossing.hit), &rays.frame) }
+        }));
+        Ok(())
+    })
+}
+
+record!(Origin { value: [f64; 3] });
+
+#[pyfunction]
+pub fn spawn_origins<'py>(
+    py: Python<'py>,
+    shape: Vec<usize>,
+    hits: [Argument<'py>; 3],
+    directions: Argument<'py>,
+    frame: crate::solid::FrameParts,
+) -> Outcome<Table<'py>> {
+    let (frame, [points, normals, footholds]) = (crate::solid::frame_of(frame), &hits);
+    let (points, normals) = (points.rows::<3>(&shape)?, normals.rows::<3>(&shape)?);
+    let (footholds, directions) = (footholds.rows(&shape)?, directions.rows::<3>(&shape)?);
+    tabulate_each(py, &shape, Plan { is_brief: true, ..Plan::of(4096) }, |index| {
+        let place = [frame.to_metres(points.get(index)), normals.get(index).into()];
+        if place[0].x.is_nan() {
+            return Ok(Origin { value: NOWHERE });
+        }
+        let ray =
+            spawn(place, footholds.get(index).map(|own| own as f32), directions.get(index).into());
+        Ok(Origin {
+            value: own(&frame, ray.map_err(|error| directions.blame(index, error))?.origin()),
+        })
+    })
+}

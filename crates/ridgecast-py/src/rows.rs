@@ -1,0 +1,122 @@
+//! NumPy arguments, read in place and broadcast to a batch.
+
+use crate::failure::{Failure, Outcome};
+use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use ridgecast::internals::restored_pose;
+use ridgecast::{Pose, Vec3};
+use std::fmt::Display;
+
+/// The name of an argument, and its C-contiguous array. The last axis holds one element's numbers.
+#[derive(FromPyObject)]
+pub struct Argument<'py>(String, Floats<'py>);
+
+#[derive(FromPyObject)]
+enum Floats<'py> {
+    Double(PyReadonlyArrayDyn<'py, f64>),
+    Single(PyReadonlyArrayDyn<'py, f32>),
+}
+
+#[derive(Clone, Copy)]
+enum Numbers<'a> {
+    Double(&'a [f64]),
+    Single(&'a [f32]),
+}
+
+pub struct Rows<'a, const WIDTH: usize> {
+    name: &'a str,
+    numbers: Numbers<'a>,
+    own_shape: &'a [usize],
+    batch_shape: &'a [usize],
+    /// The step from one element of the batch to the next, if that is the same throughout.
+    stride: Option<usize>,
+}
+
+impl Argument<'_> {
+    /// Python has checked that the shapes agree.
+    pub fn rows<'a, const WIDTH: usize>(&'a self, batch: &'a [usize]) -> Outcome<Rows<'a, WIDTH>> {
+        let (numbers, shape) = match &self.1 {
+            Floats::Double(array) => (array.as_slice().map(Numbers::Double), array.shape()),
+            Floats::Single(array) => (array.as_slice().map(Numbers::Single), array.shape()),
+        };
+        let own_shape = shape.strip_suffix(&[WIDTH]);
+        let own_shape = own_shape.ok_or_else(|| Failure::wrong_type("another shape"))?;
+        let stride = match own_shape.iter().product::<usize>() {
+            1 => Some(0),
+            count => (count == batch.iter().product::<usize>()).then_some(1),
+        };
+        let numbers = numbers.map_err(Failure::value)?;
+        Ok(Rows { name: &self.0, numbers, own_shape, batch_shape: batch, stride })
+    }
+
+    /// A copy of all elements.
+    pub fn to_vec<const WIDTH: usize>(&self) -> Outcome<Vec<[f64; WIDTH]>> {
+        let shape = match &self.1 {
+            Floats::Double(array) => array.shape(),
+            Floats::Single(array) => array.shape(),
+        };
+        let batch = &shape[..shape.len().saturating_sub(1)];
+        let rows = self.rows(batch)?;
+        (0..batch.iter().product()).map(|index| rows.finite(index)).collect()
+    }
+}
+
+impl<const WIDTH: usize> Rows<'_, WIDTH> {
+    #[inline]
+    pub fn get(&self, index: usize) -> [f64; WIDTH] {
+        let own = self.stride.map_or_else(|| self.own_index(index), |stride| index * stride);
+        match self.numbers {
+            Numbers::Double(numbers) => numbers.as_chunks().0[own],
+            Numbers::Single(numbers) => numbers.as_chunks::<WIDTH>().0[own].map(f64::from),
+        }
+    }
+
+    pub fn finite(&self, index: usize) -> Outcome<[f64; WIDTH]> {
+        match self.get(index) {
+            row if row.iter().all(|number| number.is_finite()) => Ok(row),
+            row => Err(self.blame(index, format!("{row:?} is not finite"))),
+        }
+    }
+
+    /// Names the argument and its element.
+    #[cold]
+    pub fn blame(&self, index: usize, cause: impl Display) -> Failure {
+        let mut place: Vec<_> = self.own_axes(index).map(|(at, _)| at.to_string()).collect();
+        place.reverse();
+        match place.is_empty() {
+            true => Failure::value(format!("{}: {cause}", self.name)),
+            false => Failure::value(format!("{}[{}]: {cause}", self.name, place.join(", "))),
+        }
+    }
+
+    /// From the last axis to the first: the place on it, and its length.
+    fn own_axes(&self, mut index: usize) -> impl Iterator<Item = (usize, usize)> {
+        let lengths = self.own_shape.iter().rev().zip(self.batch_shape.iter().rev());
+        lengths.map(move |(&own, &whole)| {
+            let at = index % whole;
+            index /= whole;
+            (at.min(own - 1), own)
+        })
+    }
+
+    fn own_index(&self, index: usize) -> usize {
+        let add = |(sum, step), (at, length)| (sum + at * step, step * length);
+        self.own_axes(index).fold((0, 1), add).0
+    }
+}
+
+/// A pose's three axes, and its translation.
+pub type PoseRows<'a> = Rows<'a, 12>;
+
+impl PoseRows<'_> {
+    pub fn pose(&self, index: usize) -> Outcome<Pose> {
+        let [x, y, z, translation] =
+            bytemuck::cast::<_, [[f64; 3]; 4]>(self.get(index)).map(Vec3::from);
+        restored_pose([x, y, z], translation).map_err(|error| self.blame(index, error))
+    }
+}
+
+pub fn row_of_pose(pose: &Pose) -> [f64; 12] {
+    let [x, y, z] = pose.axes();
+    bytemuck::cast([x, y, z, pose.translation()].map(Vec3::to_array))
+}

@@ -1,0 +1,8 @@
+//! One program holds all these tests, so that the generic code that they share is compiled once.
+
+mod common;
+mod pictures;
+mod scans;
+mod shade;
+mod sight_lines;
+mod viewsheds;

@@ -1,0 +1,23 @@
+//! One program holds all these tests, so that the generic code that they share is compiled once.
+
+mod bvh;
+mod character;
+mod chunks;
+mod collision_cases;
+mod convex_pairs;
+mod diamond_square;
+mod dynamic_tree;
+mod edits;
+mod guides;
+mod height_field_cases;
+mod height_field_conformance;
+mod mesh_cases;
+mod mesh_conformance;
+mod no_allocation;
+mod recipes;
+mod scenes;
+mod shape_conformance;
+mod terrain_rays;
+mod terrain_shapes;
+mod terrain_statistics;
+mod volumes;

@@ -1,0 +1,80 @@
+//! A recipe gives the same heights for good, and a bad one is refused.
+
+use ridgecast::{Curve, Landscape, Recipe, Region, Style, Terrain};
+
+/// FNV-1a over a window at the origin and one far out.
+fn fingerprint(recipe: Recipe) -> u64 {
+    let terrain = Terrain::new(recipe).unwrap();
+    let windows =
+        [[-100, -60], [1 << 35, -(1 << 33)]].map(|origin| Region::new(origin, [301, 203]));
+    let heights = windows.into_iter().flat_map(|window| terrain.heights(window).unwrap());
+    heights.flat_map(f32::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}
+
+/// A change to any of these moves users' worlds. Give the new look a new name instead.
+#[test]
+fn golden_hashes() {
+    let mut recipes = Vec::new();
+    for &landscape in Landscape::ALL {
+        for &style in Style::ALL {
+            let mut recipe = Recipe::of_landscape(landscape, 7);
+            recipe.style = style;
+            recipes.push((format!("{} {}", landscape.name(), style.name()), recipe));
+        }
+    }
+    let mut coarse = Recipe::new(u64::MAX);
+    coarse.level_of_detail = 2;
+    recipes.push(("coarse".into(), coarse));
+    recipes.push(("wrapped".into(), Recipe::new(7).wrapped([257, 129]).unwrap()));
+    recipes.push(("textbook".into(), Recipe::textbook([0.0, 4.0, 8.0, 12.0], 6, 7).unwrap()));
+    let lines =
+        recipes.into_iter().map(|(name, recipe)| format!("{:016x} {name}", fingerprint(recipe)));
+    let expected: Vec<&str> = include_str!("../golden_hashes.txt").lines().collect();
+    assert_eq!(lines.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn bad_recipes_name_the_value_and_the_remedy() {
+    type Spoil = fn(&mut Recipe);
+    let spoilers: [(Spoil, &str); 11] = [
+        (|recipe| recipe.roughness = 1.5, "the roughness is 1.5; use 0.0 to 1.0"),
+        (|recipe| recipe.roughness = f64::NAN, "the roughness is NaN; use"),
+        (|recipe| recipe.relief = f64::INFINITY, "the relief is inf; use"),
+        (|recipe| recipe.relief = -1.0, "the relief is -1.0; use"),
+        (|recipe| recipe.cell_size = 0.0, "the cell size is 0.0; use"),
+        (|recipe| recipe.feature_size = 100, "is 100; use a power of two"),
+        (|recipe| recipe.feature_size = 0, "is 0; use a power of two"),
+        (|recipe| recipe.level_of_detail = 11, "allows 0 to 10"),
+        (|recipe| recipe.period = Some([1024, 1000]), "must divide both periods"),
+        (|recipe| recipe.corners = Some([0.0, f64::NAN, 0.0, 0.0].into()), "height is NaN; use"),
+        (|recipe| recipe.curve = Some(Curve::new([[1.0, 0.0], [0.0, 1.0]], 0.1)), "low to high"),
+    ];
+    for (spoil, expected) in spoilers {
+        let mut recipe = Recipe::new(0);
+        spoil(&mut recipe);
+        let message = Terrain::new(recipe).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn bad_windows_are_refused_before_any_work() {
+    let terrain = Terrain::new(Recipe::new(0)).unwrap();
+    let refusal = |region: Region| terrain.heights(region).unwrap_err().to_string();
+    assert!(refusal([0, 9].into()).contains("at least one sample"));
+    assert!(refusal([50_000, 50_000].into()).contains("2^31"));
+    assert!(refusal(Region::new([1 << 40, 0], [2, 2])).contains("2^40"));
+    assert!(terrain.sample([i64::MIN, 0]).is_err());
+    assert!(terrain.fill_heights([3, 3], &mut [0.0; 8]).is_err());
+}
+
+#[test]
+fn lost_detail_is_noticed() {
+    for &landscape in Landscape::ALL {
+        assert!(!Terrain::new(Recipe::of_landscape(landscape, 0)).unwrap().loses_finest_detail());
+    }
+    let vast = Recipe::of_landscape(Landscape::Fractal, 0).scaled_to(1 << 28);
+    assert!(Terrain::new(vast).unwrap().loses_finest_detail());
+}

@@ -1,0 +1,94 @@
+"""Fractal terrain, and exact ray, collision, sight and sensor queries on NumPy arrays.
+
+x is east, y is north and z is up, in metres. Grids have the north row first, and sizes are
+(width, height). `ridgecast.dask` spreads work over a cluster.
+
+>>> import ridgecast
+>>> field = ridgecast.Terrain(seed=7).bake(257)
+>>> hits = field.cast_rays([[500, 500, 9000], [-500, 0, 9000]], [0, 0, -1])
+>>> hits.hit.tolist()
+[True, False]
+"""
+
+from . import _native
+from ._convex import Convex
+from ._edit import Edit, Region
+from ._files import Written
+from ._geometry import Geometry, QueryOptions, distance, intersecting_triangles, intersects
+from ._ground import Ground, HeightField
+from ._maps import HeightMap, Raster
+from ._mesh import Mesh
+from ._picture import Picture, RenderOptions
+from ._place import Place
+from ._pose import Pose
+from ._process import set_threads, threads
+from ._read import read
+from ._results import ClosestPoints, Contacts, Crossings, Hits, Impacts, Separations, TrianglePairs
+from ._scan import Scans, Sensor, scan
+from ._scene import Collisions, Instances, Scene
+from ._shade import Sun, sky_view, sun_at, sun_hours, sunlit
+from ._sight import (
+    Horizon,
+    SightLines,
+    count_observers,
+    horizon,
+    least_visible_height,
+    plot_profile,
+    sight_lines,
+    viewshed,
+)
+from ._terrain import Recipe, Terrain
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "ClosestPoints",
+    "Collisions",
+    "Contacts",
+    "Convex",
+    "Crossings",
+    "Edit",
+    "Geometry",
+    "Ground",
+    "HeightField",
+    "HeightMap",
+    "Hits",
+    "Horizon",
+    "Impacts",
+    "Instances",
+    "Mesh",
+    "Picture",
+    "Place",
+    "Pose",
+    "QueryOptions",
+    "Raster",
+    "Recipe",
+    "Region",
+    "RenderOptions",
+    "Scans",
+    "Scene",
+    "Sensor",
+    "Separations",
+    "SightLines",
+    "Sun",
+    "Terrain",
+    "TrianglePairs",
+    "Written",
+    "count_observers",
+    "distance",
+    "horizon",
+    "intersecting_triangles",
+    "intersects",
+    "least_visible_height",
+    "plot_profile",
+    "read",
+    "scan",
+    "set_threads",
+    "sight_lines",
+    "sky_view",
+    "sun_at",
+    "sun_hours",
+    "sunlit",
+    "threads",
+    "viewshed",
+]

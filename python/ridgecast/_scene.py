@@ -1,0 +1,185 @@
+"""Geometries placed by instances."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import ALL_LAYERS, Flags, Indices, Rows, batch_shape, numbers, rows, whole, wholes
+from ._convex import Convex
+from ._edit import Edit, Region, apply
+from ._files import PathLike, Reading, pass_on
+from ._geometry import Geometry, solid_of
+from ._pickles import KINDS, State
+from ._pose import IDENTITY, Pose, PoseLike, pose_rows
+from ._results import Contacts
+
+
+class Instances(NamedTuple):
+    """A copy of all that a scene holds, in the order of `ids`. Poses are in metres."""
+
+    ids: Indices
+    geometry: Indices
+    poses: Pose
+    moving: Flags
+    layers: NDArray[np.uint64]
+    collides_with: NDArray[np.uint64]
+    group: NDArray[np.int64]
+    """-1 for none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Collisions:
+    """One frame's pairs of instances, each with the lower first."""
+
+    pairs: Indices
+    began: Indices
+    """Those that did not collide at the call before."""
+    ended: Indices
+    contacts: Contacts
+    """`query` is the row of `pairs`. Only pairs with a convex side have contacts."""
+
+
+class Scene(Geometry):
+    """Geometries placed by instances that stand still or move. Both are named by numbers.
+
+    The number of a removed instance is given out again. A convex instance collides with all that
+    is within `margin` of it.
+
+    >>> import ridgecast
+    >>> scene = Scene()
+    >>> ground = scene.insert(ridgecast.HeightField([[0, 0], [0, 0]], cell_size=100))
+    >>> balls = scene.insert(ridgecast.Convex.sphere(1), [[10, 10, 5], [20, 10, 5]], moving=True)
+    >>> scene.set_poses(balls, [[10, 10, 5], [20, 10, 0.5]])
+    >>> scene.collide().began.tolist()
+    [[0, 2]]
+    """
+
+    names: dict[str, int]
+    """The geometries that a scene file names."""
+    crs: str | None = None
+
+    def __init__(self, margin: float = 0) -> None:
+        self._solid, self.names = _native.scene(margin), {}
+
+    @classmethod
+    def read(cls, path: PathLike) -> "Scene":
+        """Reads a scene file. Its instances count from 0, in the file's order."""
+        solid, crs, names, notes = _native.read_scene(path, Reading())
+        pass_on(path, notes)
+        scene = cls._of(solid)
+        scene.crs, scene.names = crs, names
+        return scene
+
+    def add_geometry(self, geometry: Geometry) -> int:
+        """Takes a copy for instances to share. Change that through `edit` or `update_mesh`."""
+        return _native.add_geometry(self._solid, solid_of("geometry", geometry))
+
+    def remove_geometry(self, geometry: int) -> None:
+        _native.remove_geometry(self._solid, _member(geometry))
+
+    def insert(
+        self,
+        geometry: Geometry | ArrayLike,
+        poses: PoseLike = IDENTITY,
+        *,
+        moving: ArrayLike = False,
+        layers: ArrayLike = 1,
+        collides_with: ArrayLike = ALL_LAYERS,
+        group: ArrayLike | None = None,
+    ) -> NDArray[np.int64]:
+        """Adds instances, and gives their numbers. All arguments broadcast.
+
+        `geometry` is numbers from `add_geometry`, or a geometry to add first. Two instances collide
+        if one moves, each is on a layer that the other collides with, and they share no group.
+        """
+        placed, is_new = pose_rows("poses", poses), isinstance(geometry, Geometry)
+        given: Any = 0 if is_new else geometry
+        roles = {
+            "geometry": wholes("geometry", given, 0, 2**31 - 1),
+            "moving": numbers("moving", moving).astype(bool),
+            "layers": wholes("layers", layers, 0, ALL_LAYERS),
+            "collides_with": wholes("collides_with", collides_with, 0, ALL_LAYERS),
+            "group": wholes("group", -1 if group is None else group, -1, 2**32 - 1),
+        }
+        shape = batch_shape(placed, *(Rows(name, own[..., None]) for name, own in roles.items()))
+        if isinstance(geometry, Geometry):
+            roles["geometry"] = np.array(self.add_geometry(geometry))
+        columns = [np.broadcast_to(own, shape).ravel().tolist() for own in roles.values()]
+        columns[-1] = [None if own < 0 else own for own in columns[-1]]
+        ids = _native.insert(self._solid, shape, placed, list(zip(*columns, strict=True)))
+        return np.array(ids, np.int64).reshape(shape)[()]
+
+    def remove(self, instances: ArrayLike) -> None:
+        _native.remove(self._solid, _ids(instances).ravel())
+
+    def set_poses(self, instances: ArrayLike, poses: PoseLike) -> None:
+        """Moves any number of instances, and refreshes the trees once."""
+        ids, placed = _ids(instances), pose_rows("poses", poses)
+        if batch_shape(Rows("instances", ids[..., None]), placed) != ids.shape:
+            raise ValueError(
+                f"poses is a batch of {placed.array.shape[:-1]}, instances of {ids.shape}"
+            )
+        _native.set_poses(self._solid, ids.shape, ids.ravel(), placed)
+
+    def edit(self, geometry: int, edit: Edit) -> Region | None:
+        """Changes ground, in its own frame. All its instances follow."""
+        return apply(self._solid, _member(geometry), edit)
+
+    def update_mesh(self, geometry: int, vertices: ArrayLike) -> bool:
+        """As `Mesh.update`. All its instances follow."""
+        return _native.update_mesh(self._solid, _member(geometry), rows("vertices", vertices, 3))
+
+    def collide(self) -> Collisions:
+        """All that collides now, and what has changed since the last call."""
+        pairs, began, ended, contacts = _native.collide(self._solid)
+        return Collisions(pairs["value"], began["value"], ended["value"], Contacts(**contacts))
+
+    def instances(self) -> Instances:
+        index, geometry, poses, *roles = _native.instances(self._solid).values()
+        return Instances(index, geometry, Pose._of(poses), *roles)
+
+    def geometries(self) -> dict[int, Geometry]:
+        """A copy of each, by its number."""
+        kinds: dict[str, Any] = KINDS
+        solids = sorted(_native.geometries(self._solid).items())
+        return {number: kinds[solid.kind()]._of(solid) for number, solid in solids}
+
+    def __repr__(self) -> str:
+        return f"<Scene of {len(self.instances().ids)} instances>"
+
+    def _state(self) -> State:
+        # Another thread may change the scene while it is read.
+        still = self._of(_native.framed_scene(self._solid, self._solid.frame()))
+        contents = {"geometries": still.geometries(), "instances": still.instances()._asdict()}
+        notes = {"frame": self._solid.frame(), "crs": self.crs, "names": self.names}
+        return {"margin": _native.scene_margin(self._solid), **contents, **notes}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Scene":
+        scene, geometries, own = cls(state["margin"]), state["geometries"], state["instances"]
+        # Stand-ins fill the gaps that removals left, so that all keep their numbers.
+        members = range(max(geometries, default=-1) + 1)
+        for number in members:
+            scene.add_geometry(geometries.get(number) or Convex.sphere(0))
+        slots = np.arange(own["ids"].max(initial=-1) + 1)
+        row = np.searchsorted(own["ids"], slots)
+        roles = {name: own[name][row] for name in ("moving", "layers", "collides_with", "group")}
+        scene.insert(own["geometry"][row], own["poses"][row], **roles)
+        scene.remove(np.setdiff1d(slots, own["ids"]))
+        for number in members - geometries.keys():
+            scene.remove_geometry(number)
+        if state["frame"] != scene._solid.frame():
+            scene._solid = _native.framed_scene(scene._solid, state["frame"])
+        scene.crs, scene.names = state["crs"], dict(state["names"])
+        return scene
+
+
+def _ids(instances: ArrayLike) -> NDArray[np.int64]:
+    return wholes("instances", instances, 0, 2**31 - 1)
+
+
+def _member(geometry: int) -> int:
+    return whole("geometry", geometry, 0, 2**31 - 1)

@@ -1,0 +1,234 @@
+"""Endless terrain."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Heights, Size, index_pair, size_pair, vector, whole
+from ._edit import Edit, Region
+from ._files import PathLike, Preset, Writing, Written, written
+from ._ground import Ground, HeightField
+from ._maps import HeightMap
+from ._pickles import State
+from ._picture import PREVIEW, Picture, RenderOptions, picture_of, settings_of
+from ._place import place_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Origin = tuple[int, int] | None
+
+
+class Recipe(TypedDict, total=False):
+    """The keywords that shape a terrain. They are the keys of a recipe file."""
+
+    landscape: Literal["alpine", "fractal", "hills", "islands", "mesa"]
+    """Supplies all that is left out."""
+    style: Literal["smooth", "classic"]
+    cell_size: float
+    position: tuple[float, float]
+    """Where lattice point (0, 0) stands."""
+    feature_size: int
+    """Cells between the coarsest points: a power of two. The relief scales along unless given."""
+    relief: float
+    roughness: float
+    level_of_detail: int
+    corners: tuple[float, float, float, float]
+    period: tuple[int, int]
+    erosion: dict[str, Any] | Literal[False]
+    curve: dict[str, Any] | Literal[False]
+    window: dict[str, tuple[int, int]]
+    """The `size` and `origin` that serve where a call gives none."""
+
+
+class Terrain(Ground):
+    """An endless world, which answers every query without being stored.
+
+    The keywords are those of `Recipe`. `cache_limit` is in bytes, and changes only speed.
+
+    >>> terrain = Terrain(seed=7)
+    >>> terrain.heights(size=(200, 100), origin=(-5, 9)).shape
+    (100, 200)
+    >>> bool(terrain.cast_rays([1e9, 1e9, 9000], [0.1, 0, -1]).hit)
+    True
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        *,
+        thickness: float = math.inf,
+        cache_limit: int | None = None,
+        **recipe: Unpack[Recipe],
+    ) -> None:
+        self._solid = _made(seed, {**recipe, "thickness": thickness, "cache_limit": cache_limit})
+
+    @classmethod
+    def textbook(cls, corners: ArrayLike, iterations: int, seed: int = 0, **recipe: Any) -> Terrain:
+        """The algorithm as textbooks give it, from the heights (NW, NE, SW, SE).
+
+        >>> Terrain.textbook([1, 2, 3, 4], iterations=1, relief=0).heights()[::2, ::2].tolist()
+        [[1.0, 2.0], [3.0, 4.0]]
+        """
+        cells = 2 ** whole("iterations", iterations, 0, 30)
+        keys = {"landscape": "fractal", "style": "classic", "feature_size": cells}
+        keys["corners"] = vector("corners", corners, 4)
+        if iterations <= 15:
+            keys["window"] = {"size": [(cells >> recipe.get("level_of_detail", 0)) + 1] * 2}
+        return cls._of(_made(seed, {**keys, **recipe}))
+
+    @classmethod
+    def wrapped(cls, size: Size, seed: int = 0, **recipe: Any) -> Terrain:
+        """A world whose map of this size tiles. Sizes of 2**n + 1 keep the large features."""
+        sides = size_pair("size", size)
+        usual = cls._of(_made(seed, recipe)).recipe
+        scale = 2 ** usual["level_of_detail"]
+        period = [(side - 1) * scale for side in sides]
+        cells = _native.wrapped_feature_size(usual["feature_size"], [side + 1 for side in period])
+        keys = {"feature_size": cells, "period": period, "window": {"size": sides}}
+        return cls._of(_made(seed, {**keys, **recipe}))
+
+    @classmethod
+    def guided(
+        cls, guide: ArrayLike | HeightMap, refine: int, seed: int = 0, **recipe: Any
+    ) -> Terrain:
+        """A world that keeps a coarse map's heights, and makes 2**`refine` cells of each one."""
+        own = guide if isinstance(guide, HeightMap) else HeightMap(guide)
+        return cls._of(_made(seed, recipe, (own._map, whole("refine", refine, 0, 30))))
+
+    @classmethod
+    def read(cls, path: PathLike) -> Terrain:
+        """Reads a recipe file, with its guide and its edits."""
+        return cls._of(_native.read_terrain(path))
+
+    def write(
+        self,
+        path: PathLike,
+        size: Size | None = None,
+        origin: Origin = None,
+        *,
+        preset: Preset | None = None,
+        tile_size: int | None = None,
+        height_range: tuple[float, float] | Literal["world"] | None = None,
+        max_error: float | None = None,
+        base: float | None = None,
+        local: bool = False,
+    ) -> Written:
+        """Writes the recipe to .toml, with edits and a guide beside it; or else a window's heights.
+
+        A window is never held whole. The keywords match `ridgecast generate`'s flags.
+        """
+        writing = Writing(preset, tile_size, height_range, max_error, base, local)
+        if not os.fspath(path).lower().endswith(".toml"):
+            window = self._window(size, origin)
+            return written(path, _native.write_window(path, self._solid, window, writing))
+        if writing != Writing() or size is not None or origin is not None:
+            raise TypeError("a recipe is the whole world, so it takes only a path")
+        return Written(_native.write_recipe(path, self._solid), {})
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """Every number of the recipe. Without a guide, `Terrain(**recipe)` is the same world."""
+        keys = json.loads(_native.recipe_keys(self._solid))
+        del keys["version"]
+        keys["seed"] = int(keys["seed"])
+        return {name: value for name, value in keys.items() if value is not None}
+
+    def _window(self, size: Size | None, origin: Origin) -> Region:
+        saved = self.recipe.get("window", {}) if size is None or origin is None else {}
+        return Region(
+            index_pair("origin", saved.get("origin", (0, 0)) if origin is None else origin),
+            size_pair("size", saved.get("size", 1025) if size is None else size),
+        )
+
+    def heights(self, size: Size | None = None, origin: Origin = None) -> Heights:
+        """A window's heights, north row first, as `ridgecast generate` gives them.
+
+        `size` is (width, height), and `origin` the lattice index of the south-west sample.
+        """
+        window = self._window(size, origin)
+        _native.window_place(self._solid, window)
+        heights = np.empty(window.size[::-1], np.float32)
+        _native.fill_heights(self._solid, window.origin, heights)
+        return heights
+
+    def to_map(self, size: Size | None = None, origin: Origin = None) -> HeightMap:
+        """The same with its place."""
+        place = place_of(_native.window_place(self._solid, self._window(size, origin)))
+        return HeightMap._of(_native.Map(self.heights(size, origin), place, None))
+
+    def bake(self, size: Size | None = None, origin: Origin = None) -> HeightField:
+        """A window stored for faster queries, with the same answers."""
+        layout = (self._window(size, origin).origin, *_native.layout(self._solid)[1:])
+        return HeightField._of(_native.field(self.heights(size, origin), layout, None))
+
+    def prefetch(self, centre: ArrayLike, radius: float) -> None:
+        """Fills the cache around (x, y), ahead of the queries there."""
+        _native.prefetch(self._solid, vector("centre", centre, 2), radius)
+
+    def render(
+        self, size: Size | None = None, origin: Origin = None, **options: Unpack[RenderOptions]
+    ) -> Picture:
+        """A view from within the world, or with a `size`, that window from outside."""
+        window, settings = self._window(size, origin), settings_of(options)
+        return picture_of(_native.render(self._solid, window, size is not None, settings))
+
+    def _preview(self) -> Picture:
+        width, height = self._window(None, None).size
+        return self.render((min(width, 2049), min(height, 2049)), **PREVIEW)
+
+    def __repr__(self) -> str:
+        recipe = self.recipe
+        return f"<Terrain {recipe['landscape']}, seed {recipe['seed']}>"
+
+    def _state(self) -> State:
+        state: State = {"recipe": self.recipe, "thickness": self.thickness}
+        state["cache_limit"] = _native.cache_limit(self._solid)
+        if guide := _native.recipe_guide(self._solid):
+            state["guide"] = HeightMap._of(guide[0]), guide[1]
+        if patches := _native.edited_patches(self._solid):
+            state["edits"] = [
+                (tuple(at), heights.reshape(size[::-1])) for (at, size), heights in patches
+            ]
+        return state
+
+    @classmethod
+    def _restore(cls, state: State) -> Terrain:
+        keys = {
+            **state["recipe"],
+            "thickness": state["thickness"],
+            "cache_limit": state["cache_limit"],
+        }
+        guide = (state["guide"][0]._map, state["guide"][1]) if "guide" in state else None
+        terrain = cls._of(_made(keys.pop("seed"), keys, guide))
+        for origin, heights in state.get("edits", ()):
+            terrain.edit(Edit.stamp(origin, heights))
+        return terrain
+
+
+def _made(
+    seed: int, given: dict[str, Any], guide: tuple[_native.Map, int] | None = None
+) -> _native.Solid:
+    keys = {"version": 1, "seed": whole("seed", seed, 0, 2**64 - 1)}
+    keywords = dict(given)
+    thickness, limit = keywords.pop("thickness", math.inf), keywords.pop("cache_limit", None)
+    for name, value in keywords.items():
+        if name not in Recipe.__annotations__:
+            raise TypeError(
+                f"a terrain has no keyword {name!r}; use {', '.join(Recipe.__annotations__)}"
+            )
+        try:
+            keys[name] = json.loads(
+                json.dumps(value, allow_nan=False, default=lambda own: own.tolist())
+            )
+        except (ValueError, AttributeError):
+            raise ValueError(f"{name} is {value!r}; use finite numbers") from None
+    limit = None if limit is None else whole("cache_limit", limit, 0, 2**62)
+    return _native.terrain(json.dumps(keys), guide, thickness, limit)

@@ -1,0 +1,211 @@
+"""Lazy Dask arrays of heights, hits and viewsheds. They equal the eager ones bit for bit.
+
+Each call takes the geometry as it is then. A worker process builds it once, on its first task.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+try:
+    import dask.array as da
+    from dask.base import tokenize
+    from dask.delayed import delayed
+except ImportError as error:
+    raise ImportError("this needs Dask: pip install 'ridgecast[dask]'") from error
+
+from . import _sight
+from ._arrays import Heights, Size, numbers, size_pair, whole
+from ._geometry import Geometry, solid_of
+from ._land import Land, Stored
+from ._maps import HeightMap
+from ._parcels import Parcel, opened
+from ._results import Hits
+from ._terrain import Terrain
+
+__all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights"]
+
+_HIT = np.dtype(
+    [
+        ("distance", "f8"),
+        ("point", "f8", 3),
+        ("normal", "f8", 3),
+        ("instance", "i4"),
+        ("cell", "i8", 2),
+        ("triangle", "i4"),
+        ("_weights", "f8", 2),
+        ("_foothold", "f4", 4),
+    ]
+)
+
+
+def _sent(geometry: object) -> tuple[str, Any]:
+    """The bytes are one key of the graph, which all tasks share."""
+    digest, content = Parcel.of(geometry)
+    return digest, delayed(content, name=f"ridgecast-geometry-{digest}", traverse=False)
+
+
+def heights(
+    terrain: Terrain,
+    size: Size | None = None,
+    origin: tuple[int, int] | None = None,
+    chunks: Size = 4096,
+) -> Any:
+    """`Terrain.heights` for a window of any size. `chunks` is a tile's (width, height).
+
+    >>> import ridgecast
+    >>> window = heights(ridgecast.Terrain(seed=7), size=100_000)
+    >>> window.shape, window[:2, :3].compute().shape
+    ((100000, 100000), (2, 3))
+    """
+    solid_of("terrain", terrain, "Terrain")
+    (west, south), (width, height) = terrain._window(size, origin)
+    for corner in ((west, south), (west + width - 1, south + height - 1)):
+        terrain.heights(1, corner)
+    tile, (digest, content) = size_pair("chunks", chunks), _sent(terrain)
+    if math.ceil(width / tile[0]) * math.ceil(height / tile[1]) > 2**24:
+        raise ValueError(f"chunks of {tile} make more than the limit of {2**24} tiles")
+    return da.map_blocks(
+        _tile,
+        digest,
+        content,
+        (west, south + height),
+        name=f"ridgecast-heights-{tokenize(digest, west, south, width, height, tile)}",
+        chunks=da.core.normalize_chunks(tile[::-1], (height, width)),
+        meta=np.empty((0, 0), np.float32),
+    )
+
+
+def _tile(
+    digest: str, content: bytes, north_west: tuple[int, int], block_info: Any = None
+) -> Heights:
+    (top, bottom), (left, right) = block_info[None]["array-location"]
+    terrain: Terrain = opened(digest, content)
+    return terrain.heights(
+        (right - left, bottom - top), (north_west[0] + left, north_west[1] - bottom)
+    )
+
+
+def _over_rays(
+    task: Callable[..., Any],
+    dtype: Any,
+    geometry: Geometry,
+    rays: dict[str, Any],
+    chunks: int,
+    options: Any,
+) -> Any:
+    solid_of("geometry", geometry)
+    geometry.cast_rays_any(np.empty((0, 3)), (0, 0, 1), **{**options, "device": "cpu"})
+    per_task, arrays = whole("chunks", chunks, 1, 2**31), []
+    for name, given in rays.items():
+        array = given if isinstance(given, da.Array) else numbers(name, given)
+        if name == "max_distance":
+            array = array[..., np.newaxis]
+        elif array.shape[-1:] != (3,):
+            raise ValueError(f"{name} has the shape {array.shape}; its last axis must be 3 long")
+        if not isinstance(array, da.Array):
+            rows = max(1, per_task // max(1, math.prod(array.shape[1:-1])))
+            array = da.from_array(array, chunks=(rows, *[-1] * (array.ndim - 1)))
+        arrays.append(array.rechunk({-1: -1}))
+    axes = tuple(range(max(array.ndim for array in arrays) - 1))
+    paired = [
+        part
+        for number, array in enumerate(arrays)
+        for part in (array, (*axes[len(axes) + 1 - array.ndim :], -1 - number))
+    ]
+    digest, content = _sent(geometry)
+    meta = np.empty((0,) * len(axes), dtype)
+    return da.blockwise(
+        task,
+        axes,
+        *paired,
+        content,
+        None,
+        digest=digest,
+        options=options,
+        concatenate=True,
+        meta=meta,
+    )
+
+
+def _nearest(
+    origins: Any, directions: Any, limits: Any, content: bytes, digest: str, options: Any
+) -> Any:
+    hits = opened(digest, content).cast_rays(origins, directions, limits[..., 0], **options)
+    records = np.empty(hits.shape, _HIT)
+    for name in _HIT.names or ():
+        records[name] = getattr(hits, name)
+    return records
+
+
+def _any(
+    origins: Any, directions: Any, limits: Any, content: bytes, digest: str, options: Any
+) -> Any:
+    return opened(digest, content).cast_rays_any(origins, directions, limits[..., 0], **options)
+
+
+def cast_rays(
+    geometry: Geometry,
+    origins: Any,
+    directions: Any,
+    max_distance: Any = np.inf,
+    *,
+    chunks: int = 2**20,
+    **options: Any,
+) -> Hits:
+    """`Geometry.cast_rays`, with a Dask array for each result. `dask.compute(hits)` gives them all.
+
+    Dask arrays keep their own chunks. Others are cut into tasks of about `chunks` rays.
+    """
+    rays = {"origins": origins, "directions": directions, "max_distance": max_distance}
+    records = _over_rays(_nearest, _HIT, geometry, rays, chunks, options)
+    return Hits(
+        **{name: records[name] for name in _HIT.names or ()}, _frame=geometry._solid.frame()
+    )
+
+
+def cast_rays_any(
+    geometry: Geometry,
+    origins: Any,
+    directions: Any,
+    max_distance: Any = np.inf,
+    *,
+    chunks: int = 2**20,
+    **options: Any,
+) -> Any:
+    """`Geometry.cast_rays_any` as a Dask array."""
+    rays = {"origins": origins, "directions": directions, "max_distance": max_distance}
+    return _over_rays(_any, bool, geometry, rays, chunks, options)
+
+
+def count_observers(
+    ground: Stored,
+    observers: ArrayLike,
+    *,
+    observer_height: ArrayLike = 2,
+    chunks: int = 16,
+    **options: Any,
+) -> Any:
+    """`ridgecast.count_observers` on a map, with `chunks` observers to a task.
+
+    It gives a Dask array, which for a `DataArray` is wrapped in its coordinates.
+    """
+    land, eyes = Land.of_stored(ground), _sight.observer_rows(observers, observer_height).array
+    own, step = HeightMap._of(land.native), whole("chunks", chunks, 1, 2**31)
+    (digest, content), count = _sent(own), delayed(_count, pure=True)
+    shares = [
+        count(digest, content, eyes[at : at + step], options)
+        for at in range(0, len(eyes) or 1, step)
+    ]
+    counts = da.stack([da.from_delayed(share, own.shape, np.float32) for share in shares]).sum(
+        axis=0
+    )
+    return counts if land.layout is None else land.layout.like_source(counts, "observers")
+
+
+def _count(digest: str, content: bytes, eyes: Any, options: Any) -> Any:
+    ground = opened(digest, content)
+    return _sight.count_observers(ground, eyes[:, :2], observer_height=eyes[:, 2], **options).values
