@@ -5,7 +5,6 @@ import time
 
 import numpy as np
 import open3d
-
 import ridgecast
 
 width, cell = int(sys.argv[1]), float(sys.argv[2])

@@ -12,8 +12,11 @@ use std::time::Duration;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The pool with the process that started it, and the threads asked for.
-static POOL: Mutex<(Option<(u32, Arc<ThreadPool>)>, usize)> = Mutex::new((None, 0));
+/// With the process that started it.
+type OwnedPool = (u32, Arc<ThreadPool>);
+
+/// The pool, and the threads asked for.
+static POOL: Mutex<(Option<OwnedPool>, usize)> = Mutex::new((None, 0));
 
 /// Rayon's global pool would hang in a forked child.
 fn pool(_held: Python<'_>) -> Outcome<Arc<ThreadPool>> {

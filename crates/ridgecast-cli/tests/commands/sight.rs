@@ -24,6 +24,14 @@ fn rounded(table: &str) -> String {
         .collect()
 }
 
+#[cfg(not(feature = "gpu"))]
+#[test]
+fn a_build_without_the_gpu_says_how_to_get_it() {
+    for job in ["raycast a.tif -", "render", "scan a.tif --pose 0,0,0 -o a.ply", "shade a.tif --sky-view -o b.tif"] {
+        Folder::new().assert_refused(&format!("{job} --device gpu"), 1, "--features gpu");
+    }
+}
+
 #[test]
 fn los_prints_a_row_for_each_pair() {
     let folder = with_ridge();
