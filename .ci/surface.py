@@ -22,8 +22,8 @@ ROOT = Path(__file__).parents[1]
 CRATES = ["ridgecast", "ridgecast_gpu", "ridgecast_io", "ridgecast_sight"]
 DOCUMENTS = {
     "recipe": "recipe/document.rs",
-    "scene": "scene/document.rs scene/geometry.rs",
-    "notes": "elevation/notes.rs geo/place.rs",
+    "scene": "scene/document.rs",
+    "notes": "elevation/levels.rs elevation/notes.rs geo/place.rs",
 }
 
 Item = dict[str, Any]
@@ -32,8 +32,12 @@ Item = dict[str, Any]
 def declaration(item: Item) -> str:
     """The item's own source, up to its body."""
     span = item["span"]
-    lines = (ROOT / span["filename"]).read_text().splitlines()[span["begin"][0] - 1 : span["end"][0]]
-    text = re.sub(r"\s+", " ", re.split(r" \{$| \{ .*|(?<=Self) = ", "\n".join(lines), flags=re.MULTILINE)[0])
+    lines = (
+        (ROOT / span["filename"]).read_text().splitlines()[span["begin"][0] - 1 : span["end"][0]]
+    )
+    text = re.sub(
+        r"\s+", " ", re.split(r" \{$| \{ .*|(?<=Self) = ", "\n".join(lines), flags=re.MULTILINE)[0]
+    )
     text = re.sub(r"\((pub\(\w+\) )?[^()]*\);$", "" if "struct " in text else r"\g<0>", text)
     return re.sub(r"pub |(?<![&\w])mut |(?<=\() |,? (?=\))|[,;]$", "", text.strip())
 
@@ -53,7 +57,9 @@ def rust_items(index: dict[str, Item], item: Item, path: str) -> Iterator[str]:
     elif kind == "enum":
         members += inner["variants"]
     elif kind in ("struct", "variant") and isinstance(inner["kind"], dict):
-        members += (inner["kind"].get("plain") or inner["kind"].get("struct") or {}).get("fields", [])
+        members += (inner["kind"].get("plain") or inner["kind"].get("struct") or {}).get(
+            "fields", []
+        )
     for number in inner.get("impls", []) if kind in ("struct", "enum") else []:
         block = index[str(number)]["inner"]["impl"]
         if block["trait"] is None:
@@ -95,7 +101,11 @@ def python() -> Iterator[str]:
             for member in own - inherited | own & {"__init__"}:
                 found = getattr(value, member, None)
                 is_written = inspect.isroutine(found) and found.__code__.co_filename.endswith(".py")
-                if not member.startswith("_") or (member == "__init__" and is_written and not hasattr(value, "__dataclass_fields__")):
+                if not member.startswith("_") or (
+                    member == "__init__"
+                    and is_written
+                    and not hasattr(value, "__dataclass_fields__")
+                ):
                     yield f"{path}.{member}{signature(found) if is_written else ''}"
 
 
@@ -105,30 +115,50 @@ def command_line() -> Iterator[str]:
 
     commands = help_of().split("Commands:")[1].split("\n\n")[0]
     for command in set(re.findall(r"^  (\w+)", commands, re.MULTILINE)) - {"help"}:
-        flags = re.findall(r"^ {2}(?: {4}|-\w, )--[\w-]+(?: <\S+>)?", help_of(command), re.MULTILINE)
+        flags = re.findall(
+            r"^ {2}(?: {4}|-\w, )--[\w-]+(?: <\S+>)?", help_of(command), re.MULTILINE
+        )
         yield from (f"ridgecast {command} {flag.strip()}" for flag in flags)
 
 
 def file_keys() -> Iterator[str]:
     for kind, names in DOCUMENTS.items():
-        source = "".join((ROOT / "crates/ridgecast-io/src" / name).read_text() for name in names.split())
-        tables = re.findall(r"Deserialize[^{]*?\n(?:pub\S* )?struct (\w+) \{(.*?)\n\}", source, re.DOTALL)
-        tables += [("ErosionTable", body) for body in re.findall(r"erosion_table!\((.*?)\)", source, re.DOTALL)]
+        source = "".join(
+            (ROOT / "crates/ridgecast-io/src" / name).read_text() for name in names.split()
+        )
+        tables = re.findall(
+            r"Deserialize[^{]*?\n(?:pub\S* )?struct (\w+) \{(.*?)\n\}", source, re.DOTALL
+        )
+        tables += [
+            ("ErosionTable", body)
+            for body in re.findall(r"erosion_table!\((.*?)\)", source, re.DOTALL)
+        ]
         for table, body in tables:
             stored = re.sub(r"#\[serde\(skip\)\]\n.*|///.*", "", body)
             yield from (f"{kind} {table}: {key}" for key in re.findall(r"(\w+): ", stored))
 
 
 def main() -> int:
-    sections = {"Rust": rust, "Python": python, "Command line": command_line, "File keys": file_keys}
-    lines = [line for title, section in sections.items() for line in (f"# {title}", *sorted(set(section())))]
+    sections = {
+        "Rust": rust,
+        "Python": python,
+        "Command line": command_line,
+        "File keys": file_keys,
+    }
+    lines = [
+        line
+        for title, section in sections.items()
+        for line in (f"# {title}", *sorted(set(section())))
+    ]
     path = ROOT / "surface.txt"
     if sys.argv[1:] == ["--write"]:
         path.write_text("\n".join(lines) + "\n")
     changes = list(difflib.unified_diff(path.read_text().splitlines(), lines, n=0, lineterm=""))
     if changes:
         print("\n".join(changes[2:]))
-        print("The public surface has changed. A released line must stay. To announce new ones, run")
+        print(
+            "The public surface has changed. A released line must stay. To announce new ones, run"
+        )
         print("SURFACE=--write python/run")
     return int(bool(changes))
 

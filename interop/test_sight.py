@@ -53,7 +53,7 @@ def test_gdal_reads_a_viewshed_on_the_grid_of_its_map():
 def test_point_clouds_read_alike_in_numpy_plyfile_and_laspy():
     write_grid("ground.asc", lopsided(75, 50))
     for name in ["cloud.npy", "cloud.ply", "cloud.las"]:
-        flags = "--crs EPSG:32611 --pose 501000,4000700,90 --channels 8 --rate 10 --range 900"
+        flags = "--crs EPSG:32611 --pose 501000,4000700,90 --channels 8 --rate 10 --max-range 900"
         ridgecast(f"scan ground.asc {flags} -o {name}")
     points, las = np.load("cloud.npy"), laspy.read("cloud.las")
     np.testing.assert_array_equal(plyfile.PlyData.read("cloud.ply")["vertex"].data, points)

@@ -2,9 +2,8 @@
 
 #![no_main]
 
-use ridgecast_io::{
-    Heights, ReadOptions, WriteOptions, is_mesh_file, read_height_map, read_mesh, write_heights,
-};
+use ridgecast_io::internals::is_mesh_file;
+use ridgecast_io::{Heights, ReadOptions, WriteOptions, read_height_map, read_mesh, write_heights};
 use std::path::Path;
 
 const FILES: [&str; 13] = [

@@ -34,7 +34,7 @@ def dem(tmp_path):
         ),
         (
             lambda dem: rc.sun_hours(dem, datetime.date(2026, 3, 1), step=60),
-            "shade --hours 2026-03-01 --step 60",
+            "shade --sun-hours 2026-03-01 --step 60",
         ),
         (rc.sky_view, "shade --sky-view"),
     ],

@@ -4,7 +4,8 @@ use crate::console::{warn, with_progress};
 use crate::failure::Failure;
 use crate::reading::InputFlags;
 use ridgecast::{Convex, UpAxis};
-use ridgecast_io::{HeightMap, MeshData, ReadOptions, SceneFile, is_scene_file};
+use ridgecast_io::internals::is_scene_file;
+use ridgecast_io::{HeightMap, MeshData, ReadOptions, SceneFile};
 use std::path::Path;
 
 pub fn is_recipe(path: &Path) -> bool {
@@ -42,7 +43,7 @@ pub fn read_mesh(path: &Path, flags: &InputFlags) -> Result<MeshData, Failure> {
 
 pub fn read_hull(path: &Path, flags: &InputFlags) -> Result<Convex, Failure> {
     let points = with_progress("reading", |progress| {
-        ridgecast_io::read_points(path, &flags.options(), progress)
+        ridgecast_io::read_vertices(path, &flags.options(), progress)
     })?;
     warn_about(path, &points.warnings, None);
     Convex::hull(&points.vertices).map_err(|error| Failure::in_file(path, error))

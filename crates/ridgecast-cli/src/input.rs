@@ -6,7 +6,8 @@ use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::{World, WorldFlags};
 use ridgecast::Geometry;
-use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile, is_mesh_file, is_scene_file};
+use ridgecast_io::internals::{is_mesh_file, is_scene_file};
+use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile};
 use std::path::{Path, PathBuf};
 
 pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe or scene (.toml)";

@@ -17,7 +17,7 @@ mod values;
 mod world;
 mod writing;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -47,5 +47,5 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<(), Failure> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
-    arguments.command.run()
+    arguments.command.run(Arguments::command)
 }

@@ -27,7 +27,7 @@ pub struct PictureFlags {
     #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, requires = "camera", allow_hyphen_values = true)]
     look_at: Option<[f64; 3]>,
     /// Horizontal field of view in degrees
-    #[arg(long, value_name = "DEG", value_parser = values::finite, default_value_t = RenderOptions::default().field_of_view, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEG", value_parser = values::finite, default_value_t = RenderOptions::default().fov, allow_hyphen_values = true)]
     fov: f64,
     /// The sun's bearing and elevation in degrees [default: from the side]
     #[arg(long, value_name = "BEARING,ELEVATION", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
@@ -85,8 +85,8 @@ impl PictureFlags {
             ModeName::Cost => Mode::Cost,
         };
         let placed = self.camera.map(|position| View::From {
-            position: position.into(),
-            target: self.look_at.map(Into::into),
+            camera: position.into(),
+            look_at: self.look_at.map(Into::into),
         });
         options.view = placed.or(self.view.map(|view| match view {
             ViewName::Scenic => View::Scenic,
@@ -94,7 +94,7 @@ impl PictureFlags {
             ViewName::Whole => View::Whole,
             ViewName::Top => View::Top,
         }));
-        (options.size, options.bearing, options.field_of_view) =
+        (options.image_size, options.bearing, options.fov) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.palette) = (self.sun, self.samples, self.palette);
         options.horizon = self.horizon;

@@ -34,7 +34,7 @@ pub struct SensorFlags {
     fov: Option<f64>,
     /// The greatest range in metres
     #[arg(long, value_name = "M", default_value_t = 100.0, value_parser = values::positive, allow_hyphen_values = true)]
-    range: f64,
+    max_range: f64,
     /// A nearer hit gives no point
     #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
     min_range: f64,
@@ -53,8 +53,7 @@ pub struct SensorFlags {
 enum Kind {
     Lidar,
     Probes,
-    #[value(alias = "camera")]
-    Depth,
+    DepthCamera,
 }
 
 impl SensorFlags {
@@ -73,8 +72,8 @@ impl SensorFlags {
                 self.grid.is_some() || self.spacing.is_some(),
             ),
             (
-                Kind::Depth,
-                "--image-size and --fov belong to --sensor depth",
+                Kind::DepthCamera,
+                "--image-size and --fov belong to --sensor depth-camera",
                 self.image_size.is_some() || self.fov.is_some(),
             ),
         ];
@@ -90,13 +89,14 @@ impl SensorFlags {
             Kind::Probes => {
                 Sensor::probes(self.grid.unwrap_or([17, 11]), self.spacing.unwrap_or(0.1))
             }
-            Kind::Depth => Sensor::depth_camera(
+            Kind::DepthCamera => Sensor::depth_camera(
                 self.image_size.unwrap_or([640, 480]),
                 self.fov.unwrap_or(90.0),
             ),
         };
-        let sensor =
-            sensor?.with_range([self.min_range, self.range])?.with_noise(self.noise, self.seed)?;
+        let sensor = sensor?
+            .with_range([self.min_range, self.max_range])?
+            .with_noise(self.noise, self.seed)?;
         Ok(match self.rate {
             Some(hertz) => sensor.with_rate(hertz)?,
             None => sensor,

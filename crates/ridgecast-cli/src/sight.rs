@@ -8,9 +8,8 @@ use crate::reading::InputFlags;
 use crate::values;
 use crate::world::World;
 use crate::writing::{report, write};
-use ridgecast_io::{
-    HeightMap, Heights, PixelFormat, WriteOptions, is_mesh_file, write_mask, write_png,
-};
+use ridgecast_io::internals::is_mesh_file;
+use ridgecast_io::{HeightMap, Heights, WriteOptions, write_mask};
 use ridgecast_sight::{Ground, Overlay, Plot, SightOptions, plot_overlay};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -41,7 +40,7 @@ impl EyeFlags {
         (options.observer_height, options.is_flat) = (self.observer_height, self.flat);
         options.refraction = self.refraction.unwrap_or(options.refraction);
         complete(&mut options);
-        options.check()?;
+        options.validate()?;
         Ok(options)
     }
 
@@ -84,6 +83,15 @@ impl Land {
         }
     }
 
+    pub fn check_radius(&self, radius: Option<f64>) -> Result<(), Failure> {
+        match (self, radius) {
+            (Self::World(_), None) => Err(Failure::wrong_call(
+                "a recipe's terrain is endless; say how far to look with --radius M",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub fn ground(&self) -> Result<Ground<'_>, Failure> {
         match self {
             Self::Map(map) => Ok(Ground::of_map(map)?),
@@ -102,7 +110,7 @@ impl Land {
 
 pub fn check_raster_outputs(paths: &[PathBuf]) -> Result<(), Failure> {
     let is_refused =
-        |path: &&PathBuf| is_mesh_file(path) || WriteOptions::default().check(path).is_err();
+        |path: &&PathBuf| is_mesh_file(path) || WriteOptions::default().validate(path).is_err();
     paths.iter().find(is_refused).map_or(Ok(()), |path| {
         Err(Failure::wrong_call(format!(
             "{}: end the name in .tif, .asc, .npy, .exr or .r32 for a raster, or in .png for a picture",
@@ -130,7 +138,7 @@ pub fn write_result(
 }
 
 pub fn write_plot(path: &Path, plot: &Plot) -> Result<(), Failure> {
-    write_png(path, plot.size, PixelFormat::Rgb8, plot.pixels.as_flattened())?;
+    plot.write(path)?;
     note(format!("wrote {}: {}x{} pixels", path.display(), plot.size[0], plot.size[1]));
     Ok(())
 }

@@ -3,7 +3,8 @@
 use crate::console::{print, warn};
 use crate::failure::Failure;
 use crate::files::check_spared;
-use ridgecast_io::{FileError, write_whole};
+use ridgecast_io::FileError;
+use ridgecast_io::internals::write_whole;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};

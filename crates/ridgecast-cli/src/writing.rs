@@ -51,7 +51,7 @@ impl OutputFlags {
         (options.preset, options.tile_size) = (self.preset, self.tile_size);
         (options.max_error, options.base, options.is_local) =
             (self.max_error, self.base, self.local);
-        options.check(output).map_err(Failure::wrong_call)?;
+        options.validate(output).map_err(Failure::wrong_call)?;
         Ok(options)
     }
 

@@ -1,7 +1,12 @@
 //! For Ridgecast's own crates, which pin this exact version. It may change in any release.
 
-pub use crate::picture::encode_png;
+pub use crate::atomic::write_whole;
+pub use crate::hit_table::{HitRows, write_hit_table};
+pub use crate::mesh::is_mesh_file;
+pub use crate::picture::{PixelFormat, encode_png, write_png};
+pub use crate::position_tables::{read_observer_table, read_pair_table, read_pose_table};
 pub use crate::recipe::in_memory::{guide_of, keys_of, recipe_of_keys};
+pub use crate::scene::is_scene_file;
 
 use crate::geo::{Crs, Frame};
 use ridgecast::Lattice;

@@ -35,7 +35,6 @@ mod scene;
 mod surface;
 mod text;
 
-pub use atomic::write_whole;
 pub use calendar::{DateError, parse_date, parse_time};
 pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_tiles};
 pub use error::{FileError, UnknownName};
@@ -43,15 +42,13 @@ pub use export::{
     HeightRange, Mask, Preset, WriteOptions, Written, write_heights, write_mask, write_mesh,
 };
 pub use geo::{Crs, Frame, HeightUnit, Place};
-pub use hit_table::{HitRows, write_hit_table};
-pub use mesh::{MeshData, is_mesh_file, read_mesh, read_points};
-pub use picture::{PixelFormat, write_png};
+pub use mesh::{MeshData, read_mesh, read_vertices};
 pub use points::{ScanPoint, write_points};
-pub use position_tables::{Observer, read_observer_table, read_pair_table, read_pose_table};
+pub use position_tables::Observer;
 pub use ray_table::RayTable;
 pub use read_options::{Encoding, ReadOptions};
 pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};
-pub use scene::{SceneFile, is_scene_file};
+pub use scene::SceneFile;
 
 /// Told the share of a long job that is done, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);

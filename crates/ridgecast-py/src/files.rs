@@ -97,9 +97,9 @@ fn report(written: Written) -> Report {
 pub fn file_kind(path: PathBuf) -> &'static str {
     let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     match is_toml {
-        true if ridgecast_io::is_scene_file(&path) => "Scene",
+        true if ridgecast_io::internals::is_scene_file(&path) => "Scene",
         true => "Terrain",
-        false if ridgecast_io::is_mesh_file(&path) => "Mesh",
+        false if ridgecast_io::internals::is_mesh_file(&path) => "Mesh",
         false => "HeightMap",
     }
 }
@@ -202,5 +202,5 @@ pub fn write_mesh(py: Python<'_>, path: PathBuf, solid: &Solid) -> Outcome<Repor
 #[pyfunction]
 pub fn write_bytes(py: Python<'_>, path: PathBuf, content: Bound<'_, PyBytes>) -> Outcome<()> {
     let content = content.as_bytes();
-    run(py, |_| Ok(ridgecast_io::write_whole(path, |out| out.write_all(content))?))
+    run(py, |_| Ok(ridgecast_io::internals::write_whole(path, |out| out.write_all(content))?))
 }

@@ -13,8 +13,9 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use ridgecast::SceneGeometry;
-use ridgecast_io::{Frame, PixelFormat};
-use ridgecast_sight::internals::{suit_map, suit_world};
+use ridgecast_io::Frame;
+use ridgecast_io::internals::PixelFormat;
+use ridgecast_sight::internals::{pixel_bytes, suit_map, suit_world};
 use ridgecast_sight::{Mode, Overlay, Picture, Pixels, Plot, RenderOptions, Subject, View};
 
 #[derive(FromPyObject)]
@@ -66,15 +67,15 @@ impl Settings {
         options.mode = chosen("mode", &self.mode, MODES)?;
         options.view = match (self.camera, &self.view, self.look_at) {
             (Some(camera), None, target) => Some(View::From {
-                position: frame.to_metres(camera),
-                target: target.map(|target| frame.to_metres(target)),
+                camera: frame.to_metres(camera),
+                look_at: target.map(|target| frame.to_metres(target)),
             }),
             (None, view, None) => {
                 view.as_ref().map(|view| chosen("view", view, VIEWS)).transpose()?
             }
             _ => return Err(Failure::value("give either view, or camera and perhaps look_at")),
         };
-        (options.size, options.bearing, options.field_of_view) =
+        (options.image_size, options.bearing, options.fov) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.water) = (self.sun, self.samples, self.water);
         (options.haze, options.horizon, options.max_cost) =
@@ -93,17 +94,11 @@ type Raster<'py> = ([usize; 2], usize, Bound<'py, PyArray1<u8>>);
 type Photo<'py> = (Raster<'py>, [[f64; 3]; 2], Option<[f64; 2]>);
 
 fn photo<'py>(py: Python<'py>, picture: Picture, frame: &Frame) -> Photo<'py> {
-    let (depth, bytes, range) = match picture.pixels {
-        Pixels::Colour(colours) | Pixels::Cost { colours, .. } => {
-            (3, colours.into_flattened(), None)
-        }
-        Pixels::Grey(levels) => (1, levels, None),
-        Pixels::Depth { levels, range } => {
-            (2, levels.into_iter().flat_map(u16::to_be_bytes).collect(), Some(range))
-        }
-    };
-    let view = [picture.camera, picture.target].map(|point| own(frame, point));
-    ((picture.size, depth, PyArray1::from_vec(py, bytes)), view, range)
+    let (_, bytes) = pixel_bytes(&picture.pixels);
+    let depth = bytes.len() / (picture.size[0] * picture.size[1]);
+    let range = if let Pixels::Depth { range, .. } = picture.pixels { Some(range) } else { None };
+    let view = [picture.camera, picture.look_at].map(|point| own(frame, point));
+    ((picture.size, depth, PyArray1::from_slice(py, &bytes)), view, range)
 }
 
 /// The window is a terrain's, and `is_sized` says whether the user chose it.

@@ -1,11 +1,11 @@
 //! Batches of rays.
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::jobs::run;
 use crate::records::{Flag, NOWHERE, columns_of, own};
 use crate::rows::{Argument, Rows};
 use crate::solid::{Body, Filter, Solid};
-use crate::table::{Plan, Table, gather, record, tabulate, tabulate_each};
+use crate::table::{Plan, Table, gather, record, tabulate_as, tabulate_each};
 use pyo3::prelude::*;
 use ridgecast::internals::{foothold, spawn};
 use ridgecast::{CrossingKind, Device, Hit, Ray, SceneGeometry, Vec3};
@@ -30,23 +30,39 @@ impl<'a> Rays<'a> {
         Ok(Self { origins, directions, limits: limits.rows(shape)?, frame: solid.frame })
     }
 
-    #[inline]
-    fn get(&self, index: usize) -> Outcome<Ray> {
-        let mut origin = Vec3::from(self.origins.get(index));
-        if self.frame.scale() != [1.0; 3] {
-            origin = self.frame.to_metres(origin);
+    #[inline(always)]
+    fn origin(&self, index: usize) -> Vec3 {
+        match self.origins.get(index) {
+            origin if self.frame.scale() == [1.0; 3] => origin.into(),
+            origin => self.frame.to_metres(origin),
         }
-        let ray = Ray::new(origin, self.directions.get(index)).map_err(|error| {
-            let is_origin_good = Ray::new(origin, Vec3::Z).is_ok();
-            if is_origin_good { &self.directions } else { &self.origins }.blame(index, error)
-        })?;
-        let [limit] = self.limits.get(index);
-        ray.with_max_distance(limit).map_err(|error| self.limits.blame(index, error))
+    }
+
+    #[inline(always)]
+    fn ray(&self, index: usize) -> Result<Ray, ridgecast::Error> {
+        Ray::new(self.origin(index), self.directions.get(index))?
+            .with_max_distance(self.limits.get(index)[0])
+    }
+
+    #[cold]
+    fn blame(&self, index: usize, error: ridgecast::Error) -> Failure {
+        let is_good = |direction: [f64; 3]| Ray::new(self.origin(index), direction).is_ok();
+        match (is_good([1.0; 3]), is_good(self.directions.get(index))) {
+            (false, _) => self.origins.blame(index, error),
+            (_, false) => self.directions.blame(index, error),
+            _ => self.limits.blame(index, error),
+        }
     }
 
     fn fill(&self, range: Range<usize>, list: &mut Vec<Ray>) -> Outcome<()> {
         list.clear();
-        range.into_iter().try_for_each(|index| self.get(index).map(|ray| list.push(ray)))
+        for index in range {
+            match self.ray(index) {
+                Ok(ray) => list.push(ray),
+                Err(error) => return Err(self.blame(index, error)),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -64,7 +80,7 @@ record!(HitRow {
 });
 
 impl HitRow {
-    #[inline]
+    #[inline(always)]
     fn of(hit: Option<&Hit>, frame: &Frame) -> Self {
         let (instance, cell, triangle) = columns_of(hit.map(|hit| hit.part));
         let [_, weights @ ..] = hit.map_or(NOWHERE, Hit::barycentric);
@@ -108,12 +124,19 @@ pub fn cast_rays<'py>(
 ) -> Outcome<Table<'py>> {
     let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
     let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
-    tabulate(py, shape, plan(py, &body, &device)?, |range, (list, hits): &mut (_, _), rows| {
+    let cast = |range, list: &mut _, hits: &mut _| {
         rays.fill(range, list)?;
-        filter.with(|options| device.cast_rays(body.geometry(), list, options, hits))?;
-        rows.extend(hits.iter().map(|hit| HitRow::of(hit.as_ref(), &rays.frame)));
-        Ok(())
-    })
+        Ok(filter.with(|options| device.cast_rays(body.geometry(), list, options, hits))?)
+    };
+    let (plan, frame) = (plan(py, &body, &device)?, &rays.frame);
+    tabulate_as(
+        py,
+        shape,
+        plan,
+        cast,
+        #[inline(always)]
+        |hit: &Option<Hit>| HitRow::of(hit.as_ref(), frame),
+    )
 }
 
 #[pyfunction]
@@ -126,12 +149,11 @@ pub fn cast_rays_any<'py>(
 ) -> Outcome<Table<'py>> {
     let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
     let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
-    tabulate(py, shape, plan(py, &body, &device)?, |range, (list, blocked): &mut (_, _), rows| {
+    let cast = |range, list: &mut _, blocked: &mut _| {
         rays.fill(range, list)?;
-        filter.with(|options| device.cast_rays_any(body.geometry(), list, options, blocked))?;
-        rows.extend(blocked.iter().map(|&value| Flag { value }));
-        Ok(())
-    })
+        Ok(filter.with(|options| device.cast_rays_any(body.geometry(), list, options, blocked))?)
+    };
+    tabulate_as(py, shape, plan(py, &body, &device)?, cast, |&value| Flag { value })
 }
 
 #[pyfunction]
@@ -144,7 +166,7 @@ pub fn cast_rays_all<'py>(
     let (body, count, rays) =
         (solid.body.snapshot(py), rays.0.iter().product(), Rays::new(&rays, solid)?);
     gather(py, count, |index, crossings, rows| {
-        let ray = rays.get(index)?;
+        let ray = rays.ray(index).map_err(|error| rays.blame(index, error))?;
         filter.with(|options| body.geometry().cast_ray_all_with(&ray, options, crossings));
         rows.extend(crossings.iter().map(|crossing| {
             let kind = match crossing.kind() {

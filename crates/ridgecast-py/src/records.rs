@@ -9,7 +9,7 @@ pub const NOWHERE: [f64; 3] = [f64::NAN; 3];
 record!(Flag { value: bool });
 
 /// A part's instance, cell and triangle. What it lacks is -1, or for a cell the least integer.
-#[inline]
+#[inline(always)]
 pub fn columns_of(part: Option<Part>) -> (i32, [i64; 2], i32) {
     (
         part.and_then(|part| part.instance()).map_or(-1, |id| id.index() as i32),
@@ -19,7 +19,7 @@ pub fn columns_of(part: Option<Part>) -> (i32, [i64; 2], i32) {
 }
 
 /// From metres to the geometry's own coordinates.
-#[inline]
+#[inline(always)]
 pub fn own(frame: &Frame, point: Vec3) -> [f64; 3] {
     if frame.scale() == [1.0; 3] { point } else { frame.to_own(point) }.to_array()
 }

@@ -62,7 +62,7 @@ impl Argument<'_> {
 }
 
 impl<const WIDTH: usize> Rows<'_, WIDTH> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> [f64; WIDTH] {
         let own = self.stride.map_or_else(|| self.own_index(index), |stride| index * stride);
         match self.numbers {
@@ -99,6 +99,7 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
         })
     }
 
+    #[inline(never)]
     fn own_index(&self, index: usize) -> usize {
         let add = |(sum, step), (at, length)| (sum + at * step, step * length);
         self.own_axes(index).fold((0, 1), add).0

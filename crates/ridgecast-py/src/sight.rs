@@ -10,7 +10,8 @@ use crate::solid::{Body, Solid};
 use crate::table::{Plan, Table, record, tabulate, tabulate_each};
 use pyo3::prelude::*;
 use ridgecast_io::{HeightMap, Observer, parse_date, parse_time};
-use ridgecast_sight::{Ground, Locality, SightOptions, Sun, check_sight_line};
+use ridgecast_sight::internals::check_sight_line;
+use ridgecast_sight::{Ground, Locality, SightOptions, Sun};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -60,7 +61,7 @@ impl Sight {
             (self.observer_height, self.target_height);
         (options.refraction, options.is_flat) = (self.refraction, self.flat);
         (options.radius, options.frequency) = (self.radius, self.frequency);
-        options.check()?;
+        options.validate()?;
         Ok(options)
     }
 }
@@ -90,9 +91,9 @@ pub fn sight_lines<'py>(
     tabulate_each(py, &shape, Plan::of(16), |index| {
         let (from, to, mut own) = (observers.finite(index)?, targets.finite(index)?, options);
         [own.observer_height] = heights[0].get(index);
-        own.check().map_err(|error| heights[0].blame(index, error))?;
+        own.validate().map_err(|error| heights[0].blame(index, error))?;
         [own.target_height] = heights[1].get(index);
-        own.check().map_err(|error| heights[1].blame(index, error))?;
+        own.validate().map_err(|error| heights[1].blame(index, error))?;
         let line = ridgecast_sight::sight_line(&ground, from, to, &own).map_err(|error| {
             let is_observer_good = check_sight_line(&ground, from, from, &own).is_ok();
             if is_observer_good { &targets } else { &observers }.blame(index, error)

@@ -47,16 +47,17 @@ pub struct Column {
     pub bytes: usize,
 }
 
-pub trait Record: Send + Sync + Sized {
+pub trait Record: Copy + Send + Sync {
     fn columns() -> Vec<Column>;
 
     /// An empty column is passed over.
-    fn scatter(rows: &[Self], columns: &mut [&mut [u8]]);
+    fn scatter<T>(answers: &[T], row_of: impl Fn(&T) -> Self, columns: &mut [&mut [u8]]);
 }
 
 /// Declares a struct whose fields become the columns of a table.
 macro_rules! record {
     ($name:ident { $($field:ident: $kind:ty),* $(,)? }) => {
+        #[derive(Clone, Copy)]
         pub struct $name {
             $(pub $field: $kind),*
         }
@@ -71,11 +72,12 @@ macro_rules! record {
                 }),*]
             }
 
-            fn scatter(rows: &[Self], columns: &mut [&mut [u8]]) {
+            // Inlined into each loop, `row_of` works out only that column.
+            fn scatter<T>(answers: &[T], row_of: impl Fn(&T) -> Self, columns: &mut [&mut [u8]]) {
                 let mut columns = columns.iter_mut();
                 $(if let Some(column) = columns.next() {
-                    for (entry, row) in column.chunks_exact_mut(size_of::<$kind>()).zip(rows) {
-                        entry.copy_from_slice(bytemuck::bytes_of(&row.$field));
+                    for (entry, answer) in column.chunks_exact_mut(size_of::<$kind>()).zip(answers) {
+                        entry.copy_from_slice(bytemuck::bytes_of(&row_of(answer).$field));
                     }
                 })*
             }
@@ -107,6 +109,21 @@ pub fn tabulate<'py, Scratch: Default, R: Record>(
     plan: Plan<'_>,
     fill: impl Fn(Range<usize>, &mut Scratch, &mut Vec<R>) -> Outcome<()> + Sync,
 ) -> Outcome<Table<'py>> {
+    let replace = |range, scratch: &mut _, rows: &mut Vec<R>| {
+        rows.clear();
+        fill(range, scratch, rows)
+    };
+    tabulate_as(py, shape, plan, replace, |&row| row)
+}
+
+/// `fill` replaces a list by the answers for a range, which go into the columns without a stop between.
+pub fn tabulate_as<'py, Scratch: Default, T, R: Record>(
+    py: Python<'py>,
+    shape: &[usize],
+    plan: Plan<'_>,
+    fill: impl Fn(Range<usize>, &mut Scratch, &mut Vec<T>) -> Outcome<()> + Sync,
+    row_of: impl Fn(&T) -> R + Copy + Sync,
+) -> Outcome<Table<'py>> {
     let (table, mut arrays) = allocate::<R>(py, shape, plan.skipped)?;
     let (count, per_task) = (shape.iter().product::<usize>(), plan.rows_per_task);
     let mut tasks: Vec<_> = (0..count.div_ceil(per_task)).map(|_| Vec::new()).collect();
@@ -114,11 +131,10 @@ pub fn tabulate<'py, Scratch: Default, R: Record>(
         let mut shares = bytes.chunks_mut(per_task * column.bytes);
         tasks.iter_mut().for_each(|task| task.push(shares.next().unwrap_or_default()));
     }
-    type State<Scratch, R> = (Scratch, Vec<R>);
-    let work = |(scratch, rows): &mut State<Scratch, R>, task: usize, columns: &mut [&mut [u8]]| {
-        rows.clear();
-        fill(task * per_task..count.min((task + 1) * per_task), scratch, rows)?;
-        R::scatter(rows, columns);
+    let work = |state: &mut (Scratch, Vec<T>), task: usize, columns: &mut [&mut [u8]]| {
+        let (scratch, answers) = state;
+        fill(task * per_task..count.min((task + 1) * per_task), scratch, answers)?;
+        R::scatter(answers, row_of, columns);
         Ok(())
     };
     match &mut tasks[..] {
@@ -177,7 +193,7 @@ pub fn gather<'py, Scratch: Default, R: Record>(
 
 pub fn table_of<'py, R: Record>(py: Python<'py>, rows: &[R]) -> Outcome<Table<'py>> {
     let (table, mut arrays) = allocate::<R>(py, &[rows.len()], &[])?;
-    R::scatter(rows, &mut bytes_of(&mut arrays)?);
+    R::scatter(rows, |&row| row, &mut bytes_of(&mut arrays)?);
     Ok(table)
 }
 

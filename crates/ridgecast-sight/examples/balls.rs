@@ -32,10 +32,10 @@ fn main() -> Outcome<()> {
     let (mut scene, mut balls) = set_up()?;
     let mut collisions = Collisions::default();
     let mut options = RenderOptions::default();
-    (options.size, options.samples, options.sun) = (Some(SIZE), 2, Some([235.0, 52.0]));
+    (options.image_size, options.samples, options.sun) = (Some(SIZE), 2, Some([235.0, 52.0]));
     options.view = Some(View::From {
-        position: Vec3::new(84.0, -120.0, 165.0),
-        target: Some(Vec3::new(64.0, 62.0, 28.0)),
+        camera: Vec3::new(84.0, -120.0, 165.0),
+        look_at: Some(Vec3::new(64.0, 62.0, 28.0)),
     });
 
     let mut file = Vec::new();

@@ -8,7 +8,7 @@
 //!
 //! let field = Terrain::new(Recipe::new(7))?.bake([257, 257])?;
 //! let mut options = RenderOptions::default();
-//! options.size = Some([160, 90]);
+//! options.image_size = Some([160, 90]);
 //! let picture = render(&field, &options, &|_share_done| {})?;
 //! assert!(matches!(picture.pixels, Pixels::Colour(rgb) if rgb.len() == 160 * 90));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -30,9 +30,7 @@ mod viewshed;
 
 pub use error::Error;
 pub use ground::Ground;
-pub use line::{
-    HorizonPoint, SightLine, SightOptions, check_sight_line, horizon, sight_line, sight_lines,
-};
+pub use line::{HorizonPoint, SightLine, SightOptions, horizon, sight_line, sight_lines};
 pub use plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
 pub use render::{MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render};
 pub use scan::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};

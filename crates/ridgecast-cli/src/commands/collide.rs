@@ -36,7 +36,7 @@ pub struct Collide {
     sweep: Option<[f64; 3]>,
     /// Stop the sweep this far short, and let a shape that rests this near slide along
     #[arg(long, value_name = "M", value_parser = values::positive, requires = "sweep", allow_hyphen_values = true)]
-    skin: Option<f64>,
+    margin: Option<f64>,
     /// How deep the ground of a height map or recipe is solid [default: without end]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     thickness: Option<f64>,
@@ -86,7 +86,7 @@ impl Collide {
             if let Some(motion) = self.sweep {
                 facts.push((
                     "impact",
-                    json!(approach.impact(motion.into(), self.skin.unwrap_or(0.0))?),
+                    json!(approach.impact(motion.into(), self.margin.unwrap_or(0.0))?),
                 ));
             }
         }
@@ -132,11 +132,11 @@ impl<'a> Approach<'a> {
         ]
     }
 
-    fn impact(&self, motion_of_b: Vec3, skin: f64) -> Result<Option<f64>, Failure> {
+    fn impact(&self, motion_of_b: Vec3, margin: f64) -> Result<Option<f64>, Failure> {
         let motion = if self.is_shape_a { -motion_of_b } else { motion_of_b };
         let sweep = self
             .shape
-            .with_margin(skin)?
+            .with_margin(margin)?
             .moving(self.target_pose.inverse().transform_vector(motion))?;
         Ok(self.target.sweep(&sweep).map(|impact| impact.fraction))
     }

@@ -5,7 +5,8 @@ use crate::files::check_spared;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::writing::{OutputFlags, report, write};
-use ridgecast_io::{Heights, is_mesh_file, write_mesh};
+use ridgecast_io::internals::is_mesh_file;
+use ridgecast_io::{Heights, write_mesh};
 use std::path::PathBuf;
 
 /// Write a height map or a mesh in another format, or for an engine

@@ -7,7 +7,7 @@ use crate::reading::MapFlags;
 use crate::values;
 use crate::world::WorldFlags;
 use crate::writing::{OutputFlags, write};
-use ridgecast_io::is_scene_file;
+use ridgecast_io::internals::is_scene_file;
 use std::path::PathBuf;
 
 /// Write a window of an endless terrain, or its recipe

@@ -7,8 +7,9 @@ use crate::reading::InputFlags;
 use crate::sight::{EyeFlags, GROUND_HELP, Land, write_plot};
 use crate::tables::{end_row, read_table, write_table};
 use crate::values;
-use ridgecast_io::read_pair_table;
-use ridgecast_sight::{SightLine, check_sight_line, plot_profile, sight_lines};
+use ridgecast_io::internals::read_pair_table;
+use ridgecast_sight::internals::check_sight_line;
+use ridgecast_sight::{SightLine, plot_profile, sight_lines};
 use std::io::{self, Write};
 use std::path::PathBuf;
 

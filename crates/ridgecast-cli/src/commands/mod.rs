@@ -2,6 +2,7 @@
 
 mod bvh;
 mod collide;
+mod completions;
 mod convert;
 mod edit;
 mod generate;
@@ -29,10 +30,11 @@ pub enum Command {
     Info(info::Info),
     Convert(convert::Convert),
     Bvh(bvh::Bvh),
+    Completions(completions::Completions),
 }
 
 impl Command {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, program: fn() -> clap::Command) -> Result<(), Failure> {
         match self {
             Self::Render(command) => command.run(),
             Self::Generate(command) => command.run(),
@@ -46,6 +48,7 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Bvh(command) => command.run(),
+            Self::Completions(command) => command.run(program()),
         }
     }
 }

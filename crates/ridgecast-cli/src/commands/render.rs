@@ -10,7 +10,7 @@ use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::WorldFlags;
 use ridgecast::{HeightField, Vec3};
-use ridgecast_io::{Frame, HeightMap, PixelFormat, write_png};
+use ridgecast_io::{Frame, HeightMap};
 use ridgecast_sight::internals::{suit_map, suit_world};
 use ridgecast_sight::{Picture, Pixels, RenderOptions, Subject, View, render};
 use std::path::PathBuf;
@@ -56,7 +56,7 @@ impl Render {
         self.tree.options()?;
         let input = self.open()?;
         let frame = input.frame();
-        if let Some(View::From { position, target }) = &mut options.view {
+        if let Some(View::From { camera: position, look_at: target }) = &mut options.view {
             (*position, *target) =
                 (frame.to_metres(*position), target.map(|target| frame.to_metres(target)));
         }
@@ -135,30 +135,22 @@ impl Render {
     }
 
     fn save(&self, picture: &Picture, frame: &Frame) -> Result<(), Failure> {
-        let write = |format, bytes: &[u8]| write_png(&self.output, picture.size, format, bytes);
-        match &picture.pixels {
-            Pixels::Colour(pixels) => write(PixelFormat::Rgb8, pixels.as_flattened())?,
-            Pixels::Cost { colours, max_cost } => {
-                write(PixelFormat::Rgb8, colours.as_flattened())?;
-                note(format!(
-                    "black is no work, and white is {max_cost} or more nodes and triangles per ray"
-                ));
+        picture.write(&self.output)?;
+        match picture.pixels {
+            Pixels::Cost { max_cost, .. } => note(format!(
+                "black is no work, and white is {max_cost} or more nodes and triangles per ray"
+            )),
+            Pixels::Depth { range: [nearest, farthest], .. } => {
+                note(format!("65535 is {nearest} m away, 1 is {farthest} m away, and 0 is a miss"))
             }
-            Pixels::Grey(pixels) => write(PixelFormat::Grey8, pixels)?,
-            Pixels::Depth { levels, range: [nearest, farthest] } => {
-                write(
-                    PixelFormat::Grey16,
-                    &levels.iter().flat_map(|level| level.to_be_bytes()).collect::<Vec<u8>>(),
-                )?;
-                note(format!("65535 is {nearest} m away, 1 is {farthest} m away, and 0 is a miss"));
-            }
+            _ => {}
         }
         // Enough to give the same view again, however small the subject.
-        let distance = (picture.target - picture.camera).length();
+        let distance = (picture.look_at - picture.camera).length();
         let [dx, dy, dz] = frame
             .scale()
             .map(|metres| (4.0 - (distance / metres).log10()).clamp(2.0, 17.0) as usize);
-        let [camera, target] = [picture.camera, picture.target]
+        let [camera, target] = [picture.camera, picture.look_at]
             .map(|point| frame.to_own(point))
             .map(|Vec3 { x, y, z }| format!("{x:.dx$},{y:.dy$},{z:.dz$}"));
         note(format!(

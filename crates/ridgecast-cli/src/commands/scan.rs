@@ -12,7 +12,8 @@ use crate::tables::read_table;
 use crate::tree::TreeFlags;
 use crate::values;
 use ridgecast::{Geometry, Part, Pose, QueryOptions, Vec3};
-use ridgecast_io::{Frame, read_pose_table, write_points};
+use ridgecast_io::internals::read_pose_table;
+use ridgecast_io::{Frame, write_points};
 use ridgecast_sight::internals::{above_ground, bake_for_scans};
 use ridgecast_sight::{ScanOptions, Surroundings, Trajectory, plot_scan, scan, scan_times};
 use std::path::PathBuf;
@@ -22,7 +23,7 @@ use std::path::PathBuf;
 #[command(group = clap::ArgGroup::new("where").required(true), after_help = "Examples:
   ridgecast scan world.toml --pose 0,0,1.8 --above-ground --noise 0.02 -o cloud.ply
   ridgecast scan yard.toml --poses drive.csv --rate 10 --exclude-group 1 -o drive.las
-  ridgecast scan level.glb --pose 2,0,1.5,0,10,90 --sensor depth --keep-misses -o depth.npy")]
+  ridgecast scan level.glb --pose 2,0,1.5,0,10,90 --sensor depth-camera --keep-misses -o depth.npy")]
 pub struct Scan {
     #[arg(required = true, help = input::HELP)]
     input: Vec<PathBuf>,
@@ -49,7 +50,7 @@ pub struct Scan {
     exclude_group: Option<u32>,
     /// Look through these instances of a scene, counted from 0
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
-    exclude_instance: Vec<usize>,
+    exclude_instances: Vec<usize>,
     #[command(flatten)]
     device: DeviceFlag,
     #[command(flatten)]
@@ -97,13 +98,13 @@ impl Scan {
 
         let is_seen = |part: Part| {
             part.instance()
-                .is_none_or(|instance| !self.exclude_instance.contains(&instance.index()))
+                .is_none_or(|instance| !self.exclude_instances.contains(&instance.index()))
         };
         (options.in_sensor_frame, options.keeps_misses) = (self.sensor_frame, self.keep_misses);
         let others = QueryOptions::default().only(&is_seen);
         let others = self.exclude_group.map_or(others, |group| others.excluding_group(group));
         options.query =
-            (self.exclude_group.is_some() || !self.exclude_instance.is_empty()).then_some(others);
+            (self.exclude_group.is_some() || !self.exclude_instances.is_empty()).then_some(others);
         let top = geometry.bounds().map_or(0.0, |bounds| bounds.max().z);
         let lift = |position| above_ground(geometry, top, position, &others);
         let trajectory = self.trajectory(|pose| self.place(pose, &frame, lift))?;
@@ -132,7 +133,7 @@ impl Scan {
             write_points(output, scans, &frame, crs.as_ref())
         })?;
         if count == 0 {
-            warn("no beam met anything; check the pose and --range, or pass --above-ground");
+            warn("no beam met anything; check the pose and --max-range, or pass --above-ground");
         }
         note(format!(
             "wrote {}: {count} points in {} scan{}",
@@ -155,7 +156,7 @@ impl Scan {
             .filter(|&group| !groups.contains(&Some(group)))
             .map(|group| format!("group {group}"));
         let instance = self
-            .exclude_instance
+            .exclude_instances
             .iter()
             .find(|&&index| index >= groups.len())
             .map(|index| format!("instance {index}"));

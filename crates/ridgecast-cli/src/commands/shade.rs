@@ -17,7 +17,7 @@ use std::time::SystemTime;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("job").required(true), after_help = "Examples:
   ridgecast shade valley.tif --time '2026-12-21 15:30 Europe/Zurich' -o shadows.png
-  ridgecast shade valley.tif --hours 2026-12-21 -o hours.tif
+  ridgecast shade valley.tif --sun-hours 2026-12-21 -o hours.tif
   ridgecast shade valley.tif --sky-view -o sky.tif
   ridgecast shade N42E001.hgt --horizon 1.52,42.51")]
 pub struct Shade {
@@ -31,7 +31,7 @@ pub struct Shade {
     time: Option<SystemTime>,
     /// Write the hours of sun on a date
     #[arg(long, value_name = "DATE", group = "job", value_parser = parse_date)]
-    hours: Option<SystemTime>,
+    sun_hours: Option<SystemTime>,
     /// Write the sky-view factor, from 0 to 1
     #[arg(long, group = "job")]
     sky_view: bool,
@@ -44,7 +44,7 @@ pub struct Shade {
     /// Where on the Earth the map lies, in degrees [default: its centre]
     #[arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
     location: Option<[f64; 2]>,
-    /// The minutes between the shadows that --hours casts
+    /// The minutes between the shadows that --sun-hours casts
     #[arg(long, value_name = "MINUTES", default_value_t = 10.0, value_parser = values::positive, allow_hyphen_values = true)]
     step: f64,
     #[command(flatten)]
@@ -82,7 +82,7 @@ impl Shade {
                 &with_progress("looking", |progress| sky_view(&map, &device, progress))?,
                 "sky view:",
             ));
-        } else if let Some(date) = self.hours {
+        } else if let Some(date) = self.sun_hours {
             let locality = self.locality(&map)?;
             let hours = with_progress("casting", |progress| {
                 sun_hours(&map, &locality, date, self.step, &device, progress)
@@ -123,14 +123,10 @@ impl Shade {
         }
         let land = Land::open(&self.input, &self.reading, &self.output)?;
         self.eye.warn_if_unused(&land);
+        land.check_radius(self.radius)?;
         let locality = match &land {
             Land::Map(map) => Locality::of_map(map),
-            Land::World(_) if self.radius.is_some() => None,
-            Land::World(_) => {
-                return Err(Failure::wrong_call(
-                    "a recipe's terrain is endless; say how far to look with --radius M",
-                ));
-            }
+            Land::World(_) => None,
         };
         let bearings: Vec<_> = (0..self.bearings)
             .map(|number| f64::from(number) * 360.0 / f64::from(self.bearings))

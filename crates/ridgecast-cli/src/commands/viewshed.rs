@@ -6,8 +6,9 @@ use crate::reading::InputFlags;
 use crate::sight::{EyeFlags, GROUND_HELP, Land, check_raster_outputs, write_result};
 use crate::tables::read_table;
 use crate::values;
-use ridgecast_io::read_observer_table;
-use ridgecast_sight::{Overlay, check_sight_line, count_observers, least_visible_height, viewshed};
+use ridgecast_io::internals::read_observer_table;
+use ridgecast_sight::internals::check_sight_line;
+use ridgecast_sight::{Overlay, count_observers, least_visible_height, viewshed};
 use std::path::PathBuf;
 
 /// Map what an observer sees
@@ -27,7 +28,7 @@ pub struct Viewshed {
     observers: Option<PathBuf>,
     /// Write the least target height at which each cell is visible, in metres
     #[arg(long, conflicts_with_all = ["observers", "target_height"])]
-    least_height: bool,
+    least_visible_height: bool,
     /// A raster (.tif, .asc, .npy, .exr, .r32) or a picture (.png); it may be given several times
     #[arg(short, long, value_name = "FILE", required = true)]
     output: Vec<PathBuf>,
@@ -51,13 +52,9 @@ impl Viewshed {
         check_raster_outputs(&self.output)?;
         let land = Land::open(&self.input, &self.reading, &self.output)?;
         self.eye.warn_if_unused(&land);
-        if matches!(land, Land::World(_)) && self.radius.is_none() {
-            return Err(Failure::wrong_call(
-                "a recipe's terrain is endless; say how far to look with --radius M",
-            ));
-        }
+        land.check_radius(self.radius)?;
         let (ground, about_input) = (land.ground()?, |error| Failure::about(&self.input[0], error));
-        if let Some(observer) = self.observer.filter(|_| self.least_height) {
+        if let Some(observer) = self.observer.filter(|_| self.least_visible_height) {
             let heights = with_progress("looking", |progress| {
                 least_visible_height(&ground, observer, &options, progress)
             });

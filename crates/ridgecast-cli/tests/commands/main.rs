@@ -56,6 +56,13 @@ fn printed(output: Output) -> String {
 const RIDGE: &str = "ncols 3\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 4\n0 3 0\n0 3 0\n";
 
 #[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Folder::new().run(&format!("completions {shell}")).contains("observer-height"));
+    }
+}
+
+#[test]
 fn the_worked_example() {
     let folder = Folder::new();
     folder.run("generate --iterations 1 --corners 0,4,8,12 --relief 0 -o a.asc");
@@ -254,7 +261,10 @@ fn collide_answers_for_shapes_and_files_in_either_order() {
     folder.write("points.obj", "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 2 0 0\n");
     let cases = [
         ("hull:points.obj sphere:1 --move 0.5,0.5,3", json!({"distance": 2.0})),
-        ("ridge.asc sphere:0.5 --move 4,1,3.5 --sweep 0,2,0 --skin 0.01", json!({"impact": null})),
+        (
+            "ridge.asc sphere:0.5 --move 4,1,3.5 --sweep 0,2,0 --margin 0.01",
+            json!({"impact": null}),
+        ),
         (
             "box:1,1,1 box:1,1,1 --move 1.75,0,0",
             json!({"overlap": true, "distance": 0.0, "depth": 0.25, "normal": [1.0, 0.0, 0.0]}),

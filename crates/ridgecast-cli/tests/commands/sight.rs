@@ -27,7 +27,12 @@ fn rounded(table: &str) -> String {
 #[cfg(not(feature = "gpu"))]
 #[test]
 fn a_build_without_the_gpu_says_how_to_get_it() {
-    for job in ["raycast a.tif -", "render", "scan a.tif --pose 0,0,0 -o a.ply", "shade a.tif --sky-view -o b.tif"] {
+    for job in [
+        "raycast a.tif -",
+        "render",
+        "scan a.tif --pose 0,0,0 -o a.ply",
+        "shade a.tif --sky-view -o b.tif",
+    ] {
         Folder::new().assert_refused(&format!("{job} --device gpu"), 1, "--features gpu");
     }
 }
@@ -67,7 +72,7 @@ fn viewshed_writes_visibility_heights_or_counts() {
             text(&folder, "seen.asc")
         );
     }
-    folder.run("viewshed ridge.asc --observer 0,0 --least-height -o least.npy");
+    folder.run("viewshed ridge.asc --observer 0,0 --least-visible-height -o least.npy");
     assert!((folder.info("least.npy")["max"].as_f64().unwrap() - 4.0).abs() < 1e-5);
     assert_eq!(
         folder.info("seen.tif")["first_cell_centre"],
@@ -134,15 +139,15 @@ fn faults_name_their_place_and_write_nothing() {
         ("viewshed ridge.asc --observer 0,0 -o out.glb", 2, "end the name in .tif"),
         ("viewshed world.toml --observer 0,0 -o out.tif", 2, "--radius"),
         ("viewshed world.toml --observer 0,0 --radius 1e6 -o out.tif", 1, "2^31"),
-        ("shade ridge.asc --hours 01/02/2026 -o out.tif", 2, "ambiguous"),
-        ("shade ridge.asc --hours 2026-02-01 -o out.tif", 2, "--location"),
+        ("shade ridge.asc --sun-hours 01/02/2026 -o out.tif", 2, "ambiguous"),
+        ("shade ridge.asc --sun-hours 2026-02-01 -o out.tif", 2, "--location"),
         (
             "scan ridge.asc --poses poses.csv -o out.ply",
             1,
             "poses.csv, line 3: the time 1 is not after 2",
         ),
         ("scan ridge.asc --pose 0,0,9 --exclude-group 1 -o out.ply", 2, "has no group 1"),
-        ("scan ridge.asc --pose 0,0,9 --fov 60 -o out.ply", 2, "--sensor depth"),
+        ("scan ridge.asc --pose 0,0,9 --fov 60 -o out.ply", 2, "--sensor depth-camera"),
     ] {
         folder.assert_refused(arguments, status, expected);
     }

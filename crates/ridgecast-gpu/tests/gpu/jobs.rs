@@ -16,7 +16,7 @@ fn pictures_are_the_same() {
         for mode in [Mode::Colour, Mode::Hillshade, Mode::Depth, Mode::Normal] {
             let [on_cpu, on_gpu] = [Device::CPU, gpu()].map(|device| {
                 let mut options = RenderOptions::default();
-                (options.size, options.mode, options.water, options.device) =
+                (options.image_size, options.mode, options.water, options.device) =
                     (Some([120, 80]), mode, Some(0.0), device);
                 (render(subject, &options, &|_| {}).unwrap(), options.device.usage().rays)
             });

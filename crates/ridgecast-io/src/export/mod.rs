@@ -40,7 +40,7 @@ use std::path::Path;
 /// ```
 ///
 /// # Errors
-/// As [`WriteOptions::check`], or if writing fails. No file has changed then.
+/// As [`WriteOptions::validate`], or if writing fails. No file has changed then.
 pub fn write_heights(
     path: impl AsRef<Path>,
     heights: &Heights<'_>,

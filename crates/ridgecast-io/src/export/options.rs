@@ -70,7 +70,7 @@ impl WriteOptions {
     ///
     /// # Errors
     /// If the extension is unknown, or an option is out of range or does not apply.
-    pub fn check(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+    pub fn validate(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         self.target(path.as_ref()).map(drop).map_err(|fault| fault.in_file(path.as_ref()))
     }
 

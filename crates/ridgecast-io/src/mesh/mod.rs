@@ -87,7 +87,7 @@ pub fn read_mesh(
     options: &ReadOptions,
     progress: Progress<'_>,
 ) -> Result<MeshData, FileError> {
-    let mesh = read_points(&path, options, progress)?;
+    let mesh = read_vertices(&path, options, progress)?;
     if mesh.triangles.is_empty() {
         let cause = "there are no faces, so no triangles; export the surface as polygons";
         return Err(Fault::new(cause).in_file(path.as_ref()));
@@ -99,7 +99,7 @@ pub fn read_mesh(
 ///
 /// # Errors
 /// If the file is missing, malformed or past the [limits](ridgecast::limits).
-pub fn read_points(
+pub fn read_vertices(
     path: impl AsRef<Path>,
     options: &ReadOptions,
     progress: Progress<'_>,

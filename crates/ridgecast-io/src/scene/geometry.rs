@@ -3,9 +3,10 @@
 use super::document::{Exactly, GeometryTable, Hull};
 use super::{is_scene_file, is_toml};
 use crate::error::{Fault, quoted};
+use crate::mesh::is_mesh_file;
 use crate::{
-    Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile, is_mesh_file,
-    read_height_map, read_mesh, read_points,
+    Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile, read_height_map,
+    read_mesh, read_vertices,
 };
 use ridgecast::{Convex, Mesh, SceneGeometry, UpAxis};
 use std::path::{Path, PathBuf};
@@ -64,7 +65,7 @@ impl Loader<'_> {
                 }
                 (Some(name), None, None, _) => self.ground(name, table, &options, progress)?,
                 (None, Some(Hull::File(name)), None, _) => {
-                    let data = self.mesh(name, |path| read_points(path, &options, progress))?;
+                    let data = self.mesh(name, |path| read_vertices(path, &options, progress))?;
                     Convex::hull(&data.vertices)?.into()
                 }
                 (None, Some(Hull::Points(points)), None, _) => {

@@ -3,7 +3,8 @@
 use crate::common::{Folder, assert_refused, with_holes};
 use proptest::prelude::*;
 use ridgecast::{Recipe, Region, Terrain};
-use ridgecast_io::{Encoding, HeightMap, HeightUnit, Heights, PixelFormat, write_png};
+use ridgecast_io::internals::{PixelFormat, write_png};
+use ridgecast_io::{Encoding, HeightMap, HeightUnit, Heights};
 use testkit::{Random, seeded};
 
 const GRID: &str = "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 2.5\nNODATA_value -9999\n1.5 2 3\n4 -9999 6.25\n";
@@ -226,7 +227,7 @@ fn a_failed_write_leaves_the_older_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("kept.asc");
     std::fs::write(&path, GRID).unwrap();
-    let outcome = ridgecast_io::write_whole(&path, |out| {
+    let outcome = ridgecast_io::internals::write_whole(&path, |out| {
         out.write_all(&vec![0; 1 << 20])?;
         Err(std::io::Error::other("the disk is full"))
     });

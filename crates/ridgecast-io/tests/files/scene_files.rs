@@ -1,7 +1,8 @@
 //! Scene files, good and bad.
 
 use ridgecast::{Geometry, Ray, Vec3};
-use ridgecast_io::{FileError, ReadOptions, SceneFile, is_scene_file};
+use ridgecast_io::internals::is_scene_file;
+use ridgecast_io::{FileError, ReadOptions, SceneFile};
 
 const VERSION_1: &str = include_str!("../fixtures/scene-v1.toml");
 

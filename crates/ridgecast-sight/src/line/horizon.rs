@@ -29,7 +29,7 @@ pub fn horizon(
     bearings: &[f64],
     options: &SightOptions,
 ) -> Result<Vec<Option<HorizonPoint>>, Error> {
-    options.check()?;
+    options.validate()?;
     let eye = Eye::new(
         ground,
         with_samples!(ground, samples => ground.stand(samples, "observer", observer))?,

@@ -115,7 +115,7 @@ pub(crate) fn with_track<S: Samples, T>(
     options: &SightOptions,
     work: impl FnOnce(&Eye<'_>, &Track<'_, S>, Chord) -> T,
 ) -> Result<T, Error> {
-    options.check()?;
+    options.validate()?;
     let eye = Eye::new(ground, ground.stand(samples, "observer", from)?, options);
     let target = ground.locate("target", to)?;
     eye.check_reach(ground, target, "choose a nearer target")?;

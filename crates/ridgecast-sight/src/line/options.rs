@@ -46,7 +46,7 @@ impl SightOptions {
     ///
     /// # Errors
     /// If one is out of range.
-    pub fn check(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<(), Error> {
         check("the observer's height", self.observer_height, 0.0..=1e9)?;
         check("the target's height", self.target_height, 0.0..=1e9)?;
         check("the refraction", self.refraction, -10.0..=1.0)?;

@@ -1,6 +1,9 @@
 //! Pixels with text on them.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use ridgecast_io::FileError;
+use ridgecast_io::internals::{PixelFormat, write_png};
+use std::path::Path;
 
 pub(super) type Colour = [u8; 3];
 
@@ -19,6 +22,14 @@ pub struct Plot {
 }
 
 impl Plot {
+    /// Saves it as a PNG, whole or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        write_png(path, self.size, PixelFormat::Rgb8, self.pixels.as_flattened())
+    }
+
     pub(super) fn blank(size: [usize; 2]) -> Self {
         Self { size, pixels: vec![PAPER; size[0] * size[1]] }
     }
@@ -67,7 +78,7 @@ impl Plot {
     }
 
     /// ASCII, 20 pixels high. Returns where it ends.
-    pub(super) fn write(&mut self, [mut left, top]: [usize; 2], text: &str) -> usize {
+    pub(super) fn print(&mut self, [mut left, top]: [usize; 2], text: &str) -> usize {
         for letter in text
             .chars()
             .filter_map(|letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size20))

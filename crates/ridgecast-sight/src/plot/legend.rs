@@ -58,7 +58,7 @@ impl Scale {
     ) {
         const LENGTH: usize = 140;
         let [low, high] = self.ends;
-        let left = plot.write([12, top + 12], &format!("{caption} {}", label(low, self.step))) + 6;
+        let left = plot.print([12, top + 12], &format!("{caption} {}", label(low, self.step))) + 6;
         for x in 0..=LENGTH {
             plot.rectangle(
                 [left + x, top + 12],
@@ -66,7 +66,7 @@ impl Scale {
                 as_shown(self.colour(low + (high - low) * x as f64 / LENGTH as f64)),
             );
         }
-        plot.write(
+        plot.print(
             [left + LENGTH + 6, top + 12],
             &(label(high, self.step) + if self.is_cut { "+" } else { "" }),
         );
@@ -83,5 +83,5 @@ pub(super) fn draw_ruler(plot: &mut Plot, top: usize, pixel: f64) {
     };
     let (length, right) = ((metres / pixel) as usize, plot.size[0] - 12);
     plot.rectangle([right - length, top + 20], [length, 4], INK);
-    plot.write([(right - length - 6).saturating_sub(LETTER * text.len()), top + 12], &text);
+    plot.print([(right - length - 6).saturating_sub(LETTER * text.len()), top + 12], &text);
 }

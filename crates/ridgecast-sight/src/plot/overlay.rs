@@ -44,7 +44,7 @@ pub fn plot_overlay(
         let (mut left, top) = (12, plot.size[1] - LEGEND_HEIGHT + 12);
         for (name, (colour, opacity)) in legend {
             plot.rectangle([left, top], [28, 20], mix(LEVEL_GROUND, colour, opacity));
-            left = plot.write([left + 34, top], name) + 18;
+            left = plot.print([left + 34, top], name) + 18;
         }
         Ok(plot)
     };

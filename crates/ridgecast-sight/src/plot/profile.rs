@@ -85,7 +85,7 @@ fn draw(
     {
         let (text, y) = (label(level, step), row(level - eye) as usize);
         plot.rectangle([left, y], [width, 1], [228; 3]);
-        plot.write([left.saturating_sub(8 + LETTER * text.len()), y - 10], &text);
+        plot.print([left.saturating_sub(8 + LETTER * text.len()), y - 10], &text);
     }
     let (unit, metres) = if line.distance >= 3000.0 { ("km", 1000.0) } else { ("m", 1.0) };
     let step = round_step(line.distance.max(1e-9) / 10.0);
@@ -98,10 +98,10 @@ fn draw(
             left + (distance / line.distance * width as f64) as usize,
         );
         plot.rectangle([x, top], [1, height + 6], [228; 3]);
-        plot.write([x - LETTER * text.len() / 2, top + height + 8], &text);
+        plot.print([x - LETTER * text.len() / 2, top + height + 8], &text);
     }
-    plot.write([left + width / 2 - 8 * LETTER, top + height + 32], &format!("distance in {unit}"));
-    plot.write([8, top - 26], "height in m");
+    plot.print([left + width / 2 - 8 * LETTER, top + height + 32], &format!("distance in {unit}"));
+    plot.print([8, top - 26], "height in m");
 
     let colour = match line.is_visible {
         Some(true) => [20, 140, 60],
@@ -127,7 +127,7 @@ fn draw(
     {
         plot.mark([left as f64 + share * width as f64, row(chord.height(share))], colour);
     }
-    plot.write([left, 12], &title(line, options));
+    plot.print([left, 12], &title(line, options));
     plot
 }
 

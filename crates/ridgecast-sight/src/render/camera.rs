@@ -21,7 +21,7 @@ impl Camera {
     pub fn looking(
         position: Vec3,
         direction: Vec3,
-        field_of_view: f64,
+        fov: f64,
         size: [usize; 2],
     ) -> Result<Self, Error> {
         if direction == Vec3::ZERO {
@@ -33,7 +33,7 @@ impl Camera {
         let forward = Ray::new(position, direction)?.direction();
         let level_right = forward.cross(Vec3::Z);
         let right = if level_right.length() > 1e-9 { level_right.normalize() } else { Vec3::X };
-        let half_width = (field_of_view.to_radians() / 2.0).tan();
+        let half_width = (fov.to_radians() / 2.0).tan();
         let up = right.cross(forward) * (half_width * size[1] as f64 / size[0] as f64);
         Ok(Self {
             size,

@@ -19,7 +19,7 @@ pub(super) fn surroundings(terrain: &Terrain, window: Region, view: View) -> Reg
         View::Scenic | View::Horizon => {
             [0, 1].map(|axis| window.origin()[axis].saturating_add(window.size()[axis] as i64 / 2))
         }
-        View::From { position, .. } => [0, 1].map(|axis| {
+        View::From { camera: position, .. } => [0, 1].map(|axis| {
             ((position.to_array()[axis] - lattice.origin()[axis]) / lattice.cell_size()[axis])
                 as i64
         }),
@@ -34,7 +34,7 @@ pub(super) fn place_camera(
     view: View,
     options: &RenderOptions,
 ) -> Result<Camera, Error> {
-    let size = options.size.unwrap_or(DEFAULT_SIZE);
+    let size = options.image_size.unwrap_or(DEFAULT_SIZE);
     match view {
         View::Whole => whole(survey, options, size),
         View::Scenic | View::Horizon => {
@@ -50,11 +50,11 @@ pub(super) fn place_camera(
                 Ok(camera)
             }
         }
-        View::Top => Ok(top(survey, options.size)),
-        View::From { position, target } => Camera::looking(
+        View::Top => Ok(top(survey, options.image_size)),
+        View::From { camera: position, look_at: target } => Camera::looking(
             position,
             target.unwrap_or(survey.bounds.centre()) - position,
-            options.field_of_view,
+            options.fov,
             size,
         ),
     }
@@ -88,7 +88,7 @@ fn whole(survey: &Survey, options: &RenderOptions, size: [usize; 2]) -> Result<C
     let bearing =
         options.bearing.unwrap_or(survey.uphill.x.atan2(survey.uphill.y).to_degrees() + 28.0);
     let centre = survey.bounds.centre();
-    let camera = Camera::looking(centre, toward(bearing, -24.0), options.field_of_view, size)?;
+    let camera = Camera::looking(centre, toward(bearing, -24.0), options.fov, size)?;
     let feet = survey.points.iter().map(|point| Vec3 { z: survey.table_height, ..*point });
     let points: Vec<Vec3> =
         survey.points.iter().copied().chain(feet).map(|point| point - centre).collect();
@@ -137,12 +137,12 @@ fn scenic(
             let position = Vec3 { z: (floor + 0.5 * rise).max(ground + 0.11 * distance), ..foot };
             // The summit goes into the upper third, a little off the middle.
             let summit_elevation = (summit.z - position.z).atan2(distance).to_degrees();
-            let half_height = options.field_of_view / 2.0 * size[1] as f64 / size[0] as f64;
+            let half_height = options.fov / 2.0 * size[1] as f64 / size[0] as f64;
             let pitch = (summit_elevation.max(-1.0) - 0.55 * half_height).max(-60.0);
             let camera = Camera::looking(
                 position,
-                toward(bearing + 0.1 * options.field_of_view, pitch),
-                options.field_of_view,
+                toward(bearing + 0.1 * options.fov, pitch),
+                options.fov,
                 size,
             )?;
             let score = score(field, &camera, distance, water)? + 1.5 * rise / survey.relief()
@@ -165,7 +165,7 @@ fn over_the_peaks(
     let foot = scenic.position - toward(bearing, 0.0) * (2.5 * relief);
     let position = Vec3 { z: survey.bounds.max().z + 0.5 * relief, ..foot };
     let pitch = -(0.5 * scenic.up.length()).atan().to_degrees();
-    Camera::looking(position, toward(bearing, pitch), options.field_of_view, scenic.size)
+    Camera::looking(position, toward(bearing, pitch), options.fov, scenic.size)
 }
 
 /// The highest points, well apart, and away from the border if there are any such.

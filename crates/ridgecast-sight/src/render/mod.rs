@@ -28,8 +28,12 @@ use crate::error::Error;
 use colour::Rgb;
 use film::Film;
 use ridgecast::{Device, Vec3};
+use ridgecast_io::internals::{PixelFormat, write_png};
+use ridgecast_io::{FileError, Progress};
 use sampling::toward;
 use scenery::Scenery;
+use std::borrow::Cow;
+use std::path::Path;
 use survey::Survey;
 
 /// A finished picture, with the camera that took it.
@@ -43,11 +47,36 @@ pub struct Picture {
     /// Where the camera stood.
     pub camera: Vec3,
     /// A point in the middle of its view.
-    pub target: Vec3,
+    pub look_at: Vec3,
+}
+
+impl Picture {
+    /// Saves it as a PNG, whole or not at all. Depth has 16 bits.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let (format, bytes) = pixel_bytes(&self.pixels);
+        write_png(path, self.size, format, &bytes)
+    }
+}
+
+/// As a PNG holds them.
+pub fn pixel_bytes(pixels: &Pixels) -> (PixelFormat, Cow<'_, [u8]>) {
+    match pixels {
+        Pixels::Colour(colours) | Pixels::Cost { colours, .. } => {
+            (PixelFormat::Rgb8, colours.as_flattened().into())
+        }
+        Pixels::Grey(levels) => (PixelFormat::Grey8, levels.into()),
+        Pixels::Depth { levels, .. } => {
+            (PixelFormat::Grey16, levels.iter().flat_map(|level| level.to_be_bytes()).collect())
+        }
+    }
 }
 
 /// The pixels of a [`Picture`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Pixels {
     /// Red, green and blue.
     Colour(Vec<[u8; 3]>),
@@ -77,7 +106,7 @@ pub enum Pixels {
 pub fn render<'a>(
     subject: impl Into<Subject<'a>>,
     options: &RenderOptions,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: Progress<'_>,
 ) -> Result<Picture, Error> {
     draw(subject.into(), options, progress)
 }
@@ -85,7 +114,7 @@ pub fn render<'a>(
 fn draw(
     whole: Subject<'_>,
     options: &RenderOptions,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: Progress<'_>,
 ) -> Result<Picture, Error> {
     options.validate()?;
     let view = options.view.unwrap_or(if options.mode == Mode::Hillshade {
@@ -155,9 +184,9 @@ fn draw(
             Pixels::Cost { colours, max_cost }
         }
     };
-    let target =
+    let look_at =
         camera.position + camera.forward * (survey.bounds.centre() - camera.position).length();
-    Ok(Picture { size: camera.size, pixels, camera: camera.position, target })
+    Ok(Picture { size: camera.size, pixels, camera: camera.position, look_at })
 }
 
 /// The ground in view, and so the time for a picture, grows with the square of the horizon.

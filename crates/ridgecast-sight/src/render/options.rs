@@ -39,9 +39,9 @@ pub enum View {
     /// From a given position.
     From {
         /// Where the camera stands.
-        position: Vec3,
+        camera: Vec3,
         /// What it looks at; by default the middle of the map.
-        target: Option<Vec3>,
+        look_at: Option<Vec3>,
     },
 }
 
@@ -52,13 +52,13 @@ pub struct RenderOptions {
     /// What the pixels show.
     pub mode: Mode,
     /// Width and height. By default 1280 × 720, or the map's own shape for the top view.
-    pub size: Option<[usize; 2]>,
+    pub image_size: Option<[usize; 2]>,
     /// By default the top view for a hillshade, and the whole map otherwise.
     pub view: Option<View>,
     /// The bearing along which the whole or the scenic view looks. By default it is chosen to suit.
     pub bearing: Option<f64>,
     /// The horizontal field of view, 1 to 170.
-    pub field_of_view: f64,
+    pub fov: f64,
     /// The sun's bearing, and its elevation from 0 to 90. By default it lights the view from the side.
     pub sun: Option<[f64; 2]>,
     /// Camera rays per pixel, 1 to 4096. More give smoother edges and light. Depth and cost take one.
@@ -84,10 +84,10 @@ impl Default for RenderOptions {
     fn default() -> Self {
         Self {
             mode: Mode::Colour,
-            size: None,
+            image_size: None,
             view: None,
             bearing: None,
-            field_of_view: 45.0,
+            fov: 45.0,
             sun: None,
             samples: 4,
             palette: None,
@@ -117,11 +117,11 @@ impl RenderOptions {
                     range.end()
                 ))),
             };
-        for &side in self.size.iter().flatten() {
+        for &side in self.image_size.iter().flatten() {
             check("a side of the picture", side as f64, 1.0..=MAX_PICTURE_SIDE as f64)?;
         }
         check("the bearing", self.bearing.unwrap_or(0.0), ANY_BEARING)?;
-        check("the field of view", self.field_of_view, 1.0..=170.0)?;
+        check("the field of view", self.fov, 1.0..=170.0)?;
         let [bearing, elevation] = self.sun.unwrap_or([0.0; 2]);
         check("the sun's bearing", bearing, ANY_BEARING)?;
         check("the sun's elevation", elevation, 0.0..=90.0)?;
@@ -134,8 +134,8 @@ impl RenderOptions {
             let cause = "the cost mode counts the CPU's work; draw it on the CPU";
             return Err(Error::InvalidOption(cause.into()));
         }
-        if let Some(View::From { position, target }) = self.view {
-            for coordinate in [position].into_iter().chain(target).flat_map(Vec3::to_array) {
+        if let Some(View::From { camera, look_at }) = self.view {
+            for coordinate in [camera].into_iter().chain(look_at).flat_map(Vec3::to_array) {
                 check("a coordinate of the camera or its target", coordinate, ANY_PLACE)?;
             }
         }

@@ -101,7 +101,9 @@ impl<'a> Scenery<'a> {
             options.water.map_or(survey.bounds.min().z, |water| water.max(survey.bounds.min().z));
         let is_within = survey.horizon.is_some()
             || subject.field().is_some_and(|field| match view {
-                View::From { position, .. } => field.height_at([position.x, position.y]).is_some(),
+                View::From { camera: position, .. } => {
+                    field.height_at([position.x, position.y]).is_some()
+                }
                 view => view != View::Whole,
             });
         let walled = subject

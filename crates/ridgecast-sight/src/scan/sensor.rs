@@ -73,9 +73,9 @@ impl Sensor {
     ///
     /// # Errors
     /// If the angle is out of range, or as [`lidar`](Self::lidar).
-    pub fn depth_camera(size: [usize; 2], field_of_view: f64) -> Result<Self, Error> {
-        check("the field of view", field_of_view, 0.001..=179.0)?;
-        let pixel = 2.0 * libm::tan(field_of_view.to_radians() / 2.0) / size[0] as f64;
+    pub fn depth_camera(size: [usize; 2], fov: f64) -> Result<Self, Error> {
+        check("the field of view", fov, 0.001..=179.0)?;
+        let pixel = 2.0 * libm::tan(fov.to_radians() / 2.0) / size[0] as f64;
         Ok(Self::new(Pattern::Camera { pixel }, checked_size(size)?))
     }
 

@@ -126,7 +126,7 @@ fn on_map<T>(
     options: &SightOptions,
     work: impl FnOnce(&Site<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    options.check()?;
+    options.validate()?;
     let refused = |cause: &str| Error::InvalidOption(cause.to_owned());
     if observers.is_empty() {
         return Err(refused("there is no observer"));
@@ -180,7 +180,7 @@ impl Site<'_> {
         blank: impl FnOnce(usize) -> Answers,
         progress: Progress<'_>,
     ) -> Result<Outlook<'_>, Error> {
-        options.check()?;
+        options.validate()?;
         let Self { ground, grid, blocks } = self;
         let eye = Eye::new(ground, ground.stand(*grid, "observer", observer)?, options);
         let window @ [first, last] = window_of(ground, &eye, options)?;

@@ -17,7 +17,7 @@ fn draw<'a>(
     change: impl FnOnce(&mut RenderOptions),
 ) -> Result<Pixels, Error> {
     let mut options = RenderOptions::default();
-    (options.mode, options.size, options.view) = (mode, Some([SIDE; 2]), Some(View::Top));
+    (options.mode, options.image_size, options.view) = (mode, Some([SIDE; 2]), Some(View::Top));
     change(&mut options);
     render(subject, &options, &|_| {}).map(|picture| picture.pixels)
 }
@@ -47,7 +47,7 @@ fn normals_are_east_north_and_up() {
 #[test]
 fn depth_is_the_distance_from_the_camera() {
     let [position, target] = [50.0, 0.0].map(|z| Vec3::new(32.0, 32.0, z));
-    let view = View::From { position, target: Some(target) };
+    let view = View::From { camera: position, look_at: Some(target) };
     let pixels = draw(&field_of(|_, _| 0.0), Mode::Depth, |options| options.view = Some(view));
     let Ok(Pixels::Depth { levels, range }) = pixels else { panic!("not depth") };
     assert!((range[0] - 50.0).abs() < 1e-6, "{range:?}");
@@ -91,7 +91,7 @@ fn bad_options_and_empty_maps_are_refused() {
     let refusal = |change: fn(&mut RenderOptions)| {
         draw(&field, Mode::Colour, change).unwrap_err().to_string()
     };
-    assert!(refusal(|options| options.size = Some([0, 9])).contains("is 0; use 1 to 16384"));
+    assert!(refusal(|options| options.image_size = Some([0, 9])).contains("is 0; use 1 to 16384"));
     assert!(refusal(|options| options.haze = f64::NAN).contains("the haze is NaN"));
     assert!(refusal(|options| options.sun = Some([0.0, -5.0])).contains("elevation is -5"));
     assert_eq!(draw(&field_of(|_, _| f32::NAN), Mode::Colour, |_| {}), Err(Error::NothingToDraw));
@@ -157,8 +157,8 @@ fn endless_terrain_is_seen_to_its_horizon_whatever_the_cache_holds() {
         draw(Subject::Terrain(terrain, [9, 9].into()), mode, |options| {
             let target = Some(Vec3::new(3e4, 0.0, 0.0));
             (options.view, options.horizon) =
-                (Some(View::From { position: Vec3::Z * 1500.0, target }), horizon);
-            (options.size, options.samples) = (Some([48, 81]), 1);
+                (Some(View::From { camera: Vec3::Z * 1500.0, look_at: target }), horizon);
+            (options.image_size, options.samples) = (Some([48, 81]), 1);
         })
     };
     for (horizon, expected) in [(None, 80e3..=101e3), (Some(30e3), 25e3..=31e3)] {
