@@ -135,6 +135,7 @@ def file_keys() -> Iterator[str]:
         ]
         for table, body in tables:
             stored = re.sub(r"#\[serde\(skip\)\]\n.*|///.*", "", body)
+            stored = re.sub(r'#\[serde\(.*rename = "(\w+)".*\n.*', r"\1: ", stored)
             yield from (f"{kind} {table}: {key}" for key in re.findall(r"(\w+): ", stored))
 
 

@@ -10,8 +10,6 @@ import ridgecast as rc
 import ridgecast.dask
 from distributed import Client, LocalCluster
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def client():
@@ -19,7 +17,7 @@ def client():
         "n_workers": 2,
         "threads_per_worker": 2,
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
     }
     with LocalCluster(processes=True, **settings) as cluster, Client(cluster) as client:
         yield client

@@ -79,7 +79,10 @@ fn height_maps_match_the_manifest() {
             entry["crs"].as_str(),
             "{name}"
         );
-        assert_eq!(map.nodata, entry["nodata"].as_f64(), "{name}");
+        // The manifest has GDAL's value, which rounds a file's digits to the samples' type.
+        let [ours, stated] =
+            [map.nodata, entry["nodata"].as_f64()].map(|own| own.map(|own| own as f32));
+        assert_eq!(ours, stated, "{name}");
         for (key, found) in [
             ("cell_size", map.place.cell_size),
             ("first_cell_centre", map.place.north_west(map.size[1])),
