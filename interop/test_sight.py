@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+from pathlib import Path
 
 import laspy
 import numpy as np
@@ -65,3 +67,15 @@ def test_point_clouds_read_alike_in_numpy_plyfile_and_laspy():
     origin, some = np.array([501000, 4000700, 90]), points[::50]
     rays = [(*origin, *(np.array(list(point)[:3]) - origin)) for point in some]
     np.testing.assert_allclose(distances("ground.asc", rays), some["range"], atol=1e-6)
+
+
+def test_gdal_finds_links_where_they_are():
+    write_grid("ground.asc", lopsided(9, 9))
+    pair = "x1,y1,x2,y2\n500020,4000020,500200,4000100\n"
+    ridgecast("los ground.asc - --crs EPSG:32611 -o links.geojson", pair)
+    run("ogr2ogr -t_srs EPSG:4326 degrees.geojson links.geojson")
+    (link,) = json.loads(Path("degrees.geojson").read_text())["features"]
+    to_degrees = pyproj.Transformer.from_crs(32611, 4326, always_xy=True).transform
+    expected = [to_degrees(500020, 4000020), to_degrees(500200, 4000100)]
+    np.testing.assert_allclose(link["geometry"]["coordinates"], expected, rtol=1e-9)
+    assert link["properties"]["result"] in ("visible", "hidden")

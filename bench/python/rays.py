@@ -36,6 +36,9 @@ print(f"  Open3D differs on {differing} of {len(ours)} rays", file=sys.stderr)
 
 print(f"Open3D {open3d.__version__}", flush=True)
 for line in sys.stdin:
+    # A virtual machine may hand idle pages back to its host. This fetches them again, for either
+    # side, as the Rust side's reused buffer has them already.
+    contestants[line.strip()]()
     start = time.process_time()
     contestants[line.strip()]()
     print(time.process_time() - start, flush=True)

@@ -75,9 +75,9 @@ def settings_of(options: RenderOptions) -> dict[str, Any]:
     for name, length in (("camera", 3), ("look_at", 3), ("sun", 2)):
         if settings[name] is not None:
             settings[name] = vector(name, settings[name], length)
-    for name in ("samples", "max_cost"):
+    for name, most in (("samples", 4096), ("max_cost", 2**32 - 1)):
         if settings[name] is not None:
-            settings[name] = whole(name, settings[name], 1, 2**32 - 1)
+            settings[name] = whole(name, settings[name], 1, most)
     if settings["image_size"] is not None:
         settings["image_size"] = size_pair("image_size", settings["image_size"])
     return {**settings, "is_dry": options.get("water", 0) is None}

@@ -90,7 +90,8 @@ class Hits(Result):
     def barycentric(self) -> Floats:
         """The shares of the triangle's three corners in the point."""
         first = np.maximum(1 - self._weights[..., :1] - self._weights[..., 1:], 0)
-        return np.concatenate([first, self._weights], axis=-1)
+        shares = np.concatenate([first, self._weights], axis=-1)
+        return np.where(self.hit[..., np.newaxis], shares, np.nan)
 
     def spawn(self, directions: ArrayLike) -> Floats:
         """Origins from which rays in these directions cannot strike the triangle that they leave.

@@ -60,17 +60,17 @@ class Sensor:
 
     @classmethod
     def probes(
-        cls, size: tuple[int, int] = (17, 11), spacing: float = 0.1, **options: Any
+        cls, grid: tuple[int, int] = (17, 11), spacing: float = 0.1, **options: Any
     ) -> "Sensor":
         """A level grid that looks straight down: (forward, sideways) probes."""
-        return cls("probes", (), size_pair("size", size), spacing, **options)
+        return cls("probes", (), size_pair("grid", grid), spacing, **options)
 
     @classmethod
     def depth_camera(
-        cls, size: tuple[int, int] = (640, 480), fov: float = 90, **options: Any
+        cls, image_size: tuple[int, int] = (640, 480), fov: float = 90, **options: Any
     ) -> "Sensor":
         """A pinhole camera of (width, height) pixels, with a horizontal field of view in degrees."""
-        return cls("depth_camera", (), size_pair("size", size), fov, **options)
+        return cls("depth_camera", (), size_pair("image_size", image_size), fov, **options)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -74,6 +74,8 @@ class Terrain(Ground):
     def textbook(cls, corners: ArrayLike, iterations: int, seed: int = 0, **recipe: Any) -> Terrain:
         """The algorithm as textbooks give it, from the heights (NW, NE, SW, SE).
 
+        The map is its window. Past 15 iterations that is too large, so give each call a size.
+
         >>> Terrain.textbook([1, 2, 3, 4], iterations=1, relief=0).heights()[::2, ::2].tolist()
         [[1.0, 2.0], [3.0, 4.0]]
         """

@@ -43,6 +43,7 @@ def test_scans_pictures_and_shade(field):
         "raycast map.tif rays.csv -o out.csv",
         "render map.tif --image-size 40x30 -o out.png",
         "scan map.tif --pose 300,300,2 --above-ground --sensor depth-camera --image-size 40x30 -o out.csv",
+        "render world.toml --camera 0,0,3000 --look-at 900,0,0 --horizon 4000 --image-size 40x30 --mode depth -o out.png",
         "shade map.tif --sun 120,20 -o out.npy",
     ],
 )

@@ -6,6 +6,7 @@ mod device;
 mod failure;
 mod files;
 mod input;
+mod links;
 mod operand;
 mod picture;
 mod reading;

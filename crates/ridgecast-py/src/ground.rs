@@ -10,9 +10,10 @@ use crate::solid::{Body, FrameParts, Solid, frame_of};
 use crate::table::{Plan, Table, record, tabulate_each};
 use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use ridgecast::internals::copy_of_heights;
 use ridgecast::{Edit, HeightField, Lattice, Recipe, Region, Terrain};
 use ridgecast_io::internals::{guide_of, keys_of, recipe_of_keys};
-use ridgecast_io::{HeightUnit, RecipeFile};
+use ridgecast_io::{HeightMap, HeightUnit, RecipeFile};
 
 /// The origin and the size.
 pub type RegionParts = ([i64; 2], [usize; 2]);
@@ -137,9 +138,11 @@ pub fn field(
 #[pyfunction]
 pub fn field_of_map(py: Python<'_>, map: &Map, thickness: f64) -> Outcome<Solid> {
     run(py, |_| {
+        let mut copy = HeightMap::new(copy_of_heights(&map.0.heights)?, map.0.size);
+        copy.place = map.0.place.clone();
         let mut place = map.0.place.clone();
         place.height_unit = Some(HeightUnit::Metre);
-        let field = (*map.0).clone().into_field()?.with_thickness(thickness)?;
+        let field = copy.into_field()?.with_thickness(thickness)?;
         Ok(Solid::of(Body::Single(field.into()), place.frame(map.0.size)))
     })
 }

@@ -5,6 +5,7 @@ use crate::jobs::run;
 use crate::lent::Lent;
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use ridgecast::internals::copy_of_heights;
 use ridgecast_io::{Crs, HeightMap, Heights, Place};
 use std::fmt::Display;
 use std::str::FromStr;
@@ -24,10 +25,8 @@ pub fn parsed<T: FromStr<Err: Display>>(name: &str, text: Option<&str>) -> Outco
 
 /// A copy, with its width and height.
 pub fn grid_of(heights: &PyReadonlyArray2<'_, f32>) -> Outcome<(Vec<f32>, [usize; 2])> {
-    let (samples, mut copy) = (heights.as_slice().map_err(Failure::value)?, Vec::new());
-    copy.try_reserve_exact(samples.len())
-        .map_err(|error| pyo3::exceptions::PyMemoryError::new_err(error.to_string()))?;
-    heights.py().detach(|| copy.extend_from_slice(samples));
+    let samples = heights.as_slice().map_err(Failure::value)?;
+    let copy = heights.py().detach(|| copy_of_heights(samples))?;
     Ok((copy, [heights.shape()[1], heights.shape()[0]]))
 }
 

@@ -8,7 +8,7 @@ use crate::solid::{Body, Filter, Solid};
 use crate::table::{Plan, Table, gather, record, tabulate_as, tabulate_each};
 use pyo3::prelude::*;
 use ridgecast::internals::{foothold, spawn};
-use ridgecast::{CrossingKind, Device, Hit, Ray, SceneGeometry, Vec3};
+use ridgecast::{Convex, CrossingKind, Device, Geometry, Hit, Ray, SceneGeometry, Vec3};
 use ridgecast_io::Frame;
 use std::ops::Range;
 
@@ -54,16 +54,47 @@ impl<'a> Rays<'a> {
         }
     }
 
-    fn fill(&self, range: Range<usize>, list: &mut Vec<Ray>) -> Outcome<()> {
-        list.clear();
-        for index in range {
-            match self.ray(index) {
-                Ok(ray) => list.push(ray),
-                Err(error) => return Err(self.blame(index, error)),
+    fn run<'s>(&self, range: Range<usize>, scratch: &'s mut Scratch) -> Outcome<&'s [Ray]> {
+        let Scratch { origins, directions, limits, rays } = scratch;
+        rays.clear();
+        if self.frame == Frame::METRES {
+            let lines = self
+                .origins
+                .run(range.clone(), origins)
+                .iter()
+                .zip(self.directions.run(range.clone(), directions));
+            let rows = lines.zip(self.limits.run(range.clone(), limits));
+            for ((&origin, &direction), &[limit]) in rows {
+                // Each result that is passed on stalls the processor, so a ray without a limit goes straight in.
+                match Ray::new(origin, direction) {
+                    Ok(ray) if limit == f64::INFINITY => rays.push(ray),
+                    Ok(ray) if let Ok(ray) = ray.with_max_distance(limit) => rays.push(ray),
+                    _ => break,
+                }
             }
         }
-        Ok(())
+        // Only a map's own coordinates, or a fault, leave any for this slower way.
+        for index in range.skip(rays.len()) {
+            rays.push(self.ray(index).map_err(|error| self.blame(index, error))?);
+        }
+        Ok(rays)
     }
+}
+
+#[derive(Default)]
+struct Scratch {
+    origins: Vec<[f64; 3]>,
+    directions: Vec<[f64; 3]>,
+    limits: Vec<[f64; 1]>,
+    rays: Vec<Ray>,
+}
+
+/// Stands in for a miss, so that filling a column takes no branch. A shape's hit has no part to speak of.
+fn miss() -> Outcome<Hit> {
+    let hit = Convex::sphere(1.0)?.cast_ray(&Ray::new(Vec3::ZERO, Vec3::Z)?);
+    let mut hit = hit.ok_or_else(|| Failure::value("a ray left a sphere unseen"))?;
+    (hit.distance, hit.point, hit.normal) = (f64::INFINITY, NOWHERE.into(), NOWHERE.into());
+    Ok(hit)
 }
 
 record!(HitRow {
@@ -81,15 +112,15 @@ record!(HitRow {
 
 impl HitRow {
     #[inline(always)]
-    fn of(hit: Option<&Hit>, frame: &Frame) -> Self {
-        let (instance, cell, triangle) = columns_of(hit.map(|hit| hit.part));
-        let [_, weights @ ..] = hit.map_or(NOWHERE, Hit::barycentric);
+    fn of(hit: &Hit, frame: &Frame) -> Self {
+        let ((instance, cell, triangle), [_, weights @ ..]) =
+            (columns_of(Some(hit.part)), hit.barycentric());
         Self {
-            distance: hit.map_or(f64::INFINITY, |hit| hit.distance),
-            point: hit.map_or(NOWHERE, |hit| own(frame, hit.point)),
-            normal: hit.map_or(NOWHERE, |hit| hit.normal.into()),
+            distance: hit.distance,
+            point: own(frame, hit.point),
+            normal: hit.normal.into(),
             weights,
-            foothold: hit.map_or([0.0; 4], foothold),
+            foothold: foothold(hit),
             instance,
             cell,
             triangle,
@@ -111,7 +142,7 @@ fn plan(py: Python<'_>, body: &Body, device: &Device) -> Outcome<Plan<'static>> 
     }
     // Endless ground bakes tiles on the pool, and a ray on it can take milliseconds.
     let is_endless = body.is_endless();
-    Ok(Plan { rows_per_task: if is_endless { 64 } else { 512 }, is_brief: !is_endless, skipped })
+    Ok(Plan { rows_per_task: if is_endless { 64 } else { 256 }, is_brief: !is_endless, skipped })
 }
 
 #[pyfunction]
@@ -124,18 +155,18 @@ pub fn cast_rays<'py>(
 ) -> Outcome<Table<'py>> {
     let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
     let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
-    let cast = |range, list: &mut _, hits: &mut _| {
-        rays.fill(range, list)?;
+    let cast = |range, scratch: &mut _, hits: &mut _| {
+        let list = rays.run(range, scratch)?;
         Ok(filter.with(|options| device.cast_rays(body.geometry(), list, options, hits))?)
     };
-    let (plan, frame) = (plan(py, &body, &device)?, &rays.frame);
+    let (plan, frame, miss) = (plan(py, &body, &device)?, &rays.frame, &miss()?);
     tabulate_as(
         py,
         shape,
         plan,
         cast,
         #[inline(always)]
-        |hit: &Option<Hit>| HitRow::of(hit.as_ref(), frame),
+        |hit: &Option<Hit>| HitRow::of(hit.as_ref().unwrap_or(miss), frame),
     )
 }
 
@@ -149,8 +180,8 @@ pub fn cast_rays_any<'py>(
 ) -> Outcome<Table<'py>> {
     let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
     let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
-    let cast = |range, list: &mut _, blocked: &mut _| {
-        rays.fill(range, list)?;
+    let cast = |range, scratch: &mut _, blocked: &mut _| {
+        let list = rays.run(range, scratch)?;
         Ok(filter.with(|options| device.cast_rays_any(body.geometry(), list, options, blocked))?)
     };
     tabulate_as(py, shape, plan(py, &body, &device)?, cast, |&value| Flag { value })
@@ -174,7 +205,7 @@ pub fn cast_rays_all<'py>(
                 CrossingKind::Leaving => -1,
                 CrossingKind::Touching => 0,
             };
-            HitRow { query: index as i64, kind, ..HitRow::of(Some(&crossing.hit), &rays.frame) }
+            HitRow { query: index as i64, kind, ..HitRow::of(&crossing.hit, &rays.frame) }
         }));
         Ok(())
     })

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use ridgecast::internals::restored_pose;
 use ridgecast::{Pose, Vec3};
 use std::fmt::Display;
+use std::ops::Range;
 
 /// The name of an argument, and its C-contiguous array. The last axis holds one element's numbers.
 #[derive(FromPyObject)]
@@ -69,6 +70,21 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
             Numbers::Double(numbers) => numbers.as_chunks().0[own],
             Numbers::Single(numbers) => numbers.as_chunks::<WIDTH>().0[own].map(f64::from),
         }
+    }
+
+    /// A run of elements, in place if they are stored as they are needed, and otherwise in `spare`.
+    pub fn run<'a>(
+        &'a self,
+        range: Range<usize>,
+        spare: &'a mut Vec<[f64; WIDTH]>,
+    ) -> &'a [[f64; WIDTH]] {
+        spare.clear();
+        match (self.numbers, self.stride) {
+            (Numbers::Double(numbers), Some(1)) => return &numbers.as_chunks().0[range],
+            (_, Some(0)) => spare.resize(range.len(), self.get(0)),
+            _ => spare.extend(range.map(|index| self.get(index))),
+        }
+        spare
     }
 
     pub fn finite(&self, index: usize) -> Outcome<[f64; WIDTH]> {

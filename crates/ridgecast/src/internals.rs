@@ -23,6 +23,11 @@ pub fn device_error(cause: impl Into<String>) -> Error {
     Error::Device { cause: cause.into() }
 }
 
+/// A copy on huge pages where the system has them, on which scattered rays are faster.
+pub fn copy_of_heights(heights: &[f32]) -> Result<Vec<f32>, Error> {
+    crate::memory::collected(heights.iter().copied())
+}
+
 pub fn device_of(backend: Arc<dyn Backend>) -> Device {
     Device(Some(backend))
 }

@@ -3,14 +3,14 @@
 use crate::console::with_progress;
 use crate::failure::Failure;
 use crate::files::has_extension;
+use crate::links::{write_geojson, write_rows};
 use crate::reading::InputFlags;
 use crate::sight::{EyeFlags, GROUND_HELP, Land, write_plot};
-use crate::tables::{end_row, read_table, write_table};
+use crate::tables::{read_table, write_table};
 use crate::values;
 use ridgecast_io::internals::read_pair_table;
 use ridgecast_sight::internals::check_sight_line;
-use ridgecast_sight::{SightLine, plot_profile, sight_lines};
-use std::io::{self, Write};
+use ridgecast_sight::{plot_profile, sight_lines};
 use std::path::PathBuf;
 
 /// Tell for pairs of points whether they see each other
@@ -23,7 +23,7 @@ pub struct Los {
     input: Vec<PathBuf>,
     /// A table with the columns x1,y1,x2,y2 and optionally the heights h1,h2; - is standard input
     pairs: PathBuf,
-    /// Write the table here instead of to standard output
+    /// Write the table here instead of to standard output; a .geojson gets lines that a GIS can show
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Draw the profile of a table's only pair
@@ -78,22 +78,10 @@ impl Los {
         }
         let lines =
             with_progress("looking", |progress| sight_lines(&ground, &pairs, &options, progress))?;
-        write_table(self.output.as_ref(), |out| write_rows(out, &lines, self.frequency.is_some()))
+        let crs = if let Land::Map(map) = &land { map.place.crs.as_ref() } else { None };
+        write_table(self.output.as_ref(), |out| match &self.output {
+            Some(path) if has_extension(path, "geojson") => write_geojson(out, &pairs, &lines, crs),
+            _ => write_rows(out, &lines, self.frequency.is_some()),
+        })
     }
-}
-
-fn write_rows(out: &mut dyn Write, lines: &[SightLine], has_fresnel: bool) -> io::Result<()> {
-    writeln!(out, "pair,result,clearance,x,y,z{}", if has_fresnel { ",fresnel" } else { "" })?;
-    for (pair, line) in lines.iter().enumerate() {
-        let result = line
-            .is_visible
-            .map_or("unknown", |is_visible| if is_visible { "visible" } else { "hidden" });
-        let [x, y, z] = line.blocker.map_or([None; 3], |point| point.to_array().map(Some));
-        write!(out, "{pair},{result}")?;
-        end_row(
-            out,
-            [line.clearance, x, y, z].into_iter().chain(has_fresnel.then_some(line.fresnel)),
-        )?;
-    }
-    Ok(())
 }

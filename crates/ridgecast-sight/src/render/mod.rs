@@ -25,9 +25,10 @@ pub use suit::{suit_map, suit_world};
 
 use crate::baking::bake_around;
 use crate::error::Error;
+use camera::Camera;
 use colour::Rgb;
 use film::Film;
-use ridgecast::{Device, Vec3};
+use ridgecast::{Device, HeightField, Terrain, Vec3};
 use ridgecast_io::internals::{PixelFormat, write_png};
 use ridgecast_io::{FileError, Progress};
 use sampling::toward;
@@ -134,18 +135,19 @@ fn draw(
     }
     let (mut survey, mut geometry) = (Survey::of(framed)?, subject.geometry());
     let mut camera = framing::place_camera(framed, &survey, view, options)?;
-    let baked;
-    if let Subject::Terrain(terrain, _) = subject {
-        let horizon = checked_horizon(options, survey.cell)?;
-        survey.horizon = Some(horizon);
-        if options.device != Device::CPU {
-            baked = bake_around(terrain, [camera.position], horizon)?;
-            geometry = &baked;
-        }
+    if let Subject::Terrain(..) = subject {
+        survey.horizon = Some(checked_horizon(options, survey.cell)?);
     }
     camera.reach = survey.horizon.map_or(camera.reach, |horizon| {
         horizon + (camera.position.z - survey.bounds.max().z).max(0.0)
     });
+    let baked;
+    if let (Subject::Terrain(terrain, _), Some(horizon)) = (subject, survey.horizon)
+        && options.device != Device::CPU
+    {
+        baked = bake_in_view(terrain, &camera, horizon, survey.cell)?;
+        geometry = &baked;
+    }
     // Maps are lit from the north-west by convention, or their relief seems inverted.
     let [bearing, elevation] = options.sun.unwrap_or(if view == View::Top {
         [315.0, 45.0]
@@ -189,15 +191,33 @@ fn draw(
     Ok(Picture { size: camera.size, pixels, camera: camera.position, look_at })
 }
 
+/// With a margin around it, from where shadows fall into the view.
+fn bake_in_view(
+    terrain: &Terrain,
+    camera: &Camera,
+    horizon: f64,
+    cell: f64,
+) -> Result<HeightField, Error> {
+    const MARGIN_CELLS: f64 = 1000.0;
+    const STEPS: u32 = 16;
+    let mut points = vec![camera.position];
+    for shares in (0..=STEPS).flat_map(|across| (0..=STEPS).map(move |down| [across, down])) {
+        let pixel = [0, 1]
+            .map(|axis| camera.size[axis] as f64 * f64::from(shares[axis]) / f64::from(STEPS));
+        points.push(camera.ray(pixel)?.point_at(camera.reach));
+    }
+    bake_around(terrain, points, horizon.min(MARGIN_CELLS * cell))
+}
+
 /// The ground in view, and so the time for a picture, grows with the square of the horizon.
 fn checked_horizon(options: &RenderOptions, cell: f64) -> Result<f64, Error> {
-    let [usual_cells, most_cells] =
-        if options.device == Device::CPU { [10_000.0, 50_000.0] } else { [4_000.0, 8_000.0] };
-    match options.horizon.unwrap_or(usual_cells * cell) {
-        metres if metres <= most_cells * cell => Ok(metres),
+    const USUAL_CELLS: f64 = 10_000.0;
+    const MOST_CELLS: f64 = 50_000.0;
+    match options.horizon.unwrap_or(USUAL_CELLS * cell) {
+        metres if metres <= MOST_CELLS * cell => Ok(metres),
         metres => Err(Error::InvalidOption(format!(
             "the horizon is {metres}; use at most {} m, or a coarser level of detail",
-            most_cells * cell
+            MOST_CELLS * cell
         ))),
     }
 }

@@ -75,8 +75,8 @@ pub struct RenderOptions {
     /// The cost that a heat map shows as white, to compare pictures. By default one pixel in a
     /// thousand reaches it.
     pub max_cost: Option<u32>,
-    /// Where the rays are traced. A GPU cannot count costs, and gets an endless terrain baked as far as the
-    /// horizon, which is then 4,000 cells by default.
+    /// Where the rays are traced. A GPU cannot count costs, and gets the part of an endless terrain that is
+    /// in view baked first.
     pub device: Device,
 }
 
