@@ -38,6 +38,7 @@ def test_ctrl_c_stops_a_job_that_would_run_for_long(job, tmp_path):
     """The signal comes from a Python thread, which can run only if the job has released the GIL."""
     (tmp_path / "kept.npy").write_text("older")
     code = f"""
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
         threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             {job}
