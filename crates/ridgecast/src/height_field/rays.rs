@@ -73,13 +73,16 @@ impl Tracer {
     #[inline(always)]
     fn nearest_among_ties<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
         let mut best: Option<(f64, FacetId, f64)> = None;
-        let mut ray = *ray;
+        let (mut ray, mut first_leaf) = (*ray, None);
         for stops_at_first in [true, false] {
             self.for_each_leaf(
                 simd,
                 &ray,
                 #[inline(always)]
                 |candidates| {
+                    if first_leaf == Some(candidates.leaf) {
+                        return Continue(());
+                    }
                     for id in candidates {
                         let found = self
                             .grid
@@ -90,7 +93,11 @@ impl Tracer {
                             best = found;
                         }
                     }
-                    if stops_at_first && best.is_some() { Break(()) } else { Continue(()) }
+                    if !stops_at_first || best.is_none() {
+                        return Continue(());
+                    }
+                    first_leaf = Some(candidates.leaf);
+                    Break(())
                 },
             );
             ray.max_distance = best?.0;

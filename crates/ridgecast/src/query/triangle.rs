@@ -4,7 +4,7 @@
 //! and, when one is too small to trust, exactly. The answer is therefore the true one for the
 //! caller's ray, and two triangles cannot both disown a ray through their shared edge.
 
-use crate::math::exact::{Difference, determinant};
+use crate::math::exact::{Difference, determinant, determinant_sign};
 use crate::math::{Ray, Vec3};
 
 /// Edge functions count as certain above this share of (distance to the triangle × its size).
@@ -94,34 +94,37 @@ impl Triangle {
     fn strike_line_exactly(self, ray: &Ray) -> Option<Strike> {
         let [a, b, c] = self.0;
         let step = Difference::from(ray.step);
-        let (to_b, to_c) = (Difference::new(b, a), Difference::new(c, a));
-        let facing = -determinant(to_b, to_c, step);
-        if facing == 0.0 {
+        let edges = [Difference::new(c, b), Difference::new(a, c), Difference::new(b, a)];
+        let weight = |start, edge| determinant_sign(edge, step, Difference::new(ray.origin, start));
+        let weights = [weight(b, edges[0]), weight(c, edges[1]), weight(a, edges[2])];
+        // The three add up to how squarely the ray faces the triangle, so all are zero if it runs within its plane.
+        let [is_front, is_back] =
+            [1.0, -1.0].map(|side| weights.iter().any(|weight| weight * side > 0.0));
+        if is_front == is_back {
             return None;
         }
 
         let mut corners = 0;
         let mut holds_when_nudged = true;
-        for (corner, [start, end]) in [[b, c], [c, a], [a, b]].into_iter().enumerate() {
-            let edge = Difference::new(end, start);
-            let weight =
-                determinant(Difference::new(ray.origin, start), edge, step) * facing.signum();
-            if weight < 0.0 {
-                return None;
-            } else if weight > 0.0 {
+        for (corner, edge) in edges.into_iter().enumerate() {
+            if weights[corner] != 0.0 {
                 corners |= 1 << corner;
             } else {
                 let mut changes = [Vec3::Z, Vec3::X, Vec3::Y]
                     .into_iter()
-                    .map(|nudge| determinant(nudge.into(), edge, step));
+                    .map(|nudge| determinant_sign(nudge.into(), edge, step));
                 holds_when_nudged &= changes
                     .find(|&change| change != 0.0)
-                    .is_some_and(|change| (change > 0.0) == (facing > 0.0));
+                    .is_some_and(|change| (change > 0.0) == is_front);
             }
         }
 
+        let (to_b, to_c) = (edges[2], Difference::new(c, a));
         let t = match corners {
-            0b111 => determinant(to_b, to_c, Difference::new(ray.origin, a)) / facing,
+            0b111 => {
+                -determinant(to_b, to_c, Difference::new(ray.origin, a))
+                    / determinant(to_b, to_c, step)
+            }
             0b011 => parameter_at_edge(ray, a, b),
             0b110 => parameter_at_edge(ray, b, c),
             0b101 => parameter_at_edge(ray, c, a),
@@ -134,7 +137,7 @@ impl Triangle {
             _ => Place::Boundary { holds_when_nudged, corners },
         };
         // Adding zero turns -0 into 0.
-        Some(Strike::new(ray, t + 0.0, facing, place))
+        Some(Strike::new(ray, t + 0.0, if is_front { 1.0 } else { -1.0 }, place))
     }
 }
 
