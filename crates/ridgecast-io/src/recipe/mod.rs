@@ -96,36 +96,56 @@ impl RecipeFile {
     /// the files.
     ///
     /// # Errors
-    /// As [`write`](Self::write) and [`write_edits`].
+    /// As [`write`](Self::write) and [`write_edits`]. Also if one of those files exists, and the recipe that is
+    /// being replaced does not name it. Nothing is written then.
     pub fn write_with(
         &self,
         path: impl AsRef<Path>,
         terrain: &Terrain,
     ) -> Result<Vec<PathBuf>, FileError> {
         let (path, mut file) = (path.as_ref(), self.clone());
-        let mut written = vec![path.to_owned()];
         file.edits = terrain.edited_patches().next().map(|_| path.with_extension("edits"));
+        let is_unsaved = self.guide.as_ref().is_none_or(|guide| guide.path.as_os_str().is_empty());
+        let guide = is_unsaved.then(|| in_memory::guide_of(self)).flatten();
+        let guide = guide.map(|(map, _)| (map, path.with_extension("guide.tif")));
+        let beside: Vec<_> =
+            file.edits.iter().chain(guide.iter().map(|(_, at)| at)).cloned().collect();
+        beside.iter().try_for_each(|companion| check_replaceable(companion, path))?;
+
         if let Some(edits) = &file.edits {
             write_edits(edits, terrain)?;
-            written.push(edits.clone());
         }
-        if self.guide.as_ref().is_none_or(|guide| guide.path.as_os_str().is_empty())
-            && let Some((map, _)) = in_memory::guide_of(self)
-        {
-            let guide = path.with_extension("guide.tif");
+        if let Some((map, at)) = guide {
             let heights =
                 Heights::of_map(&map).map_err(|error| Fault::from(error).in_file(path))?;
-            write_heights(&guide, &heights, &WriteOptions::default(), &|_| {})?;
-            file.guide = Some(GuideFile::new(&guide, ReadOptions::default()));
-            written.push(guide);
+            write_heights(&at, &heights, &WriteOptions::default(), &|_| {})?;
+            file.guide = Some(GuideFile::new(at, ReadOptions::default()));
         }
-        file.write(path).map(|()| written)
+        file.write(path)?;
+        Ok([path.to_owned()].into_iter().chain(beside).collect())
     }
 
     fn validate(&self) -> Result<(), ridgecast::Error> {
         Terrain::new(self.recipe.clone())?;
         self.window.map_or(Ok(()), |window| window.sample_count().map(drop))
     }
+}
+
+/// A file beside a recipe may be somebody's only copy, unless that recipe names it.
+fn check_replaceable(companion: &Path, recipe: &Path) -> Result<(), FileError> {
+    let Ok(real) = companion.canonicalize() else { return Ok(()) };
+    let older = RecipeFile::read(recipe).ok();
+    let mut named = older
+        .iter()
+        .flat_map(|older| older.edits.iter().chain(older.guide.iter().map(|guide| &guide.path)));
+    if named.any(|path| path.canonicalize().is_ok_and(|path| path == real)) {
+        return Ok(());
+    }
+    let cause = format!(
+        "it exists, and {} does not name it; remove it, or use another name",
+        recipe.display()
+    );
+    Err(Fault::new(cause).in_file(companion))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -132,3 +132,22 @@ fn a_stored_guide_must_be_whole_and_unchanged() {
         "{message}"
     );
 }
+
+#[test]
+fn saving_replaces_only_the_edits_that_the_older_recipe_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let [recipe, edits] = ["world.toml", "world.edits"].map(|name| folder.path().join(name));
+    let (file, mut terrain) = (RecipeFile::new(Landscape::Alpine, 7), dug());
+    terrain.edit(&Edit::raise([9.0, 9.0], 30.0, 5.0).unwrap()).unwrap();
+
+    fs::write(&edits, STORED).unwrap();
+    let message = file.write_with(&recipe, &terrain).unwrap_err().to_string();
+    assert!(message.contains("world.edits") && message.contains("does not name it"), "{message}");
+    assert!(fs::read(&edits).unwrap() == STORED && !recipe.exists());
+
+    fs::remove_file(&edits).unwrap();
+    for saved in [dug(), terrain] {
+        assert_eq!(file.write_with(&recipe, &saved).unwrap(), [recipe.clone(), edits.clone()]);
+        assert_eq!(bits(&RecipeFile::read(&recipe).unwrap().terrain().unwrap()), bits(&saved));
+    }
+}
