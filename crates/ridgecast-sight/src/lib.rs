@@ -15,6 +15,7 @@
 //! ```
 
 mod baking;
+mod colour;
 mod error;
 mod ground;
 #[doc(hidden)]

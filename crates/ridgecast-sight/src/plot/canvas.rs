@@ -1,11 +1,10 @@
 //! Pixels with text on them.
 
+use crate::colour::{Colour, mix};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use ridgecast_io::FileError;
 use ridgecast_io::internals::{PixelFormat, write_png};
 use std::path::Path;
-
-pub(super) type Colour = [u8; 3];
 
 pub(super) const INK: Colour = [35, 35, 40];
 pub(super) const PAPER: Colour = [255; 3];
@@ -92,12 +91,6 @@ impl Plot {
         }
         left
     }
-}
-
-pub(super) fn mix(one: Colour, other: Colour, share: f64) -> Colour {
-    std::array::from_fn(|channel| {
-        (f64::from(one[channel]) * (1.0 - share) + f64::from(other[channel]) * share + 0.5) as u8
-    })
 }
 
 /// The least of 1, 2 or 5 times a power of ten that reaches `least`.

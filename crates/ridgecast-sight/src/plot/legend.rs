@@ -1,6 +1,7 @@
 //! The strip under a map: a scale of colours, and a ruler.
 
-use super::canvas::{Colour, INK, LETTER, Plot, label, mix, round_step};
+use super::canvas::{INK, LETTER, Plot, label, round_step};
+use crate::colour::{Colour, on_ramp};
 
 pub(super) const LEGEND_HEIGHT: usize = 44;
 pub(super) const LEAST_WIDTH: usize = 720;
@@ -42,10 +43,7 @@ impl Scale {
     }
 
     pub fn colour(&self, value: f64) -> Colour {
-        let place = ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
-            * (COLOURS.len() - 1) as f64;
-        let below = (place as usize).min(COLOURS.len() - 2);
-        mix(COLOURS[below], COLOURS[below + 1], place - below as f64)
+        on_ramp(&COLOURS, (value - self.ends[0]) / (self.ends[1] - self.ends[0]))
     }
 
     /// In the strip from `top` down. `as_shown` is what becomes of a colour on the map.

@@ -1,7 +1,8 @@
 //! Results in colour over a map's hillshade.
 
-use super::canvas::{Colour, INK, PAPER, Plot, mix};
+use super::canvas::{INK, PAPER, Plot};
 use super::legend::{LEAST_WIDTH, LEGEND_HEIGHT, Scale, draw_ruler};
+use crate::colour::{Colour, mix};
 use crate::error::Error;
 use crate::ground::{Ground, Index, Samples, Source, with_samples};
 use rayon::prelude::*;

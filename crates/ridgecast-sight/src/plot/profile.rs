@@ -1,6 +1,7 @@
 //! One sight line, seen from the side.
 
-use super::canvas::{Colour, INK, LETTER, Plot, label, round_step};
+use super::canvas::{INK, LETTER, Plot, label, round_step};
+use crate::colour::Colour;
 use crate::error::Error;
 use crate::ground::{Ground, Samples, with_samples};
 use crate::line::{

@@ -12,8 +12,8 @@ use crate::error::{Error, check};
 use crate::ground::{Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
+use ridgecast::Device;
 use ridgecast::internals::{Light, Lighting, backend_of};
-use ridgecast::{Device, Vec3};
 use ridgecast_io::{HeightMap, Mask, Progress};
 use shadows::for_each_lit;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -70,10 +70,9 @@ fn sum_of_suns<T: Send>(
 ) -> Result<Vec<T>, Error> {
     let (grid, tally) = (grid_of(map)?, Tally::new(suns.len(), progress));
     if let Some(backend) = backend_of(device) {
-        let light = |&(sun, weight): &(Sun, u32)| {
-            let [(east, north), (up, along)] =
-                [sun.bearing, sun.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-            Light { direction: Vec3::new(east * along, north * along, up), weight: weight as f32 }
+        let light = |&(sun, weight): &(Sun, u32)| Light {
+            direction: sun.direction(),
+            weight: weight as f32,
         };
         let lights: Vec<_> = suns.iter().map(light).collect();
         let sums =

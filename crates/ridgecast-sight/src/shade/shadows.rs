@@ -26,14 +26,13 @@ struct Light<'a> {
 
 /// Calls `take` once with the number of each sample that no ground hides from a sun above the horizontal.
 pub(super) fn for_each_lit(grid: &Grid<'_>, cell: [f64; 2], sun: Sun, take: impl Fn(usize) + Sync) {
-    let [(east, north), (up, along)] =
-        [sun.bearing, sun.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
-    let travel = [-east / cell[0], -north / cell[1]];
+    let toward = sun.direction();
+    let travel = [-toward.x / cell[0], -toward.y / cell[1]];
     let quadrant = Quadrant::toward(travel);
     let ([ahead, aside], window) =
         (quadrant.turn(travel), quadrant.window([[0; 2], grid.size.map(|side| side as i64 - 1)]));
     let drift = (aside / ahead / GRAIN).round() * GRAIN;
-    let light = Light { grid, quadrant, drift, fall: up / along / ahead, window };
+    let light = Light { grid, quadrant, drift, fall: toward.z / ahead, window };
     let shifts = window.map(|[x, _]| drift * x as f64);
     let lanes = [
         window[0][1] as f64 - shifts[0].max(shifts[1]),

@@ -1,6 +1,7 @@
 //! Where the sun stands, by NREL's Solar Position Algorithm (Reda and Andreas, 2004).
 
 use crate::error::{Error, check};
+use ridgecast::Vec3;
 use ridgecast_io::HeightMap;
 use ridgecast_io::internals::longitude_and_latitude;
 use solar_positioning::time::JulianDate;
@@ -16,6 +17,15 @@ pub struct Sun {
     pub bearing: f64,
     /// Degrees above the horizontal.
     pub elevation: f64,
+}
+
+impl Sun {
+    /// Toward it, one long.
+    pub(super) fn direction(self) -> Vec3 {
+        let [(east, north), (up, along)] =
+            [self.bearing, self.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
+        Vec3::new(east * along, north * along, up)
+    }
 }
 
 /// Where on the Earth a map lies.
