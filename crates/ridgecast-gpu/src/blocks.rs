@@ -32,7 +32,7 @@ pub(crate) enum Chore<'a> {
 }
 
 /// `None` for a geometry that fits in its record, or has no surface.
-fn revision_of(geometry: Kind<'_>) -> Result<Option<Revision>, Error> {
+fn block_revision(geometry: Kind<'_>) -> Result<Option<Revision>, Error> {
     Ok(match geometry {
         Kind::Field(field) => {
             Some(field_revision(field)).filter(|_| !field.region().size().contains(&1))
@@ -59,7 +59,7 @@ pub(crate) fn plan<'a>(
 ) -> Result<Vec<(Revision, Block, Chore<'a>)>, Error> {
     let mut wanted = HashMap::new();
     for geometry in geometries {
-        wanted.extend(revision_of(geometry)?.map(|revision| (revision, geometry)));
+        wanted.extend(block_revision(geometry)?.map(|revision| (revision, geometry)));
     }
     let kept = older.extract_if(|revision, _| wanted.remove(revision).is_some());
     let mut plan: Vec<_> = kept.map(|(revision, block)| (revision, block, Chore::None)).collect();
@@ -127,7 +127,7 @@ impl Chore<'_> {
 
 /// How a record finds the geometry, and the point that its coordinates count from.
 pub(crate) fn form_of<'a>(geometry: Kind<'a>, blocks: &Blocks) -> Result<(Form<'a>, Vec3), Error> {
-    Ok(match (geometry, revision_of(geometry)?.and_then(|revision| blocks.get(&revision))) {
+    Ok(match (geometry, block_revision(geometry)?.and_then(|revision| blocks.get(&revision))) {
         (Kind::Field(field), Some(&Block { address, centre, pyramid: Some(ref pyramid), .. })) => {
             (Form::Field { field, address, top_level: pyramid.top_level() }, centre)
         }

@@ -178,7 +178,7 @@ impl Backend for Tracer {
             |ray, finding| match finding {
                 Finding::Among(candidates) => geometry.nearest_among(ray, candidates),
                 Finding::Blocked | Finding::Unsettled => {
-                    geometry.geometry().cast_ray_with(ray, &masks.into())
+                    geometry.geometry().cast_ray_with(ray, &masks.options())
                 }
             },
         )
@@ -196,7 +196,7 @@ impl Backend for Tracer {
                 candidates.iter().any(|&each| geometry.hit_on(ray, each).is_some())
             }
             Finding::Blocked => true,
-            Finding::Unsettled => geometry.geometry().cast_ray_any_with(ray, &masks.into()),
+            Finding::Unsettled => geometry.geometry().cast_ray_any_with(ray, &masks.options()),
         })
     }
 

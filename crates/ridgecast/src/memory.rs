@@ -72,14 +72,15 @@ fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
 }
 
-/// [`prefetch`] for every line of one item, which need not exist.
+/// [`prefetch`] for every line of `count` items, which need not exist.
 #[inline(always)]
-pub(crate) fn prefetch_whole<T>(items: &[T], index: usize) {
+pub(crate) fn prefetch_run<T>(items: &[T], first: usize, count: usize) {
     const LINE: usize = 64;
-    let start = items.as_ptr().wrapping_add(index).cast::<u8>();
-    (0..size_of::<T>().div_ceil(LINE)).for_each(|line| prefetch(start.wrapping_add(line * LINE)));
+    let start = items.as_ptr().wrapping_add(first).cast::<u8>();
+    let bytes = count * size_of::<T>();
+    (0..bytes.div_ceil(LINE)).for_each(|line| prefetch(start.wrapping_add(line * LINE)));
     if align_of::<T>() < LINE {
-        prefetch(start.wrapping_add(size_of::<T>() - 1));
+        prefetch(start.wrapping_add(bytes - 1));
     }
 }
 

@@ -4,7 +4,7 @@
 use super::node::{MAX_HEIGHT, WIDTH};
 use super::structure::Structure;
 use super::tree::{DynamicTree, Proxy};
-use crate::memory::{held, prefetch_whole};
+use crate::memory::{held, prefetch_run};
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::Volume;
@@ -96,7 +96,7 @@ impl DynamicTree {
         for next in candidates.chunks_mut(64).chain([&mut [][..]]) {
             let moved_next = moved_in(next);
             for slot in set_bits::<64>(moved_next).flat_map(|place| next[place].slots()) {
-                prefetch_whole(exact, slot);
+                prefetch_run(exact, slot, 1);
                 self.handles.fetch(slot);
             }
             for place in set_bits::<64>(moved) {
@@ -172,7 +172,7 @@ impl Structure {
                 match one.height {
                     0 => candidates.push(Candidate::new(links[0], links[1])),
                     _ => {
-                        prefetch_whole(&self.nodes, links[1] as usize);
+                        prefetch_run(&self.nodes, links[1] as usize, 1);
                         waiting.push(links);
                     }
                 }

@@ -5,7 +5,7 @@ use super::structure::Structure;
 use super::tree::{DynamicTree, Proxy};
 use crate::bvh::{Answer, Visits};
 use crate::math::{Ray, Vec3};
-use crate::memory::prefetch_whole;
+use crate::memory::prefetch_run;
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::{Aabb, Volume};
@@ -156,7 +156,7 @@ impl Structure {
                 if node.height == 0 {
                     visit(link);
                 } else {
-                    prefetch_whole(&self.nodes, link as usize);
+                    prefetch_run(&self.nodes, link as usize, 1);
                     waiting.push(link);
                 }
             }

@@ -10,6 +10,13 @@ pub(super) struct Candidates {
     pub bits: u32,
 }
 
+impl Candidates {
+    #[inline(always)]
+    pub fn only(mut self) -> Option<FacetId> {
+        self.next().filter(|_| self.bits == 0)
+    }
+}
+
 impl Iterator for Candidates {
     type Item = FacetId;
 

@@ -7,6 +7,9 @@ use crate::math::{Lattice, Ray, Vec3, greater, lesser};
 use crate::query::triangle::{CERTAIN_EDGE, Glance, PLANE_ROUNDING, Strike, Triangle};
 use crate::query::{Hit, Part};
 
+/// The centres of a cell's south-east and north-west facet, as shares of its sides.
+pub(super) const MIDDLES: [[f64; 2]; 2] = [[2.0 / 3.0, 1.0 / 3.0], [1.0 / 3.0, 2.0 / 3.0]];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Facet {
     pub south_west: Vec3,
@@ -143,7 +146,6 @@ impl Facet {
 
     #[inline(always)]
     pub fn hit(&self, ray: &Ray, t: f64, part: Part) -> Hit {
-        const MIDDLES: [[f64; 2]; 2] = [[2.0 / 3.0, 1.0 / 3.0], [1.0 / 3.0, 2.0 / 3.0]];
         let on_ray = ray.origin + ray.step * t;
         let (point, shares) = self.point_over(on_ray.x, on_ray.y);
         let (middle, [width, depth]) = (MIDDLES[usize::from(self.north_west)], self.sides());

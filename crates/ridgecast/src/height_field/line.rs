@@ -1,8 +1,8 @@
 //! Rules out the triangles of a leaf that a probe's line passes by.
 
 use super::leaf::{Cells, Leaf};
-use super::probe::Probe;
-use fearless_simd::{Simd, prelude::*};
+use super::probe::{Probe, Probes};
+use fearless_simd::{Simd, f32x16, prelude::*};
 
 /// A corner's offset from the line is off by at most 2.5 ε of what the pad is 16 ε of, and two such
 /// errors meet in one edge function. This share of both horizontal pads together is 8 ε.
@@ -73,6 +73,42 @@ impl Line {
         let west = edge(south_west, north_west, -southward);
         let north = edge(north_west, north_east, eastward + step_z);
         south_east | may_agree([diagonal, west, north], tolerance) << 16
+    }
+}
+
+/// The lines of sixteen probes.
+pub(super) struct Lines<S: Simd> {
+    origins: [f32x16<S>; 2],
+    steps: [f32x16<S>; 3],
+    lifts: [f32x16<S>; 2],
+    tolerances: [f32x16<S>; 2],
+}
+
+impl<S: Simd> Lines<S> {
+    #[inline(always)]
+    pub fn new(&Probes { origins: [x, y, z], pads, steps, .. }: &Probes<S>) -> Self {
+        let (pad_across, step_across) =
+            ((pads[0] + pads[1]) * SHARE_OF_PAD, steps[0].abs() + steps[1].abs());
+        Self {
+            origins: [x, y],
+            steps,
+            lifts: [steps[0] * z, steps[1] * z],
+            tolerances: [
+                pad_across * steps[2].abs() + pads[2] * step_across,
+                pad_across * step_across,
+            ],
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Line {
+        let Self { origins, steps, lifts, tolerances } = self;
+        Line {
+            origin: [origins[0][lane], origins[1][lane], 0.0, 0.0],
+            step: [steps[0][lane], steps[1][lane], steps[2][lane], 0.0],
+            lift: [lifts[0][lane], lifts[1][lane], 0.0, 0.0],
+            tolerance: [tolerances[0][lane], tolerances[1][lane]],
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod candidates;
 mod course;
 mod editing;
 pub(crate) mod facet;
+mod facets;
 pub(crate) mod grid;
 mod heading;
 mod index;

@@ -2,19 +2,16 @@
 
 use super::beam::{Beam, PlaneTimes};
 use super::heading::Heading;
-use super::line::Line;
-use super::probe::{Frame, Probe};
+use super::line::Lines;
+use super::probe::{Frame, Probes};
 use super::tree::BRANCHING;
 use super::walk::Reached;
-use crate::math::Ray;
-use crate::simd::lanes::{Interval, by_axis};
+use crate::simd::lanes::Interval;
 use fearless_simd::{Simd, f32x16, prelude::*};
-
-pub(super) const PACKET_SIZE: usize = 16;
 
 pub(super) struct Packet<S: Simd> {
     pub beam: Beam,
-    pub lines: [Line; PACKET_SIZE],
+    pub lines: Lines<S>,
     /// For each axis, one ray per lane.
     inverse_steps: [f32x16<S>; 3],
     enter_offsets: [f32x16<S>; 3],
@@ -23,28 +20,19 @@ pub(super) struct Packet<S: Simd> {
 }
 
 impl<S: Simd> Packet<S> {
-    /// `None` if the rays spread too far for a shared walk to pay, or run different ways.
+    /// `None` if the rays spread too far within `travel` steps for a shared walk to pay, or run different ways.
     #[inline(always)]
-    pub fn new(simd: S, frame: &Frame, rays: &[Ray; PACKET_SIZE]) -> Option<Self> {
-        let travel = frame.travel(&rays[0]);
-        if !frame.stay_close(simd, &rays[0], &rays[PACKET_SIZE - 1], travel) {
-            return None;
+    pub fn new(frame: &Frame, probes: &Probes<S>, travel: f32) -> Option<Self> {
+        let &Probes { steps, inverse_steps, limits, .. } = probes;
+        let [mut low, mut high, mut enter_offsets, mut leave_offsets] = [steps; 4];
+        for (axis, (origins, pads)) in probes.origins.into_iter().zip(probes.pads).enumerate() {
+            let forward_pads = pads.copysign(steps[axis]);
+            (low[axis], high[axis]) = (origins - pads, origins + pads);
+            enter_offsets[axis] = -(origins + forward_pads) * inverse_steps[axis];
+            leave_offsets[axis] = -(origins - forward_pads) * inverse_steps[axis];
         }
-        let mut lines = [Line::default(); PACKET_SIZE];
-        let [mut inverse_steps, mut enter_offsets, mut leave_offsets] =
-            [[[0.0; 4]; PACKET_SIZE]; 3];
-        let mut limits = [0.0; PACKET_SIZE];
-        let [mut origins, mut steps, mut inverses] = [Interval::empty(simd); 3];
-        for (index, ray) in rays.iter().enumerate() {
-            let probe = Probe::new(simd, frame, ray);
-            let own = Beam::of(&probe);
-            lines[index] = Line::new(&probe);
-            (inverse_steps[index], limits[index]) = (own.enter.inverse_step, own.limit);
-            (enter_offsets[index], leave_offsets[index]) = (own.enter.offset, own.leave.offset);
-            origins.include(probe.origin - probe.pad, probe.origin + probe.pad);
-            steps.include(probe.step, probe.step);
-            inverses.include(probe.inverse_step, probe.inverse_step);
-        }
+        let (origins, steps) = (Interval::of_lanes(low, high), Interval::of_lanes(steps, steps));
+        let inverses = Interval::of_lanes(inverse_steps, inverse_steps);
         let backward = inverses.low.simd_lt(0.0);
         if (backward ^ inverses.high.simd_lt(0.0)).any_true()
             || !frame.is_narrow(origins.high - origins.low, steps.high - steps.low, travel)
@@ -54,7 +42,6 @@ impl<S: Simd> Packet<S> {
 
         // No ray enters a slab before one from the foremost origin at the greatest speed, or
         // leaves it after one from the hindmost origin at the least speed.
-        let limits = f32x16::load_array(simd, limits);
         let ([hindmost, foremost], [fastest, slowest]) =
             (origins.ends(backward), inverses.ends(backward));
         let signs = backward.to_bitmask() as usize & 0b111;
@@ -67,17 +54,17 @@ impl<S: Simd> Packet<S> {
         };
         Some(Self {
             beam,
-            lines,
-            inverse_steps: by_axis(simd, |ray| inverse_steps[ray]),
-            enter_offsets: by_axis(simd, |ray| enter_offsets[ray]),
-            leave_offsets: by_axis(simd, |ray| leave_offsets[ray]),
+            lines: Lines::new(probes),
+            inverse_steps,
+            enter_offsets,
+            leave_offsets,
             limits,
         })
     }
 
-    /// One bit for each ray that may enter the leaf's box.
+    /// One bit for each ray that may enter the leaf's box, and one for each that has no end in it.
     #[inline(always)]
-    pub fn rays_entering(&self, leaf: &Reached) -> u32 {
+    pub fn rays_entering(&self, leaf: &Reached) -> [u32; 2] {
         let [x, y] = [leaf.leaf.x(), leaf.leaf.y()]
             .map(|index| [index, index + 1].map(|line| line as i32 as f32 * BRANCHING as f32));
         let (mut enter, mut leave) = (f32x16::splat(self.limits.simd, 0.0), self.limits);
@@ -89,6 +76,7 @@ impl<S: Simd> Packet<S> {
                 self.inverse_steps[axis].mul_add(sides[1 - backward], self.leave_offsets[axis]),
             );
         }
-        enter.simd_le(leave).to_bitmask() as u32
+        let is_passing = enter.simd_gt(0.0) & leave.simd_lt(self.limits);
+        [enter.simd_le(leave).to_bitmask() as u32, is_passing.to_bitmask() as u32]
     }
 }

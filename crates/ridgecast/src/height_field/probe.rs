@@ -7,8 +7,10 @@
 use super::grid::Grid;
 use super::index::Index;
 use crate::math::{Ray, Vec3, lesser};
+use crate::simd::bundle::{Bundle, PACKET_SIZE, narrow_pair};
+use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
-use fearless_simd::{Simd, f32x4, i32x4, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x16, i32x4, prelude::*};
 
 /// The pad as a share of (the map's extent + the origin's distance from its corner). Converting
 /// the ray and evaluating a test loses at most 16 half-ulps of that; this is twice as much.
@@ -67,7 +69,7 @@ impl Frame {
             near: [side, side, length, 1.0].map(|extent| extent as f32 * NEAR_EXTENTS),
             least_step: extent.map(|extent| (extent / length) as f32 * RELATIVE_PAD / 256.0),
             width: (side * cell_x.max(cell_y)) as f32,
-            widest_packet: [1.0, 1.0, cell_x.max(cell_y) as f32, 1.0]
+            widest_packet: [1.0, 1.0, cell_x.max(cell_y) as f32, f32::INFINITY]
                 .map(|cell| cell * WIDEST_PACKET),
             corners: [
                 [0.0, 0.0, bounds.min().z as f32, 0.0],
@@ -182,5 +184,55 @@ impl<S: Simd> Probe<S> {
     #[inline(always)]
     pub fn signs(&self) -> usize {
         self.step.is_sign_negative().to_bitmask() as usize & 0b111
+    }
+}
+
+/// The same for two bundles: by axis, and then one ray in each lane.
+pub(super) struct Probes<S: Simd> {
+    pub origins: [f32x16<S>; 3],
+    pub pads: [f32x16<S>; 3],
+    pub steps: [f32x16<S>; 3],
+    pub inverse_steps: [f32x16<S>; 3],
+    pub limits: f32x16<S>,
+}
+
+impl<S: Simd> Probes<S> {
+    /// `bundles` hold the `rays`.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        frame: &Frame,
+        [first, second]: &[Bundle<S>; 2],
+        rays: &[Ray; PACKET_SIZE],
+    ) -> Self {
+        let (corner, [per_x, per_y]) = (-frame.relative(Vec3::ZERO), frame.cells_per_metre);
+        let scale = Vec3::new(per_x, per_y, 1.0);
+        let origins = narrow_pair(
+            &first.origin.minus(corner).scaled(scale),
+            &second.origin.minus(corner).scaled(scale),
+        );
+        let steps = narrow_pair(&first.step.scaled(scale), &second.step.scaled(scale));
+        let limits = simd.narrow_f64x8(
+            first.max_distance / first.step_length + frame.limit_pad,
+            second.max_distance / second.step_length + frame.limit_pad,
+        );
+        let mut probes = Self { origins, pads: origins, steps, inverse_steps: steps, limits };
+        let mut far = 0;
+        for (axis, (origins, steps)) in origins.into_iter().zip(steps).enumerate() {
+            far |= origins.abs().simd_gt(frame.near[axis]).to_bitmask();
+            probes.pads[axis] = origins.abs().mul_add(RELATIVE_PAD, frame.least_pad[axis]);
+            probes.inverse_steps[axis] =
+                steps.abs().max(frame.least_step[axis]).copysign(steps).recip();
+        }
+        for lane in set_bits::<PACKET_SIZE>(far) {
+            std::hint::cold_path();
+            let moved = Probe::new(simd, frame, &rays[lane]);
+            probes.limits[lane] = moved.limit;
+            for axis in 0..3 {
+                (probes.origins[axis][lane], probes.pads[axis][lane]) =
+                    (moved.origin[axis], moved.pad[axis]);
+            }
+        }
+        probes
     }
 }

@@ -35,6 +35,8 @@ pub(super) trait Question: Goal + Copy + Default {
     type Answer: Default;
 
     fn answer<S: Simd>(&self, simd: S) -> Self::Answer;
+
+    fn of_hit(hit: Hit) -> Self::Answer;
 }
 
 /// The nearest hit, or of equally near ones that with the lowest index.
@@ -73,6 +75,11 @@ impl Question for Nearest {
         let (impact, index) = self.0.as_ref()?;
         Some(impact.hit(simd, Part::of_mesh(*index)))
     }
+
+    #[inline(always)]
+    fn of_hit(hit: Hit) -> Option<Hit> {
+        Some(hit)
+    }
 }
 
 /// Whether there is any hit.
@@ -102,6 +109,11 @@ impl Question for Any {
     #[inline(always)]
     fn answer<S: Simd>(&self, _simd: S) -> bool {
         self.0
+    }
+
+    #[inline(always)]
+    fn of_hit(_hit: Hit) -> bool {
+        true
     }
 }
 

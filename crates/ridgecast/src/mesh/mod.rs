@@ -4,6 +4,7 @@ mod batch;
 pub(crate) mod binary;
 mod branches;
 mod collapse;
+mod findings;
 mod goal;
 mod layout;
 mod options;

@@ -1,18 +1,19 @@
 //! Sixteen rays that stay close together, and so share one walk through the tree.
 
-use super::goal::Goal;
+use super::findings::{Findings, Place};
+use super::goal::Question;
 use super::layout::{LINE_WORDS, Link, Node, WIDTH};
-use super::probe::{Frame, Probe};
+use super::probe::{Frame, Probes};
 use super::shear::Shears;
-use super::shot::{Shot, take_lane};
-use super::slabs::Slabs;
+use super::shot::take_lane;
+use super::slabs::{HASTE, Slabs};
 use super::stack::Room;
 use super::walk::Tracer;
 use crate::math::Ray;
-use crate::simd::lanes::{Interval, by_axis, set_bits};
+use crate::memory::prefetch_run;
+use crate::simd::bundle::{Bundle, PACKET_SIZE};
+use crate::simd::lanes::{Interval, set_bits};
 use fearless_simd::{Simd, f32x16, i32x16, prelude::*};
-
-pub(super) const PACKET_SIZE: usize = 16;
 
 /// The parts of [`PlaneTimes`](super::slabs::PlaneTimes) for each axis, one ray per lane.
 struct Times<S: Simd> {
@@ -22,18 +23,25 @@ struct Times<S: Simd> {
 
 impl<S: Simd> Times<S> {
     #[inline(always)]
+    fn new(
+        [x, y, z]: [f32x16<S>; 3],
+        inverse_steps @ [per_x, per_y, per_z]: [f32x16<S>; 3],
+    ) -> Self {
+        Self { inverse_steps, offsets: [-x * per_x, -y * per_y, -z * per_z] }
+    }
+
+    #[inline(always)]
     fn at(&self, axis: usize, plane: f32) -> i32x16<S> {
         self.inverse_steps[axis].mul_add(plane, self.offsets[axis]).bitcast()
     }
 }
 
-pub(super) struct Packet<S: Simd> {
+struct Packet<S: Simd> {
     /// Enters whatever any of the rays enters.
     beam: Slabs,
     enter: Times<S>,
     leave: Times<S>,
     shears: Shears<S>,
-    limits: [i32; PACKET_SIZE],
 }
 
 impl Frame {
@@ -48,50 +56,37 @@ impl Frame {
 }
 
 impl<S: Simd> Packet<S> {
-    /// Fills `shots`. `None` if the rays run different ways.
+    /// `None` if the rays run different ways.
     #[inline(always)]
-    pub fn new(
-        simd: S,
-        frame: &Frame,
-        rays: &[Ray; PACKET_SIZE],
-        shots: &mut [Shot; PACKET_SIZE],
-    ) -> Option<Self> {
-        let [mut origins, mut inverses] = [Interval::empty(simd); 2];
-        let mut limits = [0; PACKET_SIZE];
-        for ((ray, shot), limit) in rays.iter().zip(&mut *shots).zip(&mut limits) {
-            let probe = Probe::new(simd, frame, ray)?;
-            *shot = Shot::new(frame, ray, &probe);
-            *limit = shot.limit;
-            origins.include(probe.origin - probe.pad(), probe.origin + probe.pad());
-            inverses.include(probe.inverse_step, probe.inverse_step);
-        }
+    fn new(frame: &Frame, probes: &Probes<S>, along: usize) -> Option<Self> {
+        let [x, y, z] = probes.inverse_steps;
+        let inverses = Interval::of_lanes([x, y, z], [x, y, z]);
         let backward = inverses.low.simd_lt(0.0);
         if (backward ^ inverses.high.simd_lt(0.0)).any_true() {
             return None;
         }
+        let [mut ahead, mut behind, mut low, mut high] = [probes.origins; 4];
+        for (axis, origins) in probes.origins.into_iter().enumerate() {
+            let pad = probes.pad(axis);
+            let forward_pad = pad.copysign(probes.inverse_steps[axis]);
+            (ahead[axis], behind[axis]) = (origins + forward_pad, origins - forward_pad);
+            (low[axis], high[axis]) = (origins - pad, origins + pad);
+        }
         // No ray enters a slab before one from the foremost origin at the greatest speed, or
         // leaves it after one from the hindmost origin at the least speed.
-        let [hindmost, foremost] = origins.ends(backward);
+        let [hindmost, foremost] = Interval::of_lanes(low, high).ends(backward);
         Some(Self {
-            shears: Shears::of(simd, |ray| &shots[ray].shear)?,
+            shears: Shears::of(frame, probes, along)?,
             beam: Slabs::between([foremost, hindmost], inverses.ends(backward), backward),
-            enter: Times {
-                inverse_steps: by_axis(simd, |ray| shots[ray].slabs.enter.inverse_step),
-                offsets: by_axis(simd, |ray| shots[ray].slabs.enter.offset),
-            },
-            leave: Times {
-                inverse_steps: by_axis(simd, |ray| shots[ray].slabs.leave.inverse_step),
-                offsets: by_axis(simd, |ray| shots[ray].slabs.leave.offset),
-            },
-            limits,
+            enter: Times::new(ahead, [x * HASTE, y * HASTE, z * HASTE]),
+            leave: Times::new(behind, [x, y, z]),
         })
     }
 
     /// One bit for each ray that may enter a child's box.
     #[inline(always)]
-    fn rays_entering(&self, simd: S, node: Node<'_>, lane: usize) -> u32 {
-        let (mut enter, mut leave) =
-            (i32x16::splat(simd, 0), i32x16::load_array_ref(simd, &self.limits));
+    fn rays_entering(&self, node: Node<'_>, lane: usize, limits: i32x16<S>) -> u32 {
+        let (mut enter, mut leave) = (i32x16::splat(limits.simd, 0), limits);
         for axis in 0..3 {
             enter =
                 enter.max(self.enter.at(axis, node.0[usize::from(self.beam.rows()[axis]) + lane]));
@@ -103,21 +98,40 @@ impl<S: Simd> Packet<S> {
 }
 
 impl Tracer {
+    /// Does nothing and gives `None` if the rays make no packet.
     #[inline(always)]
-    pub fn trace_packet<S: Simd, G: Goal>(
+    pub fn answer_packet<S: Simd, Q: Question>(
         &self,
         simd: S,
-        packet: &mut Packet<S>,
-        shots: &mut [Shot; PACKET_SIZE],
         rays: &[Ray; PACKET_SIZE],
-        goals: &mut [G; PACKET_SIZE],
+        answers: &mut [Q::Answer; PACKET_SIZE],
+    ) -> Option<()> {
+        let bundles = Bundle::pair(simd, rays);
+        let probes = Probes::new(simd, &self.frame, &bundles, rays)?;
+        let packet = Packet::new(&self.frame, &probes, rays[0].step.dominant_axis())?;
+        let mut findings = Findings::new(simd, bundles, probes.head_starts);
+        self.trace_packet::<S, Q>(simd, &packet, rays, &mut findings);
+        prefetch_run(rays, 2 * PACKET_SIZE, PACKET_SIZE);
+        findings.write::<Q>(self.tree.words(), self.frame.origin, answers);
+        for ray in set_bits::<PACKET_SIZE>(findings.doubtful.into()) {
+            answers[ray] = self.answer::<S, Q>(simd, &rays[ray]);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn trace_packet<S: Simd, Q: Question>(
+        &self,
+        simd: S,
+        packet: &Packet<S>,
+        rays: &[Ray; PACKET_SIZE],
+        findings: &mut Findings<S>,
     ) {
         let words = self.tree.words();
         // An entry is the beam's time above the parent's link plus the child's lane.
         let mut room = Room::<u64>::new();
         let mut waiting = room.stack();
-        let (mut link, mut limit) =
-            (Link::ROOT, i32x16::load_array_ref(simd, &packet.limits).reduce_max());
+        let (mut link, mut limit) = (Link::ROOT, findings.limits.reduce_max());
         let mut entering = 0;
         loop {
             if link.is_leaf() {
@@ -129,14 +143,10 @@ impl Tracer {
                 }
                 while in_question != 0 {
                     let lane = take_lane(&mut in_question);
-                    let (triangle, index) =
-                        (leaf.triangle(simd, lane, self.frame.origin), leaf.index(lane));
-                    for ray in set_bits::<PACKET_SIZE>(near[lane].into()) {
-                        shots[ray].offer(&rays[ray], triangle, index, &mut goals[ray]);
-                        packet.limits[ray] = shots[ray].limit;
-                    }
+                    let place = Place { words, link, lane, origin: self.frame.origin };
+                    findings.offer::<Q>(place, rays, near[lane]);
                 }
-                limit = i32x16::load_array_ref(simd, &packet.limits).reduce_max();
+                limit = findings.limits.reduce_max();
             } else {
                 let node = words.node(link);
                 let (entered, times) = packet.beam.cull(simd, node, limit);
@@ -159,7 +169,7 @@ impl Tracer {
                 }
                 let lane = entry as usize % LINE_WORDS;
                 let parent = words.node(Link(entry as u32 - lane as u32));
-                entering = packet.rays_entering(simd, parent, lane);
+                entering = packet.rays_entering(parent, lane, findings.limits);
                 if entering != 0 {
                     link = parent.child(lane);
                     break;

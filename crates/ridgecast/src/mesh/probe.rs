@@ -5,11 +5,16 @@
 
 use super::refit::Fit;
 use crate::math::{Ray, Vec3};
+use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, narrow_pair};
 use crate::volume::Aabb;
-use fearless_simd::{Simd, f32x4, f64x2, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x16, f64x2, f64x8, prelude::*};
 
 /// Inverse steps are held below this, which keeps infinity and NaN out of the slab test.
 const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
+
+/// Rounding the origin, padding it, and multiplying it and a plane by the inverse step each lose
+/// half an ulp of it. This is twice as much.
+const RELATIVE_PAD: f32 = 4.0 * f32::EPSILON;
 
 /// An origin more extents away than this moves up to the mesh first, or its pads would be wide.
 const NEAR_EXTENTS: f32 = 16.0;
@@ -82,17 +87,69 @@ impl<S: Simd> Probe<S> {
             (moved, head_start, blur) = move_up(frame, ray)?;
             origin = narrow(simd, moved);
         }
-        let inverse_step =
-            (f32x4::splat(simd, 1.0) / step).min(GREATEST_INVERSE).max(-GREATEST_INVERSE);
-        Some(Self { origin, step, inverse_step, blur, head_start })
+        Some(Self { origin, step, inverse_step: inverse(step), blur, head_start })
     }
 
-    /// Rounding the origin, padding it, and multiplying it and a plane by the inverse step each lose
-    /// half an ulp of it. This is twice as much.
     #[inline(always)]
     pub fn pad(&self) -> f32x4<S> {
-        self.origin.abs().mul_add(4.0 * f32::EPSILON, self.blur)
+        self.origin.abs().mul_add(RELATIVE_PAD, self.blur)
     }
+}
+
+/// The same for two bundles: by axis, and then one ray in each lane.
+pub(super) struct Probes<S: Simd> {
+    pub origins: [f32x16<S>; 3],
+    pub steps: [f32x16<S>; 3],
+    pub inverse_steps: [f32x16<S>; 3],
+    pub blurs: f32x16<S>,
+    pub head_starts: [f64x8<S>; 2],
+}
+
+impl<S: Simd> Probes<S> {
+    /// `bundles` hold the `rays`. `None` if they start far off, and one certainly misses.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        frame: &Frame,
+        bundles: &[Bundle<S>; 2],
+        rays: &[Ray; PACKET_SIZE],
+    ) -> Option<Self> {
+        let [first, second] = bundles;
+        let mut origins =
+            narrow_pair(&first.origin.minus(frame.origin), &second.origin.minus(frame.origin));
+        let (mut blurs, mut head_starts) =
+            (f32x16::splat(simd, frame.drift), [f64x8::splat(simd, 0.0); 2]);
+        if reach(origins).simd_gt(frame.near).any_true() {
+            std::hint::cold_path();
+            for (lane, ray) in rays.iter().enumerate() {
+                let moved;
+                (moved, head_starts[lane / BUNDLE_SIZE][lane % BUNDLE_SIZE], blurs[lane]) =
+                    move_up(frame, ray)?;
+                for (origins, coordinate) in origins.iter_mut().zip(moved.to_array()) {
+                    origins[lane] = coordinate as f32;
+                }
+            }
+        }
+        let steps = narrow_pair(&first.step, &second.step);
+        let inverse_steps = [inverse(steps[0]), inverse(steps[1]), inverse(steps[2])];
+        Some(Self { origins, steps, inverse_steps, blurs, head_starts })
+    }
+
+    #[inline(always)]
+    pub fn pad(&self, axis: usize) -> f32x16<S> {
+        self.origins[axis].abs().mul_add(RELATIVE_PAD, self.blurs)
+    }
+}
+
+/// The greatest magnitude of a coordinate.
+#[inline(always)]
+pub(super) fn reach<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> f32x16<S> {
+    x.abs().max(y.abs()).max(z.abs())
+}
+
+#[inline(always)]
+fn inverse<S: Simd, V: SimdFloat<S, Element = f32>>(step: V) -> V {
+    step.recip().min(GREATEST_INVERSE).max(-GREATEST_INVERSE)
 }
 
 #[inline(always)]

@@ -4,14 +4,16 @@
 //! and Wald, 2013). The ray can meet a triangle only if that has the zero point inside it.
 
 use super::layout::Leaf;
-use super::probe::{Frame, Probe};
-use crate::simd::lanes::by_axis;
+use super::probe::{Frame, Probe, Probes, reach};
 use fearless_simd::{Simd, f32x4, f32x8, f32x16, prelude::*};
 
 /// With E for the mesh's extent and the origin's together, a projected coordinate is off by at most
 /// 11 half-ulps of E. An edge function takes four, each times another coordinate of at most M, and
 /// its own rounding adds 8 half-ulps of E × M. This is a little more than those 52.
 const RELATIVE_TOLERANCE: f32 = 32.0 * f32::EPSILON;
+
+/// A blur moves each of those four coordinates by up to twice itself.
+const BLURS: f32 = 8.0;
 
 /// By whether the step's x is greater than its y, y than z, and z than x: the axes that span the
 /// plane, and the one along which the ray runs most.
@@ -61,7 +63,7 @@ impl Shear {
             slopes: slopes.to_array(),
             crossing: slopes.mul_add(-origin[2], origin).to_array(),
             tolerance: (frame.extent + probe.origin.abs().reduce_max()) * RELATIVE_TOLERANCE
-                + 8.0 * probe.blur,
+                + probe.blur * BLURS,
             case,
         }
     }
@@ -96,17 +98,24 @@ pub(super) struct Shears<S: Simd> {
 }
 
 impl<S: Simd> Shears<S> {
-    /// `None` if their axes differ.
+    /// `None` unless all run most along the axis `along`.
     #[inline(always)]
-    pub fn of<'a>(simd: S, shear: impl Fn(usize) -> &'a Shear) -> Option<Self> {
-        let axes = *shear(0).axes();
-        if (1..16).any(|ray| shear(ray).axes()[2] != axes[2]) {
+    pub fn of(frame: &Frame, probes: &Probes<S>, along: usize) -> Option<Self> {
+        let Probes { origins, steps, inverse_steps, blurs, .. } = probes;
+        let (across, up) = ((along + 1) % 3, (along + 2) % 3);
+        if steps[across].abs().max(steps[up].abs()).simd_gt(steps[along].abs()).any_true() {
             return None;
         }
-        let [slopes @ .., _] = by_axis(simd, |ray| shear(ray).slopes);
-        let [crossing @ .., _] = by_axis(simd, |ray| shear(ray).crossing);
-        let tolerance = f32x16::from_fn(simd, |ray| shear(ray).tolerance);
-        Some(Self { axes, lanes: Lanes { slopes, crossing, tolerance } })
+        let slopes = [steps[across] * inverse_steps[along], steps[up] * inverse_steps[along]];
+        let crossing = [
+            slopes[0].mul_add(-origins[along], origins[across]),
+            slopes[1].mul_add(-origins[along], origins[up]),
+        ];
+        let tolerance = (reach(*origins) + frame.extent) * RELATIVE_TOLERANCE + *blurs * BLURS;
+        Some(Self {
+            axes: [across as u8, up as u8, along as u8],
+            lanes: Lanes { slopes, crossing, tolerance },
+        })
     }
 
     /// One bit for each ray whose line may meet the leaf's triangle in `lane`.

@@ -6,7 +6,7 @@ use super::probe::{Frame, Probe};
 use super::shear::Shear;
 use super::slabs::{LEAST_LIMIT, Slabs};
 use crate::math::Ray;
-use crate::query::slanted::{DISTANCE_SLACK, Slanted};
+use crate::query::slanted::DISTANCE_SLACK;
 use fearless_simd::Simd;
 
 #[derive(Clone, Copy, Default)]
@@ -60,24 +60,14 @@ impl Shot {
             let lane = take_lane(&mut lanes);
             // Keeps the compiler from working out ten row addresses ahead of a loop that runs once.
             let leaf = leaf.with_count(std::hint::black_box(leaf.count));
-            is_shortened |=
-                self.offer(ray, leaf.triangle(simd, lane, frame.origin), leaf.index(lane), goal);
+            if let Some(t) =
+                goal.offer(ray, leaf.triangle(simd, lane, frame.origin), leaf.index(lane))
+            {
+                self.set_limit(t);
+                is_shortened = true;
+            }
         }
         is_shortened
-    }
-
-    /// Says whether the triangle shortened the ray.
-    #[inline(always)]
-    pub fn offer<S: Simd>(
-        &mut self,
-        ray: &Ray,
-        triangle: Slanted<S>,
-        index: u32,
-        goal: &mut impl Goal,
-    ) -> bool {
-        let Some(t) = goal.offer(ray, triangle, index) else { return false };
-        self.set_limit(t);
-        true
     }
 
     /// Rounds up, so that a limit of zero still lets a ray into the boxes that it starts in.

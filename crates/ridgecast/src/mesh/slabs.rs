@@ -9,7 +9,7 @@ use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x4, mask32x8, prelude::*};
 
 /// A time is off by at most four half-ulps of itself. Entries are brought forward by twice what two
 /// times can be off, so they are early against exits and against a rounded limit.
-const HASTE: f32 = 1.0 - 8.0 * f32::EPSILON;
+pub(super) const HASTE: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 /// Of the boxes that a ray starts in, the one that it leaves first is likeliest to hold the nearest
 /// hit. Shifted this far, its exit sorts below every normal float.

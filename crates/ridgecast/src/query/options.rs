@@ -66,9 +66,10 @@ pub struct Masks {
     pub excluded_group: Option<u32>,
 }
 
-impl From<Masks> for QueryOptions<'_> {
-    fn from(Masks { layers, excluded_group }: Masks) -> Self {
-        Self { layers, excluded_group, predicate: None }
+impl Masks {
+    /// The same for the CPU.
+    pub fn options(self) -> QueryOptions<'static> {
+        QueryOptions { layers: self.layers, excluded_group: self.excluded_group, predicate: None }
     }
 }
 

@@ -5,8 +5,9 @@ use super::part::Part;
 use super::triangle::{CERTAIN_EDGE, PLANE_ROUNDING, Place, Strike, Triangle};
 use crate::math::exact::{Difference, determinant, exact_area_vector};
 use crate::math::{Ray, Vec3, greater, lesser};
+use crate::simd::bundle::Bundle;
 use crate::simd::vectors::{cross, load, pair_sums, sums, unload};
-use fearless_simd::{Simd, f64x4, prelude::*};
+use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 
 /// An impact's distance is within 2^-24 of the true one, as a share. A search that has found one
 /// must look this much farther, or the order of its visits could decide between near ties.
@@ -23,22 +24,49 @@ pub(crate) struct Slanted<S: Simd> {
     pub corners: [f64x4<S>; 3],
 }
 
-/// A strike with all that its hit is made from. Only the nearest needs that work.
+/// What a triangle's hits have in common.
 #[derive(Clone, Copy)]
-pub(crate) struct Impact {
-    pub strike: Strike,
+pub(crate) struct Face {
     first_corner: [f64; 4],
     /// From there to the second and the third.
     edges: [[f64; 4]; 2],
-    /// The shares of those two corners.
-    weights: [f64; 2],
     /// Twice the area long.
     normal: [f64; 4],
     /// At least the length of every edge.
     size: f64,
 }
 
+/// A strike with all that its hit is made from. Only the nearest needs that work.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact {
+    pub strike: Strike,
+    face: Face,
+    /// The shares of the second and the third corner.
+    weights: [f64; 2],
+}
+
+/// What plain f64 arithmetic can tell of a bundle. A ray that has neither of its bits set misses.
+pub(crate) struct Glances<S: Simd> {
+    pub hits: u32,
+    pub doubts: u32,
+    pub t: f64x8<S>,
+    pub weights: [f64x8<S>; 2],
+}
+
 impl<S: Simd> Slanted<S> {
+    #[inline(always)]
+    pub(crate) fn face(&self) -> Face {
+        let [a, b, c] = self.corners;
+        let (to_b, to_c) = (b - a, c - a);
+        let spans = unload(to_b.abs() + to_c.abs());
+        Face {
+            first_corner: (self.origin + a).to_array(),
+            edges: [to_b.to_array(), to_c.to_array()],
+            normal: cross(to_b, to_c).to_array(),
+            size: spans.x + spans.y + spans.z,
+        }
+    }
+
     /// Calls `take` if the ray meets the triangle within `limit` metres.
     #[inline(always)]
     pub(crate) fn on_impact<R>(
@@ -68,11 +96,8 @@ impl<S: Simd> Slanted<S> {
             let [_, t, second, third] = (terms / whole).to_array();
             let impact = Impact {
                 strike: Strike::new(ray, t, -products[0], Place::Inside),
-                first_corner: first_corner.to_array(),
-                edges: [to_b.to_array(), to_c.to_array()],
+                face: Face { size, ..self.face() },
                 weights: [second, third],
-                normal: normal.to_array(),
-                size,
             };
             return if impact.strike.distance <= limit { take(&impact) } else { None };
         } else if whole > certain && (ahead < -plane_doubt) | (inside < -certain) {
@@ -116,11 +141,13 @@ impl Triangle {
         let (whole, lanes) = (weights.iter().sum::<f64>(), |Vec3 { x, y, z }| [x, y, z, 0.0]);
         Some(Impact {
             strike,
-            first_corner: lanes(a),
-            edges: [lanes(b - a), lanes(c - a)],
+            face: Face {
+                first_corner: lanes(a),
+                edges: [lanes(b - a), lanes(c - a)],
+                normal: lanes(exact_area_vector(self.0)),
+                size,
+            },
             weights: [weights[1] / whole, weights[2] / whole],
-            normal: lanes(exact_area_vector(self.0)),
-            size,
         })
     }
 }
@@ -128,27 +155,62 @@ impl Triangle {
 impl Impact {
     #[inline(always)]
     pub(crate) fn hit<S: Simd>(&self, simd: S, part: Part) -> Hit {
+        self.face.hit(simd, self.strike.distance, self.weights, self.face.unit_normal(simd), part)
+    }
+}
+
+impl Face {
+    /// The plain part of [`Slanted::on_impact`], with its bits in each lane.
+    #[inline(always)]
+    pub(crate) fn glance<S: Simd>(&self, rays: &Bundle<S>) -> Glances<S> {
+        let vector = |[x, y, z, _]: [f64; 4]| Vec3::new(x, y, z);
+        let (from_a, normal) = (rays.origin.minus(vector(self.first_corner)), vector(self.normal));
+        let (moment, facing) = (from_a.cross(&rays.step), rays.step.dot(normal));
+        let sign = f64x8::splat(facing.simd, 1.0).copysign(facing);
+        let (whole, ahead) = (facing * sign, from_a.dot(-normal) * sign);
+        let second = moment.dot(-vector(self.edges[1])) * sign;
+        let third = moment.dot(vector(self.edges[0])) * sign;
+        let inside = second.min(third).min(whole - second - third);
+
+        let scale = (from_a.sum_of_magnitudes() + self.size) * self.size;
+        let (certain, plane_doubt) = (scale * CERTAIN_EDGE, scale * (self.size * PLANE_ROUNDING));
+        let hits = inside.simd_gt(certain) & ahead.simd_gt(plane_doubt * CLEAR_OF_PLANE);
+        let misses =
+            whole.simd_gt(certain) & (ahead.simd_lt(-plane_doubt) | inside.simd_lt(-certain));
+        Glances {
+            hits: hits.to_bitmask() as u32,
+            doubts: !(hits | misses).to_bitmask() as u32,
+            t: ahead / whole,
+            weights: [second / whole, third / whole],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn unit_normal<S: Simd>(&self, simd: S) -> Vec3 {
+        // Adding zero turns -0 into 0.
+        let normal = f64x4::load_array(simd, self.normal) + 0.0;
+        let squares = unload(normal * normal);
+        unload(normal / (squares.x + squares.y + squares.z).sqrt())
+    }
+
+    #[inline(always)]
+    pub(crate) fn hit<S: Simd>(
+        &self,
+        simd: S,
+        distance: f64,
+        weights: [f64; 2],
+        unit_normal: Vec3,
+        part: Part,
+    ) -> Hit {
         /// The thinner a triangle, the wider the band in which the side of its plane is in doubt.
         /// This spares rays spawned from one of up to about 3,000 to 1 the exact test, and starts
         /// them a billionth of its size away.
         const THINNESS: f64 = (1 << 16) as f64;
         let (to_b, to_c) =
             (f64x4::load_array(simd, self.edges[0]), f64x4::load_array(simd, self.edges[1]));
-        let offset = to_b * self.weights[0] + to_c * self.weights[1];
+        let offset = to_b * weights[0] + to_c * weights[1];
         let point = unload(f64x4::load_array(simd, self.first_corner) + offset);
         let inward = unload((to_b + to_c) * (1.0 / 3.0) - offset);
-        // Adding zero turns -0 into 0.
-        let normal = f64x4::load_array(simd, self.normal) + 0.0;
-        let squares = unload(normal * normal);
-        let normal = unload(normal / (squares.x + squares.y + squares.z).sqrt());
-        Hit::new(
-            self.strike.distance,
-            point,
-            normal,
-            part,
-            self.weights,
-            inward,
-            self.size * THINNESS,
-        )
+        Hit::new(distance, point, unit_normal, part, weights, inward, self.size * THINNESS)
     }
 }

@@ -5,7 +5,7 @@ use super::store::Scene;
 use crate::collide::members_intersect;
 use crate::convex::Placed;
 use crate::dynamic::Proxy;
-use crate::memory::prefetch_whole;
+use crate::memory::prefetch_run;
 use crate::parallel::for_each_chunk;
 use crate::query::{ConvexPair, InstanceId, Manifold, Part, QueryOptions};
 use std::ops::Range;
@@ -126,7 +126,7 @@ impl Scene {
             for (place, &key) in keys.iter().enumerate().take(PAIRS_PER_TASK) {
                 // The first instances come in order, and the second ones from all over.
                 if let Some(&later) = keys.get(place + FETCH_AHEAD) {
-                    prefetch_whole(&self.records, later as u32 as usize);
+                    prefetch_run(&self.records, later as u32 as usize, 1);
                     self.instance_handles.fetch(later as u32 as usize);
                 }
                 self.collide_pair(

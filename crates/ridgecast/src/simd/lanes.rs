@@ -23,19 +23,6 @@ pub(crate) fn permuted<S: Simd>(vector: f32x8<S>, sources: &[u32; 8]) -> f32x8<S
     vector.swizzle_dyn(bytes.bitcast::<u8x32<S>>())
 }
 
-/// From sixteen vectors to their x, y and z, one vector per lane.
-#[inline(always)]
-pub(crate) fn by_axis<S: Simd>(simd: S, vector: impl Fn(usize) -> [f32; 4]) -> [f32x16<S>; 3] {
-    let mut fours = [f32x16::splat(simd, 0.0); 4];
-    for (four, first) in fours.iter_mut().zip([0, 4, 8, 12]) {
-        let low = f32x4::load_array(simd, vector(first)).combine(vector(first + 1));
-        *four = low.combine(f32x4::load_array(simd, vector(first + 2)).combine(vector(first + 3)));
-    }
-    let (first, second) = (fours[0].deinterleave(fours[1]), fours[2].deinterleave(fours[3]));
-    let (x, z) = first.0.deinterleave(second.0);
-    [x, first.1.unzip_low(second.1), z]
-}
-
 /// The range of some vectors.
 #[derive(Clone, Copy)]
 pub(crate) struct Interval<S: Simd> {
@@ -44,14 +31,10 @@ pub(crate) struct Interval<S: Simd> {
 }
 
 impl<S: Simd> Interval<S> {
+    /// From the least lane of each of `lows` to the greatest of `highs`, which go by axis.
     #[inline(always)]
-    pub fn empty(simd: S) -> Self {
-        Self { low: f32x4::splat(simd, f32::INFINITY), high: f32x4::splat(simd, f32::NEG_INFINITY) }
-    }
-
-    #[inline(always)]
-    pub fn include(&mut self, low: f32x4<S>, high: f32x4<S>) {
-        (self.low, self.high) = (self.low.min(low), self.high.max(high));
+    pub fn of_lanes(lows: [f32x16<S>; 3], highs: [f32x16<S>; 3]) -> Self {
+        Self { low: least_lanes(lows), high: -least_lanes([-highs[0], -highs[1], -highs[2]]) }
     }
 
     /// The low end and the high one, but the other way round along the axes in `backward`.
@@ -59,6 +42,18 @@ impl<S: Simd> Interval<S> {
     pub fn ends(&self, backward: mask32x4<S>) -> [f32x4<S>; 2] {
         [backward.select(self.high, self.low), backward.select(self.low, self.high)]
     }
+}
+
+/// The least lane of each vector, with that of the last one twice.
+#[inline(always)]
+fn least_lanes<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> f32x4<S> {
+    let (xy, zz) = (x.deinterleave(y), z.deinterleave(z));
+    let quarters = xy.0.min(xy.1).deinterleave(zz.0.min(zz.1));
+    let halves = quarters.0.min(quarters.1).split();
+    let pairs = halves.0.deinterleave(halves.1);
+    let pairs = pairs.0.min(pairs.1).split();
+    let last = pairs.0.deinterleave(pairs.1);
+    last.0.min(last.1)
 }
 
 /// The places of the set bits among the lowest `BITS`.

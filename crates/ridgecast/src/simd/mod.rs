@@ -3,6 +3,7 @@
 //! A kernel and everything that it calls with vectors must be `#[inline(always)]`: only code
 //! inlined into [`dispatch!`] is compiled for the chosen instruction set.
 
+pub(crate) mod bundle;
 pub(crate) mod lanes;
 pub(crate) mod vectors;
 

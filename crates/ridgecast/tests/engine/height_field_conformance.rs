@@ -158,3 +158,17 @@ fn both_ways_through_a_large_tree_agree() {
         }
     }
 }
+
+#[test]
+fn packets_give_the_bits_of_lone_rays() {
+    let mut random = Random::new(1);
+    let heights = Terrain::new(Recipe::new(1)).unwrap().heights([90, 70]).unwrap();
+    let far_out =
+        HeightField::new(heights, [90, 70], Lattice::new([5e5, -4e6], [9.7, 21.0])).unwrap();
+    for field in [far_out, stepped_field(2, [60, 41], 0.02)] {
+        let rays = testkit::rays::bundled(&triangles_of(&field), &mut random, 400);
+        let rebuilt =
+            || HeightField::new(field.heights().to_vec(), field.region(), field.lattice()).unwrap();
+        assert!(agreed_answers(rebuilt, &rays).nearest.iter().flatten().count() > rays.len() / 3);
+    }
+}

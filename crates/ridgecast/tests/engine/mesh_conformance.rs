@@ -139,3 +139,18 @@ prop_assert!(flips_some || 2 * exits == kinds.len() + 1, "{kinds:?} toward {targ
         }
     }
 }
+
+/// Every triangle is there twice, so every hit is a tie.
+#[test]
+fn packets_give_the_bits_of_lone_rays() {
+    for (seed, centre) in [(1, Vec3::ZERO), (2, Vec3::new(5e5, 4e6, 100.0))] {
+        let mut random = Random::new(seed);
+        let (vertices, triangles) = lumpy_ball(&mut random, 8);
+        let vertices: Vec<_> = vertices.iter().map(|&vertex| vertex + centre).collect();
+        let build = || Mesh::new(&vertices, &triangles.repeat(2)).unwrap();
+        let rays = rays::bundled(&Soup::numbered(build().triangles()), &mut random, 400);
+        let hits: Vec<_> = agreed_answers(build, &rays).nearest.into_iter().flatten().collect();
+        assert!(hits.len() > rays.len() / 3);
+        assert!(hits.iter().all(|hit| hit.part.triangle() < Some(triangles.len())));
+    }
+}
