@@ -34,7 +34,7 @@ pub(super) struct Sweep {
     column: i32,
     /// 1 or -1.
     column_step: i32,
-    last_column: i32,
+    last_step: i32,
     /// The least and the greatest row of the whole ray.
     rows: [i32; 2],
     /// 1 or -1, even where `across_step` is cut to zero.
@@ -108,7 +108,7 @@ impl Sweep {
             column: first[AXIS],
             column_step: sign(AXIS),
             row_step: sign(1 - AXIS),
-            last_column: last[AXIS],
+            last_step: (last - first).abs()[AXIS],
             rows: [first.min(last)[1 - AXIS], first.max(last)[1 - AXIS]],
             across: ticks[0] - LOST_TICKS,
             across_step: ticks[1],
@@ -122,50 +122,63 @@ impl Sweep {
     /// Calls `visit` with the nodes in the ray's own order, until it breaks.
     #[inline(always)]
     pub fn for_each_node(
-        mut self,
+        self,
         skyline: &Skyline,
         mut visit: impl FnMut(Index) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (ranges, stride) = skyline.columns(self.along_y);
-        let (mut column_start, start_step) = (self.column * stride + 1, self.column_step * stride);
-        // A ray at 45° may clip a third node, which the quick test knows nothing of.
-        let quick_ranges = if self.across_spread >> TICK_BITS == 0 { ranges } else { &[] };
+        let mut step = 0;
         loop {
-            loop {
-                let at = (column_start + (self.across >> TICK_BITS)) as u32 as usize;
-                let Some(&[[_, one], [_, other]]) = quick_ranges.get(at..at + 2) else { break };
-                if greater(one, other) >= self.height {
-                    break;
-                }
-                if self.column == self.last_column {
-                    return Continue(());
-                }
-                self.advance();
-                column_start += start_step;
+            step = self.skip_clear_columns(ranges, stride, step);
+            if step > self.last_step {
+                return Continue(());
             }
-            let least_row = (self.across >> TICK_BITS).max(self.rows[0]);
-            let greatest_row = ((self.across + self.across_spread) >> TICK_BITS).min(self.rows[1]);
+            let (column, across, height) = self.after(step);
+            let least_row = (across >> TICK_BITS).max(self.rows[0]);
+            let greatest_row = ((across + self.across_spread) >> TICK_BITS).min(self.rows[1]);
             let mut row = if self.row_step < 0 { greatest_row } else { least_row };
             for _ in least_row..greatest_row + 1 {
-                let [low, high] = ranges[(column_start + row) as u32 as usize];
-                if high >= self.height && low <= self.height + self.height_spread {
-                    let [x, y] = if self.along_y { [row, self.column] } else { [self.column, row] };
+                let [low, high] = ranges[(column * stride + 1 + row) as u32 as usize];
+                if high >= height && low <= height + self.height_spread {
+                    let [x, y] = if self.along_y { [row, column] } else { [column, row] };
                     visit(Index::new(x as u32 as usize, y as u32 as usize))?;
                 }
                 row += self.row_step;
             }
-            if self.column == self.last_column {
-                return Continue(());
-            }
-            self.advance();
-            column_start += start_step;
+            step += 1;
         }
     }
 
+    /// The first step from `step` on at which the ray may not be above the ground. What this loop
+    /// changes ends with it, and so stays in registers.
     #[inline(always)]
-    fn advance(&mut self) {
-        self.column += self.column_step;
-        self.across += self.across_step;
-        self.height += self.height_step;
+    fn skip_clear_columns(&self, ranges: &[[f32; 2]], stride: i32, mut step: i32) -> i32 {
+        // A ray at 45° may clip a third node, which this test knows nothing of.
+        if self.across_spread >> TICK_BITS != 0 {
+            return step;
+        }
+        let (column, across, mut height) = self.after(step);
+        let in_ticks = |nodes: i32, ticks: i32| (i64::from(nodes) << TICK_BITS) + i64::from(ticks);
+        let mut place = in_ticks(column * stride + 1, across);
+        let place_step = in_ticks(self.column_step * stride, self.across_step);
+        while step <= self.last_step {
+            let at = (place >> TICK_BITS) as u32 as usize;
+            match ranges.get(at..at + 2) {
+                Some(&[[_, one], [_, other]]) if greater(one, other) < height => {}
+                _ => break,
+            }
+            (step, place, height) = (step + 1, place + place_step, height + self.height_step);
+        }
+        step
+    }
+
+    /// The column, and the ray's least position across it and lowest point in it.
+    #[inline(always)]
+    fn after(&self, steps: i32) -> (i32, i32, f32) {
+        (
+            self.column + self.column_step * steps,
+            self.across + self.across_step * steps,
+            self.height + self.height_step * steps as f32,
+        )
     }
 }
