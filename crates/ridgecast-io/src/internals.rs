@@ -6,6 +6,7 @@ pub use crate::mesh::is_mesh_file;
 pub use crate::picture::{PixelFormat, encode_png, write_png};
 pub use crate::position_tables::{read_observer_table, read_pair_table, read_pose_table};
 pub use crate::recipe::in_memory::{guide_of, keys_of, recipe_of_keys};
+pub use crate::recipe::name_edits;
 pub use crate::scene::is_scene_file;
 
 use crate::geo::{Crs, Frame};

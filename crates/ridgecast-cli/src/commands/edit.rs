@@ -6,6 +6,7 @@ use crate::files::{is_recipe, read_map};
 use crate::reading::MapFlags;
 use crate::values;
 use ridgecast::Region;
+use ridgecast_io::internals::name_edits;
 use ridgecast_io::{RecipeFile, write_edits};
 use std::path::PathBuf;
 
@@ -18,7 +19,7 @@ use std::path::PathBuf;
 Example:
   ridgecast edit world.toml crater:500,500,120,60 flatten:900,400,50,1200,80")]
 pub struct Edit {
-    /// A recipe (.toml). If it names no edits yet, it is saved again to name NAME.edits
+    /// A recipe (.toml). If it names no edits yet, it gets a line that names NAME.edits
     recipe: PathBuf,
     /// Applied in order; if one fails, none is saved
     #[arg(required = true, value_parser = Step::parse)]
@@ -89,7 +90,7 @@ impl Edit {
                 self.recipe.display()
             )));
         }
-        let mut file = RecipeFile::read(&self.recipe)?;
+        let file = RecipeFile::read(&self.recipe)?;
         let (is_named, path) = (
             file.edits.is_some(),
             file.edits.clone().unwrap_or(self.recipe.with_extension("edits")),
@@ -114,8 +115,7 @@ impl Edit {
         }
         write_edits(&path, &terrain)?;
         if !is_named {
-            file.edits = Some(path.clone());
-            file.write(&self.recipe).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+            name_edits(&self.recipe, &path).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
         }
         note(format!("wrote {}", path.display()));
         Ok(())

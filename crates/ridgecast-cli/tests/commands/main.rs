@@ -395,6 +395,17 @@ fn a_recipe_is_endless_and_carries_its_edits() {
 }
 
 #[test]
+fn the_first_edit_keeps_a_recipe_as_it_was_written() {
+    let folder = Folder::new();
+    let (head, body) = ("# Level one\r\n\r\n", "version = 1 # keep\r\n[erosion]\r\ngullies = 0.8");
+    folder.write("bob's.toml", &format!("{head}{body}"));
+    folder.run("edit bob's.toml hole:0,0,30");
+    folder.run("edit bob's.toml hole:500,0,30");
+    let expected = format!("{head}edits = \"bob's.edits\"\r\n{body}");
+    assert_eq!(String::from_utf8(folder.read("bob's.toml")).unwrap(), expected);
+}
+
+#[test]
 fn a_guide_keeps_its_heights_and_its_place() {
     let folder = Folder::new();
     folder.write("ridge.asc", &RIDGE.replace("xllcenter 0", "xllcenter 100"));

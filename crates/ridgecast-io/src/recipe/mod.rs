@@ -11,6 +11,7 @@ pub use guide::GuideFile;
 
 use crate::atomic::write_whole;
 use crate::error::{Fault, FileError};
+use crate::links;
 use crate::text::{decode, parse_versioned};
 use crate::{Heights, ReadOptions, WriteOptions, write_heights};
 use document::{Document, VERSION};
@@ -129,6 +130,23 @@ impl RecipeFile {
         Terrain::new(self.recipe.clone())?;
         self.window.map_or(Ok(()), |window| window.sample_count().map(drop))
     }
+}
+
+/// Adds the key `edits` to a recipe that has none. The rest of its text stays as its author wrote it.
+pub fn name_edits(recipe: &Path, edits: &Path) -> Result<(), FileError> {
+    let with_key = || {
+        let bytes = std::fs::read(recipe)?;
+        let ending = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
+        let mut text = decode(bytes)?;
+        let name = toml::Value::from(links::name_from(folder_of(recipe), edits)?);
+        // Only before the first statement is a line sure to be outside every table and value.
+        let is_remark = |line: &&str| matches!(line.trim().chars().next(), None | Some('#'));
+        let place = text.split_inclusive('\n').take_while(is_remark).map(str::len).sum();
+        text.insert_str(place, &format!("edits = {name}\n"));
+        Ok(text.replace('\n', ending))
+    };
+    let text = with_key().map_err(|fault: Fault| fault.in_file(recipe))?;
+    write_whole(recipe, |out| out.write_all(text.as_bytes()))
 }
 
 /// A file beside a recipe may be somebody's only copy, unless that recipe names it.
