@@ -164,7 +164,9 @@ fn along_edges(first: &Outline, second: &Outline, normal: Vec3, spots: &mut Spot
             true => [edge(one.1, two.1), [id; 2]],
             false => [[if share < 0.0 { one.1 } else { two.1 }; 2], edge(start.1, end.1)],
         };
-        let on_second = start.0 + (end.0 - start.0) * ((kept * squared - offset) / along);
+        // For a segment that points along the normal, this share is all rounding.
+        let on_other = ((kept * squared - offset) / along).clamp(0.0, 1.0);
+        let on_second = start.0 + (end.0 - start.0) * on_other;
         let distance = (on_second - (one.0 + (two.0 - one.0) * kept)).dot(normal);
         spots.push(Spot { on_second, distance, features });
     }

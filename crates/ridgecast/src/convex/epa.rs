@@ -6,10 +6,10 @@
 
 use super::body::Core;
 use super::gap::Gap;
-use super::gjk::Search;
+use super::gjk::{self, Search, WarmStart};
 use super::polytope::Polytope;
 use super::simplex::{Cores, Vertex};
-use crate::math::Vec3;
+use crate::math::{Vec3, greater};
 use arrayvec::ArrayVec;
 
 /// The search ends once its bounds are this share of the coordinates apart. Vertices that lie very
@@ -23,6 +23,15 @@ struct WayOut<'a> {
     cores: Cores<'a>,
     depth: f64,
     normal: Vec3,
+    /// Of the coordinates that were seen.
+    magnitude: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Converged,
+    Full,
+    Torn,
 }
 
 impl WayOut<'_> {
@@ -30,77 +39,91 @@ impl WayOut<'_> {
     fn consider(&mut self, normal: Vec3) -> Vertex {
         let vertex = self.cores.support(normal);
         let reach = vertex.at.dot(normal);
+        self.magnitude = greater(self.magnitude, vertex.magnitude());
         if reach < self.depth {
             (self.depth, self.normal) = (reach, normal);
         }
         vertex
     }
 
-    /// Says whether the polytope stayed whole. It need not start around the origin.
+    /// The polytope need not start around the origin.
     #[inline(always)]
-    fn expand(&mut self, polytope: &mut Polytope, mut corners: Corners, tolerance: f64) -> bool {
+    fn expand(&mut self, polytope: &mut Polytope, mut corners: Corners, share: f64) -> Ending {
         while !corners.is_full() {
             let normal = sideways(&corners);
             let ahead = self.consider(normal);
-            let has_room = (ahead.at - corners[0].at).dot(normal) > tolerance;
+            let has_room = (ahead.at - corners[0].at).dot(normal) > share * self.magnitude;
             corners.push(if has_room { ahead } else { self.consider(-normal) });
-            if self.depth <= tolerance {
-                return true;
+            if self.depth <= share * self.magnitude {
+                return Ending::Converged;
             }
         }
         let mut is_whole = polytope.reset(&corners);
         while is_whole && let Some((face, normal, distance)) = polytope.nearest() {
             let vertex = self.consider(normal);
-            if self.depth - distance <= tolerance || polytope.is_full() {
-                return true;
+            let tolerance = share * self.magnitude;
+            if self.depth - distance <= tolerance {
+                return Ending::Converged;
+            } else if polytope.is_full() {
+                return Ending::Full;
             }
             is_whole = polytope.expand(face, vertex, tolerance / 4.0);
         }
-        false
+        Ending::Torn
     }
 
-    /// Around a shared axis every way out is nearly as short, and no polytope has faces enough to tell.
-    fn square_to_cylinder(&mut self, cylinder: &Core<'_>, other: &Core<'_>) {
-        let Core::Cylinder { pose, .. } = cylinder else { return };
-        let (axis, apart) = (
-            pose.axes[2],
-            self.cores.second.centre() + self.cores.shift - self.cores.first.centre(),
-        );
-        let other_axis = match other {
-            Core::Segment([start, end]) => *end - *start,
-            Core::Cylinder { pose, .. } => pose.axes[2],
-            _ => Vec3::ZERO,
-        };
-        for sideways in [axis.cross(self.normal), axis.cross(apart), other_axis, -other_axis] {
-            if let Some(normal) = sideways.cross(axis).unit() {
+    /// Near a cylinder's axis every way out is nearly as short, and no polytope has faces enough to
+    /// tell. Through the wall, the best is that which leads away from the axis alone.
+    fn consider_caps_and_walls(&mut self) {
+        let cores = self.cores;
+        for (is_first, core) in [(true, cores.first), (false, cores.second)] {
+            let Core::Cylinder { pose, .. } = core else { continue };
+            let half = pose.axes[2] * 2.0 * self.magnitude;
+            let axis = &Core::Segment([pose.translation - half, pose.translation + half]);
+            let thinned = if is_first {
+                Cores { first: axis, ..cores }
+            } else {
+                Cores { second: axis, ..cores }
+            };
+            let wall = thinned.gap(f64::INFINITY, &mut WarmStart::default()).map(|gap| gap.normal);
+            for normal in [pose.axes[2], -pose.axes[2]].into_iter().chain(wall) {
                 self.consider(normal);
             }
         }
+    }
+
+    /// The first core's point at which the two touch, once the second has taken this way.
+    fn last_touch(&self) -> Vec3 {
+        let parted = Cores { shift: self.cores.shift + self.normal * self.depth, ..self.cores };
+        gjk::search(parted, &WarmStart::default(), f64::INFINITY, 0.0).simplex.on_first()
     }
 }
 
 #[inline(never)]
 pub(super) fn penetration(cores: Cores<'_>, search: &Search) -> Gap {
-    let (mut way, mut polytope) =
-        (WayOut { cores, depth: f64::INFINITY, normal: Vec3::Z }, Polytope::new());
+    let mut way =
+        WayOut { cores, depth: f64::INFINITY, normal: Vec3::Z, magnitude: search.magnitude };
+    let (mut polytope, mut is_exact) = (Polytope::new(), true);
     let mut corners: Corners = search.simplex.vertices().iter().copied().collect();
-    for tolerance in TOLERANCES {
-        if way.expand(&mut polytope, corners.take(), tolerance * search.magnitude) {
+    for share in TOLERANCES {
+        let ending = way.expand(&mut polytope, corners.take(), share);
+        is_exact &= ending == Ending::Converged;
+        if ending != Ending::Torn {
             break;
         }
         corners.push(way.consider(way.normal));
     }
-    way.square_to_cylinder(cores.first, cores.second);
-    way.square_to_cylinder(cores.second, cores.first);
-    // An unfinished polytope leaves the point short of the first core's surface.
-    let WayOut { depth, normal, .. } = way;
-    let within = polytope.on_first(normal).filter(|_| depth > TOLERANCES[0] * search.magnitude);
-    let within = within.unwrap_or_else(|| search.simplex.on_first());
-    Gap::exact(
-        -depth.max(0.0),
-        normal,
-        within + normal * (cores.first.reach(normal) - within.dot(normal)),
-    )
+    if !is_exact {
+        way.consider_caps_and_walls();
+    }
+    let WayOut { depth, normal, magnitude, .. } = way;
+    let within = match depth > TOLERANCES[0] * magnitude {
+        true => polytope.on_first(normal).filter(|_| is_exact).unwrap_or_else(|| way.last_touch()),
+        false => search.simplex.on_first(),
+    };
+    // Rounding leaves the point short of the first core's surface.
+    let on_first = within + normal * (cores.first.reach(normal) - within.dot(normal));
+    Gap::exact(-depth.max(0.0), normal, on_first)
 }
 
 /// A unit vector at right angles to a point, segment or triangle.

@@ -79,7 +79,21 @@ impl Simplex {
         for (vertex, weight) in self.vertices().iter().zip(self.weights) {
             (offset, whole) = (offset + (vertex.on_first - base) * weight, whole + weight);
         }
-        base + offset / whole
+        let point = base + offset / whole;
+        if self.count == 4 { point + self.correction(whole) } else { point }
+    }
+
+    /// Rounding spoils the weights of a thin tetrahedron, so this solves again for what they miss.
+    fn correction(&self, whole: f64) -> Vec3 {
+        let [others @ .., last] = &self.vertices;
+        let weighted = self.vertices.iter().zip(self.weights);
+        let miss = weighted.fold(Vec3::ZERO, |sum, (vertex, weight)| sum + vertex.at * weight);
+        let [a, b, c] = others.map(|other| other.at - last.at);
+        let step = miss / -(whole * b.cross(c).dot(a));
+        let normals = [b.cross(c), c.cross(a), a.cross(b)].into_iter().zip(others);
+        normals.fold(Vec3::ZERO, |sum, (normal, other)| {
+            sum + (other.on_first - last.on_first) * normal.dot(step)
+        })
     }
 
     /// Adds a vertex if that brings the squared distance below `to_beat`, drops those that the new

@@ -76,7 +76,9 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
     check((manifold.normal.length() - 1.0).abs() < 1e-12, "the normal is not of length 1");
     for contact in manifold.contacts() {
         // Two edges count as side by side while they are up to 2% of their length askew.
-        let may_be_askew = manifold.contacts().len() < 4 && contact.depth < -ours;
+        let may_be_askew = matches!(manifold.contacts().len(), 2 | 3);
+        // Triangles of a hull count as one face while their normals are up to 1e-5 apart.
+        let slack = if manifold.contacts().len() > 1 { slack.max(2e-6 * scale) } else { slack };
         check(
             hold(contact.points, if may_be_askew { 0.05 * scale } else { 10.0 * slack }),
             "a contact is outside",
@@ -181,6 +183,23 @@ proptest! {
         let toward = (eye - nearest.point).normalize();
         let reach = points.iter().map(|point| point.dot(toward)).fold(f64::MIN, f64::max);
         prop_assert!((reach - nearest.point.dot(toward)).abs() < 1e-7);
+    }
+}
+
+/// Each of these comes up about once in 100,000 pairs.
+#[test]
+fn rare_pairs_match_the_oracle() {
+    for (what, seed) in [
+        ("the first support point is zero", 17832554921757556686),
+        ("near a cylinder's axis", 15481954459567748859),
+        ("near a cylinder's axis", 9508846683866765900),
+        ("an unfinished polytope", 3185498400878552394),
+        ("an unfinished polytope", 10059672524466095031),
+        ("a thin tetrahedron", 15322715051744618743),
+        ("a segment along the normal", 4214190536577935306),
+    ] {
+        println!("{what}");
+        check_gap(seed, &mut ConvexPair::default());
     }
 }
 
