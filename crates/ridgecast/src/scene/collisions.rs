@@ -95,17 +95,17 @@ impl Collisions {
 /// The pairs of one sorted list that the other lacks.
 fn list_missing(
     pairs: &[[InstanceId; 2]],
-    others: &[[InstanceId; 2]],
+    mut others: &[[InstanceId; 2]],
     missing: &mut Vec<[InstanceId; 2]>,
 ) {
-    let mut others = others.iter().peekable();
     missing.clear();
     missing.extend(pairs.iter().filter(|&pair| {
-        while others
-            .next_if(|other| other.map(InstanceId::index) < pair.map(InstanceId::index))
-            .is_some()
-        {}
-        others.peek() != Some(&pair)
+        while let [other, rest @ ..] = others
+            && other.map(InstanceId::index) < pair.map(InstanceId::index)
+        {
+            others = rest;
+        }
+        others.first() != Some(pair)
     }));
 }
 
