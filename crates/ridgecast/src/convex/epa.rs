@@ -85,6 +85,7 @@ impl WayOut<'_> {
             } else {
                 Cores { second: axis, ..cores }
             };
+            // This may come back here, but with one cylinder fewer.
             let wall = thinned.gap(f64::INFINITY, &mut WarmStart::default()).map(|gap| gap.normal);
             for normal in [pose.axes[2], -pose.axes[2]].into_iter().chain(wall) {
                 self.consider(normal);
@@ -118,7 +119,8 @@ pub(super) fn penetration(cores: Cores<'_>, search: &Search) -> Gap {
     }
     let WayOut { depth, normal, magnitude, .. } = way;
     let within = match depth > TOLERANCES[0] * magnitude {
-        true => polytope.on_first(normal).filter(|_| is_exact).unwrap_or_else(|| way.last_touch()),
+        true if is_exact => polytope.on_first(normal).unwrap_or_else(|| way.last_touch()),
+        true => way.last_touch(),
         false => search.simplex.on_first(),
     };
     // Rounding leaves the point short of the first core's surface.
