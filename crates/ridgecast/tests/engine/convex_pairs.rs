@@ -186,7 +186,7 @@ proptest! {
     }
 }
 
-/// Each of these comes up about once in 100,000 pairs.
+/// Each kind comes up a few times in a million pairs at most, so the random test would miss it.
 #[test]
 fn rare_pairs_match_the_oracle() {
     for (what, seed) in [
