@@ -1,7 +1,7 @@
 //! Digests that must not depend on the processor, its instruction set or the threads.
 
 use crate::Failure;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
     Collisions, Convex, Device, Edit, Geometry, Instance, Landscape, Mesh, Pose, Quality, Ray,
     Recipe, Region, Scene, Style, Terrain, Vec3,

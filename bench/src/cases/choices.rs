@@ -6,7 +6,7 @@ use crate::report::{Report, Unit};
 use crate::scenes::meshes::Model;
 use crate::scenes::rays::{RayKind, Stage};
 use crate::timing::{cpu_seconds, race};
-use ridgecast::internals::BinaryMesh;
+use ridgecast::internals::testing::BinaryMesh;
 use ridgecast::{
     Aabb, Builder, Bvh, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Quality, Ray, Sphere, Volume,
 };

@@ -4,7 +4,7 @@ use crate::Failure;
 use crate::native_peers::NativePeers;
 use crate::report::{Report, Unit};
 use crate::timing::{cpu_seconds, race};
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Landscape, Recipe, Style, Terrain};
 use testkit::Random;
 

@@ -4,7 +4,7 @@ use crate::console::warn;
 use crate::failure::Failure;
 use crate::values;
 use clap::{Args, ValueEnum};
-use ridgecast::internals::BinaryMesh;
+use ridgecast::internals::testing::BinaryMesh;
 use ridgecast::{
     Aabb, Builder, Bvh, BvhOptions, Dop14, Dop18, Dop26, Error, Geometry, Mesh, Obb, Quality,
     Sphere, TreeStatistics,

@@ -5,10 +5,10 @@ use crate::heap::{Heap, Quad};
 use crate::layout::field::Pyramid;
 use crate::layout::record::Form;
 use crate::layout::tree;
-use ridgecast::internals::{
-    Dimensions, Kind, Revision, device_error, dimensions, edits_since, field_revision,
-    mesh_revision,
+use ridgecast::internals::backend::{
+    Kind, Revision, device_error, edits_since, field_revision, mesh_revision,
 };
+use ridgecast::internals::state::{Dimensions, dimensions};
 use ridgecast::{Error, HeightField, Region, Vec3};
 use std::collections::HashMap;
 

@@ -3,7 +3,7 @@
 use crate::shader::Variant;
 use pollster::block_on;
 use ridgecast::Error;
-use ridgecast::internals::device_error;
+use ridgecast::internals::backend::device_error;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use ridgecast::Error;
-use ridgecast::internals::device_error;
+use ridgecast::internals::backend::device_error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use wgpu::BufferUsages;

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::lane::{Job, Lane};
 use crate::shader::Question;
 use crate::tracer::{Gpu, Tracer};
-use ridgecast::internals::{Kind, Masks, device_error, device_of};
+use ridgecast::internals::backend::{Kind, Masks, device_error, device_of};
 use ridgecast::{Device, Error, Geometry, Ray};
 use std::sync::Arc;
 use std::time::Instant;

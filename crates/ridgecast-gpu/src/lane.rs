@@ -7,7 +7,7 @@ use crate::layout::record::masks;
 use crate::resident::Resident;
 use crate::shader::Question;
 use ridgecast::Error;
-use ridgecast::internals::Masks;
+use ridgecast::internals::backend::Masks;
 use wgpu::BufferUsages as Usage;
 
 /// With the limit on a ray's steps, this keeps a dispatch far below a watchdog's two seconds.

@@ -27,7 +27,7 @@ mod shader;
 mod tracer;
 
 use context::{Context, locked};
-use ridgecast::internals::device_of;
+use ridgecast::internals::backend::device_of;
 use ridgecast::{Device, Error};
 use std::sync::{Arc, Mutex};
 use tracer::{Gpu, Tracer};

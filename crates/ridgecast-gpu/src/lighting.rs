@@ -5,7 +5,7 @@ use crate::lane::{Job, Lane};
 use crate::resident::Resident;
 use crate::shader::Question;
 use ridgecast::Error;
-use ridgecast::internals::{Light, Lighting, Masks, device_error};
+use ridgecast::internals::backend::{Light, Lighting, Masks, device_error};
 
 const SAMPLES_PER_DISPATCH: usize = 1 << 18;
 

@@ -7,7 +7,9 @@ use crate::layout::frame::Frame;
 use crate::layout::record::{Form, RECORD_QUADS, Record};
 use crate::layout::{magnitudes, tree};
 use crate::shader::{Contents, Question, Variant};
-use ridgecast::internals::{Kind, Revision, field_revision, mesh_revision, scene_revision};
+use ridgecast::internals::backend::{
+    Kind, Revision, field_revision, mesh_revision, scene_revision,
+};
 use ridgecast::{Aabb, Bvh, BvhOptions, Error, Pose, Vec3};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;

@@ -7,7 +7,7 @@ use crate::lighting::illuminate;
 use crate::resident::{FIRST_SCENE_RECORD, Resident};
 use crate::shader::Question;
 use rayon::prelude::*;
-use ridgecast::internals::{Backend, Candidate, Kind, Light, Lighting, Masks};
+use ridgecast::internals::backend::{Backend, Candidate, Kind, Light, Lighting, Masks};
 use ridgecast::{DeviceUsage, Error, HeightField, Hit, Ray};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

@@ -10,7 +10,7 @@ use crate::solid::{Body, FrameParts, Solid, frame_of};
 use crate::table::{Plan, Table, record, tabulate_each};
 use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use ridgecast::internals::copy_of_heights;
+use ridgecast::internals::support::copy_of_heights;
 use ridgecast::{Edit, HeightField, Lattice, Recipe, Region, Terrain};
 use ridgecast_io::internals::{guide_of, keys_of, recipe_of_keys};
 use ridgecast_io::{HeightMap, HeightUnit, RecipeFile};

@@ -5,7 +5,7 @@ use crate::jobs::run;
 use crate::lent::Lent;
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use ridgecast::internals::copy_of_heights;
+use ridgecast::internals::support::copy_of_heights;
 use ridgecast_io::{Crs, HeightMap, Heights, Place};
 use std::fmt::Display;
 use std::str::FromStr;

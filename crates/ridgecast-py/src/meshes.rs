@@ -8,7 +8,7 @@ use crate::solid::Solid;
 use crate::table::{Table, table_of};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use ridgecast::internals::mesh_options;
+use ridgecast::internals::state::mesh_options;
 use ridgecast::{Mesh, MeshOptions, Quality, SceneGeometry};
 
 #[pyfunction]

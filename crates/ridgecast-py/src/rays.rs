@@ -7,7 +7,7 @@ use crate::rows::{Argument, Rows};
 use crate::solid::{Body, Filter, Solid};
 use crate::table::{Plan, Table, gather, record, tabulate_as, tabulate_each};
 use pyo3::prelude::*;
-use ridgecast::internals::{foothold, spawn};
+use ridgecast::internals::state::{foothold, spawn};
 use ridgecast::{Convex, CrossingKind, Device, Geometry, Hit, Ray, SceneGeometry, Vec3};
 use ridgecast_io::Frame;
 use std::ops::Range;

@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use ridgecast::internals::restored_pose;
+use ridgecast::internals::state::restored_pose;
 use ridgecast::{Pose, Vec3};
 use std::fmt::Display;
 use std::ops::Range;

@@ -7,7 +7,7 @@ use crate::rows::{Argument, PoseRows};
 use crate::solid::{Filter, Solid};
 use crate::table::{Plan, Table, gather, record, tabulate_each};
 use pyo3::prelude::*;
-use ridgecast::internals::{Dimensions, dimensions};
+use ridgecast::internals::state::{Dimensions, dimensions};
 use ridgecast::{Convex, Placed, Vec3};
 
 #[pyfunction]

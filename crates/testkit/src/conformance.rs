@@ -4,7 +4,7 @@
 use crate::ground::triangles_of;
 use crate::oracle::{Expected, Soup, check_any};
 use crate::{Random, rays};
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Crossing, CrossingKind, Geometry, HeightField, Hit, Ray};
 
 /// Everything that a geometry says about some rays.

@@ -4,7 +4,7 @@
 use crate::Random;
 use crate::oracle::Soup;
 use crate::shapes::{Specimen, random_pose};
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Convex, ConvexPair, Geometry, Manifold, Placed, Pose, Vec3};
 
 /// A surface in pieces, each with an origin of its own.

@@ -4,7 +4,7 @@
 
 use crate::heap::Heap;
 use rayon::prelude::*;
-use ridgecast::internals::device_error;
+use ridgecast::internals::backend::device_error;
 use ridgecast::{Error, HeightField, Region};
 use std::ops::Range;
 

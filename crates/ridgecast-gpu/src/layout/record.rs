@@ -11,7 +11,7 @@ use super::frame::Frame;
 use super::tree::triangle_quads;
 use super::{largest, magnitudes, quad_of};
 use crate::heap::Quad;
-use ridgecast::internals::Dimensions;
+use ridgecast::internals::state::Dimensions;
 use ridgecast::{Aabb, Error, HeightField, Pose, Vec3};
 
 pub(crate) const RECORD_QUADS: usize = 8;

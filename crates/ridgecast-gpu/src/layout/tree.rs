@@ -2,7 +2,7 @@
 
 use super::quad_of;
 use crate::heap::Quad;
-use ridgecast::internals::{Branch, node_of};
+use ridgecast::internals::backend::{Branch, node_of};
 use ridgecast::{Aabb, Bvh, Error, Vec3};
 
 const LEAF: u32 = 1 << 31;

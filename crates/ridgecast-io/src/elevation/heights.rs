@@ -2,7 +2,7 @@
 
 use super::map::{HeightMap, Summary};
 use crate::geo::Place;
-use ridgecast::internals::invalid_value;
+use ridgecast::internals::support::invalid_value;
 use ridgecast::{Error, Lattice, Region, Terrain};
 use std::io;
 

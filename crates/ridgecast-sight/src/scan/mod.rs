@@ -17,7 +17,7 @@ use crate::error::{Error, check};
 use placing::levelled;
 use raster::{IN_DOUBT, RUN, Raster};
 use rayon::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::support::SimdPath;
 use ridgecast::{Device, Pose, QueryOptions, Ray, Vec3};
 use ridgecast_io::ScanPoint;
 use sensor::Pattern;

@@ -3,7 +3,7 @@
 
 use super::patch::{Extent, Patch};
 use crate::sweep::{larger, smaller};
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::support::SimdPath;
 use ridgecast::{Pose, Vec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::Range;

@@ -13,7 +13,7 @@ use crate::ground::{Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
 use ridgecast::Device;
-use ridgecast::internals::{Light, Lighting, backend_of};
+use ridgecast::internals::backend::{Light, Lighting, backend_of};
 use ridgecast_io::{HeightMap, Mask, Progress};
 use shadows::for_each_lit;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};

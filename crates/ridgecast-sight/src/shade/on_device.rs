@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::ground::{Grid, Samples};
-use ridgecast::internals::{Backend, Light, Lighting};
+use ridgecast::internals::backend::{Backend, Light, Lighting};
 use ridgecast::{HeightField, Lattice};
 use ridgecast_io::Progress;
 

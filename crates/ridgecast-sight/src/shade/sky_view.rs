@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::ground::{Grid, Index, Samples, cell_of, grid_of};
 use crate::progress::Tally;
 use rayon::prelude::*;
-use ridgecast::internals::{Light, Lighting, backend_of};
+use ridgecast::internals::backend::{Light, Lighting, backend_of};
 use ridgecast::{Device, Vec3};
 use ridgecast_io::{HeightMap, Progress};
 use std::f64::consts::{PI, TAU};

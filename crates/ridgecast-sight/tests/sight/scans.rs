@@ -1,7 +1,7 @@
 //! Sensors give what single rays would.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
     Convex, Geometry, HeightField, Instance, Pose, QueryOptions, Ray, Recipe, Scene, Terrain, Vec3,
 };

@@ -160,8 +160,9 @@ fn the_tree_is_the_same_on_any_number_of_threads_and_simd_path() {
     for builder in [Builder::Sah, Builder::Median, Builder::BottomUp] {
         let build = || Bvh::<Aabb>::with_options(&items, builder).unwrap();
         let expected = build();
-        for (threads, path) in
-            [1, 3].into_iter().zip(ridgecast::internals::SimdPath::available().into_iter().cycle())
+        for (threads, path) in [1, 3]
+            .into_iter()
+            .zip(ridgecast::internals::testing::SimdPath::available().into_iter().cycle())
         {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             assert!(pool.install(|| path.force(build)) == expected, "{builder:?} on {threads}");

@@ -1,7 +1,7 @@
 //! Convex shapes against an oracle that uses neither GJK nor EPA.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Convex, ConvexPair, CrossingKind, Geometry, Placed, Pose, Ray, Vec3};
 use testkit::shapes::{Specimen, random_pose};
 use testkit::{Random, seeded};

@@ -1,7 +1,7 @@
 //! The algorithm itself: the textbook form, and windows that agree however they are made.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
 use testkit::{Random, seeded};
 

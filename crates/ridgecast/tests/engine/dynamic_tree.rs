@@ -1,7 +1,7 @@
 //! The dynamic tree against lists of boxes.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{Aabb, DynamicTree, Proxy, Ray, Vec3, Volume};
 use testkit::{Random, seeded};
 

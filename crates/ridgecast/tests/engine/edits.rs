@@ -1,7 +1,7 @@
 //! Edits of stored and of endless ground.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
     Convex, Edit, Geometry, HeightField, Landscape, Pose, Ray, Recipe, Region, Terrain, Vec3,
 };

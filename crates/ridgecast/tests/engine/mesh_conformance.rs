@@ -1,7 +1,7 @@
 //! Meshes against the oracles, on every SIMD path.
 
 use proptest::prelude::*;
-use ridgecast::internals::BinaryMesh;
+use ridgecast::internals::testing::BinaryMesh;
 use ridgecast::{
     Aabb, Builder, CrossingKind, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Quality, Ray, Sphere,
     Vec3, Volume,

@@ -1,7 +1,7 @@
 //! Scenes against their instances taken one by one.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
     Collisions, Convex, Geometry, GeometryId, HeightField, Instance, InstanceId, Mesh, Part, Pose,
     QueryOptions, Ray, Scene, SceneGeometry, Vec3, distance, intersects,

@@ -1,7 +1,7 @@
 //! Shapes and pairs of surfaces against brute force, as ground, as a mesh and in a scene.
 
 use proptest::prelude::*;
-use ridgecast::internals::SimdPath;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
     Aabb, Bvh, Convex, ConvexPair, Dop14, Geometry, HeightField, Instance, Mesh, Obb, Part, Pose,
     QueryOptions, Ray, Scene, SceneGeometry, Sphere, Vec3, Volume, distance,
