@@ -1,7 +1,7 @@
 //! Changes to a field's heights, and to just that part of its tree.
 
-use super::probe::Frame;
 use super::rays::Tracer;
+use super::rays::cull_ray::Frame;
 use super::{HeightField, bounds_of};
 use crate::edit::Edit;
 use crate::error::Error;

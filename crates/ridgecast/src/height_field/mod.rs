@@ -1,25 +1,13 @@
 //! A stored height map with its tree.
 
-mod batch;
-mod beam;
-pub(crate) mod blocks;
-mod candidates;
-mod course;
 mod editing;
 pub(crate) mod facet;
 mod facets;
 pub(crate) mod grid;
-mod heading;
 mod index;
-mod leaf;
-mod line;
-mod packet;
-mod probe;
 mod rays;
-mod skyline;
-mod sweep;
+pub(crate) mod shapes;
 mod tree;
-mod walk;
 
 use crate::bvh::Visits;
 use crate::chunk::{Chunk, ChunkMesh};
@@ -35,8 +23,8 @@ use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use grid::{FacetId, Grid};
 use index::Index;
-use probe::Frame;
 use rays::Tracer;
+use rays::cull_ray::Frame;
 use std::fmt;
 use tree::{BRANCHING, HeightTree};
 

@@ -1,13 +1,13 @@
 //! A mesh's triangles in a binary tree of any volume, to compare volumes and builders.
 
 use super::Mesh;
-use super::goal::{Any, Goal, Nearest, Question, plain_triangle};
+use super::rays::collector::{Any, Goal, Nearest, Question, plain_triangle};
 use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
 use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
+use crate::query::moller_trumbore::DISTANCE_SLACK;
 use crate::query::sealed::{Member, RayQueries, ShapeQueries};
-use crate::query::slanted::DISTANCE_SLACK;
 use crate::query::{Crossing, Geometry, Hit, Impact, Manifold, QueryOptions, Separation};
 use crate::volume::{Aabb, Volume};
 use fearless_simd::Fallback;

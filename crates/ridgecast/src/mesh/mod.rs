@@ -1,25 +1,11 @@
 //! A triangle mesh with its tree.
 
-mod batch;
 pub(crate) mod binary;
-mod branches;
-mod collapse;
-mod findings;
-mod goal;
-mod layout;
+mod bvh8;
 mod options;
-mod packet;
-mod probe;
-mod refit;
-mod shear;
-mod shot;
-mod slabs;
-mod stack;
-mod stream;
+mod rays;
+mod shapes;
 mod surface;
-mod tree;
-mod walk;
-mod winding;
 
 pub use options::{MeshOptions, Quality};
 
@@ -33,14 +19,14 @@ use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::revision::Revision;
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
+use bvh8::WideTree;
 use fearless_simd::Fallback;
-use goal::{Any, Counted, Goal, Nearest, Question, plain_triangle};
-use probe::Frame;
+use rays::Tracer;
+use rays::collector::{Any, Counted, Goal, Nearest, Question, plain_triangle};
+use rays::cull_ray::Frame;
 use std::fmt;
 use std::sync::OnceLock;
 use surface::Surface;
-use tree::WideTree;
-use walk::Tracer;
 
 /// Triangles of any shape, open or closed, in a wide SIMD tree.
 ///

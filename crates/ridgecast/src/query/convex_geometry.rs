@@ -1,8 +1,8 @@
 //! A convex shape as a geometry.
 
 use super::crossing::{Crossing, sort_and_merge};
+use super::moller_trumbore::Slanted;
 use super::sealed::{Form, Member, RayQueries, ShapeQueries};
-use super::slanted::Slanted;
 use super::triangle::{Place, Strike};
 use super::{ConvexPair, Geometry, Hit, Impact, Manifold, Part, QueryOptions, Separation};
 use crate::bvh::Visits;

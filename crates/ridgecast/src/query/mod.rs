@@ -7,10 +7,10 @@ pub(crate) mod crossing;
 mod geometry;
 mod hit;
 mod manifold;
+pub(crate) mod moller_trumbore;
 mod options;
 mod part;
 pub(crate) mod sealed;
-pub(crate) mod slanted;
 pub(crate) mod triangle;
 pub(crate) mod triangle_tree;
 

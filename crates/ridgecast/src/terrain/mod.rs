@@ -1,21 +1,12 @@
 //! The endless surface that a recipe describes.
 
 mod cache;
-mod changes;
-mod descent;
-mod detail;
-mod editing;
-mod heat;
-mod hop;
+mod chunks;
+mod edits;
 mod points;
 mod rays;
 mod reading;
-mod search;
 mod shapes;
-mod skim;
-mod tiles;
-mod track;
-mod view;
 
 use crate::error::Error;
 use crate::fractal::bounds::Bounds;
@@ -27,7 +18,7 @@ use crate::math::{Lattice, Region};
 use crate::memory;
 use crate::simd::{SimdPath, dispatch};
 use cache::Cache;
-use changes::Changes;
+use edits::pages::Changes;
 use std::fmt;
 
 /// A window up to this size is a look at one place, and goes through the cache.

@@ -2,7 +2,7 @@
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::changes::union;
+use super::edits::pages::union;
 use crate::fractal::Span;
 use crate::fractal::ladder::Ladder;
 use crate::math::Region;

@@ -1,11 +1,11 @@
 //! Builders. Each chooses a tree's shape from boxes and centres alone, and gives the same tree on
 //! any number of threads. Volumes are fitted afterwards.
 
-mod bottom_up;
 mod insertion;
+pub(crate) mod lbvh;
 mod linked;
 mod median;
-pub(crate) mod morton;
+mod ploc;
 mod record;
 pub(crate) mod regroup;
 pub(crate) mod sah;
@@ -27,7 +27,7 @@ pub(super) fn topology(records: &mut [Record], options: &BvhOptions) -> Result<T
     match options.builder {
         Builder::Sah => sah::build(records, costs, SimdPath::current()?),
         Builder::Median => median::build(records, costs.max_leaf_size),
-        Builder::BottomUp => bottom_up::build(records)?.flatten(costs),
+        Builder::BottomUp => ploc::build(records)?.flatten(costs),
         Builder::Insertion => insertion::build(records)?.flatten(costs),
     }
 }

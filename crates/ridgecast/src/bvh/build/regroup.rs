@@ -3,8 +3,8 @@
 //! Splitting by centres serves evenly sized triangles well. Among walls and furniture its first,
 //! greedy cuts leave large boxes that overlap, and merging finds better groups.
 
-use super::bottom_up;
 use super::linked::LinkedTree;
+use super::ploc;
 use super::record::Record;
 use super::topology::{Branch, Topology};
 use crate::error::Error;
@@ -43,7 +43,7 @@ pub(crate) fn regroup(topology: Topology, records: &[Record]) -> Result<Topology
             own.iter().fold(Record::EMPTY, |bounds, record| bounds.union(record))
         })
         .collect();
-    let top = bottom_up::build(&boxes)?;
+    let top = ploc::build(&boxes)?;
     let new_weight: f32 = top.nodes[boxes.len()..].iter().map(|node| node.bounds.area()).sum();
     if new_weight >= old_weight * WORTHWHILE {
         return Ok(topology);

@@ -1,0 +1,220 @@
+//! The implicit height tree: nothing but the height range of each node's 4 × 4 children.
+//!
+//! A leaf is 4 × 4 cells and is not stored. A node of level 0 has leaves as children, and the
+//! root is the only node of the last level. Horizontal bounds and links follow from indices.
+
+pub(super) mod skyline;
+
+use super::grid::Grid;
+use super::index::Index;
+use crate::error::Error;
+use crate::memory;
+use crate::parallel::for_each_chunk;
+use crate::simd::{SimdPath, dispatch};
+use fearless_simd::{Simd, f32x16, prelude::*};
+use skyline::Skyline;
+
+/// Cells along a leaf's side, and children along a node's side.
+pub(crate) const BRANCHING: usize = 4;
+/// Covers the longest possible side, 2^31 samples.
+pub(crate) const MAX_LEVELS: usize = 16;
+
+/// Along the side of a node of level 0.
+pub(crate) const CELLS_PER_NODE: usize = BRANCHING * BRANCHING;
+const NODES_PER_TASK: usize = 2048;
+
+/// The lowest (index 0) and highest (index 1) height in each child. Lane `4 * y + x` is the child
+/// `x` east and `y` north of the south-west one. A child without heights has an inverted range.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Node(pub [[f32; 16]; 2]);
+
+impl Node {
+    const EMPTY: Self = Self([[f32::INFINITY; 16], [f32::NEG_INFINITY; 16]]);
+
+    /// `x` and `y` count all nodes of the child's level.
+    fn set_child(&mut self, x: usize, y: usize, range: [f32; 2]) {
+        let (Self([lows, highs]), lane) = (self, y % BRANCHING * BRANCHING + x % BRANCHING);
+        [lows[lane], highs[lane]] = range;
+    }
+
+    fn range(&self) -> [f32; 2] {
+        let [lows, highs] = self.0;
+        [
+            lows.into_iter().fold(f32::INFINITY, f32::min),
+            highs.into_iter().fold(f32::NEG_INFINITY, f32::max),
+        ]
+    }
+}
+
+/// Where one level's nodes are stored, row by row from the south.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    first: u32,
+    columns: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct HeightTree {
+    pub skyline: Skyline,
+    nodes: Vec<Node>,
+    levels: [Level; MAX_LEVELS],
+    pub root_level: usize,
+    /// The lowest and the highest height; inverted if every sample is a hole.
+    pub height_range: [f32; 2],
+}
+
+impl HeightTree {
+    pub fn build(grid: &Grid, path: SimdPath) -> Result<Self, Error> {
+        let mut levels = [Level::default(); MAX_LEVELS];
+        let mut shape =
+            grid.region.size().map(|samples| (samples - 1).div_ceil(CELLS_PER_NODE).max(1));
+        let (mut node_count, mut root_level) = (0, 0);
+        loop {
+            levels[root_level] = Level { first: node_count as u32, columns: shape[0] as u32 };
+            node_count += shape[0] * shape[1];
+            if shape == [1, 1] {
+                break;
+            }
+            shape = shape.map(|nodes| nodes.div_ceil(BRANCHING));
+            root_level += 1;
+        }
+
+        let mut nodes = memory::filled(Node::EMPTY, node_count)?;
+        let lowest_count = if root_level == 0 { 1 } else { levels[1].first as usize };
+        let columns = levels[0].columns as usize;
+        for_each_chunk(&mut nodes[..lowest_count], NODES_PER_TASK, |first, nodes| {
+            dispatch!(path, simd => fit_lowest_nodes(simd, grid, columns, first, nodes));
+        });
+        for pair in levels[..=root_level].windows(2) {
+            fit_parents(&mut nodes, pair[0], pair[1]);
+        }
+        let skyline =
+            Skyline::new([columns, lowest_count / columns], nodes.iter().map(Node::range))?;
+        let height_range = nodes[node_count - 1].range();
+        Ok(Self { skyline, nodes, levels, root_level, height_range })
+    }
+
+    /// Follows a change of the samples from one local index to another.
+    pub fn refit(&mut self, grid: &Grid, path: SimdPath, first: [usize; 2], last: [usize; 2]) {
+        let last_cell = grid.region.size().map(|samples| samples.saturating_sub(2));
+        let [mut west, mut south] = first.map(|at| at.saturating_sub(1) / CELLS_PER_NODE);
+        let [mut east, mut north] =
+            [0, 1].map(|axis| last[axis].min(last_cell[axis]) / CELLS_PER_NODE);
+        let columns = self.levels[0].columns as usize;
+        for y in south..=north {
+            let (first, nodes) = (y * columns + west, &mut self.nodes[y * columns..][west..=east]);
+            dispatch!(path, simd => fit_lowest_nodes(simd, grid, columns, first, nodes));
+            (west..).zip(nodes).for_each(|(x, node)| self.skyline.set([x, y], node.range()));
+        }
+        for level in 0..self.root_level {
+            let Level { first, columns } = self.levels[level + 1];
+            for (x, y) in (south..=north).flat_map(|y| (west..=east).map(move |x| (x, y))) {
+                let range = self.node(level, Index::new(x, y)).range();
+                let parent = first as usize + y / BRANCHING * columns as usize + x / BRANCHING;
+                self.nodes[parent].set_child(x, y, range);
+            }
+            [west, south, east, north] = [west, south, east, north].map(|at| at / BRANCHING);
+        }
+        self.height_range = self.nodes[self.nodes.len() - 1].range();
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.nodes.as_slice()) + self.skyline.bytes()
+    }
+
+    #[inline(always)]
+    pub fn node(&self, level: usize, at: Index) -> &Node {
+        let Level { first, columns } = self.levels[level % MAX_LEVELS];
+        // Spares the lowest level a load.
+        let first = if level == 0 { 0 } else { first };
+        &self.nodes[first as usize + at.x() + at.y() * columns as usize]
+    }
+}
+
+fn fit_parents(nodes: &mut [Node], children: Level, parents: Level) {
+    let (below, above) = nodes.split_at_mut(parents.first as usize);
+    for (y, row) in below[children.first as usize..].chunks(children.columns as usize).enumerate() {
+        for (x, child) in row.iter().enumerate() {
+            above[y / BRANCHING * parents.columns as usize + x / BRANCHING].set_child(
+                x,
+                y,
+                child.range(),
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn fit_lowest_nodes<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    columns: usize,
+    first: usize,
+    nodes: &mut [Node],
+) {
+    const SIDE: usize = CELLS_PER_NODE + 1;
+    for (index, node) in (first..).zip(nodes) {
+        let (x, y) = (index % columns * CELLS_PER_NODE, index / columns * CELLS_PER_NODE);
+        let padded;
+        let (samples, stride) = match grid.square(x, y, SIDE) {
+            Some(square) => square,
+            None => {
+                padded = grid.padded_square::<SIDE>(x, y);
+                (padded.as_flattened(), SIDE)
+            }
+        };
+        *node = fit_node(simd, samples, stride);
+    }
+}
+
+/// `samples` starts at the node's north-west corner.
+#[inline(always)]
+fn fit_node<S: Simd>(simd: S, samples: &[f32], stride: usize) -> Node {
+    // For each row of children, the range over each column of cells.
+    let mut strips = [Ranges::empty(simd); BRANCHING];
+    for (from_north, strip) in strips.iter_mut().rev().enumerate() {
+        for row in 0..=BRANCHING {
+            let row = &samples[(from_north * BRANCHING + row) * stride..][..=CELLS_PER_NODE];
+            for corners in [&row[..CELLS_PER_NODE], &row[1..]] {
+                let heights = f32x16::from_slice(simd, corners);
+                *strip = strip.including(Ranges { low: heights, high: heights });
+            }
+        }
+    }
+    let children = strips[0].pairwise(strips[1]).pairwise(strips[2].pairwise(strips[3]));
+    Node([children.low.to_array(), children.high.to_array()])
+}
+
+#[derive(Clone, Copy)]
+struct Ranges<S: Simd> {
+    low: f32x16<S>,
+    high: f32x16<S>,
+}
+
+impl<S: Simd> Ranges<S> {
+    #[inline(always)]
+    fn empty(simd: S) -> Self {
+        Self {
+            low: f32x16::splat(simd, f32::INFINITY),
+            high: f32x16::splat(simd, f32::NEG_INFINITY),
+        }
+    }
+
+    /// Comparing and selecting skips holes on every instruction set; `min` and `max` would not.
+    #[inline(always)]
+    fn including(self, other: Self) -> Self {
+        Self {
+            low: other.low.simd_lt(self.low).select(other.low, self.low),
+            high: other.high.simd_gt(self.high).select(other.high, self.high),
+        }
+    }
+
+    /// Joins neighbouring lanes: those of `self` fill the first half, those of `other` the second.
+    #[inline(always)]
+    fn pairwise(self, other: Self) -> Self {
+        let (even_low, odd_low) = self.low.deinterleave(other.low);
+        let (even_high, odd_high) = self.high.deinterleave(other.high);
+        Self { low: even_low.min(odd_low), high: even_high.max(odd_high) }
+    }
+}

@@ -1,0 +1,171 @@
+//! The wide tree in memory: one run of words, in which each node is followed by its own leaves.
+//! Both start on a cache line.
+
+use crate::math::Vec3;
+use crate::memory::prefetch;
+use crate::query::moller_trumbore::Slanted;
+use crate::simd::vectors::{load, widen};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
+
+pub(crate) const WIDTH: usize = 8;
+pub(crate) const LINE_WORDS: usize = 16;
+
+/// A node is rows of eight words, one per child: the links, and then the low and the high side along
+/// x, y and z. That way the links come with the first sides that a ray reads. An unused lane has
+/// its sides the wrong way round.
+pub(crate) const NODE_WORDS: usize = 8 * WIDTH;
+pub(crate) const LINK_ROW: usize = 0;
+pub(crate) const SIDE_ROWS: usize = WIDTH;
+
+/// A leaf of n triangles is rows of n words: by axis and then by corner their coordinates, and
+/// then their indices. Rows are not padded, so a vector's spare lanes read into what follows.
+pub(crate) const INDEX_ROW: usize = 9;
+
+/// So many words follow the start of every node and leaf. Offsets within them are bytes, so the
+/// compiler can see that no load passes the end.
+pub(crate) const REACH: usize = 256 + 3 * LINE_WORDS;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line([f32; LINE_WORDS]);
+
+/// The word at which a child starts, plus its triangles if it is a leaf.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Link(pub u32);
+
+impl Link {
+    pub const ROOT: Self = Self(0);
+    /// The root is nobody's child.
+    pub const NONE: Self = Self::ROOT;
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.count() != 0
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.0 as usize - self.count()
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.0 as usize % LINE_WORDS
+    }
+}
+
+pub(crate) fn leaf_words(count: usize) -> usize {
+    ((INDEX_ROW + 1) * count).next_multiple_of(LINE_WORDS)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a>(pub &'a [f32]);
+
+impl<'a> Words<'a> {
+    #[inline(always)]
+    pub fn node(self, link: Link) -> Node<'a> {
+        Node(self.from(link.0 as usize))
+    }
+
+    #[inline(always)]
+    pub fn leaf(self, link: Link) -> Leaf<'a> {
+        Leaf { words: self.from(link.start()), count: link.count() }
+    }
+
+    #[inline(always)]
+    fn from(self, start: usize) -> &'a [f32; REACH] {
+        self.0[start..start + REACH].as_array().expect("the range has that length")
+    }
+
+    /// Asks for all of a node, or for nearly all of a leaf.
+    #[inline(always)]
+    pub fn fetch(self, link: Link) {
+        for line in 0..NODE_WORDS / LINE_WORDS {
+            prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + line * LINE_WORDS));
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a>(pub &'a [f32; REACH]);
+
+impl Node<'_> {
+    #[inline(always)]
+    pub fn row<S: Simd>(self, simd: S, start: u8) -> f32x8<S> {
+        f32x8::from_slice(simd, &self.0[start.into()..][..WIDTH])
+    }
+
+    #[inline(always)]
+    pub fn child(self, lane: usize) -> Link {
+        Link(self.0[LINK_ROW + lane].to_bits())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf<'a> {
+    words: &'a [f32; REACH],
+    pub count: usize,
+}
+
+impl Leaf<'_> {
+    #[inline(always)]
+    pub fn with_count(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    /// The coordinates of the three corners, given the word at which their axis starts.
+    #[inline(always)]
+    pub fn rows<S: Simd>(self, simd: S, start: u8) -> [f32x8<S>; 3] {
+        let (words, count) = (&self.words[start.into()..], self.count % LINE_WORDS);
+        [
+            f32x8::from_slice(simd, &words[..WIDTH]),
+            f32x8::from_slice(simd, &words[count..][..WIDTH]),
+            f32x8::from_slice(simd, &words[2 * count..][..WIDTH]),
+        ]
+    }
+
+    /// One triangle's coordinates along `axis`, in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(self, simd: S, axis: u8, lane: usize) -> [f32x16<S>; 3] {
+        let first = 3 * usize::from(axis % 4);
+        [
+            f32x16::splat(simd, self.at(first, lane)),
+            f32x16::splat(simd, self.at(first + 1, lane)),
+            f32x16::splat(simd, self.at(first + 2, lane)),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn index(self, lane: usize) -> u32 {
+        self.at(INDEX_ROW, lane).to_bits()
+    }
+
+    /// The spare lanes hold whatever follows the row.
+    #[inline(always)]
+    pub fn row(self, row: usize) -> [f32; WIDTH] {
+        std::array::from_fn(|lane| self.at(row, lane))
+    }
+
+    #[inline(always)]
+    pub fn corners(self, lane: usize) -> [[f32; 3]; 3] {
+        let corner = |first: usize| {
+            [self.at(first, lane), self.at(first + 3, lane), self.at(first + 6, lane)]
+        };
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline(always)]
+    pub fn triangle<S: Simd>(self, simd: S, lane: usize, origin: Vec3) -> Slanted<S> {
+        let [a, b, c] = self.corners(lane);
+        Slanted {
+            origin: load(simd, origin),
+            corners: [widen(simd, a), widen(simd, b), widen(simd, c)],
+        }
+    }
+
+    #[inline(always)]
+    fn at(self, row: usize, lane: usize) -> f32 {
+        self.words[row * (self.count % LINE_WORDS) + lane % WIDTH]
+    }
+}

@@ -1,0 +1,104 @@
+//! The wide tree, and how it is built.
+
+mod collapse;
+pub(super) mod layout;
+pub(super) mod refit;
+
+use super::options::Quality;
+use super::surface::Surface;
+use crate::bvh::build::regroup::regroup;
+use crate::bvh::build::{Costs, Record, Topology, lbvh, sah};
+use crate::error::Error;
+use crate::math::{greater, lesser};
+use crate::memory::{collected, filled, reserved};
+use crate::simd::SimdPath;
+use bytemuck::Zeroable;
+use collapse::{Subtree, collapse};
+use layout::{
+    INDEX_ROW, LINE_WORDS, LINK_ROW, Line, NODE_WORDS, REACH, SIDE_ROWS, WIDTH, Words, leaf_words,
+};
+use std::array::from_fn;
+
+/// A binary node costs a part of a wide one, and that about as much as a leaf.
+const COSTS: Costs = Costs { traversal: 0.25, block_bits: WIDTH.ilog2(), max_leaf_size: WIDTH };
+
+#[derive(Clone)]
+pub(crate) struct WideTree {
+    pub lines: Vec<Line>,
+    /// The word at which each node starts, in order.
+    pub node_starts: Vec<u32>,
+}
+
+impl WideTree {
+    /// Chooses the shape. A refit fills in the coordinates and boxes.
+    pub fn plan(surface: &Surface, quality: Quality, path: SimdPath) -> Result<Self, Error> {
+        let boxes = (0..surface.triangles.len()).map(|index| {
+            let [a, b, c] = surface.corners(index);
+            let min = from_fn(|axis| lesser(lesser(a[axis], b[axis]), c[axis]));
+            let max = from_fn(|axis| greater(greater(a[axis], b[axis]), c[axis]));
+            Record::new(min, max, index)
+        });
+        let topology = match quality {
+            Quality::High => {
+                let mut records = collected(boxes)?;
+                regroup(sah::build(&mut records, COSTS, path)?, &records)?
+            }
+            Quality::Fast => {
+                lbvh::build(&collected(boxes.map(|record| record.positions()))?, WIDTH)?
+            }
+        };
+        Self::lay_out(&topology)
+    }
+
+    fn lay_out(topology: &Topology) -> Result<Self, Error> {
+        let nodes = collapse(topology)?;
+        let triangles_of = |child: &Subtree| {
+            let branch = topology.nodes[child.branch as usize];
+            &topology.order[child.first as usize..]
+                [..if branch.to_right == 0 { branch.count as usize } else { 0 }]
+        };
+        let leaves = topology.nodes.iter().filter(|branch| branch.to_right == 0);
+        let length = nodes.len() * NODE_WORDS
+            + leaves.map(|leaf| leaf_words(leaf.count as usize)).sum::<usize>();
+        if u32::try_from(length).is_err() {
+            let remedy = "their tree would pass 16 GiB; split the mesh";
+            return Err(Error::invalid("the number of triangles", topology.order.len(), remedy));
+        }
+
+        let mut tree = Self {
+            lines: filled(Line::zeroed(), (length + REACH) / LINE_WORDS)?,
+            node_starts: reserved(nodes.len())?,
+        };
+        let (words, mut end): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut tree.lines), 0);
+        for node in nodes {
+            let (start, (parent, lane)) = (end, node.parent);
+            tree.node_starts.push(start as u32);
+            words[tree.node_starts[parent as usize] as usize + LINK_ROW + usize::from(lane)] =
+                start as u32;
+            for (row, side) in words[start + SIDE_ROWS..][..6 * WIDTH]
+                .chunks_mut(WIDTH)
+                .zip([f32::INFINITY, f32::NEG_INFINITY].iter().cycle())
+            {
+                row.fill(side.to_bits());
+            }
+            end += NODE_WORDS;
+            // An inner child has no triangles, and sets its own link when its turn comes.
+            for (lane, triangles) in node.children().iter().map(triangles_of).enumerate() {
+                words[start + LINK_ROW + lane] = (end + triangles.len()) as u32;
+                words[end + INDEX_ROW * triangles.len()..][..triangles.len()]
+                    .copy_from_slice(triangles);
+                end += leaf_words(triangles.len());
+            }
+        }
+        Ok(tree)
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> Words<'_> {
+        Words(bytemuck::must_cast_slice(&self.lines))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.lines) + size_of_val(&*self.node_starts)
+    }
+}

@@ -1,0 +1,91 @@
+//! The mesh as a tree of triangles, for shape queries.
+
+mod winding_number;
+
+use super::Mesh;
+use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
+use crate::collide::for_each_in_box;
+use crate::math::{Ray, Vec3, greater};
+use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
+use crate::query::{Geometry, Part, QueryOptions};
+use crate::volume::Aabb;
+
+impl TriangleTree for Mesh {
+    #[inline]
+    fn surface_bounds(&self) -> Option<Aabb> {
+        self.tracer.frame.bounds
+    }
+
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        0.0
+    }
+
+    #[inline]
+    fn start(&self, _within: &Aabb) -> Option<Node> {
+        self.surface_bounds().map(|_| Node([Link::ROOT.0, 0, 0, 0]))
+    }
+
+    #[inline]
+    fn places(&self, Node([link, ..]): Node) -> usize {
+        Link(link).count()
+    }
+
+    #[inline]
+    fn face(&self, Node([link, ..]): Node, place: usize) -> Option<Face> {
+        let (leaf, origin) = (self.tracer.tree.words().leaf(Link(link)), self.surface.origin);
+        let [a, b, c] = leaf.corners(place);
+        let corners = [origin + a.into(), origin + b.into(), origin + c.into()];
+        Some(Face { corners, part: Part::of_mesh(leaf.index(place)) })
+    }
+
+    fn reaches(&self, Node([link, ..]): Node, origin: Vec3, direction: Vec3) -> [f64; WIDTH] {
+        let leaf = self.tracer.tree.words().leaf(Link(link));
+        let mut reaches = [f64::NEG_INFINITY; WIDTH];
+        for corner in 0..3 {
+            let (x, y, z) = (leaf.row(corner), leaf.row(corner + 3), leaf.row(corner + 6));
+            for (lane, reach) in reaches.iter_mut().enumerate() {
+                *reach = greater(Vec3::from([x[lane], y[lane], z[lane]]).dot(direction), *reach);
+            }
+        }
+        let offset = (self.surface.origin - origin).dot(direction);
+        reaches.map(|reach| reach + offset)
+    }
+
+    #[inline]
+    fn open(&self, Node([link, ..]): Node, children: &mut Children) {
+        let node = self.tracer.tree.words().node(Link(link));
+        let rows = node.0[SIDE_ROWS..].as_chunks::<WIDTH>().0;
+        for (axis, origin) in self.surface.origin.to_array().into_iter().enumerate() {
+            for (lane, (&low, &high)) in rows[2 * axis].iter().zip(&rows[2 * axis + 1]).enumerate()
+            {
+                children.low[axis][lane] = origin + f64::from(low);
+                children.high[axis][lane] = origin + f64::from(high);
+            }
+        }
+        children.count = 0;
+        for lane in 0..WIDTH {
+            children.nodes[lane] = Node([node.child(lane).0, 0, 0, 0]);
+            children.count += usize::from(node.child(lane) != Link::NONE);
+        }
+    }
+
+    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
+        let corner = face.corners[corner];
+        for_each_in_box(self, &Aabb::of_points([corner]), |other| {
+            !other.corners.contains(&corner) || visit(other)
+        });
+    }
+
+    fn ground_height(&self, _point: Vec3) -> Option<f64> {
+        None
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.cast_ray_any(ray)
+    }
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        options.accepts(Part::WHOLE) && self.winds_around(point)
+    }
+}

@@ -1,0 +1,43 @@
+//! Counts the work spent on tiles that are not in the cache, in a fixed table and without locks.
+//!
+//! A count only decides when a tile is baked, so one that is lost or shared does no harm.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+const SLOTS: usize = 8192;
+pub(crate) const BYTES: usize = SLOTS * size_of::<AtomicU32>();
+
+/// A slot is a tile's tag above these bits of its count.
+const COUNT: u32 = 0xfff;
+/// Work counts twice, and a visit to another tile takes one away. So of two that take turns in a slot,
+/// one still wins.
+const PER_WORK: u32 = 2;
+
+#[derive(Default)]
+pub(crate) struct Heat(OnceLock<Box<[AtomicU32]>>);
+
+impl Heat {
+    /// Whether this work makes it `enough`, of at most 2,000. The count then starts over.
+    pub fn add(&self, [x, y]: [i64; 2], work: usize, enough: usize) -> bool {
+        let mix = |bits: u64| (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let bits = mix(mix(mix(x as u64) ^ y as u64));
+        let slots = self.0.get_or_init(|| (0..SLOTS).map(|_| AtomicU32::new(0)).collect());
+        let (slot, tag) = (&slots[(bits >> 51) as usize % SLOTS], (bits >> 19) as u32 & !COUNT);
+        let before = slot.load(Relaxed);
+        if before & !COUNT != tag && before & COUNT > PER_WORK {
+            slot.store(before - 1, Relaxed);
+            return false;
+        }
+        let count =
+            PER_WORK * work as u32 + if before & !COUNT == tag { before & COUNT } else { 0 };
+        let is_enough = count >= PER_WORK * enough as u32;
+        // A newcomer must outlast one visit to another tile.
+        slot.store(if is_enough { 0 } else { tag | count.max(PER_WORK + 1) }, Relaxed);
+        is_enough
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.get().map_or(0, |_| BYTES)
+    }
+}

@@ -1,0 +1,120 @@
+//! When tiles are baked.
+//!
+//! A tile is baked once queries have spent as much on generating parts of it as baking it costs. Then
+//! neither a tile that is asked for once nor one that is asked for all the time costs much more than it
+//! has to.
+
+use super::{Cache, TILE_SHIFT};
+use crate::error::Error;
+use crate::fractal::window;
+use crate::height_field::HeightField;
+use crate::math::{Region, Vec3};
+use crate::terrain::Terrain;
+use crate::terrain::reading::with_ladder;
+use crate::volume::check_length;
+use crate::{memory, parallel};
+
+/// Rays across a tile, after which its range is worked out and kept.
+const VISITS_BEFORE_RANGE: usize = 4;
+/// Baking a tile costs as much as generating this many patches, or stencils.
+const PATCHES_PER_TILE: usize = 160;
+const STENCILS_PER_TILE: usize = 1200;
+/// No single query makes a tile worth baking.
+const LEAST_VISITS: usize = 4;
+
+impl Terrain {
+    /// Keeps at most `bytes` of baked ground, and empties the cache. A tile of 256 × 256 cells takes
+    /// 305 kB, and with less than 350 kB the cache is off. It changes speed alone, never an answer.
+    #[must_use]
+    pub fn with_cache_limit(self, bytes: usize) -> Self {
+        Self { cache: Cache::new(bytes), ..self }
+    }
+
+    /// The most that the cache holds.
+    pub fn cache_limit(&self) -> usize {
+        self.cache.limit
+    }
+
+    /// What the cache holds now. Edits are not part of it.
+    pub fn cache_bytes(&self) -> usize {
+        self.cache.bytes()
+    }
+
+    /// Bakes the tiles within `radius` metres of `[x, y]`, or the nearest of them that fit the cache,
+    /// on rayon's current thread pool. Other threads can go on with their queries.
+    ///
+    /// # Errors
+    /// If the point is not finite, the radius is negative or not finite, or memory is refused.
+    pub fn prefetch(&self, centre @ [x, y]: [f64; 2], radius: f64) -> Result<(), Error> {
+        /// No cache that memory can hold has a larger radius, in tiles.
+        const MOST: f64 = 1024.0;
+        Vec3::new(x, y, 0.0).check(|| "the point".to_owned())?;
+        check_length(radius, || "the radius".to_owned())?;
+        let side = f64::from(1 << TILE_SHIFT);
+        let place = [0, 1].map(|axis| self.lattice.place(axis, centre[axis]) / side);
+        let radius = (radius / self.lattice.cell_size()[0] / side)
+            .min((self.cache.room as f64).sqrt().min(MOST));
+        let [first, last] =
+            [-radius, radius].map(|reach| place.map(|at| (at + reach).floor() as i64));
+        let gap = |tile: [i64; 2], axis: usize| {
+            ((tile[axis] as f64 + 0.5 - place[axis]).abs() - 0.5).max(0.0)
+        };
+        let squared_distance = |tile: &[i64; 2]| gap(*tile, 0).powi(2) + gap(*tile, 1).powi(2);
+
+        let square = self.clipped(first, last).into_iter().flat_map(|square| square.indices());
+        let mut tiles: Vec<_> = square
+            .filter(|tile| {
+                self.has_square(*tile, TILE_SHIFT) && squared_distance(tile) <= radius * radius
+            })
+            .collect();
+        tiles.sort_by(|one, other| squared_distance(one).total_cmp(&squared_distance(other)));
+        tiles.truncate(self.cache.room);
+        self.cache.make_room(&mut tiles);
+        parallel::map(tiles, |tile| self.bake_tile(tile)).into_iter().collect()
+    }
+
+    /// Notes a ray across a tile of which nothing is known.
+    pub(crate) fn pass_tile(&self, tile: [i64; 2]) {
+        if self.cache.heat.add(tile, 1, VISITS_BEFORE_RANGE) {
+            // Cells of this size bound a tile about as tightly as it pays.
+            const SHIFT: u32 = 4;
+            let range = with_ladder(true, |ladder| {
+                self.surround(ladder, Region::square(tile, TILE_SHIFT), SHIFT);
+                self.bound(ladder, tile, TILE_SHIFT, SHIFT)
+            });
+            self.cache.keep_range(tile, range);
+        }
+    }
+
+    /// Notes the work of a query among the heights of a tile that is not baked.
+    pub(crate) fn visit_tile(&self, tile: [i64; 2], patches: usize) {
+        let enough = if self.has_fast_rays { STENCILS_PER_TILE } else { PATCHES_PER_TILE };
+        if self.cache.heat.add(tile, patches.clamp(1, enough / LEAST_VISITS), enough) {
+            // Without the memory for it, queries go on as before.
+            let _ = self.bake_tile(tile);
+        }
+    }
+
+    fn bake_tile(&self, tile: [i64; 2]) -> Result<(), Error> {
+        let Some(evicted) = self.cache.reserve(tile) else { return Ok(()) };
+        let region = Region::square(tile, TILE_SHIFT);
+        let fill = |heights: &mut [f32]| {
+            window::fill_band(&self.plan, self.path, region, heights);
+            self.changes.paste(region, heights);
+        };
+        let baked = match evicted {
+            // Freeing and allocating on many threads would scatter far more memory than the limit.
+            Some(mut field) => {
+                field.refill(region.origin(), fill);
+                Ok(field)
+            }
+            None => region.sample_count().and_then(memory::zeroed).and_then(|mut heights| {
+                fill(&mut heights);
+                HeightField::on_path(heights, region, self.lattice, self.path).map(Box::new)
+            }),
+        };
+        let outcome = baked.as_ref().map(drop).map_err(Error::clone);
+        self.cache.keep_field(tile, baked.ok());
+        outcome
+    }
+}

@@ -1,0 +1,132 @@
+//! The edited ground of a terrain: pages of stored heights, under a sparse pyramid of their ranges.
+//!
+//! A page has all the samples of its cells, so neighbours repeat their border. It exists exactly where
+//! one of them differs from the recipe's, and so nothing here depends on how the edits came about.
+
+use crate::height_field::shapes::range_of;
+use crate::limits::MAX_LATTICE_INDEX;
+use crate::math::{Region, greater, lesser};
+use rustc_hash::FxHashMap;
+
+/// A page is 2 to this power cells wide.
+pub(crate) const PAGE_SHIFT: u32 = 4;
+pub(crate) const PAGE_SIDE: usize = (1 << PAGE_SHIFT) + 1;
+/// Four squares of this size are the lattice.
+const TOP_SHIFT: u32 = MAX_LATTICE_INDEX.ilog2();
+
+pub(crate) type Samples = [f32; PAGE_SIDE * PAGE_SIDE];
+
+/// North row first.
+#[derive(Clone)]
+pub(crate) struct Page {
+    pub heights: Samples,
+    /// As the recipe has them.
+    pub original: Samples,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Changes {
+    pages: FxHashMap<[i64; 2], Box<Page>>,
+    /// Of each square of `1 << shift` cells that holds a page; inverted if that is all holes.
+    ranges: FxHashMap<(u32, [i64; 2]), [f64; 2]>,
+}
+
+pub(crate) fn union([low, high]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
+    [lesser(low, other[0]), greater(high, other[1])]
+}
+
+fn quarters([x, y]: [i64; 2]) -> [[i64; 2]; 4] {
+    [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[east, north]| [2 * x + east, 2 * y + north])
+}
+
+impl Changes {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    #[inline]
+    pub fn page(&self, index: [i64; 2]) -> Option<&Page> {
+        self.pages.get(&index).map(|page| &**page)
+    }
+
+    /// Of the pages in a square that is no smaller than one.
+    #[inline]
+    pub fn range(&self, index: [i64; 2], shift: u32) -> Option<[f64; 2]> {
+        self.ranges.get(&(shift, index)).copied()
+    }
+
+    pub fn whole_range(&self) -> Option<[f64; 2]> {
+        let tops = [[-1, -1], [0, -1], [-1, 0], [0, 0]].into_iter();
+        tops.filter_map(|index| self.range(index, TOP_SHIFT)).reduce(union)
+    }
+
+    /// Gives a page new heights. `before` are those that it has now.
+    pub fn write(&mut self, mut index: [i64; 2], before: &Samples, heights: &Samples) {
+        let original = self.page(index).map_or(*before, |page| page.original);
+        let mut range = (*heights != original).then(|| range_of(heights));
+        match range {
+            Some(_) => self.pages.insert(index, Box::new(Page { heights: *heights, original })),
+            None => self.pages.remove(&index),
+        };
+        for shift in PAGE_SHIFT..=TOP_SHIFT {
+            let earlier = match range {
+                Some(range) => self.ranges.insert((shift, index), range),
+                None => self.ranges.remove(&(shift, index)),
+            };
+            if earlier == range {
+                return;
+            }
+            index = index.map(|at| at >> 1);
+            range = quarters(index)
+                .into_iter()
+                .filter_map(|quarter| self.range(quarter, shift))
+                .reduce(union);
+        }
+    }
+
+    /// Replaces the recipe's heights of a region by the edited ones.
+    #[inline]
+    pub fn paste(&self, region: Region, heights: &mut [f32]) {
+        if !self.is_empty() {
+            self.for_each_page(region, &mut |square, page| {
+                region.paste(heights, &square, &page.heights)
+            });
+        }
+    }
+
+    /// Visits the pages that have a sample in the region, at a cost that follows their number.
+    pub fn for_each_page<'a>(&'a self, region: Region, visit: &mut dyn FnMut(Region, &'a Page)) {
+        let [width, height] = region.size();
+        let shift = width.max(height).ilog2().clamp(PAGE_SHIFT, TOP_SHIFT);
+        region.squares(shift).indices().for_each(|index| self.descend(index, shift, region, visit));
+    }
+
+    fn descend<'a>(
+        &'a self,
+        index: [i64; 2],
+        shift: u32,
+        region: Region,
+        visit: &mut dyn FnMut(Region, &'a Page),
+    ) {
+        let square = Region::square(index, shift);
+        if square.overlap(&region).is_none() {
+            return;
+        }
+        if shift == PAGE_SHIFT {
+            self.page(index).into_iter().for_each(|page| visit(square, page));
+        } else if self.range(index, shift).is_some() {
+            quarters(index)
+                .into_iter()
+                .for_each(|quarter| self.descend(quarter, shift - 1, region, visit));
+        }
+    }
+
+    /// The pages that have a sample in the region, from south-west to north-east.
+    pub fn pages_in_order(&self, region: Region) -> Vec<(Region, &Page)> {
+        let mut pages = Vec::new();
+        self.for_each_page(region, &mut |square, page| pages.push((square, page)));
+        pages.sort_unstable_by_key(|(square, _)| [square.origin()[1], square.origin()[0]]);
+        pages
+    }
+}
