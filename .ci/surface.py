@@ -1,4 +1,4 @@
-"""Lists all that users can rely on, and fails if that differs from `surface.txt`.
+"""Lists all that users can rely on, and fails if that breaks a release or differs from `surface.txt`.
 
 Run it with `--write` to announce a change. It needs the package installed, RIDGECAST set to the
 command line, and rustdoc's JSON in the folder that RUSTDOC_JSON names. `python/run` sees to those.
@@ -17,9 +17,11 @@ from typing import Any
 
 import ridgecast
 import ridgecast.dask
+from compatibility import breaks
 
 ROOT = Path(__file__).parents[1]
 CRATES = ["ridgecast", "ridgecast_gpu", "ridgecast_io", "ridgecast_sight"]
+SEALED_TRAITS = ["Geometry", "Volume"]
 DOCUMENTS = {
     "recipe": "recipe/document.rs",
     "scene": "scene/document.rs",
@@ -42,6 +44,22 @@ def declaration(item: Item) -> str:
     return re.sub(r"pub |(?<![&\w])mut |(?<=\() |,? (?=\))|[,;]$", "", text.strip())
 
 
+def closed_members(index: dict[str, Item], item: Item, members: list[int]) -> list[str] | None:
+    """The members that users' code must name in full, so that one more would break it."""
+    ((kind, inner),) = item["inner"].items()
+    found = [index[str(number)] for number in members]
+    if kind == "trait" and item["name"] not in SEALED_TRAITS:
+        return [m["name"] for m in found if not m["inner"].get("function", {}).get("has_body")]
+    if kind not in ("enum", "struct", "variant") or "non_exhaustive" in item["attrs"]:
+        return None
+    shape = inner if kind == "enum" else inner["kind"]
+    if kind != "enum" and isinstance(shape, dict):
+        shape = shape.get("plain") or shape.get("struct")
+    if not isinstance(shape, dict) or shape.get("has_stripped_fields"):
+        return None
+    return [member["name"] for member in found]
+
+
 def rust_items(index: dict[str, Item], item: Item, path: str) -> Iterator[str]:
     ((kind, inner),) = item["inner"].items()
     if kind == "use":
@@ -60,6 +78,8 @@ def rust_items(index: dict[str, Item], item: Item, path: str) -> Iterator[str]:
         members += (inner["kind"].get("plain") or inner["kind"].get("struct") or {}).get(
             "fields", []
         )
+    if (closed := closed_members(index, item, members)) is not None:
+        yield f"{own} has exactly ({', '.join(closed)})"
     for number in inner.get("impls", []) if kind in ("struct", "enum") else []:
         block = index[str(number)]["inner"]["impl"]
         if block["trait"] is None:
@@ -98,6 +118,8 @@ def python() -> Iterator[str]:
                 continue
             own = {*vars(value), *inspect.get_annotations(value)}
             yield f"{path} extends {value.__base__.__name__}"
+            if issubclass(value, tuple):
+                yield f"{path} has exactly ({', '.join(value._fields)})"
             for member in own - inherited | own & {"__init__"}:
                 found = getattr(value, member, None)
                 is_written = inspect.isroutine(found) and found.__code__.co_filename.endswith(".py")
@@ -151,16 +173,16 @@ def main() -> int:
         for title, section in sections.items()
         for line in (f"# {title}", *sorted(set(section())))
     ]
+    if broken := list(breaks((ROOT / ".ci/released.txt").read_text().splitlines(), lines)):
+        print("These are released, and must stay as they are:", *broken, sep="\n")
+        return 1
     path = ROOT / "surface.txt"
     if sys.argv[1:] == ["--write"]:
         path.write_text("\n".join(lines) + "\n")
     changes = list(difflib.unified_diff(path.read_text().splitlines(), lines, n=0, lineterm=""))
     if changes:
         print("\n".join(changes[2:]))
-        print(
-            "The public surface has changed. A released line must stay. To announce new ones, run"
-        )
-        print("SURFACE=--write python/run")
+        print("The public surface has changed. To announce that, run SURFACE=--write python/run")
     return int(bool(changes))
 
 
