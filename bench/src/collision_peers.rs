@@ -48,6 +48,15 @@ pub enum BroadKind {
     Bullet = 3,
 }
 
+/// How far a tree's fat boxes reach beyond the boxes. Without a margin, it holds the boxes themselves.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Fattening {
+    pub margin: f32,
+    /// The frames of a box's present motion that are added.
+    pub frames_ahead: f32,
+}
+
 pub struct CollisionPeers {
     rust: Library,
     cpp: Result<Library, String>,
@@ -131,15 +140,15 @@ impl CollisionPeers {
         Owned { library: &self.rust, family: "shape", handle }
     }
 
-    pub fn broad_phase(&self, kind: BroadKind, boxes: &[Bounds]) -> Result<Owned<'_>, Failure> {
+    pub fn broad_phase(&self, kind: BroadKind, fattening: Fattening, boxes: &[Bounds]) -> Result<Owned<'_>, Failure> {
         let (library, family) = match kind {
             BroadKind::Bullet => (self.cpp.as_ref().map_err(String::as_str)?, "bullet"),
             _ => (&self.rust, "broad"),
         };
         // SAFETY: both constructors have this signature, and the pointer and length are of one slice.
         let handle = unsafe {
-            call!(library, format!("{family}_new"), kind as u32 => u32, boxes.as_ptr() => *const Bounds,
-                boxes.len() => usize; Handle)
+            call!(library, format!("{family}_new"), kind as u32 => u32, fattening => Fattening,
+                boxes.as_ptr() => *const Bounds, boxes.len() => usize; Handle)
         };
         Ok(Owned { library, family, handle })
     }
