@@ -47,6 +47,7 @@ mod query;
 mod revision;
 mod scene;
 mod simd;
+mod sort;
 mod terrain;
 mod volume;
 

@@ -1,9 +1,9 @@
-//! How much refitting has cost a tree.
+//! Bloat: an estimate of how much refitting has raised a tree's SAH cost.
 //!
-//! The true measure, the cost against that of a fresh build, would need that build. What stands in
-//! for it is the cost against the cost when built, with the scale taken out in two ways: by the
-//! root's area, which misses a scene that flies apart, and by the primitives' own areas, which
-//! misses one that draws together. The worse of the two counts.
+//! The true measure compares the cost with that of a fresh build, and would need that build. This compares it
+//! with the tree's own cost when it was built, after dividing out any change of scale. Scale is measured in
+//! two ways, and the one that gives more bloat counts. The root's area alone would overlook a scene that
+//! flies apart, and the primitives' areas alone one that draws together.
 
 use crate::error::Error;
 

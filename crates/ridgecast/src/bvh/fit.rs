@@ -13,7 +13,7 @@ const LEAST_TASK: usize = 2048;
 
 /// A node comes just before its left subtree, and that before its right one.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Node<V> {
+pub(crate) struct BinaryNode<V> {
     pub volume: V,
     /// In a leaf, the place of its first primitive in the order. Otherwise, how many nodes later
     /// the right child comes.
@@ -22,7 +22,7 @@ pub(crate) struct Node<V> {
     pub count: u32,
 }
 
-impl<V> Node<V> {
+impl<V> BinaryNode<V> {
     #[inline]
     pub fn is_leaf(&self) -> bool {
         self.count != 0
@@ -50,14 +50,14 @@ pub(super) fn balls(indices: &[u32], primitives: &[impl Primitive]) -> impl Iter
 pub(super) fn fit<V: Volume>(
     topology: &Topology,
     primitives: &[impl Primitive],
-) -> Result<Vec<Node<V>>, Error> {
+) -> Result<Vec<BinaryNode<V>>, Error> {
     let (volume, mut placed) = (V::fit(|| balls_of(&Vec3::ZERO)), 0);
     let mut nodes = collected(topology.nodes.iter().map(|branch| match branch.to_right {
         0 => {
             placed += branch.count;
-            Node { volume, link: placed - branch.count, count: branch.count }
+            BinaryNode { volume, link: placed - branch.count, count: branch.count }
         }
-        link => Node { volume, link, count: 0 },
+        link => BinaryNode { volume, link, count: 0 },
     }))?;
     from_leaves_up(&mut nodes, &topology.order, &|subtree, indices| match subtree[0].is_leaf()
         || !V::MERGES_TIGHTLY
@@ -69,7 +69,7 @@ pub(super) fn fit<V: Volume>(
 }
 
 pub(super) fn refit<V: Volume>(
-    nodes: &mut [Node<V>],
+    nodes: &mut [BinaryNode<V>],
     order: &[u32],
     primitives: &[impl Primitive],
 ) {
@@ -79,11 +79,11 @@ pub(super) fn refit<V: Volume>(
     });
 }
 
-/// The root's volume, from those below it. Where a merge adds empty room, that would pile up from
-/// level to level, so it reaches past the children to their smaller descendants.
-fn merged<V: Volume>(subtree: &[Node<V>]) -> V {
+/// The volume of a subtree's root, merged from those below it. Merging spheres or oriented boxes adds empty
+/// space, which would grow from level to level. They are therefore merged from up to three levels down.
+fn merged<V: Volume>(subtree: &[BinaryNode<V>]) -> V {
     const LEVELS: usize = 3;
-    fn gather<'a, V>(subtree: &'a [Node<V>], levels: usize, take: &mut impl FnMut(&'a V)) {
+    fn gather<'a, V>(subtree: &'a [BinaryNode<V>], levels: usize, take: &mut impl FnMut(&'a V)) {
         if levels == 0 || subtree[0].is_leaf() {
             return take(&subtree[0].volume);
         }
@@ -105,9 +105,9 @@ fn merged<V: Volume>(subtree: &[Node<V>]) -> V {
 /// Replaces each volume of a subtree by `renew(its own subtree, the primitives in that)`, and says where
 /// those primitives stand in `order`.
 fn from_leaves_up<V: Volume>(
-    nodes: &mut [Node<V>],
+    nodes: &mut [BinaryNode<V>],
     order: &[u32],
-    renew: &(impl Fn(&[Node<V>], &[u32]) -> V + Sync),
+    renew: &(impl Fn(&[BinaryNode<V>], &[u32]) -> V + Sync),
 ) -> [usize; 2] {
     let is_large = nodes.len() > LEAST_TASK;
     let Some((node, below)) = nodes.split_first_mut() else { return [0; 2] };
@@ -121,7 +121,7 @@ fn from_leaves_up<V: Volume>(
     let mut fit_left = || start = from_leaves_up(left, order, renew)[0];
     let mut fit_right = || end = from_leaves_up(right, order, renew)[1];
     if is_large {
-        join(fit_left, fit_right);
+        join(&mut fit_left, &mut fit_right);
     } else {
         fit_left();
         fit_right();

@@ -7,14 +7,14 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Builder {
-    /// Top-down, with the splits that the surface area heuristic prices lowest.
+    /// Binned SAH: top-down, with the splits that the surface area heuristic prices lowest.
     #[default]
     Sah,
-    /// Top-down into equal halves: the shallowest tree, and the slowest to query.
+    /// Object median splits, top-down into equal halves: the shallowest tree, and the slowest to query.
     Median,
-    /// Bottom-up, by merging nearest neighbours.
+    /// PLOC (parallel locally-ordered clustering): bottom-up, by merging nearest neighbours.
     BottomUp,
-    /// One primitive after the other, on one thread. The tree depends on their order.
+    /// Incremental insertion with tree rotations, on one thread. The tree depends on their order.
     Insertion,
 }
 

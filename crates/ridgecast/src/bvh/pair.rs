@@ -1,4 +1,4 @@
-//! Queries on two trees, or on one and itself: both descend at once, and the larger node opens.
+//! Simultaneous traversal of two trees, or of one against itself. Of each pair of nodes, the larger is opened.
 
 use super::search::{Answer, Visits};
 use super::tree::Bvh;
@@ -58,7 +58,7 @@ impl<V: Volume> Bvh<V> {
     /// Calls `visit` once for every two primitives of this tree whose leaves may overlap, the lower
     /// index first.
     pub fn for_each_own_pair(&self, mut visit: impl FnMut(usize, usize)) -> Visits {
-        let mut descent = Descent {
+        let mut descent = PairTraversal {
             trees: (self, self),
             bound: |one: &V, other: &V| if one.overlaps(other) { 0.0 } else { f64::INFINITY },
             visit: |one: usize, other: usize| {
@@ -97,7 +97,7 @@ impl<V: Volume> Bvh<V> {
             (own.gap(&others.placed(&relative)) - own_radius - other_radius).max(0.0)
         };
         let mut descent =
-            Descent { trees: (self, other), bound, visit, limit, visits: Visits::default() };
+            PairTraversal { trees: (self, other), bound, visit, limit, visits: Visits::default() };
         if !self.order.is_empty() && !other.order.is_empty() {
             descent.enter(descent.bound_of([0, 0]), [0, 0]);
         }
@@ -105,7 +105,7 @@ impl<V: Volume> Bvh<V> {
     }
 }
 
-struct Descent<'a, V, W, B, F> {
+struct PairTraversal<'a, V, W, B, F> {
     trees: (&'a Bvh<V>, &'a Bvh<W>),
     /// The least distance of anything in two volumes.
     bound: B,
@@ -116,7 +116,7 @@ struct Descent<'a, V, W, B, F> {
 }
 
 impl<V: Volume, W: Volume, B: Fn(&V, &W) -> f64, F: FnMut(usize, usize) -> Option<f64>>
-    Descent<'_, V, W, B, F>
+    PairTraversal<'_, V, W, B, F>
 {
     fn bound_of(&self, [own, others]: [usize; 2]) -> f64 {
         (self.bound)(&self.trees.0.nodes[own].volume, &self.trees.1.nodes[others].volume)

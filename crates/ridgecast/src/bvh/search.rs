@@ -1,4 +1,4 @@
-//! Queries. All are one descent, nearer child first, that skips whatever lies beyond a limit.
+//! Branch-and-bound traversal of one tree, nearer child first, which skips whatever lies beyond a limit.
 
 use super::tree::Bvh;
 use crate::error::Error;

@@ -1,8 +1,8 @@
 //! The tree, and how it is made and kept up to date.
 
 use super::bloat::Areas;
-use super::build::{self, Record};
-use super::fit::{self, Node};
+use super::build::{self, PrimitiveRef};
+use super::fit::{self, BinaryNode};
 use super::options::BvhOptions;
 use crate::error::Error;
 use crate::limits::MAX_PRIMITIVES;
@@ -30,7 +30,7 @@ use std::fmt;
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Bvh<V> {
-    pub(crate) nodes: Vec<Node<V>>,
+    pub(crate) nodes: Vec<BinaryNode<V>>,
     /// The primitives' indices, leaf by leaf.
     pub(crate) order: Vec<u32>,
     pub(super) options: BvhOptions,
@@ -60,8 +60,8 @@ impl<V: Volume> Bvh<V> {
     ) -> Result<Self, Error> {
         let options = options.into();
         options.validate()?;
-        let (bounds, primitive_area) = survey(primitives)?;
-        let topology = build::topology(&mut records(primitives, bounds)?, &options)?;
+        let (bounds, primitive_area) = check_and_measure(primitives)?;
+        let topology = build::topology(&mut references(primitives, bounds)?, &options)?;
         let (nodes, order) = (fit::fit(&topology, primitives)?, topology.order);
         let mut tree =
             Self { nodes, order, options, bounds, areas_at_rest: Areas::default(), bloat: 1.0 };
@@ -84,7 +84,7 @@ impl<V: Volume> Bvh<V> {
     pub fn refit(&mut self, primitives: &[impl Primitive]) -> Result<(), Error> {
         self.check_same_count(primitives.len())?;
         let primitive_area;
-        (self.bounds, primitive_area) = survey(primitives)?;
+        (self.bounds, primitive_area) = check_and_measure(primitives)?;
         fit::refit(&mut self.nodes, &self.order, primitives);
         self.bloat = self.areas(&self.nodes, primitive_area).bloat_since(&self.areas_at_rest);
         Ok(())
@@ -125,7 +125,7 @@ impl<V: Volume> Bvh<V> {
         Err(Error::invalid("the number of primitives", count, remedy))
     }
 
-    fn areas(&self, nodes: &[Node<V>], primitives: f64) -> Areas {
+    fn areas(&self, nodes: &[BinaryNode<V>], primitives: f64) -> Areas {
         let weighted = nodes.iter().map(|node| node.volume.rough_area() * node.cost(&self.options));
         Areas { weighted: weighted.sum(), root: self.bounds.area(), primitives }
     }
@@ -149,7 +149,7 @@ pub(crate) fn check_count(name: &str, count: usize) -> Result<(), Error> {
 }
 
 /// Checks the primitives, and gives their bounds and the total area of their boxes.
-fn survey(primitives: &[impl Primitive]) -> Result<(Aabb, f64), Error> {
+fn check_and_measure(primitives: &[impl Primitive]) -> Result<(Aabb, f64), Error> {
     check_count("the number of primitives", primitives.len())?;
     let (mut bounds, mut area) = (Aabb::EMPTY, 0.0);
     for (index, primitive) in primitives.iter().enumerate() {
@@ -162,13 +162,13 @@ fn survey(primitives: &[impl Primitive]) -> Result<(Aabb, f64), Error> {
 
 /// Boxes in a unit cube, so that f32 serves at any scale and place. They only guide the builder,
 /// so their rounding does no harm.
-fn records(primitives: &[impl Primitive], bounds: Aabb) -> Result<Vec<Record>, Error> {
+fn references(primitives: &[impl Primitive], bounds: Aabb) -> Result<Vec<PrimitiveRef>, Error> {
     let nearest_zero = Vec3::ZERO.greater(bounds.min()).lesser(bounds.max());
     let scale = 1.0 / bounds.size().largest().max(f64::MIN_POSITIVE);
     let place =
         |corner: Vec3| ((corner - nearest_zero) * scale).to_array().map(|value| value as f32);
     collected(primitives.iter().enumerate().map(|(index, primitive)| {
         let own = Aabb::fit(|| balls_of(primitive));
-        Record::new(place(own.min()), place(own.max()), index)
+        PrimitiveRef::new(place(own.min()), place(own.max()), index)
     }))
 }

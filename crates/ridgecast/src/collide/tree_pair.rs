@@ -79,7 +79,7 @@ impl<'a> TreePair<'a> {
             |root: &Boxed| root.centre.sum_of_magnitudes() + root.half.sum_of_magnitudes();
         let padding = PADDING
             * (magnitude(&roots[0]) + magnitude(&roots[1]) + pose.translation.sum_of_magnitudes());
-        let path = SimdPath::current().unwrap_or(SimdPath::Scalar(fearless_simd::Fallback::new()));
+        let path = SimdPath::current().unwrap_or(SimdPath::Scalar(crate::simd::baseline()));
         let size = roots[0].half.sum_of_magnitudes().min(roots[1].half.sum_of_magnitudes());
         Some(Self { sides, roots, padding, tie: (4.0 * padding).min(1e-7 * size), path })
     }

@@ -1,4 +1,4 @@
-//! Bounds on ground that has not been generated (the idea is Kajiya's, 1983).
+//! Convex-hull bounds on ground that has not been generated (the idea is Kajiya's, 1983).
 //!
 //! Every weight of a subdivision step is non-negative, and they sum to 1. The finished ground over a
 //! cell of any level therefore lies between the least and the greatest of the 4 × 4 points around it,
@@ -17,7 +17,7 @@ pub(crate) struct Bounds {
     slack: Vec<Slack>,
     /// The level that is made from reshaped points, or 0.
     reshaped_level: usize,
-    /// Of all finished ground.
+    /// A range that contains all finished ground.
     pub whole: [f64; 2],
 }
 
@@ -100,7 +100,7 @@ impl Level {
 
 #[cfg(test)]
 mod tests {
-    use super::super::ladder::Ladder;
+    use super::super::pyramid::PatchPyramid;
     use super::super::{Curve, Guide, Landscape, Recipe, Span, window};
     use super::*;
     use crate::math::Region;
@@ -144,14 +144,14 @@ mod tests {
             let mut random = Random::new(seed);
             let (plan, path) = (random_plan(&mut random), SimdPath::current().unwrap());
             let region = Region::new([(); 2].map(|()| random.integer(-1 << 33..=1 << 33) & !31), [33, 33]);
-            let (bounds, mut ladder, mut heights) = (Bounds::new(&plan), Ladder::default(), vec![0.0; 33 * 33]);
+            let (bounds, mut pyramid, mut heights) = (Bounds::new(&plan), PatchPyramid::default(), vec![0.0; 33 * 33]);
             window::fill(&plan, path, region, &mut heights);
             for level in 0..plan.levels.len() {
                 let shift = plan.finest() - level;
                 let [first, last] = [0, 31].map(|ahead| region.origin().map(|at| (at + ahead) >> shift));
-                ladder.surround(&plan, path, level, Span { first, last });
+                pyramid.surround(&plan, path, level, Span { first, last });
                 for cell in Region::between(first, last).unwrap().indices() {
-                    let [low, high] = bounds.finished(&plan, level, ladder.range_around(level, Span { first: cell, last: cell }));
+                    let [low, high] = bounds.finished(&plan, level, pyramid.range_around(level, Span { first: cell, last: cell }));
                     for index in Region::square(cell, shift as u32).overlap(&region).unwrap().indices() {
                         let height = f64::from(heights[region.offset(index)]);
                         prop_assert!(low <= height && height <= high, "{height} outside {low}..{high} on level {level}");

@@ -1,21 +1,22 @@
-//! Evaluates a recipe's height curve.
+//! A recipe's height curve, as a piecewise linear function with rounded corners, and bounds on its values.
 
 use super::shaping::Curve;
+use crate::sort::sort_by;
 use fearless_simd::{Simd, f32x16, prelude::*};
 
 /// The curve as a first line, plus a rounded change of slope at each inner point. In metres.
 #[derive(Clone, Debug)]
-pub(super) struct Bends {
+pub(super) struct CompiledCurve {
     offset: f32,
     slope: f32,
     /// Where each bend begins, and the slope that it adds.
     bends: Vec<[f32; 2]>,
     width: f32,
-    /// The heights before and after at which the curve may turn from rising to falling, or back.
+    /// The curve's local extremes, each as the height before and after the mapping.
     turns: Vec<[f64; 2]>,
 }
 
-impl Bends {
+impl CompiledCurve {
     pub fn new(curve: &Curve, relief: f64) -> Self {
         let slopes: Vec<f64> = curve.slopes().collect();
         let [first_before, first_after] = curve.points[0];
@@ -35,7 +36,7 @@ impl Bends {
         mapping
     }
 
-    /// Holds whatever [`apply`](Self::apply) makes of the heights in a range.
+    /// A range that contains whatever [`apply`](Self::apply) makes of the heights in the given one.
     pub fn range(&self, [low, high]: [f64; 2]) -> [f64; 2] {
         let ends = [self.at(low), self.at(high)];
         let turns = self.turns.iter().filter(|turn| (low..=high).contains(&turn[0]));
@@ -79,7 +80,7 @@ impl Bends {
         };
         let starts = self.bends.iter().map(|bend| f64::from(bend[0]));
         let mut knots: Vec<f64> = starts.flat_map(|start| [start, start + width]).collect();
-        knots.sort_by(f64::total_cmp);
+        sort_by(&mut knots, f64::total_cmp);
         let turns = knots.windows(2).filter_map(|pair| {
             let [before, after] = [slope_at(pair[0]), slope_at(pair[1])];
             ((before < 0.0) != (after < 0.0))

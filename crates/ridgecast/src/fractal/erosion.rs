@@ -1,9 +1,9 @@
-//! Lets water run over one level, a couple of steps far, and moves the ground to suit.
+//! Hydraulic erosion of one level by the stream-power law, over a reach of two points.
 //!
-//! Each point sheds its water to its lower neighbours, mostly to the steepest. In real mountains
-//! a stream's slope falls as its catchment grows (the stream-power law), so each point moves toward
-//! the slope that its water allows. Dry ground rises into ridges and streams cut down. Two steps
-//! reach only two points, but the coarser levels have already carved the longer valleys.
+//! Each point sheds its water to its lower neighbours, mostly to the steepest. In real mountains a
+//! stream's slope falls as its catchment grows, so each point moves toward the slope that its water
+//! allows. Dry ground rises into ridges, and streams cut down. Water runs only two steps, but the coarser
+//! levels have already carved the longer valleys.
 
 use super::gullies::{self, Keys, STEEPEST};
 use super::hash::{Purpose, noise};
@@ -23,7 +23,7 @@ const RISE_PER_SLOPE: f32 = 3.0;
 const SOFTENING_PER_INFLOW: f32 = 0.72;
 
 impl LevelErosion {
-    /// In metres, on any ground. Bounding ground without generating it rests on this.
+    /// The most that erosion can move a point, in metres, on any ground. The bounds of lazy queries rely on it.
     pub fn greatest_move(&self) -> f32 {
         let noise = self.noise * (1.0 + gullies::NOISE_ON_FLATS);
         (self.gullies + noise + self.rate * STEPS as f32 + self.crags) * self.slope_limit
@@ -180,7 +180,7 @@ mod tests {
                     patch.reshape(Span { first: [-20, 3], last: [27, 40] });
                     patch.values.fill_with(|| reach * random.real(-1.0..1.0) as f32);
                     let before = patch.values.clone();
-                    let simd = fearless_simd::Fallback::new();
+                    let simd = crate::simd::baseline();
                     Eroder::default().erode(simd, &level, &erosion, &mut patch);
                     let bound = erosion.greatest_move() + 4.0 * f32::EPSILON * reach;
                     for row in RING..patch.span.len(1) - RING {

@@ -1,11 +1,13 @@
 //! A coarse map that supplies a world's starting heights.
 
-use super::landscape::Landscape;
-use super::recipe::{Corners, MAX_STARTING_HEIGHT, Recipe, Style, cells_after};
 use crate::error::Error;
+use crate::limits::MAX_COORDINATE;
 use crate::math::Region;
 use std::fmt;
 use std::sync::Arc;
+
+/// The limit for corners and guides. It leaves room for the steepest curves.
+pub(super) const MAX_STARTING_HEIGHT: f64 = MAX_COORDINATE / 1e6;
 
 /// Heights, drawn or measured, that replace the coarsest points of a world.
 ///
@@ -42,8 +44,8 @@ impl Guide {
         Ok(Self::of_valid(heights, size))
     }
 
-    pub(super) fn of_corners(corners: Corners) -> Self {
-        Self::of_valid(<[f64; 4]>::from(corners).map(|height| height as f32).to_vec(), [2, 2])
+    pub(super) fn of_corners(corners: impl Into<[f64; 4]>) -> Self {
+        Self::of_valid(corners.into().map(|height| height as f32).to_vec(), [2, 2])
     }
 
     fn of_valid(heights: Vec<f32>, size: [usize; 2]) -> Self {
@@ -82,9 +84,10 @@ impl Guide {
         self.heights[(height - 1 - mirrored(y, height)) * width + mirrored(x, width)]
     }
 
-    /// The displacement bound that would have made ground like this one level earlier.
-    fn relief(&self) -> f64 {
-        /// A plain ramp gets this share of its step.
+    /// The relief that continues this ground's roughness: the displacement bound that would have produced its
+    /// bumps from the level before it.
+    pub(super) fn relief(&self) -> f64 {
+        /// A ramp has no bumps, so it gets this share of its mean step instead.
         const SHARE_OF_STEP: f64 = 0.25;
         let (mut steps, mut bulges) = ((0.0, 0.0), (0.0, 0.0));
         let [width, height] = self.size.map(|samples| samples as i64);
@@ -112,33 +115,5 @@ fn is_starting_height(height: f32) -> bool {
 impl fmt::Debug for Guide {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Guide").field("size", &self.size).finish_non_exhaustive()
-    }
-}
-
-impl Recipe {
-    /// A world that keeps the guide's heights exactly, and turns each of its cells into 2^`refine`
-    /// × 2^`refine`. It is classic and unshaped. The relief continues the guide's own roughness,
-    /// so a level guide stays level until you set one.
-    ///
-    /// ```
-    /// use ridgecast::{Guide, Recipe, Terrain};
-    ///
-    /// let guide = Guide::new(vec![0.0, 80.0, 20.0, 10.0, 50.0, 0.0], [3, 2])?;
-    /// let terrain = Terrain::new(Recipe::guided(guide, 4, 7)?)?;
-    /// assert_eq!(terrain.sample([16, 16])?, 80.0);
-    /// # Ok::<(), ridgecast::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Past [`MAX_ITERATIONS`](crate::limits::MAX_ITERATIONS).
-    pub fn guided(guide: Guide, refine: u32, seed: u64) -> Result<Self, Error> {
-        let relief = guide.relief().min(1e9);
-        Ok(Self {
-            style: Style::Classic,
-            feature_size: cells_after(refine)?,
-            relief: if relief < 1e-9 { 0.0 } else { relief },
-            guide: Some(guide),
-            ..Self::of_landscape(Landscape::Fractal, seed)
-        })
     }
 }

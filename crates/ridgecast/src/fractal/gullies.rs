@@ -1,17 +1,17 @@
-//! Displaces a level by stripes that run down the fall line, for water to find.
+//! Gully noise, a kind of Gabor noise: stripes that run down the fall line, and give water paths to follow.
 //!
-//! Every fourth point anchors a wave with a hashed phase. A point takes the waves of the four
-//! anchors around it, laid across its own gradient, and blends them by distance.
+//! Every fourth point anchors a wave with a hashed phase. A point takes the waves of the four anchors
+//! around it, lays them across its own gradient, and blends them by distance.
 
-use super::hash::{Purpose, noise};
+use super::hash::{Indices, Purpose, noise};
 use super::patch::{LANES, Patch, load};
 use super::plan::{Level, LevelErosion};
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
 const ANCHOR_SPACING: i64 = 4;
-/// In points. Much shorter and the grid shows; longer, and levels blur into each other.
+/// In points. With much shorter waves the grid shows, and with longer ones the levels blur into each other.
 const WAVELENGTH: f32 = 4.5;
-/// Noise acts as if all ground were this share of the slope limit steeper, to unsettle flats.
+/// Noise acts as if all ground were this share of the slope limit steeper, so that flat ground gets some too.
 pub(super) const NOISE_ON_FLATS: f32 = 0.1;
 /// Keeps squares finite, whatever the corners and the relief.
 pub(super) const STEEPEST: f32 = 1e4;
@@ -27,10 +27,11 @@ impl Keys {
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, level: &Level, patch: &Patch, axis: usize) {
         let (first, count) = (patch.span.first[axis], patch.span.len(axis) + LANES);
-        level.axes[axis].fill_keys(simd, count, |offset| first + offset, &mut self.own);
+        level.axes[axis].fill_keys(simd, count, Indices::stepping(first, 1), &mut self.own);
         for (side, keys) in (0..).zip(&mut self.anchors) {
-            let anchor = |offset| ((first + offset) & -ANCHOR_SPACING) + side * ANCHOR_SPACING;
-            level.axes[axis].fill_keys(simd, count, anchor, keys);
+            let first = first + side * ANCHOR_SPACING;
+            let anchors = Indices { first, stride: 1, mask: -ANCHOR_SPACING };
+            level.axes[axis].fill_keys(simd, count, anchors, keys);
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Displacements as a function of seed, level and place.
+//! Counter-based random numbers: each displacement is a hash of seed, level and place.
 //!
-//! A column and a row each get a 32-bit key from their whole 64-bit index, once per window. A
-//! point's random bits then cost only a short mix of the two keys.
+//! A column and a row each get a 32-bit key from their whole 64-bit index, once per window. A point's
+//! random bits then cost only a short mix of the two keys.
 
+use crate::simd::outlined;
 use fearless_simd::{Simd, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16};
 
 /// Separates the uses of randomness within one level.
@@ -21,7 +22,7 @@ impl Purpose {
     }
 }
 
-/// The secret of one axis on one level.
+/// The seed of one axis on one level.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AxisSeed([u32; 2]);
 
@@ -103,27 +104,44 @@ pub(super) struct Axis {
     pub period: Option<i64>,
 }
 
-impl Axis {
-    /// Replaces `out` with the keys of at least `count` indices, `index(0)` onward.
-    #[inline(always)]
-    pub fn fill_keys<S: Simd>(
-        self,
-        simd: S,
-        count: usize,
-        index: impl Fn(i64) -> i64,
-        out: &mut Vec<u32>,
-    ) {
-        out.resize(count.next_multiple_of(16), 0);
-        let seed = [u32x16::splat(simd, self.seed.0[0]), u32x16::splat(simd, self.seed.0[1])];
-        for (number, chunk) in out.chunks_exact_mut(16).enumerate() {
-            let mut indices: [i64; 16] =
-                std::array::from_fn(|lane| index((16 * number + lane) as i64));
-            if let Some(period) = self.period {
-                indices = indices.map(|index| index.rem_euclid(period));
-            }
-            let low = u32x16::from_fn(simd, |lane| indices[lane] as u32);
-            let high = u32x16::from_fn(simd, |lane| (indices[lane] >> 32) as u32);
-            keys(low, high, seed).store_slice(chunk);
-        }
+/// The indices `(first + stride * n) & mask` for n = 0, 1, 2 and so on.
+#[derive(Clone, Copy)]
+pub(super) struct Indices {
+    pub first: i64,
+    pub stride: i64,
+    pub mask: i64,
+}
+
+impl Indices {
+    pub fn stepping(first: i64, stride: i64) -> Self {
+        Self { first, stride, mask: -1 }
     }
+}
+
+impl Axis {
+    /// Replaces `out` with the keys of at least `count` indices.
+    #[inline(always)]
+    pub fn fill_keys<S: Simd>(&self, simd: S, count: usize, indices: Indices, out: &mut Vec<u32>) {
+        out.resize(count.next_multiple_of(16), 0);
+        outlined!(simd => {
+            let seed = [u32x16::splat(simd, self.seed.0[0]), u32x16::splat(simd, self.seed.0[1])];
+            let Indices { mut first, stride, mask } = indices;
+            for chunk in out.as_chunks_mut::<16>().0 {
+                let mut lanes: [i64; 16] =
+                    std::array::from_fn(|lane| (first + stride * lane as i64) & mask);
+                if let Some(period) = self.period {
+                    wrap(&mut lanes, period);
+                }
+                let low = u32x16::from_fn(simd, |lane| lanes[lane] as u32);
+                let high = u32x16::from_fn(simd, |lane| (lanes[lane] >> 32) as u32);
+                keys(low, high, seed).store_array(chunk);
+                first += 16 * stride;
+            }
+        });
+    }
+}
+
+#[inline(never)]
+fn wrap(indices: &mut [i64], period: i64) {
+    indices.iter_mut().for_each(|index| *index = index.rem_euclid(period));
 }

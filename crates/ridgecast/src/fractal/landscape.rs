@@ -1,5 +1,6 @@
 //! Named recipes. A released landscape never changes: a new look gets a new name.
 
+use super::guide::Guide;
 use super::recipe::{Corners, Recipe, Style, cells_after, find_by_name};
 use super::shaping::{Curve, Erosion};
 use crate::error::Error;
@@ -46,6 +47,32 @@ impl std::str::FromStr for Landscape {
 }
 
 impl Recipe {
+    /// A world that keeps the guide's heights exactly, and turns each of its cells into 2^`refine`
+    /// × 2^`refine`. It is classic and unshaped. The relief continues the guide's own roughness,
+    /// so a level guide stays level until you set one.
+    ///
+    /// ```
+    /// use ridgecast::{Guide, Recipe, Terrain};
+    ///
+    /// let guide = Guide::new(vec![0.0, 80.0, 20.0, 10.0, 50.0, 0.0], [3, 2])?;
+    /// let terrain = Terrain::new(Recipe::guided(guide, 4, 7)?)?;
+    /// assert_eq!(terrain.sample([16, 16])?, 80.0);
+    /// # Ok::<(), ridgecast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Past [`MAX_ITERATIONS`](crate::limits::MAX_ITERATIONS).
+    pub fn guided(guide: Guide, refine: u32, seed: u64) -> Result<Self, Error> {
+        let relief = guide.relief().min(1e9);
+        Ok(Self {
+            style: Style::Classic,
+            feature_size: cells_after(refine)?,
+            relief: if relief < 1e-9 { 0.0 } else { relief },
+            guide: Some(guide),
+            ..Self::of_landscape(Landscape::Fractal, seed)
+        })
+    }
+
     /// The [alpine](Landscape::Alpine) world of this seed.
     pub fn new(seed: u64) -> Self {
         Self::of_landscape(Landscape::Alpine, seed)

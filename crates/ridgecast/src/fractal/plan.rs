@@ -1,6 +1,6 @@
 //! A validated recipe, worked out into the f32 constants of each level.
 
-use super::curve::Bends;
+use super::curve::CompiledCurve;
 use super::guide::Guide;
 use super::hash::{Axis, AxisSeed};
 use super::recipe::{Recipe, Style};
@@ -15,7 +15,7 @@ pub(crate) struct Plan {
     pub(super) levels: Vec<Level>,
     /// Corners are a guide of one cell.
     pub(super) guide: Option<Guide>,
-    pub(super) curve: Option<Bends>,
+    pub(super) curve: Option<CompiledCurve>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub(super) struct Level {
     /// The bound of the classic diamond step, whose points lie √2 times as far apart.
     pub diamond_amplitude: f32,
     /// Reshapes the coarser level before this one is made from it.
-    pub base_curve: Option<Bends>,
+    pub base_curve: Option<CompiledCurve>,
     pub erosion: Option<LevelErosion>,
 }
 
@@ -78,7 +78,7 @@ impl Plan {
                     as f32,
                 base_curve: erosion
                     .filter(|erosion| number == erosion.first_level)
-                    .map(|erosion| Bends::new(&erosion.base_curve, recipe.relief)),
+                    .map(|erosion| CompiledCurve::new(&erosion.base_curve, recipe.relief)),
                 erosion: erosion_here.map(|erosion| LevelErosion::new(recipe, erosion, number)),
             });
             (coarser_amplitude, amplitude) = (amplitude, amplitude * recipe.roughness);
@@ -91,7 +91,7 @@ impl Plan {
                 .curve
                 .as_ref()
                 .filter(|_| is_shaped)
-                .map(|curve| Bends::new(curve, recipe.relief)),
+                .map(|curve| CompiledCurve::new(curve, recipe.relief)),
         })
     }
 
@@ -111,8 +111,8 @@ impl Plan {
         self.levels.len() - 1
     }
 
-    /// The same world without some of its finest levels: `most` of them, or as many as leaves it its
-    /// base curve. Also gives their number.
+    /// The same world without up to `most` of its finest levels, and the number that were dropped. The level
+    /// with the base curve is never dropped, since the landscape would lose its shape.
     pub fn coarsened(&self, most: usize) -> (Self, usize) {
         let reshaped = self.levels.iter().position(|level| level.base_curve.is_some());
         let (mut plan, dropped) = (self.clone(), most.min(self.finest() - reshaped.unwrap_or(0)));

@@ -1,12 +1,9 @@
 //! The numbers that define a world.
 
-use super::guide::Guide;
+use super::guide::{Guide, MAX_STARTING_HEIGHT};
 use super::shaping::{Curve, Erosion, check_range};
 use crate::error::Error;
-use crate::limits::{MAX_COORDINATE, MAX_ITERATIONS, MAX_LATTICE_INDEX};
-
-/// For corners and guides. It leaves room for the steepest curves.
-pub(super) const MAX_STARTING_HEIGHT: f64 = MAX_COORDINATE / 1e6;
+use crate::limits::{MAX_ITERATIONS, MAX_LATTICE_INDEX};
 
 /// The samples of a textbook map after `iterations` steps: (2^n + 1)².
 ///

@@ -1,7 +1,7 @@
 //! Makes a patch of one level: the coarsest from nothing, any other from the level before.
 
 use super::erosion::{Eroder, RING};
-use super::hash::noise;
+use super::hash::{Indices, noise};
 use super::patch::{LANES, Patch, Span, load};
 use super::plan::{Level, Plan};
 use super::subdivide::{Row, Subdivider};
@@ -25,7 +25,7 @@ pub(super) struct Sink<'a> {
 }
 
 impl Level {
-    /// The points beyond those wanted that making this level uses up, on each side.
+    /// How many extra points this level needs on each side of those that are wanted.
     pub fn ring(&self) -> i64 {
         if self.erosion.is_some() { RING as i64 } else { 0 }
     }
@@ -54,7 +54,7 @@ impl Refiner {
         } else {
             // Uneroded rows are final, and leave while they are still in cache.
             let early = sink.take_if(|_| level.erosion.is_none());
-            dispatch!(path, simd => self.subdivide(simd, plan, level, coarse, fine, early));
+            dispatch!(path, simd => self.subdivide(simd, (plan, path), level, coarse, fine, early));
             if let Some(erosion) = &level.erosion {
                 dispatch!(path, simd => self.eroder.erode(simd, level, erosion, fine));
             }
@@ -68,7 +68,7 @@ impl Refiner {
     fn subdivide<S: Simd>(
         &mut self,
         simd: S,
-        plan: &Plan,
+        (plan, path): (&Plan, SimdPath),
         level: &Level,
         coarse: &Patch,
         fine: &mut Patch,
@@ -90,7 +90,7 @@ impl Refiner {
             let row = Row { heights, destination };
             self.subdivider.make_row(simd, plan.style, level, coarse, y, row);
             if let Some(sink) = &mut sink {
-                sink.take_row(simd, plan, fine.tail(sink.span.first[0], span.first[1]), y);
+                sink.take_row(plan, path, fine.tail(sink.span.first[0], span.first[1]), y);
             }
         }
     }
@@ -108,8 +108,8 @@ impl Refiner {
             return;
         }
         let [columns, rows] = &mut self.keys;
-        level.axes[0].fill_keys(simd, patch.stride, |x| west + x, columns);
-        level.axes[1].fill_keys(simd, span.len(1), |y| south + y, rows);
+        level.axes[0].fill_keys(simd, patch.stride, Indices::stepping(west, 1), columns);
+        level.axes[1].fill_keys(simd, span.len(1), Indices::stepping(south, 1), rows);
         for (row, &row_key) in rows[..span.len(1)].iter().enumerate() {
             for (heights, x) in patch.row_mut(row).chunks_exact_mut(LANES).zip((0..).step_by(LANES))
             {
@@ -123,9 +123,9 @@ impl Sink<'_> {
     /// Takes all its rows from a patch of the last level.
     pub fn drain(&mut self, plan: &Plan, path: SimdPath, patch: &Patch) {
         let Span { first: [west, south], last: [_, north] } = self.span;
-        dispatch!(path, simd => for y in south..north + 1 {
-            self.take_row(simd, plan, patch.tail(west, y), y);
-        });
+        for y in south..north + 1 {
+            self.take_row(plan, path, patch.tail(west, y), y);
+        }
     }
 
     #[inline(always)]
@@ -134,13 +134,14 @@ impl Sink<'_> {
     }
 
     /// Finishes row `y`, which `heights` starts with.
-    #[inline(always)]
-    fn take_row<S: Simd>(&mut self, simd: S, plan: &Plan, heights: &[f32], y: i64) {
+    fn take_row(&mut self, plan: &Plan, path: SimdPath, heights: &[f32], y: i64) {
         let (whole, rest) = self.row(y).as_chunks_mut::<LANES>();
-        for (out, heights) in whole.iter_mut().zip(heights.as_chunks().0) {
-            plan.finish(f32x16::load_array_ref(simd, heights)).store_array(out);
-        }
-        let last: f32x16<S> = plan.finish(load(simd, heights, whole.len() * LANES));
-        rest.copy_from_slice(&last.as_slice()[..rest.len()]);
+        dispatch!(path, simd => {
+            for (out, heights) in whole.iter_mut().zip(heights.as_chunks().0) {
+                plan.finish(f32x16::load_array_ref(simd, heights)).store_array(out);
+            }
+            let last = plan.finish(load(simd, heights, whole.len() * LANES));
+            rest.copy_from_slice(&last.as_slice()[..rest.len()]);
+        });
     }
 }

@@ -68,7 +68,7 @@ pub struct Curve {
     /// 2 to 32 pairs of (height before, height after), in reliefs and within ±100, joined by
     /// straight lines that continue past both ends. Their slopes lie within ±100.
     pub points: Vec<[f64; 2]>,
-    /// Bends are rounded over this many reliefs to each side, 1e-4 to 1.
+    /// CompiledCurve are rounded over this many reliefs to each side, 1e-4 to 1.
     pub rounding: f64,
 }
 

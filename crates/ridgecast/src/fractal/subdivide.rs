@@ -2,7 +2,7 @@
 //!
 //! `point.rs` does the same sums for a single point, and must keep the same order.
 
-use super::hash::noise;
+use super::hash::{Indices, noise};
 use super::patch::{LANES, Patch, Span, load};
 use super::plan::Level;
 use super::recipe::Style;
@@ -57,12 +57,23 @@ impl Subdivider {
         coarse: &Patch,
         span: Span,
     ) {
+        debug_assert!(span.first[0] % 2 == 0 && coarse.span.contains(span.parents()));
         self.span = span;
         let [west, south] = span.first;
         let pairs = span.len(0).next_multiple_of(2 * LANES) / 2;
-        level.axes[0].fill_keys(simd, pairs, |pair| west + 2 * pair, &mut self.even_keys);
-        level.axes[0].fill_keys(simd, pairs + 1, |pair| west + 2 * pair - 1, &mut self.odd_keys);
-        level.axes[1].fill_keys(simd, span.len(1) + 2, |row| south + row - 1, &mut self.row_keys);
+        level.axes[0].fill_keys(simd, pairs, Indices::stepping(west, 2), &mut self.even_keys);
+        level.axes[0].fill_keys(
+            simd,
+            pairs + 1,
+            Indices::stepping(west - 1, 2),
+            &mut self.odd_keys,
+        );
+        level.axes[1].fill_keys(
+            simd,
+            span.len(1) + 2,
+            Indices::stepping(south - 1, 1),
+            &mut self.row_keys,
+        );
         match style {
             Style::Smooth => self.blended.resize(pairs + LANES, 0.0),
             Style::Classic => self.diamond_step(simd, level, coarse),

@@ -1,7 +1,7 @@
-//! Changes to a field's heights, and to just that part of its tree.
+//! Edits of a field's heights, with a refit of just the part of its tree that they touch.
 
 use super::rays::Tracer;
-use super::rays::cull_ray::Frame;
+use super::rays::cull_ray::CullSpace;
 use super::{HeightField, bounds_of};
 use crate::edit::Edit;
 use crate::error::Error;
@@ -42,7 +42,7 @@ impl HeightField {
         }
     }
 
-    /// Becomes another field of the same size, in the same memory.
+    /// Turns this into another field of the same size, and reuses its memory.
     pub(crate) fn refill(&mut self, origin: [i64; 2], fill: impl FnOnce(&mut [f32])) {
         let grid = &mut self.tracer.grid;
         grid.region = Region::new(origin, grid.region.size());
@@ -51,11 +51,11 @@ impl HeightField {
     }
 
     fn refit(&mut self, changed: Region) {
-        let Tracer { grid, tree, frame } = &mut self.tracer;
+        let Tracer { grid, tree, space, path } = &mut self.tracer;
         let local = |index: [i64; 2]| {
             [0, 1].map(|axis| (index[axis] - grid.region.origin()[axis]) as usize)
         };
-        tree.refit(grid, self.path, local(changed.origin()), local(changed.last()));
-        *frame = Frame::new(grid, bounds_of(grid, tree));
+        tree.refit(grid, *path, local(changed.origin()), local(changed.last()));
+        *space = CullSpace::new(grid, bounds_of(grid, tree));
     }
 }

@@ -1,24 +1,165 @@
-//! One triangle of ground, and where a ray meets it.
+//! The ray–triangle test for ground, in `f64`, as a floating-point filter.
 //!
-//! Its legs run along the axes, which makes the plain f64 test a third as long as that of a
-//! general triangle. Whatever that test cannot be sure of goes to the same exact one.
+//! A facet is one of a cell's two triangles. Its legs run along the axes, which makes the test a third
+//! as long as Möller–Trumbore. Rays within rounding error of an edge go to the same exact test.
 
-use crate::math::{Lattice, Ray, Vec3, greater, lesser};
-use crate::query::triangle::{CERTAIN_EDGE, Glance, PLANE_ROUNDING, Strike, Triangle};
+use crate::math::{Lattice, Ray, Vec3};
+use crate::query::triangle::{CERTAIN_EDGE, Location, PLANE_ROUNDING, Triangle, TriangleHit};
 use crate::query::{Hit, Part};
+use crate::simd::bundle::{BUNDLE_SIZE, Bundle};
+use crate::simd::real::{Rays, Real, Vectors};
+use fearless_simd::{Simd, f64x8, prelude::*};
 
-/// The centres of a cell's south-east and north-west facet, as shares of its sides.
-pub(super) const MIDDLES: [[f64; 2]; 2] = [[2.0 / 3.0, 1.0 / 3.0], [1.0 / 3.0, 2.0 / 3.0]];
+/// One facet for each ray.
+#[derive(Clone, Copy)]
+pub(crate) struct Facets<R: Real> {
+    south_west: [R; 3],
+    north_east: [R; 2],
+    /// How much the plane climbs across the cell, eastward and northward.
+    rise: [R; 2],
+    north_west: R::Mask,
+}
 
+/// Where the origin and the direction of each ray stand to its facet's plane.
+struct PlaneTest<R: Real> {
+    from_corner: [R; 3],
+    /// Positive if the ray runs against the normal, and so downward through the plane.
+    facing: R,
+    above_plane: R,
+    /// The magnitude that rounding errors are shares of.
+    scale: R,
+    is_side_certain: R::Mask,
+}
+
+/// The fields of a [`Hit`] for each ray.
+pub(crate) struct FacetHits<R> {
+    distance: R,
+    point: [R; 3],
+    normal: [R; 3],
+    weights: [R; 2],
+    inward: [R; 3],
+    size: R,
+}
+
+impl<R: Real> Facets<R> {
+    #[inline(always)]
+    fn sides(&self) -> [R; 2] {
+        [self.north_east[0] - self.south_west[0], self.north_east[1] - self.south_west[1]]
+    }
+
+    /// An upper bound on the length of every edge.
+    #[inline(always)]
+    fn size(&self) -> R {
+        let [width, depth] = self.sides();
+        (width + self.rise[0].magnitude()) + (depth + self.rise[1].magnitude())
+    }
+
+    /// The normal with its x and y negated. Its length is twice the triangle's area.
+    #[inline(always)]
+    fn tilt(&self) -> [R; 3] {
+        let [width, depth] = self.sides();
+        [self.rise[0] * depth, self.rise[1] * width, width * depth]
+    }
+
+    #[inline(always)]
+    pub fn normal(&self) -> [R; 3] {
+        let [x, y, z] = self.tilt();
+        let length = (x * x + y * y + z * z).square_root();
+        // Adding zero turns -0 into 0.
+        [(-x + 0.0) / length, (-y + 0.0) / length, z / length]
+    }
+
+    #[inline(always)]
+    fn test_plane(&self, rays: &Rays<R>) -> PlaneTest<R> {
+        let (origin, step, corner, tilt) =
+            (rays.origin.0, rays.step.0, self.south_west, self.tilt());
+        let from = [origin[0] - corner[0], origin[1] - corner[1], origin[2] - corner[2]];
+        let above_plane = tilt[2] * from[2] - (tilt[0] * from[0] + tilt[1] * from[1]);
+        let scale =
+            (Vectors(from).sum_of_magnitudes() + self.size()) * Vectors(tilt).sum_of_magnitudes();
+        PlaneTest {
+            from_corner: from,
+            facing: (tilt[0] * step[0] + tilt[1] * step[1]) - tilt[2] * step[2],
+            above_plane,
+            scale,
+            is_side_certain: above_plane.magnitude().exceeds(scale * PLANE_ROUNDING),
+        }
+    }
+
+    /// The ray parameter at the plane, the least edge function there, and the magnitude above which
+    /// that has the right sign. The edge function is positive inside, and NaN for a ray along the plane.
+    #[inline(always)]
+    fn test_edges(&self, rays: &Rays<R>, plane: &PlaneTest<R>) -> [R; 3] {
+        let ([width, depth], step) = (self.sides(), rays.step.0);
+        let t = plane.above_plane / plane.facing;
+        // The position within the cell, as shares of its sides times its area.
+        let eastward = (plane.from_corner[0] + step[0] * t) * depth;
+        let northward = (plane.from_corner[1] + step[1] * t) * width;
+        let past_diagonal = (eastward - northward) * R::choose(self.north_west, &[1.0, -1.0]);
+        let to_legs =
+            eastward.lesser(northward).lesser(width * depth - eastward.greater(northward));
+        let inside = past_diagonal.lesser(to_legs) * plane.facing.magnitude();
+        [t, inside, plane.scale * ((width + depth) * CERTAIN_EDGE)]
+    }
+
+    /// Clamps (x, y) to the cell. Gives the point of the plane over it, and its shares of the cell's sides.
+    #[inline(always)]
+    pub fn point_over(&self, x: R, y: R) -> ([R; 3], [R; 2]) {
+        let ([west, south, base], [width, depth]) = (self.south_west, self.sides());
+        let x = x.greater(west).lesser(self.north_east[0]);
+        let y = y.greater(south).lesser(self.north_east[1]);
+        let shares = [(x - west) / width, (y - south) / depth];
+        ([x, y, base + (shares[0] * self.rise[0] + shares[1] * self.rise[1])], shares)
+    }
+
+    #[inline(always)]
+    fn hits(&self, rays: &Rays<R>, t: R) -> FacetHits<R> {
+        let (origin, step, [width, depth]) = (rays.origin.0, rays.step.0, self.sides());
+        let (point, shares) = self.point_over(origin[0] + step[0] * t, origin[1] + step[1] * t);
+        // From the hit to the facet's centroid, as shares of the cell's sides.
+        let east = R::choose(self.north_west, &[2.0 / 3.0, 1.0 / 3.0]) - shares[0];
+        let north = R::choose(self.north_west, &[1.0 / 3.0, 2.0 / 3.0]) - shares[1];
+        FacetHits {
+            distance: t * rays.step_length,
+            point,
+            normal: self.normal(),
+            weights: [
+                shares[0] - shares[1] * R::choose(self.north_west, &[1.0, 0.0]),
+                shares[1] - shares[0] * R::choose(self.north_west, &[0.0, 1.0]),
+            ],
+            inward: [east * width, north * depth, east * self.rise[0] + north * self.rise[1]],
+            size: self.size(),
+        }
+    }
+}
+
+impl<R: Copy> FacetHits<R> {
+    /// The hit of one ray, whose numbers `lane` picks.
+    #[inline(always)]
+    pub fn get(&self, part: Part, lane: impl Fn(&R) -> f64) -> Hit {
+        let vector = |[x, y, z]: &[R; 3]| Vec3::new(lane(x), lane(y), lane(z));
+        let Self { distance, point, normal, weights, inward, size } = self;
+        let (point, normal, weights) =
+            (vector(point), vector(normal), [lane(&weights[0]), lane(&weights[1])]);
+        Hit::new(lane(distance), point, normal, part, weights, vector(inward), lane(size))
+    }
+}
+
+/// What the filter can tell of one ray.
+pub(crate) enum FilterResult {
+    /// So far from every edge that rounding cannot swap this hit with one on a neighbour.
+    Hit(TriangleHit),
+    Miss,
+    Doubtful,
+}
+
+/// A single facet, with the heights that only the exact test needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Facet {
-    pub south_west: Vec3,
-    pub north_east: Vec3,
-    /// The height of the corner with the right angle.
-    pub third_height: f64,
-    /// How much the plane climbs across the cell, eastward and northward.
-    pub rise: [f64; 2],
-    pub north_west: bool,
+    pub plane: Facets<f64>,
+    north_east_height: f64,
+    /// At the corner with the right angle.
+    third_height: f64,
 }
 
 impl Facet {
@@ -30,131 +171,111 @@ impl Facet {
         [south_row, north_row]: [&[f32; 2]; 2],
         north_west: bool,
     ) -> Self {
-        let [[west, south], [east, north]] = lattice.cell_corners(cell);
+        let [[west, south], north_east] = lattice.cell_corners(cell);
         // Choosing by address avoids a branch that would be mispredicted half the time.
         let leg_row = std::hint::select_unpredictable(north_west, north_row, south_row);
         let leg_column = usize::from(!north_west);
-        let rise = |to: f32, from: f32| f64::from(to) - f64::from(from);
+        let rise = [
+            f64::from(leg_row[1]) - f64::from(leg_row[0]),
+            f64::from(north_row[leg_column]) - f64::from(south_row[leg_column]),
+        ];
+        let south_west = [west, south, south_row[0].into()];
         Self {
-            south_west: Vec3::new(west, south, south_row[0].into()),
-            north_east: Vec3::new(east, north, north_row[1].into()),
+            plane: Facets { south_west, north_east, rise, north_west },
+            north_east_height: north_row[1].into(),
             third_height: leg_row[leg_column].into(),
-            rise: [
-                rise(leg_row[1], leg_row[0]),
-                rise(north_row[leg_column], south_row[leg_column]),
-            ],
-            north_west,
         }
     }
 
     #[inline(always)]
     pub fn triangle(&self) -> Triangle {
-        let Self { south_west: first, north_east: last, third_height, .. } = *self;
-        Triangle(if self.north_west {
-            [first, last, Vec3::new(first.x, last.y, third_height)]
+        let (first, [east, north]) = (Vec3::from(self.plane.south_west), self.plane.north_east);
+        let last = Vec3::new(east, north, self.north_east_height);
+        Triangle(if self.plane.north_west {
+            [first, last, Vec3::new(first.x, north, self.third_height)]
         } else {
-            [first, Vec3::new(last.x, first.y, third_height), last]
+            [first, Vec3::new(east, first.y, self.third_height), last]
         })
     }
 
+    #[inline]
     pub fn touches_hole(&self) -> bool {
-        (self.rise[0] + self.rise[1]).is_nan()
+        (self.plane.rise[0] + self.plane.rise[1]).is_nan()
     }
 
     #[inline(always)]
-    fn sides(&self) -> [f64; 2] {
-        [self.north_east.x - self.south_west.x, self.north_east.y - self.south_west.y]
-    }
-
-    /// An upper bound on the length of every edge.
-    #[inline(always)]
-    fn size(&self) -> f64 {
-        let [width, depth] = self.sides();
-        (width + self.rise[0].abs()) + (depth + self.rise[1].abs())
-    }
-
-    /// Minus the normal's x and y, and its z; twice the triangle's area long.
-    #[inline(always)]
-    fn tilt(&self) -> Vec3 {
-        let [width, depth] = self.sides();
-        Vec3::new(self.rise[0] * depth, self.rise[1] * width, width * depth)
-    }
-
-    #[inline(always)]
-    pub fn normal(&self) -> Vec3 {
-        let tilt = self.tilt();
-        // Subtracting from zero, unlike negating, never gives -0.
-        Vec3::new(0.0 - tilt.x, 0.0 - tilt.y, tilt.z) / tilt.length()
-    }
-
-    #[inline(always)]
-    pub fn strike(&self, ray: &Ray) -> Option<Strike> {
-        match self.glance(ray) {
-            Glance::Hit(strike) => Some(strike),
-            Glance::Miss => None,
-            Glance::Doubtful => self.triangle().strike_exactly(ray),
+    pub fn intersect(&self, ray: &Ray) -> Option<TriangleHit> {
+        match self.filter(ray) {
+            FilterResult::Hit(at) => Some(at),
+            FilterResult::Miss => None,
+            FilterResult::Doubtful => self.triangle().intersect_exactly(ray),
         }
     }
 
     #[inline(always)]
-    pub fn glance(&self, ray: &Ray) -> Glance {
-        let ([width, depth], tilt) = (self.sides(), self.tilt());
-        let (from_corner, step) = (ray.origin - self.south_west, ray.step);
-        let facing = (tilt.x * step.x + tilt.y * step.y) - tilt.z * step.z;
-        let above_plane =
-            tilt.z * from_corner.z - (tilt.x * from_corner.x + tilt.y * from_corner.y);
-        let scale = (from_corner.sum_of_magnitudes() + self.size()) * tilt.sum_of_magnitudes();
-        let side_is_certain = above_plane.abs() > scale * PLANE_ROUNDING;
-        // A ray that starts on the ground meets its own triangle's plane just behind it.
-        if above_plane * facing < 0.0
-            && side_is_certain
-            && facing.abs() > tilt.sum_of_magnitudes() * CERTAIN_EDGE
+    pub fn filter(&self, ray: &Ray) -> FilterResult {
+        let rays = Rays::from(ray);
+        let plane = self.plane.test_plane(&rays);
+        // A ray that leaves the ground has its own facet's plane just behind it. This spares it the division.
+        if plane.above_plane * plane.facing < 0.0
+            && plane.is_side_certain
+            && plane.facing.abs() > Vectors(self.plane.tilt()).sum_of_magnitudes() * CERTAIN_EDGE
         {
-            return Glance::Miss;
+            return FilterResult::Miss;
         }
-
-        // Where the ray meets the plane, as shares of the cell's sides times the cell's area.
-        let t = above_plane / facing;
-        let eastward = (from_corner.x + step.x * t) * depth;
-        let northward = (from_corner.y + step.y * t) * width;
-        let past_diagonal =
-            f64::from_bits((eastward - northward).to_bits() ^ u64::from(self.north_west) << 63);
-        let to_legs = lesser(lesser(eastward, northward), tilt.z - greater(eastward, northward));
-        // A ray along the plane makes this NaN, and so doubtful.
-        let inside = lesser(past_diagonal, to_legs) * facing.abs();
-
-        let certain = scale * ((width + depth) * CERTAIN_EDGE);
-        if inside > certain && side_is_certain {
-            Glance::inside(ray, t, facing)
+        let [t, inside, certain] = self.plane.test_edges(&rays, &plane);
+        if inside > certain && plane.is_side_certain {
+            let at = TriangleHit::new(ray, t, plane.facing, Location::Inside);
+            if at.is_on(ray) { FilterResult::Hit(at) } else { FilterResult::Miss }
         } else if inside < -certain && inside.is_finite() || self.touches_hole() {
-            Glance::Miss
+            FilterResult::Miss
         } else {
-            Glance::Doubtful
+            FilterResult::Doubtful
         }
-    }
-
-    /// The point of the plane over (x, y), after moving (x, y) into the cell, and how far across
-    /// the cell that is.
-    #[inline(always)]
-    pub fn point_over(&self, x: f64, y: f64) -> (Vec3, [f64; 2]) {
-        let (corner, [width, depth]) = (self.south_west, self.sides());
-        let x = lesser(greater(x, corner.x), self.north_east.x);
-        let y = lesser(greater(y, corner.y), self.north_east.y);
-        let shares = [(x - corner.x) / width, (y - corner.y) / depth];
-        (Vec3::new(x, y, corner.z + (shares[0] * self.rise[0] + shares[1] * self.rise[1])), shares)
     }
 
     #[inline(always)]
     pub fn hit(&self, ray: &Ray, t: f64, part: Part) -> Hit {
-        let on_ray = ray.origin + ray.step * t;
-        let (point, shares) = self.point_over(on_ray.x, on_ray.y);
-        let (middle, [width, depth]) = (MIDDLES[usize::from(self.north_west)], self.sides());
-        let [east, north] = [middle[0] - shares[0], middle[1] - shares[1]];
-        let inward =
-            Vec3::new(east * width, north * depth, east * self.rise[0] + north * self.rise[1]);
-        let [less_east, less_north] =
-            std::hint::select_unpredictable(self.north_west, [0.0, shares[0]], [shares[1], 0.0]);
-        let weights = [shares[0] - less_east, shares[1] - less_north];
-        Hit::new(t * ray.step_length, point, self.normal(), part, weights, inward, self.size())
+        self.plane.hits(&ray.into(), t).get(part, |&value| value)
+    }
+}
+
+/// Collects a facet for each ray of a bundle, so that all are tested at once. A row holds one number of
+/// [`Facets`] for all lanes.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct FacetBundle([[f64; BUNDLE_SIZE]; 8]);
+
+impl FacetBundle {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, facet: &Facet) {
+        let Facets { south_west: [x, y, z], north_east: [east, north], rise, north_west } =
+            facet.plane;
+        let numbers =
+            [x, y, z, east, north, rise[0], rise[1], f64::choose(north_west, &[0.0, 1.0])];
+        for (row, number) in self.0.iter_mut().zip(numbers) {
+            row[lane] = number;
+        }
+    }
+
+    /// One bit for each ray that certainly hits its facet, and the hits. Other lanes hold nothing of use.
+    #[inline(always)]
+    pub fn intersect<S: Simd>(&self, simd: S, rays: &Bundle<S>) -> (u32, FacetHits<f64x8<S>>) {
+        let mut rows = [f64x8::splat(simd, 0.0); 8];
+        for (row, numbers) in rows.iter_mut().zip(&self.0) {
+            *row = f64x8::load_array_ref(simd, numbers);
+        }
+        let [x, y, z, east, north, rise_east, rise_north, north_west] = rows;
+        let facets = Facets {
+            south_west: [x, y, z],
+            north_east: [east, north],
+            rise: [rise_east, rise_north],
+            north_west: north_west.simd_gt(0.0),
+        };
+        let plane = facets.test_plane(rays);
+        let [t, inside, certain] = facets.test_edges(rays, &plane);
+        let hits = facets.hits(rays, t);
+        let is_on_ray = t.simd_gt(0.0) & hits.distance.simd_le(rays.max_distance);
+        ((inside.exceeds(certain) & plane.is_side_certain & is_on_ray).to_bitmask() as u32, hits)
     }
 }

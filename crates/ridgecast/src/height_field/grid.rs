@@ -4,7 +4,7 @@ use super::facet::Facet;
 use super::index::Index;
 use crate::math::exact::height_over;
 use crate::math::{Lattice, Ray, Region, Vec3};
-use crate::query::triangle::Place;
+use crate::query::triangle::Location;
 use crate::query::triangle_tree::Face;
 use crate::query::{Crossing, Part};
 
@@ -86,6 +86,7 @@ impl Grid {
     /// lattice agree on their shared vertices.
     #[inline(always)]
     pub fn facet(&self, FacetId { cell, north_west }: FacetId) -> Facet {
+        debug_assert!(self.holds_square(cell.x(), cell.y(), 2));
         let width = self.width() as u32 as usize;
         let samples = &self.heights[self.offset(cell.x(), cell.y() + 1)..][..width + 2];
         let row = |start: usize| samples[start..].first_chunk().unwrap_or(&[f32::NAN; 2]);
@@ -107,18 +108,18 @@ impl Grid {
 
     pub fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {
         let facet = self.facet(id);
-        let strike = facet.strike(ray)?;
+        let at = facet.intersect(ray)?;
         let on_rim =
-            matches!(strike.place, Place::Boundary { corners, .. } if self.is_rim(id, corners));
-        Some(Crossing::new(facet.hit(ray, strike.t, self.part(id)), strike, on_rim))
+            matches!(at.location, Location::Boundary { corners, .. } if self.is_rim(id, corners));
+        Some(Crossing::new(facet.hit(ray, at.t, self.part(id)), at, on_rim))
     }
 
     pub fn height_at(&self, position @ [x, y]: [f64; 2]) -> Option<f64> {
-        Some(self.facet(self.facet_at(position)?).point_over(x, y).0.z)
+        Some(self.facet(self.facet_at(position)?).plane.point_over(x, y).0[2])
     }
 
     pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
-        Some(self.facet(self.facet_at(position)?).normal())
+        Some(self.facet(self.facet_at(position)?).plane.normal().into())
     }
 
     /// The parts whose solids, `thickness` deep, hold the point.
@@ -142,7 +143,7 @@ impl Grid {
         self.holds_square(facet.cell.x(), facet.cell.y(), 2) && !self.facet(facet).touches_hole()
     }
 
-    /// Whether a triangle is missing beside the edge or vertex that `corner_bits` picks from `facet`.
+    /// Whether the surface ends at an edge or vertex of `facet`, whose corners are the bits of `corner_bits`.
     fn is_rim(&self, facet: FacetId, corner_bits: u8) -> bool {
         let corners = facet.corners();
         let picked = || (0..3).filter(|bit| corner_bits >> bit & 1 == 1).map(|bit| corners[bit]);
@@ -162,7 +163,7 @@ impl Grid {
         self.facets_at(point).next()
     }
 
-    /// All that it meets, of which there are several on an edge or vertex.
+    /// All facets that a vertical ray through the point meets. On an edge or vertex there are several.
     fn facets_at(&self, point: [f64; 2]) -> impl Iterator<Item = FacetId> {
         let facets =
             self.cells_at(point).into_iter().flat_map(|[first, last]| facets_of_cells(first, last));

@@ -1,8 +1,7 @@
-//! A stored height map with its tree.
+//! A stored height field with its min-max tree.
 
 mod editing;
 pub(crate) mod facet;
-mod facets;
 pub(crate) mod grid;
 mod index;
 mod rays;
@@ -11,20 +10,18 @@ mod tree;
 
 use crate::bvh::Visits;
 use crate::chunk::{Chunk, ChunkMesh};
-
 use crate::error::Error;
 use crate::limits::{MAX_COORDINATE, MAX_LATTICE_INDEX};
 use crate::math::{Lattice, Ray, Region, Vec3};
-
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::revision::History;
-use crate::simd::{SimdPath, dispatch};
+use crate::simd::SimdPath;
 use crate::volume::Aabb;
 use grid::{FacetId, Grid};
 use index::Index;
 use rays::Tracer;
-use rays::cull_ray::Frame;
+use rays::cull_ray::CullSpace;
 use std::fmt;
 use tree::{BRANCHING, HeightTree};
 
@@ -33,6 +30,9 @@ use tree::{BRANCHING, HeightTree};
 /// Each cell is two triangles, split from its south-west to its north-east corner. A NaN height
 /// is a hole, and removes the triangles that touch it. With its tree, a field takes about 4.6
 /// bytes per sample.
+///
+/// The tree is an implicit min-max tree (a maximum mipmap). Single rays step over it with a DDA, and
+/// coherent batches descend it in packets of sixteen.
 ///
 /// ```
 /// use ridgecast::{Geometry, HeightField, Ray};
@@ -48,9 +48,7 @@ use tree::{BRANCHING, HeightTree};
 #[derive(Clone)]
 pub struct HeightField {
     tracer: Tracer,
-
     thickness: f64,
-    path: SimdPath,
     pub(crate) history: History,
 }
 
@@ -88,9 +86,9 @@ impl HeightField {
         if lowest < -MAX_COORDINATE || highest > MAX_COORDINATE {
             return Err(first_bad_height(&grid));
         }
-        let frame = Frame::new(&grid, bounds_of(&grid, &tree));
-        let tracer = Tracer { grid, tree, frame };
-        Ok(Self { tracer, thickness: f64::INFINITY, path, history: History::new() })
+        let space = CullSpace::new(&grid, bounds_of(&grid, &tree));
+        let tracer = Tracer { grid, tree, space, path };
+        Ok(Self { tracer, thickness: f64::INFINITY, history: History::new() })
     }
 
     /// Makes the ground solid only to `metres` below its surface, which leaves room for caves. By
@@ -162,18 +160,18 @@ impl HeightField {
         self.tracer.tree.height_range
     }
 
-    /// Facets count east and then north, two to a cell.
+    /// The hit on one facet. Facets are numbered east and then north, two to a cell.
     pub(crate) fn hit_on_facet(&self, ray: &Ray, number: u32) -> Option<Hit> {
         let grid = &self.tracer.grid;
         let (cell, columns) = (number / 2, grid.width() as u32 - 1);
         let cell = Index::new((cell % columns) as usize, (cell / columns) as usize);
         let id = FacetId { cell, north_west: number % 2 == 1 };
         let facet = grid.facet(id);
-        Some(facet.hit(ray, facet.strike(ray)?.t, grid.part(id)))
+        Some(facet.hit(ray, facet.intersect(ray)?.t, grid.part(id)))
     }
 }
 
-/// Level at zero if there are no heights.
+/// The box of a field that is all holes is flat, at height zero.
 fn bounds_of(grid: &Grid, tree: &HeightTree) -> Aabb {
     let [lowest, highest] =
         Some(tree.height_range).filter(|[low, high]| low <= high).unwrap_or_default();
@@ -205,21 +203,19 @@ fn first_bad_height(grid: &Grid) -> Error {
 impl Geometry for HeightField {
     fn bounds(&self) -> Option<Aabb> {
         let [lowest, highest] = self.height_range();
-        (lowest <= highest).then_some(self.tracer.frame.bounds)
+        (lowest <= highest).then_some(self.tracer.space.bounds)
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let mut hit = None;
-        dispatch!(self.path, simd => self.tracer.nearest(simd, ray, &mut hit));
-        hit
+        self.tracer.nearest(ray)
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
-        dispatch!(self.path, simd => self.tracer.any(simd, ray))
+        self.tracer.any(ray)
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        let leaves = dispatch!(self.path, simd => self.tracer.count_leaves(simd, ray));
+        let (leaves, _) = self.tracer.leaves_up_to_any_hit(ray);
         Visits { nodes: leaves, primitives: 2 * BRANCHING * BRANCHING * leaves }
     }
 }
@@ -230,15 +226,15 @@ impl RayQueries for HeightField {
     }
 
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        dispatch!(self.path, simd => self.tracer.nearest_batch(simd, rays, hits));
+        self.tracer.nearest_batch(rays, hits);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
-        dispatch!(self.path, simd => self.tracer.all(simd, ray, list));
+        self.tracer.all(ray, list);
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        dispatch!(self.path, simd => self.tracer.any_batch(simd, rays, blocked));
+        self.tracer.any_batch(rays, blocked);
     }
 }
 

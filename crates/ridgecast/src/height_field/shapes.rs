@@ -44,7 +44,7 @@ impl HeightField {
     /// The first and the last cell along an axis that may meet the span.
     #[inline(always)]
     fn cells_along(&self, axis: usize, low: f64, high: f64) -> Option<[u32; 2]> {
-        let (grid, bounds) = (&self.tracer.grid, &self.tracer.frame.bounds);
+        let (grid, bounds) = (&self.tracer.grid, &self.tracer.space.bounds);
         let (start, end) = (bounds.min().to_array()[axis], bounds.max().to_array()[axis]);
         let rounding =
             8.0 * f64::EPSILON * (start.abs() + end.abs() + grid.lattice.origin()[axis].abs());

@@ -1,9 +1,9 @@
-//! Determinants whose sign is always right.
+//! Exact geometric predicates: determinants whose sign is always right.
 //!
-//! A sum is kept as an expansion: floats that do not overlap, smallest first (Shewchuk, "Adaptive
-//! Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates", 1997). Published
-//! predicates take four points, but a ray has a direction, and `origin + direction` would round. Expansions are
-//! slow, so they come last, after floats and pairs of floats have failed.
+//! They are evaluated in `f64`, then in double-double arithmetic, and only if both leave the sign in doubt as
+//! expansions, which are slow. An expansion is a sum of floats that do not overlap, smallest first
+//! (Shewchuk, "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates", 1997).
+//! Published predicates take four points, which does not suit a ray: `origin + direction` would round.
 
 use super::Vec3;
 

@@ -1,18 +1,17 @@
 //! A mesh's triangles in a binary tree of any volume, to compare volumes and builders.
 
 use super::Mesh;
-use super::rays::collector::{Any, Goal, Nearest, Question, plain_triangle};
+use super::rays::collector::{Any, BatchCollector, Collector, General, Nearest};
 use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
 use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
-use crate::query::moller_trumbore::DISTANCE_SLACK;
+use crate::query::moller_trumbore::{DISTANCE_SLACK, LocalTriangle};
 use crate::query::sealed::{Member, RayQueries, ShapeQueries};
 use crate::query::{Crossing, Geometry, Hit, Impact, Manifold, QueryOptions, Separation};
 use crate::volume::{Aabb, Volume};
-use fearless_simd::Fallback;
 
-/// Gives the very answers of the `Mesh` that it is made from. Only rays use the binary tree.
+/// Gives the same answers as the `Mesh` that it is made from. Only rays use the binary tree.
 pub struct BinaryMesh<V> {
     triangles: Vec<[Vec3; 3]>,
     tree: Bvh<V>,
@@ -32,17 +31,17 @@ impl<V: Volume> BinaryMesh<V> {
         self.tree.statistics()
     }
 
-    fn trace(&self, ray: &Ray, goal: &mut impl Goal) -> Visits {
+    fn trace(&self, ray: &Ray, collector: &mut impl Collector) -> Visits {
         self.tree.descend_along(ray, ray.max_distance * DISTANCE_SLACK, |index| {
-            let triangle = plain_triangle(self.triangles[index]);
-            Some(goal.offer(ray, triangle, index as u32)? * ray.step_length)
+            let triangle = LocalTriangle::at_zero(self.triangles[index]);
+            Some(collector.offer(ray, triangle, index as u32)? * ray.step_length)
         })
     }
 
-    fn ask<Q: Question>(&self, ray: &Ray) -> (Q::Answer, Visits) {
-        let mut question = Q::default();
-        let visits = self.trace(ray, &mut question);
-        (question.answer(Fallback::new()), visits)
+    fn ask<C: BatchCollector>(&self, ray: &Ray) -> (C::Answer, Visits) {
+        let mut collector = C::default();
+        let visits = self.trace(ray, &mut collector);
+        (collector.answer(), visits)
     }
 }
 
@@ -74,7 +73,7 @@ impl<V: Volume> RayQueries for BinaryMesh<V> {
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
-        self.trace(ray, list);
+        self.trace(ray, &mut General::listing(list));
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {

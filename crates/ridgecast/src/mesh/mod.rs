@@ -1,4 +1,4 @@
-//! A triangle mesh with its tree.
+//! A triangle mesh with its BVH8.
 
 pub(crate) mod binary;
 mod bvh8;
@@ -14,24 +14,27 @@ use crate::bvh::bloat::{Areas, check_max_bloat};
 use crate::collide::self_intersections;
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
+use crate::query::moller_trumbore::LocalTriangle;
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::revision::Revision;
-use crate::simd::{SimdPath, dispatch};
+use crate::simd::SimdPath;
 use crate::volume::Aabb;
-use bvh8::WideTree;
-use fearless_simd::Fallback;
+use bvh8::Bvh8;
 use rays::Tracer;
-use rays::collector::{Any, Counted, Goal, Nearest, Question, plain_triangle};
-use rays::cull_ray::Frame;
+use rays::collector::{Any, BatchCollector, Collector, General, Nearest};
+use rays::cull_ray::CullSpace;
 use std::fmt;
 use std::sync::OnceLock;
 use surface::Surface;
 
-/// Triangles of any shape, open or closed, in a wide SIMD tree.
+/// Triangles of any shape, open or closed, in a BVH8: a tree with eight children to a node.
 ///
 /// A triangle's front is the side from which its corners run counter-clockwise. Vertices are stored
 /// as `f32` from an origin near the mesh, so they are as exact at a northing of 4,000 km as at zero.
+///
+/// Rays meet triangles by the Möller–Trumbore test, with exact arithmetic near edges, so the mesh is
+/// watertight. Batches are traced as packets where they are coherent, and as ray streams elsewhere.
 ///
 /// ```
 /// use ridgecast::{Geometry, Mesh, Ray};
@@ -53,7 +56,6 @@ pub struct Mesh {
     bloat: f64,
     /// For the inside test, which finds it when first asked.
     rim: OnceLock<Vec<[u32; 2]>>,
-    path: SimdPath,
     pub(crate) revision: Revision,
 }
 
@@ -88,7 +90,6 @@ impl Mesh {
             areas_when_built,
             bloat: 1.0,
             rim: OnceLock::new(),
-            path,
             revision: Revision::next(),
         })
     }
@@ -100,8 +101,8 @@ impl Mesh {
     /// If a vertex is not finite, or their number has changed. The mesh stays as it was.
     pub fn refit(&mut self, vertices: &[impl Into<Vec3> + Copy]) -> Result<(), Error> {
         self.surface.move_to(vertices)?;
-        let fit = self.tracer.tree.refit(&self.surface, self.path);
-        self.tracer.frame = Frame::new(self.surface.origin, &fit);
+        let fit = self.tracer.tree.refit(&self.surface, self.tracer.path);
+        self.tracer.space = CullSpace::new(self.surface.origin, &fit);
         self.bloat = fit.areas.bloat_since(&self.areas_when_built);
         self.rim.take();
         self.revision = Revision::next();
@@ -127,7 +128,7 @@ impl Mesh {
     /// If memory runs out. The old tree stays.
     pub fn rebuild(&mut self) -> Result<(), Error> {
         (self.tracer, self.areas_when_built) =
-            build(&self.surface, self.options.quality, self.path)?;
+            build(&self.surface, self.options.quality, self.tracer.path)?;
         self.bloat = 1.0;
         Ok(())
     }
@@ -168,33 +169,33 @@ impl Mesh {
 
     pub(crate) fn hit_on_triangle(&self, ray: &Ray, index: u32) -> Option<Hit> {
         let mut nearest = Nearest::default();
-        nearest.offer(ray, plain_triangle(self.surface.triangle(index as usize)), index)?;
-        nearest.answer(Fallback::new())
+        nearest.offer(ray, LocalTriangle::at_zero(self.surface.triangle(index as usize)), index)?;
+        nearest.answer()
     }
 }
 
 fn build(surface: &Surface, quality: Quality, path: SimdPath) -> Result<(Tracer, Areas), Error> {
-    let mut tree = WideTree::plan(surface, quality, path)?;
+    let mut tree = Bvh8::plan(surface, quality, path)?;
     let fit = tree.refit(surface, path);
-    Ok((Tracer { tree, frame: Frame::new(surface.origin, &fit) }, fit.areas))
+    Ok((Tracer { tree, space: CullSpace::new(surface.origin, &fit), path }, fit.areas))
 }
 
 impl Geometry for Mesh {
     fn bounds(&self) -> Option<Aabb> {
-        self.tracer.frame.bounds
+        self.tracer.space.bounds
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        dispatch!(self.path, simd => call self.tracer.answer::<_, Nearest>(simd, ray))
+        self.tracer.answer::<Nearest>(ray)
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
-        dispatch!(self.path, simd => call self.tracer.answer::<_, Any>(simd, ray))
+        self.tracer.answer::<Any>(ray)
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        let mut counted = Counted::default();
-        dispatch!(self.path, simd => self.tracer.trace(simd, ray, &mut counted));
+        let mut counted = General::default();
+        self.tracer.collect(ray, &mut counted);
         counted.visits
     }
 }
@@ -205,15 +206,15 @@ impl RayQueries for Mesh {
     }
 
     fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        dispatch!(self.path, simd => self.tracer.answer_batch::<_, Nearest>(simd, rays, hits));
+        self.tracer.answer_batch::<Nearest>(rays, hits);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
-        dispatch!(self.path, simd => self.tracer.trace(simd, ray, list));
+        self.tracer.collect(ray, &mut General::listing(list));
     }
 
     fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        dispatch!(self.path, simd => self.tracer.answer_batch::<_, Any>(simd, rays, blocked));
+        self.tracer.answer_batch::<Any>(rays, blocked);
     }
 }
 

@@ -6,9 +6,9 @@ use crate::bvh::bloat::DEFAULT_MAX_BLOAT;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
-    /// Sorts the triangles along a space-filling curve. For meshes that get few rays per build.
+    /// An LBVH, which sorts the triangles along the Morton curve. For meshes that get few rays per build.
     Fast,
-    /// Splits by the surface area heuristic, for the fastest rays.
+    /// Splits by the binned surface area heuristic (SAH), for the fastest rays.
     #[default]
     High,
 }

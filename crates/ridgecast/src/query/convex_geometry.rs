@@ -1,32 +1,30 @@
 //! A convex shape as a geometry.
 
 use super::crossing::{Crossing, sort_and_merge};
-use super::moller_trumbore::Slanted;
+use super::moller_trumbore::LocalTriangle;
 use super::sealed::{Form, Member, RayQueries, ShapeQueries};
-use super::triangle::{Place, Strike};
+use super::triangle::{Location, TriangleHit};
 use super::{ConvexPair, Geometry, Hit, Impact, Manifold, Part, QueryOptions, Separation};
 use crate::bvh::Visits;
 use crate::convex::{Convex, Placed, Sweep};
 use crate::math::{Pose, Ray, Vec3};
-use crate::simd::vectors::load;
 use crate::volume::Aabb;
-use fearless_simd::Fallback;
 
 impl Convex {
     /// In any order, and once for each triangle at an edge.
     fn for_each_crossing(&self, ray: &Ray, mut take: impl FnMut(Crossing)) {
         if let Some(chord) = self.chord(ray) {
             let place = match chord.0[0].0 == chord.0[1].0 {
-                true => Place::Boundary { holds_when_nudged: true, corners: 0 },
-                false => Place::Inside,
+                true => Location::Boundary { holds_when_nudged: true, corners: 0 },
+                false => Location::Inside,
             };
             let size = ray.origin.sum_of_magnitudes() + self.extent();
             for ((t, normal), facing) in chord.0.into_iter().zip([1.0, -1.0]) {
-                let strike = Strike::new(ray, t + 0.0, facing, place);
-                if strike.is_on(ray) {
+                let at = TriangleHit::new(ray, t + 0.0, facing, place);
+                if at.is_on(ray) {
                     let (point, normal) = (ray.origin + ray.step * t, normal + Vec3::ZERO);
                     let hit = Hit::new(
-                        strike.distance,
+                        at.distance,
                         point,
                         normal,
                         Part::WHOLE,
@@ -34,18 +32,13 @@ impl Convex {
                         Vec3::ZERO,
                         size,
                     );
-                    take(Crossing::new(hit, strike, false));
+                    take(Crossing::new(hit, at, false));
                 }
             }
         }
-        let simd = Fallback::new();
         self.for_each_plate(ray, |corners, is_flat| {
-            let plate = Slanted {
-                origin: load(simd, Vec3::ZERO),
-                corners: corners.map(|at| load(simd, at)),
-            };
-            plate.on_impact(ray, ray.max_distance, |impact| {
-                take(Crossing::new(impact.hit(simd, Part::WHOLE), impact.strike, is_flat));
+            LocalTriangle::at_zero(corners).intersect(ray, ray.max_distance, |found| {
+                take(Crossing::new(found.hit(Part::WHOLE), found.at, is_flat));
                 Some(())
             });
         });

@@ -1,7 +1,7 @@
 //! The answers to an all-hits query, and how hits on one edge or vertex become one.
 
 use super::hit::Hit;
-use super::triangle::{Place, Strike};
+use super::triangle::{Location, TriangleHit};
 use std::cell::Cell;
 
 /// How a ray passes a surface.
@@ -20,24 +20,24 @@ pub enum CrossingKind {
 pub struct Crossing {
     /// The hit on one of the triangles there.
     pub hit: Hit,
-    /// Entries less exits of the nudged ray, over the triangles merged so far.
+    /// Entries minus exits over the triangles merged so far, for the ray moved by an infinitely small nudge.
     pub(crate) net_entries: i32,
-    /// The same for the ray itself.
+    /// Entries minus exits for the ray as it is.
     net_fronts: i32,
     pub(crate) on_boundary: bool,
     on_rim: bool,
 }
 
 impl Crossing {
-    /// `on_rim` says that the surface ends at the struck edge or vertex.
-    pub(crate) fn new(hit: Hit, strike: Strike, on_rim: bool) -> Self {
-        let side = if strike.from_front { 1 } else { -1 };
-        let counts = !matches!(strike.place, Place::Boundary { holds_when_nudged: false, .. });
+    /// `on_rim` says that the surface ends at the edge or vertex.
+    pub(crate) fn new(hit: Hit, at: TriangleHit, on_rim: bool) -> Self {
+        let side = if at.from_front { 1 } else { -1 };
+        let counts = !matches!(at.location, Location::Boundary { holds_when_nudged: false, .. });
         Self {
             hit,
             net_entries: if counts { side } else { 0 },
             net_fronts: side,
-            on_boundary: matches!(strike.place, Place::Boundary { .. }),
+            on_boundary: matches!(at.location, Location::Boundary { .. }),
             on_rim,
         }
     }

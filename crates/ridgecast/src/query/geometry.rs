@@ -49,12 +49,12 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
 
     /// [`cast_ray`](Self::cast_ray) for each ray.
     fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
-        answer_in_tasks(rays, hits, |rays, hits| self.nearest_hits(rays, hits));
+        answer_in_tasks(rays, hits, &|rays, hits| self.nearest_hits(rays, hits));
     }
 
     /// [`cast_ray_any`](Self::cast_ray_any) for each ray.
     fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
-        answer_in_tasks(rays, blocked, |rays, blocked| self.any_hits(rays, blocked));
+        answer_in_tasks(rays, blocked, &|rays, blocked| self.any_hits(rays, blocked));
     }
 
     /// [`cast_ray_all`](Self::cast_ray_all) for each ray.
@@ -144,7 +144,7 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     ) {
         match options.sees_everything() {
             true => self.cast_rays(rays, hits),
-            false => answer_each(rays, hits, |ray, hit| *hit = self.cast_ray_with(ray, options)),
+            false => answer_each(rays, hits, &|ray, hit| *hit = self.cast_ray_with(ray, options)),
         }
     }
 
@@ -158,7 +158,7 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         match options.sees_everything() {
             true => self.cast_rays_any(rays, blocked),
             false => {
-                answer_each(rays, blocked, |ray, any| *any = self.cast_ray_any_with(ray, options))
+                answer_each(rays, blocked, &|ray, any| *any = self.cast_ray_any_with(ray, options))
             }
         }
     }
@@ -170,7 +170,7 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         options: &QueryOptions<'_>,
         crossings: &mut Vec<Vec<Crossing>>,
     ) {
-        answer_each(rays, crossings, |ray, list| self.cast_ray_all_with(ray, options, list));
+        answer_each(rays, crossings, &|ray, list| self.cast_ray_all_with(ray, options, list));
     }
 
     /// [`closest_point`](Self::closest_point) with options.
@@ -226,7 +226,7 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
 fn answer_in_tasks<T: Default + Send>(
     rays: &[Ray],
     answers: &mut Vec<T>,
-    answer: impl Fn(&[Ray], &mut [T]) + Sync,
+    answer: &(dyn Fn(&[Ray], &mut [T]) + Sync),
 ) {
     answers.resize_with(rays.len(), T::default);
     for_each_chunk(answers, RAYS_PER_TASK, |first, answers| {
@@ -237,9 +237,9 @@ fn answer_in_tasks<T: Default + Send>(
 fn answer_each<T: Default + Send>(
     rays: &[Ray],
     answers: &mut Vec<T>,
-    answer: impl Fn(&Ray, &mut T) + Sync,
+    answer: &(dyn Fn(&Ray, &mut T) + Sync),
 ) {
-    answer_in_tasks(rays, answers, |rays, answers| {
+    answer_in_tasks(rays, answers, &|rays, answers| {
         rays.iter().zip(answers).for_each(|(ray, slot)| answer(ray, slot));
     });
 }

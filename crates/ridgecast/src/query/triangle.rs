@@ -1,8 +1,8 @@
-//! The ray-triangle test that decides every hit.
+//! The exact, watertight ray–triangle test, for the rays that a floating-point filter leaves in doubt.
 //!
-//! A ray meets a triangle when its three edge functions agree in sign. They are evaluated in f64
-//! and, when one is too small to trust, exactly. The answer is therefore the true one for the
-//! caller's ray, and two triangles cannot both disown a ray through their shared edge.
+//! A ray meets a triangle when its three edge functions agree in sign. Those signs are computed
+//! exactly, so the answer is the true one for the caller's ray, and a ray through an edge that two
+//! triangles share cannot miss both.
 
 use crate::math::exact::{Difference, determinant, determinant_sign};
 use crate::math::{Ray, Vec3};
@@ -22,18 +22,18 @@ pub(crate) struct Triangle(pub [Vec3; 3]);
 
 /// Where and how a ray meets a triangle.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Strike {
+pub(crate) struct TriangleHit {
     /// The ray parameter. Triangles that meet the ray in one shared edge or vertex give the
     /// same bits.
     pub t: f64,
     /// The same in metres.
     pub distance: f64,
     pub from_front: bool,
-    pub place: Place,
+    pub location: Location,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Place {
+pub(crate) enum Location {
     Inside,
     /// On an edge or vertex.
     Boundary {
@@ -45,32 +45,15 @@ pub(crate) enum Place {
     },
 }
 
-/// What plain f64 arithmetic can tell.
-pub(crate) enum Glance {
-    /// So far from every edge that rounding cannot swap this hit with one on a neighbour.
-    Hit(Strike),
-    Miss,
-    Doubtful,
-}
-
-impl Glance {
-    /// For a line that certainly passes through the triangle's inside.
-    #[inline(always)]
-    pub(crate) fn inside(ray: &Ray, t: f64, facing: f64) -> Self {
-        let strike = Strike::new(ray, t, facing, Place::Inside);
-        if strike.is_on(ray) { Self::Hit(strike) } else { Self::Miss }
-    }
-}
-
-impl Strike {
+impl TriangleHit {
     #[inline(always)]
     pub(crate) fn is_on(&self, ray: &Ray) -> bool {
         self.t >= 0.0 && self.distance <= ray.max_distance
     }
 
     #[inline(always)]
-    pub(crate) fn new(ray: &Ray, t: f64, facing: f64, place: Place) -> Self {
-        Self { t, distance: t * ray.step_length, from_front: facing > 0.0, place }
+    pub(crate) fn new(ray: &Ray, t: f64, facing: f64, location: Location) -> Self {
+        Self { t, distance: t * ray.step_length, from_front: facing > 0.0, location }
     }
 }
 
@@ -80,18 +63,18 @@ impl Triangle {
         let flattened = Self(self.0.map(|corner| Vec3::new(corner.x, corner.y, 0.0)));
         let origin = Vec3::new(x, y, 0.0);
         let ray = Ray { origin, step: Vec3::Z, step_length: 1.0, max_distance: f64::INFINITY };
-        flattened.strike_line_exactly(&ray).is_some()
+        flattened.intersect_line_exactly(&ray).is_some()
     }
 
     /// Triangles are closed and two-sided; one that is coplanar with the ray is not hit.
     #[inline(always)]
-    pub(crate) fn strike_exactly(self, ray: &Ray) -> Option<Strike> {
-        self.strike_line_exactly(ray).filter(|strike| strike.is_on(ray))
+    pub(crate) fn intersect_exactly(self, ray: &Ray) -> Option<TriangleHit> {
+        self.intersect_line_exactly(ray).filter(|at| at.is_on(ray))
     }
 
     #[cold]
     #[inline(never)]
-    fn strike_line_exactly(self, ray: &Ray) -> Option<Strike> {
+    fn intersect_line_exactly(self, ray: &Ray) -> Option<TriangleHit> {
         let [a, b, c] = self.0;
         let step = Difference::from(ray.step);
         let edges = [Difference::new(c, b), Difference::new(a, c), Difference::new(b, a)];
@@ -132,12 +115,12 @@ impl Triangle {
             0b010 => parameter_at_vertex(ray, b),
             _ => parameter_at_vertex(ray, c),
         };
-        let place = match corners {
-            0b111 => Place::Inside,
-            _ => Place::Boundary { holds_when_nudged, corners },
+        let location = match corners {
+            0b111 => Location::Inside,
+            _ => Location::Boundary { holds_when_nudged, corners },
         };
         // Adding zero turns -0 into 0.
-        Some(Strike::new(ray, t + 0.0, if is_front { 1.0 } else { -1.0 }, place))
+        Some(TriangleHit::new(ray, t + 0.0, if is_front { 1.0 } else { -1.0 }, location))
     }
 }
 

@@ -1,22 +1,36 @@
-//! Chooses an instruction set at run time. Every kernel is written once, over `fearless_simd`.
+//! Run-time SIMD dispatch. Every kernel is written once, over `fearless_simd`.
 //!
 //! A kernel and everything that it calls with vectors must be `#[inline(always)]`: only code
 //! inlined into [`dispatch!`] is compiled for the chosen instruction set.
 
 pub(crate) mod bundle;
 pub(crate) mod lanes;
-pub(crate) mod vectors;
+pub(crate) mod real;
 
 use crate::error::Error;
-use fearless_simd::{Fallback, Level};
+use fearless_simd::Level;
 use std::cell::Cell;
 use std::sync::LazyLock;
+
+/// What every processor of the target can run. On x86-64 that is SSE2, which compiles several times as
+/// fast as the plain Rust that other targets get.
+#[cfg(target_arch = "x86_64")]
+pub type Baseline = fearless_simd::Sse2;
+#[cfg(not(target_arch = "x86_64"))]
+pub type Baseline = fearless_simd::Fallback;
+
+pub(crate) fn baseline() -> Baseline {
+    #[cfg(target_arch = "x86_64")]
+    return Level::baseline().as_sse2().expect("SSE2 is part of x86-64");
+    #[cfg(not(target_arch = "x86_64"))]
+    Baseline::new()
+}
 
 /// An instruction set that this processor is known to have.
 #[derive(Clone, Copy, Debug)]
 pub enum SimdPath {
-    /// Plain Rust.
-    Scalar(Fallback),
+    /// No optional instructions.
+    Scalar(Baseline),
     /// 256-bit x86.
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
@@ -41,7 +55,7 @@ impl SimdPath {
         #[allow(unused_variables, reason = "some targets have only the scalar path")]
         let level = Level::new();
         let paths = [
-            Some(Self::Scalar(Fallback::new())),
+            Some(Self::Scalar(baseline())),
             #[cfg(target_arch = "aarch64")]
             level.as_neon().map(Self::Neon),
             #[cfg(target_arch = "x86_64")]
@@ -92,31 +106,45 @@ impl SimdPath {
     }
 }
 
-/// Evaluates `$kernel` with `$simd` bound to the token of `$path`. With `call` before it, the kernel
-/// has to enter [`outlined`] itself.
+/// Evaluates `$kernel` with `$simd` bound to the token of `$path`, compiled for that instruction set.
 macro_rules! dispatch {
-    ($path:expr, $simd:ident => call $kernel:expr) => {
-        match $path {
-            $crate::simd::SimdPath::Scalar($simd) => $kernel,
-            #[cfg(target_arch = "x86_64")]
-            $crate::simd::SimdPath::Avx2($simd) => $kernel,
-            #[cfg(target_arch = "x86_64")]
-            $crate::simd::SimdPath::Avx512($simd) => $kernel,
-            #[cfg(target_arch = "aarch64")]
-            $crate::simd::SimdPath::Neon($simd) => $kernel,
-        }
-    };
     ($path:expr, $simd:ident => $kernel:expr) => {
-        $crate::simd::dispatch!($path, $simd => call $crate::simd::outlined($simd, #[inline(always)] || $kernel))
+        match $path {
+            $crate::simd::SimdPath::Scalar($simd) => $crate::simd::call_baseline(#[inline(always)] || $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::SimdPath::Avx2($simd) => $crate::simd::outlined!($simd => $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::SimdPath::Avx512($simd) => $crate::simd::outlined!($simd => $kernel),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::SimdPath::Neon($simd) => $crate::simd::outlined!($simd => $kernel),
+        }
     };
 }
 pub(crate) use dispatch;
 
-/// Keeps the scalar path, which needs no target features, from being inlined into the dispatcher,
-/// where every other path would pay for its stack frame.
+/// Compiles `$kernel` as a function of its own, for the instruction set of `$simd`. However often the
+/// code around it is inlined, the kernel is compiled once.
+macro_rules! outlined {
+    ($simd:expr => $kernel:expr) => {
+        $crate::simd::call_kernel(
+            $simd,
+            #[inline(always)]
+            || $kernel,
+        )
+    };
+}
+pub(crate) use outlined;
+
 #[inline(never)]
-pub(crate) fn outlined<S: fearless_simd::Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
+pub(crate) fn call_kernel<S: fearless_simd::Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     simd.vectorize(kernel)
+}
+
+/// The baseline needs no target features, and passing through `vectorize` would optimise its kernels
+/// twice. Inlined into the caller, they would make every other path pay for their stack frame.
+#[inline(never)]
+pub(crate) fn call_baseline<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
 }
 
 #[cfg(test)]

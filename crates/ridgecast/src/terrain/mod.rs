@@ -1,8 +1,10 @@
 //! The endless surface that a recipe describes.
 
+mod baking;
 mod cache;
 mod chunks;
-mod edits;
+mod editing;
+mod pages;
 mod points;
 mod rays;
 mod reading;
@@ -18,10 +20,10 @@ use crate::math::{Lattice, Region};
 use crate::memory;
 use crate::simd::{SimdPath, dispatch};
 use cache::Cache;
-use edits::pages::Changes;
+use pages::Changes;
 use std::fmt;
 
-/// A window up to this size is a look at one place, and goes through the cache.
+/// A window of up to this many samples is read through the cache, as a query at one place is.
 const MOST_SAMPLES_OF_A_QUERY: usize = 256;
 
 /// One fixed, endless world, which answers every query of [`Geometry`](crate::Geometry) as a stored map
@@ -131,7 +133,7 @@ impl Terrain {
             height[0] = dispatch!(self.path, simd => point::height(simd, &self.plan, index));
             self.changes.paste(region, &mut height);
         } else {
-            reading::with_ladder(true, |ladder| self.read(ladder, region, &mut height));
+            reading::with_pyramid(true, |pyramid| self.read(pyramid, region, &mut height));
         }
         Ok(height[0])
     }
@@ -166,7 +168,7 @@ impl Terrain {
             ));
         }
         if count <= MOST_SAMPLES_OF_A_QUERY {
-            reading::with_ladder(true, |ladder| self.read(ladder, region, heights));
+            reading::with_pyramid(true, |pyramid| self.read(pyramid, region, heights));
         } else {
             window::fill(&self.plan, self.path, region, heights);
             self.changes.paste(region, heights);
@@ -190,7 +192,7 @@ impl Terrain {
         MAX_LATTICE_INDEX >> self.recipe.level_of_detail
     }
 
-    /// What of the samples from one index to another lies on the lattice.
+    /// The samples from index `first` to `last`, without those that are off the lattice.
     #[inline]
     fn clipped(&self, first: [i64; 2], last: [i64; 2]) -> Option<Region> {
         let most = self.max_index();

@@ -1,8 +1,7 @@
 //! Queries straight up and down.
 
 use super::Terrain;
-use super::reading::with_ladder;
-
+use super::reading::with_pyramid;
 use crate::height_field::grid::Grid;
 use crate::math::{Region, Vec3};
 use crate::query::Part;
@@ -29,7 +28,7 @@ impl Terrain {
         cell.and_then(|cell| self.with_cells_around(cell, parts)).unwrap_or_default()
     }
 
-    /// Lends a cell and its eight neighbours. Nothing in `work` may come back here.
+    /// Lends a cell and its eight neighbours as a grid. `work` must not query the terrain.
     pub(super) fn with_cells_around<T>(
         &self,
         cell: [i64; 2],
@@ -41,7 +40,7 @@ impl Terrain {
         let region: Region = self.clipped(cell.map(|at| at - 1), cell.map(|at| at + 2))?;
         let mut grid = Grid { heights: HEIGHTS.take(), region, lattice: self.lattice };
         grid.heights.resize(region.size()[0] * region.size()[1], 0.0);
-        with_ladder(true, |ladder| self.read(ladder, region, &mut grid.heights));
+        with_pyramid(true, |pyramid| self.read(pyramid, region, &mut grid.heights));
         let result = work(&grid);
         HEIGHTS.set(grid.heights);
         result

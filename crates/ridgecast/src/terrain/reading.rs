@@ -2,40 +2,40 @@
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::edits::pages::union;
+use super::pages::union;
 use crate::fractal::Span;
-use crate::fractal::ladder::Ladder;
+use crate::fractal::pyramid::PatchPyramid;
 use crate::math::Region;
 use std::cell::RefCell;
 
-/// Lends this thread's ladder, with what it holds unless `afresh`. Nothing in `work` may come back here.
-pub(super) fn with_ladder<T>(afresh: bool, work: impl FnOnce(&mut Ladder) -> T) -> T {
+/// Lends this thread's pyramid, cleared if `afresh`. `work` must not call this again.
+pub(super) fn with_pyramid<T>(afresh: bool, work: impl FnOnce(&mut PatchPyramid) -> T) -> T {
     thread_local! {
-        static LADDER: RefCell<Box<Ladder>> = RefCell::default();
+        static PYRAMID: RefCell<Box<PatchPyramid>> = RefCell::default();
     }
-    LADDER.with_borrow_mut(|ladder| {
+    PYRAMID.with_borrow_mut(|pyramid| {
         if afresh {
-            ladder.clear();
+            pyramid.clear();
         }
-        work(ladder)
+        work(pyramid)
     })
 }
 
 impl Terrain {
     /// The heights of a small window of the lattice, from baked tiles if it can.
     #[inline]
-    pub(super) fn read(&self, ladder: &mut Ladder, region: Region, heights: &mut [f32]) {
+    pub(super) fn read(&self, pyramid: &mut PatchPyramid, region: Region, heights: &mut [f32]) {
         // A patch costs as much as several stencils.
         let patches =
             (self.plan.finest() + heights.len() / 256) * if self.has_fast_rays { 4 } else { 1 };
-        self.look_up(ladder, region, heights, |tile| self.visit_tile(tile, patches));
+        self.look_up(pyramid, region, heights, |tile| self.visit_tile(tile, patches));
     }
 
-    /// The same, telling `on_miss` of a tile that is not baked.
+    /// As [`read`](Self::read), but a tile that is not baked is reported to `on_miss`, and not counted.
     #[inline]
     pub(super) fn look_up(
         &self,
-        ladder: &mut Ladder,
+        pyramid: &mut PatchPyramid,
         region: Region,
         heights: &mut [f32],
         on_miss: impl FnOnce([i64; 2]),
@@ -46,7 +46,7 @@ impl Terrain {
                 Err(missing) => on_miss(missing),
             }
         }
-        ladder.fill(&self.plan, self.path, region, heights);
+        pyramid.fill(&self.plan, self.path, region, heights);
         self.changes.paste(region, heights);
     }
 
@@ -67,17 +67,23 @@ impl Terrain {
     }
 
     /// Prepares to [bound](Self::bound) squares within a region by cells that are `1 << by` wide.
-    pub(super) fn surround(&self, ladder: &mut Ladder, region: Region, by: u32) {
+    pub(super) fn surround(&self, pyramid: &mut PatchPyramid, region: Region, by: u32) {
         if let Some(level) = self.plan.finest().checked_sub(by as usize) {
             let (first, last) =
                 (region.origin().map(|at| at >> by), region.last().map(|at| (at - 1) >> by));
-            ladder.surround(&self.plan, self.path, level, Span { first, last });
+            pyramid.surround(&self.plan, self.path, level, Span { first, last });
         }
     }
 
-    /// Holds the ground of a square of `1 << shift` cells, which is no smaller than a page. It does not
-    /// depend on the cache.
-    pub(super) fn bound(&self, ladder: &Ladder, square: [i64; 2], shift: u32, by: u32) -> [f64; 2] {
+    /// A height range that contains the ground of a square of `1 << shift` cells, which must be at least
+    /// as large as a page. It does not depend on the cache.
+    pub(super) fn bound(
+        &self,
+        pyramid: &PatchPyramid,
+        square: [i64; 2],
+        shift: u32,
+        by: u32,
+    ) -> [f64; 2] {
         let generated =
             self.plan.finest().checked_sub(by as usize).map_or(self.bounds.whole, |level| {
                 let (first, last) = (
@@ -87,7 +93,7 @@ impl Terrain {
                 self.bounds.finished(
                     &self.plan,
                     level,
-                    ladder.range_around(level, Span { first, last }),
+                    pyramid.range_around(level, Span { first, last }),
                 )
             });
         self.changes.range(square, shift).into_iter().fold(generated, union)

@@ -1,6 +1,6 @@
 //! A recipe gives the same heights for good, and a bad one is refused.
 
-use ridgecast::{Curve, Landscape, Recipe, Region, Style, Terrain};
+use ridgecast::{Curve, Guide, Landscape, Recipe, Region, Style, Terrain};
 
 /// FNV-1a over a window at the origin and one far out.
 fn fingerprint(recipe: Recipe) -> u64 {
@@ -11,6 +11,12 @@ fn fingerprint(recipe: Recipe) -> u64 {
     heights.flat_map(f32::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     })
+}
+
+fn assert_fingerprints(recipes: Vec<(String, Recipe)>, golden: &str) {
+    let lines =
+        recipes.into_iter().map(|(name, recipe)| format!("{:016x} {name}", fingerprint(recipe)));
+    assert_eq!(lines.collect::<Vec<_>>(), golden.lines().collect::<Vec<_>>());
 }
 
 /// A change to any of these moves users' worlds. Give the new look a new name instead.
@@ -29,10 +35,29 @@ fn golden_hashes() {
     recipes.push(("coarse".into(), coarse));
     recipes.push(("wrapped".into(), Recipe::new(7).wrapped([257, 129]).unwrap()));
     recipes.push(("textbook".into(), Recipe::textbook([0.0, 4.0, 8.0, 12.0], 6, 7).unwrap()));
-    let lines =
-        recipes.into_iter().map(|(name, recipe)| format!("{:016x} {name}", fingerprint(recipe)));
-    let expected: Vec<&str> = include_str!("../golden_hashes.txt").lines().collect();
-    assert_eq!(lines.collect::<Vec<_>>(), expected);
+    assert_fingerprints(recipes, include_str!("../golden_hashes.txt"));
+}
+
+/// The first window covers the whole guide and its mirror images to the west and south.
+#[test]
+fn golden_hashes_of_guides() {
+    let heights = (0..7 * 5).map(|at| (at * at * 37 % 701 - 150) as f32 * 1.25).collect();
+    let guide = Guide::new(heights, [7, 5]).unwrap();
+    let guided = |refine| Recipe::guided(guide.clone(), refine, 7).unwrap();
+    let mut recipes = Vec::new();
+    // `fractal` is the plain one, and the others lend their erosion and curves.
+    for landscape in ["fractal", "alpine", "hills", "islands", "mesa"] {
+        for style in [Style::Classic, Style::Smooth] {
+            let shaping = Recipe::of_landscape(landscape.parse().unwrap(), 7);
+            let mut recipe = guided(5);
+            (recipe.style, recipe.erosion, recipe.curve) = (style, shaping.erosion, shaping.curve);
+            recipes.push((format!("{landscape} {}", style.name()), recipe));
+        }
+    }
+    let mut coarse = guided(7);
+    coarse.level_of_detail = 2;
+    recipes.extend([("unrefined".into(), guided(0)), ("coarse".into(), coarse)]);
+    assert_fingerprints(recipes, include_str!("../golden_hashes_of_guides.txt"));
 }
 
 #[test]

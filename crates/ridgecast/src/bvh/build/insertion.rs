@@ -1,17 +1,18 @@
-//! Insertion one by one: down the path that adds the least area, with rotations on the way back
-//! up (Goldsmith and Salmon, 1987; Kensler, 2008).
+//! Incremental insertion with tree rotations (Goldsmith and Salmon, 1987; Kensler, 2008).
+//!
+//! Each primitive goes down the path that adds the least area, and nodes are rotated on the way back up.
 
-use super::linked::{Link, LinkedTree};
-use super::record::Record;
+use super::linked::{LinkedNode, LinkedTree};
+use super::primitive_ref::PrimitiveRef;
 use crate::error::Error;
 
 /// The heights of two siblings differ by at most this, which keeps the tree's height under
 /// 3.1 log₂ n in any order of insertion. A strict balance would cost much area.
 const MAX_IMBALANCE: u32 = 6;
 
-pub(super) fn build(records: &[Record]) -> Result<LinkedTree, Error> {
-    let mut tree = LinkedTree::of_leaves(records)?;
-    for leaf in 1..records.len() as u32 {
+pub(super) fn build(references: &[PrimitiveRef]) -> Result<LinkedTree, Error> {
+    let mut tree = LinkedTree::of_leaves(references)?;
+    for leaf in 1..references.len() as u32 {
         tree.root = tree.insert(leaf, tree.root);
     }
     Ok(tree)
@@ -23,7 +24,7 @@ impl LinkedTree {
         let Some(side) = self.side_for(&self.node(leaf).bounds, self.node(subtree)) else {
             return self.join([subtree, leaf]);
         };
-        let Link { mut children, height, .. } = *self.node(subtree);
+        let LinkedNode { mut children, height, .. } = *self.node(subtree);
         children[side] = self.insert(leaf, children[side]);
         let children = self.rotate(children, height);
         self.nodes[subtree as usize] = self.parent_of(children);
@@ -31,7 +32,7 @@ impl LinkedTree {
     }
 
     /// The child to go down into, or `None` to become the node's sibling.
-    fn side_for(&self, leaf: &Record, node: &Link) -> Option<usize> {
+    fn side_for(&self, leaf: &PrimitiveRef, node: &LinkedNode) -> Option<usize> {
         if node.height == 0 {
             return None;
         }
@@ -57,7 +58,7 @@ impl LinkedTree {
         let mut least_growth = if is_balanced(left, right) { 0.0 } else { f32::INFINITY };
         let mut best = None;
         for [lowered, host] in [children, [children[1], children[0]]] {
-            let Link { children: [a, b], height: 1.., bounds, .. } = *self.node(host) else {
+            let LinkedNode { children: [a, b], height: 1.., bounds, .. } = *self.node(host) else {
                 continue;
             };
             for [raised, kept] in [[a, b], [b, a]] {

@@ -1,5 +1,7 @@
-//! Top-down along the Z-order curve: one sort, then each split is a search for the highest bit
-//! in which the codes differ (Lauterbach and others, 2009).
+//! LBVH, the linear BVH (Lauterbach and others, 2009).
+//!
+//! The primitives are sorted along the Morton curve once. Each split is then a search for the highest bit
+//! in which their codes differ.
 
 use super::top_down::{self, Split};
 use super::topology::Topology;

@@ -1,13 +1,13 @@
 //! A tree of linked nodes with one primitive per leaf, as merging and insertion grow it.
 
-use super::record::Record;
+use super::primitive_ref::PrimitiveRef;
 use super::topology::{Branch, Costs, Topology, must_halve};
 use crate::error::Error;
 use crate::memory::reserved;
 
 #[derive(Clone, Copy)]
-pub(super) struct Link {
-    pub bounds: Record,
+pub(super) struct LinkedNode {
+    pub bounds: PrimitiveRef,
     /// Unused in a leaf.
     pub children: [u32; 2],
     /// The primitives below.
@@ -16,16 +16,16 @@ pub(super) struct Link {
     pub height: u32,
 }
 
-/// Node `i` is the leaf of primitive `i`, and inner nodes follow the leaves.
+/// BinaryNode `i` is the leaf of primitive `i`, and inner nodes follow the leaves.
 pub(super) struct LinkedTree {
-    pub nodes: Vec<Link>,
+    pub nodes: Vec<LinkedNode>,
     pub root: u32,
 }
 
 impl LinkedTree {
-    pub fn of_leaves(records: &[Record]) -> Result<Self, Error> {
-        let mut nodes = reserved(2 * records.len())?;
-        nodes.extend(records.iter().map(|&bounds| Link {
+    pub fn of_leaves(references: &[PrimitiveRef]) -> Result<Self, Error> {
+        let mut nodes = reserved(2 * references.len())?;
+        nodes.extend(references.iter().map(|&bounds| LinkedNode {
             bounds,
             children: [0; 2],
             count: 1,
@@ -35,14 +35,14 @@ impl LinkedTree {
     }
 
     #[inline]
-    pub fn node(&self, index: u32) -> &Link {
+    pub fn node(&self, index: u32) -> &LinkedNode {
         &self.nodes[index as usize]
     }
 
     #[inline]
-    pub fn parent_of(&self, children: [u32; 2]) -> Link {
+    pub fn parent_of(&self, children: [u32; 2]) -> LinkedNode {
         let [left, right] = children.map(|child| self.node(child));
-        Link {
+        LinkedNode {
             bounds: left.bounds.union(&right.bounds),
             children,
             count: left.count + right.count,
@@ -84,7 +84,7 @@ impl LinkedTree {
     }
 
     /// The cheaper of a leaf and the subtree.
-    fn cost(&self, node: &Link, costs: Costs) -> f32 {
+    fn cost(&self, node: &LinkedNode, costs: Costs) -> f32 {
         if node.height == 0 {
             return leaf_cost(node, costs);
         }
@@ -94,13 +94,13 @@ impl LinkedTree {
 
     fn list_primitives(&self, index: u32, order: &mut Vec<u32>) {
         match self.node(index) {
-            Link { height: 0, .. } => order.push(index),
+            LinkedNode { height: 0, .. } => order.push(index),
             node => node.children.iter().for_each(|&child| self.list_primitives(child, order)),
         }
     }
 }
 
-fn leaf_cost(node: &Link, costs: Costs) -> f32 {
+fn leaf_cost(node: &LinkedNode, costs: Costs) -> f32 {
     node.bounds.area() * costs.of_leaf(node.count)
 }
 

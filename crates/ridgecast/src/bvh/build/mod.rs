@@ -6,7 +6,7 @@ pub(crate) mod lbvh;
 mod linked;
 mod median;
 mod ploc;
-mod record;
+mod primitive_ref;
 pub(crate) mod regroup;
 pub(crate) mod sah;
 mod top_down;
@@ -15,19 +15,22 @@ mod topology;
 use super::options::{Builder, BvhOptions};
 use crate::error::Error;
 use crate::simd::SimdPath;
-pub(crate) use record::Record;
+pub(crate) use primitive_ref::PrimitiveRef;
 pub(crate) use topology::{Costs, Topology};
 
-pub(super) fn topology(records: &mut [Record], options: &BvhOptions) -> Result<Topology, Error> {
+pub(super) fn topology(
+    references: &mut [PrimitiveRef],
+    options: &BvhOptions,
+) -> Result<Topology, Error> {
     let costs = Costs {
         traversal: (options.traversal_cost / options.intersection_cost) as f32,
         block_bits: 0,
         max_leaf_size: options.max_leaf_size,
     };
     match options.builder {
-        Builder::Sah => sah::build(records, costs, SimdPath::current()?),
-        Builder::Median => median::build(records, costs.max_leaf_size),
-        Builder::BottomUp => ploc::build(records)?.flatten(costs),
-        Builder::Insertion => insertion::build(records)?.flatten(costs),
+        Builder::Sah => sah::build(references, costs, SimdPath::current()?),
+        Builder::Median => median::build(references, costs.max_leaf_size),
+        Builder::BottomUp => ploc::build(references)?.flatten(costs),
+        Builder::Insertion => insertion::build(references)?.flatten(costs),
     }
 }

@@ -1,9 +1,11 @@
-//! Bottom-up: merges mutual nearest neighbours along the Z-order curve, round after round
-//! (Meister and Bittner's parallel locally-ordered clustering, 2018).
+//! PLOC, parallel locally-ordered clustering (Meister and Bittner, 2018).
+//!
+//! It builds bottom-up. Each round merges the clusters that are each other's nearest neighbours within a
+//! window of the Morton curve.
 
 use super::lbvh;
 use super::linked::LinkedTree;
-use super::record::Record;
+use super::primitive_ref::PrimitiveRef;
 use crate::error::Error;
 use crate::memory::{collected, filled};
 use crate::parallel::for_each_chunk;
@@ -11,16 +13,16 @@ use crate::parallel::for_each_chunk;
 /// How far along the curve a cluster looks, each way.
 const WINDOW: usize = 14;
 const CLUSTERS_PER_TASK: usize = 4096;
-/// Ever growing gaps leave one mutual pair per round, which would take quadratic time. A round
-/// that would merge less than one cluster in this many pairs up next-door neighbours instead.
+/// If each gap is larger than the one before, a round finds only one pair, and the build takes quadratic time.
+/// So a round that would merge fewer than one in this many clusters merges adjacent ones instead.
 const LEAST_PROGRESS: usize = 16;
 
-pub(crate) fn build(records: &[Record]) -> Result<LinkedTree, Error> {
-    let centres = collected(records.iter().map(Record::positions))?;
+pub(crate) fn build(references: &[PrimitiveRef]) -> Result<LinkedTree, Error> {
+    let centres = collected(references.iter().map(PrimitiveRef::positions))?;
     let mut clusters = lbvh::build(&centres, WINDOW / 2)?.order;
     drop(centres);
-    let mut tree = LinkedTree::of_leaves(records)?;
-    let mut boxes = collected(clusters.iter().map(|&leaf| records[leaf as usize]))?;
+    let mut tree = LinkedTree::of_leaves(references)?;
+    let mut boxes = collected(clusters.iter().map(|&leaf| references[leaf as usize]))?;
     let mut partners = filled(0, clusters.len())?;
     while clusters.len() > 1 {
         let count = clusters.len();
@@ -57,7 +59,7 @@ pub(crate) fn build(records: &[Record]) -> Result<LinkedTree, Error> {
 }
 
 /// Both sides of a pair rank it alike, ties too, so the best pair of all is always mutual.
-fn nearest_neighbour(boxes: &[Record], own: usize) -> usize {
+fn nearest_neighbour(boxes: &[PrimitiveRef], own: usize) -> usize {
     let window = own.saturating_sub(WINDOW)..boxes.len().min(own + WINDOW + 1);
     let rank = |other: usize| {
         let area = boxes[own].union(&boxes[other]).area().abs();

@@ -1,11 +1,11 @@
-//! Gives a top-down tree a new top, merged bottom-up, where that is cheaper.
+//! Rebuilds the top of a SAH tree by PLOC, where that is cheaper.
 //!
 //! Splitting by centres serves evenly sized triangles well. Among walls and furniture its first,
-//! greedy cuts leave large boxes that overlap, and merging finds better groups.
+//! greedy splits leave large boxes that overlap, and merging finds better groups.
 
 use super::linked::LinkedTree;
 use super::ploc;
-use super::record::Record;
+use super::primitive_ref::PrimitiveRef;
 use super::topology::{Branch, Topology};
 use crate::error::Error;
 use crate::limits::MAX_TREE_DEPTH;
@@ -25,22 +25,22 @@ const WORTHWHILE: f32 = 0.9;
 struct Cluster {
     weight_bits: u32,
     branch: usize,
-    /// The primitives before it.
+    /// The place of its first primitive in the tree's order.
     first: usize,
 }
 
-/// `records` are in the topology's order.
-pub(crate) fn regroup(topology: Topology, records: &[Record]) -> Result<Topology, Error> {
+/// `references` are in the topology's order.
+pub(crate) fn regroup(topology: Topology, references: &[PrimitiveRef]) -> Result<Topology, Error> {
     let count = (topology.order.len() / LEAST_MEAN_CLUSTER).min(MOST_CLUSTERS);
     if count < 3 {
         return Ok(topology);
     }
     let (clusters, old_weight) = cut(&topology, count);
-    let boxes: Vec<Record> = clusters
+    let boxes: Vec<PrimitiveRef> = clusters
         .iter()
         .map(|cluster| {
-            let own = &records[cluster.first..][..topology.nodes[cluster.branch].count as usize];
-            own.iter().fold(Record::EMPTY, |bounds, record| bounds.union(record))
+            let own = &references[cluster.first..][..topology.nodes[cluster.branch].count as usize];
+            own.iter().fold(PrimitiveRef::EMPTY, |bounds, reference| bounds.union(reference))
         })
         .collect();
     let top = ploc::build(&boxes)?;

@@ -1,10 +1,10 @@
-//! Top-down with the surface area heuristic, over bins (Wald, 2007).
+//! Binned SAH: a top-down build by the surface area heuristic (Wald, 2007).
 //!
 //! A random ray that enters a box of area A enters a box of area a within it with the chance a/A.
 //! A split therefore costs `traversal + (a_left · n_left + a_right · n_right) / A` tests.
 
 use super::median::halve;
-use super::record::Record;
+use super::primitive_ref::PrimitiveRef;
 use super::top_down::{self, Split};
 use super::topology::{Costs, Topology};
 use crate::error::Error;
@@ -12,96 +12,99 @@ use crate::parallel;
 use crate::simd::{SimdPath, dispatch};
 use fearless_simd::{Simd, f32x4, f32x8, i32x4, prelude::*};
 
-/// Up to this many records, pricing many bins would take longer than filling them.
-const FEW_RECORDS: usize = 96;
+/// Up to this many references, pricing many bins would take longer than filling them.
+const FEW_REFERENCES: usize = 96;
 const FEW_BINS: usize = 8;
 const MANY_BINS: usize = 32;
-const RECORDS_PER_TASK: usize = 1 << 15;
+const REFERENCES_PER_TASK: usize = 1 << 15;
 
 pub(crate) fn build(
-    records: &mut [Record],
+    references: &mut [PrimitiveRef],
     costs: Costs,
     path: SimdPath,
 ) -> Result<Topology, Error> {
-    let split = |records: &mut [Record], must_halve| match records.len() {
-        1 => Split { weight: records[0].area(), left_count: 0 },
-        ..=FEW_RECORDS => split::<FEW_BINS>(records, must_halve, costs, path),
-        _ => split::<MANY_BINS>(records, must_halve, costs, path),
+    let split = |references: &mut [PrimitiveRef], must_halve| match references.len() {
+        1 => Split { weight: references[0].area(), left_count: 0 },
+        ..=FEW_REFERENCES => split::<FEW_BINS>(references, must_halve, costs, path),
+        _ => split::<MANY_BINS>(references, must_halve, costs, path),
     };
-    top_down::build(records, split, Record::index)
+    top_down::build(references, split, PrimitiveRef::index)
 }
 
 fn split<const BINS: usize>(
-    records: &mut [Record],
+    references: &mut [PrimitiveRef],
     must_halve: bool,
     costs: Costs,
     path: SimdPath,
 ) -> Split {
     let [bounds, positions] = in_tasks(
-        records,
-        |records| dispatch!(path, simd => measure(simd, records)),
+        references,
+        |references| dispatch!(path, simd => measure(simd, references)),
         |a, b| [a[0].union(&b[0]), a[1].union(&b[1])],
     );
-    let ruler = Ruler::<BINS>::new(&positions);
+    let mapping = BinMapping::<BINS>::new(&positions);
     let cut = match must_halve {
         true => None,
         false => {
-            let fill =
-                |records: &[Record]| dispatch!(path, simd => Bins::fill(simd, records, &ruler));
-            let bins = in_tasks(records, fill, Bins::merge);
+            let fill = |references: &[PrimitiveRef]| dispatch!(path, simd => Bins::fill(simd, references, &mapping));
+            let bins = in_tasks(references, fill, Bins::merge);
             dispatch!(path, simd => bins.cheapest_cut(simd, costs))
         }
     };
     let weight = bounds.area();
-    let saving = weight * (costs.of_leaf(records.len() as u32) - costs.traversal);
+    let saving = weight * (costs.of_leaf(references.len() as u32) - costs.traversal);
     let left_count = match cut {
-        _ if records.len() <= costs.max_leaf_size && cut.is_none_or(|cut| cut.cost >= saving) => 0,
-        Some(cut) => dispatch!(path, simd => partition(simd, records, &ruler, cut)),
-        None => halve(records),
+        _ if references.len() <= costs.max_leaf_size
+            && cut.is_none_or(|cut| cut.cost >= saving) =>
+        {
+            0
+        }
+        Some(cut) => dispatch!(path, simd => partition(simd, references, &mapping, cut)),
+        None => halve(references),
     };
     Split { weight, left_count }
 }
 
 #[inline(always)]
 fn in_tasks<R: Send>(
-    records: &[Record],
-    work: impl Fn(&[Record]) -> R + Sync,
+    references: &[PrimitiveRef],
+    work: impl Fn(&[PrimitiveRef]) -> R + Sync,
     merge: impl Fn(R, R) -> R,
 ) -> R {
-    if records.len() <= RECORDS_PER_TASK {
-        return work(records);
+    if references.len() <= REFERENCES_PER_TASK {
+        return work(references);
     }
-    let results = parallel::map(records.chunks(RECORDS_PER_TASK).collect(), work);
-    results.into_iter().reduce(merge).expect("there are records")
+    let results = parallel::map(references.chunks(REFERENCES_PER_TASK).collect(), work);
+    results.into_iter().reduce(merge).expect("there are references")
 }
 
-/// The box around the records, and the box around their positions.
+/// The box around the references, and the box around their positions.
 #[inline(always)]
-fn measure<S: Simd>(simd: S, records: &[Record]) -> [Record; 2] {
+fn measure<S: Simd>(simd: S, references: &[PrimitiveRef]) -> [PrimitiveRef; 2] {
     let mut bounds = f32x8::splat(simd, f32::INFINITY);
     let (mut low, mut high) =
         (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, f32::NEG_INFINITY));
-    for record in records {
-        bounds = bounds.min(record.0);
-        let position = position(simd, record);
+    for reference in references {
+        bounds = bounds.min(reference.0);
+        let position = position(simd, reference);
         (low, high) = (low.min(position), high.max(position));
     }
-    [Record(bounds.to_array()), Record(low.combine(-high).to_array())]
+    [PrimitiveRef(bounds.to_array()), PrimitiveRef(low.combine(-high).to_array())]
 }
 
 #[inline(always)]
-fn position<S: Simd>(simd: S, record: &Record) -> f32x4<S> {
-    f32x4::from_slice(simd, &record.0[..4]) - f32x4::from_slice(simd, &record.0[4..])
+fn position<S: Simd>(simd: S, reference: &PrimitiveRef) -> f32x4<S> {
+    f32x4::from_slice(simd, &reference.0[..4]) - f32x4::from_slice(simd, &reference.0[4..])
 }
 
 /// From positions to bins.
-struct Ruler<const BINS: usize> {
+struct BinMapping<const BINS: usize> {
     start: [f32; 4],
     bins_per_unit: [f32; 4],
 }
 
-impl<const BINS: usize> Ruler<BINS> {
-    fn new(positions: &Record) -> Self {
+impl<const BINS: usize> BinMapping<BINS> {
+    fn new(positions: &PrimitiveRef) -> Self {
         let bins_per_unit = std::array::from_fn(|axis| {
             let scale = BINS as f32 * 0.9999 / -(positions.0[axis] + positions.0[axis + 4]);
             if scale.is_finite() && axis < 3 { scale } else { 0.0 }
@@ -111,12 +114,12 @@ impl<const BINS: usize> Ruler<BINS> {
 }
 
 struct Bins<const BINS: usize> {
-    bounds: [[Record; BINS]; 3],
+    bounds: [[PrimitiveRef; BINS]; 3],
     counts: [[i32; BINS]; 3],
 }
 
 #[derive(Clone, Copy)]
-struct Cut {
+struct BinSplit {
     /// The children's areas times their tests.
     cost: f32,
     axis: usize,
@@ -125,13 +128,15 @@ struct Cut {
 
 impl<const BINS: usize> Bins<BINS> {
     #[inline(always)]
-    fn fill<S: Simd>(simd: S, records: &[Record], ruler: &Ruler<BINS>) -> Self {
-        let mut bins = Self { bounds: [[Record::EMPTY; BINS]; 3], counts: [[0; BINS]; 3] };
-        let (start, bins_per_unit) =
-            (f32x4::load_array(simd, ruler.start), f32x4::load_array(simd, ruler.bins_per_unit));
-        for record in records {
-            let places: i32x4<S> = ((position(simd, record) - start) * bins_per_unit).to_int();
-            let lanes = f32x8::load_array_ref(simd, &record.0);
+    fn fill<S: Simd>(simd: S, references: &[PrimitiveRef], mapping: &BinMapping<BINS>) -> Self {
+        let mut bins = Self { bounds: [[PrimitiveRef::EMPTY; BINS]; 3], counts: [[0; BINS]; 3] };
+        let (start, bins_per_unit) = (
+            f32x4::load_array(simd, mapping.start),
+            f32x4::load_array(simd, mapping.bins_per_unit),
+        );
+        for reference in references {
+            let places: i32x4<S> = ((position(simd, reference) - start) * bins_per_unit).to_int();
+            let lanes = f32x8::load_array_ref(simd, &reference.0);
             for axis in 0..3 {
                 let bin = places[axis] as usize % BINS;
                 bins.bounds[axis][bin].0 = lanes.min(bins.bounds[axis][bin].0).to_array();
@@ -151,7 +156,7 @@ impl<const BINS: usize> Bins<BINS> {
 
     /// `None` if all positions are the same.
     #[inline(always)]
-    fn cheapest_cut<S: Simd>(&self, simd: S, costs: Costs) -> Option<Cut> {
+    fn cheapest_cut<S: Simd>(&self, simd: S, costs: Costs) -> Option<BinSplit> {
         let mut totals = [f32x4::splat(simd, 0.0); BINS];
         let mut side = Side::empty(simd);
         for bin in (1..BINS).rev() {
@@ -168,7 +173,7 @@ impl<const BINS: usize> Bins<BINS> {
         }
         let (least, best_bins) = (least.to_array(), best_bins.to_array());
         let axis = (1..3).fold(0, |best, axis| if least[axis] < least[best] { axis } else { best });
-        let cut = Cut { cost: least[axis], axis, first_right_bin: best_bins[axis] as usize };
+        let cut = BinSplit { cost: least[axis], axis, first_right_bin: best_bins[axis] as usize };
         cut.cost.is_finite().then_some(cut)
     }
 }
@@ -212,19 +217,19 @@ impl<S: Simd> Side<S> {
 #[inline(always)]
 fn partition<S: Simd, const BINS: usize>(
     simd: S,
-    records: &mut [Record],
-    ruler: &Ruler<BINS>,
-    cut: Cut,
+    references: &mut [PrimitiveRef],
+    mapping: &BinMapping<BINS>,
+    cut: BinSplit,
 ) -> usize {
     let axis = cut.axis % 4;
-    let (start, bins_per_unit) = (ruler.start[axis], ruler.bins_per_unit[axis]);
+    let (start, bins_per_unit) = (mapping.start[axis], mapping.bins_per_unit[axis]);
     let mut left_count = 0;
-    for index in 0..records.len() {
+    for index in 0..references.len() {
         let goes_left =
-            (records[index].position(axis) - start) * bins_per_unit < cut.first_right_bin as f32;
-        let record = f32x8::load_array_ref(simd, &records[index].0);
-        records[index] = records[left_count];
-        records[left_count].0 = record.to_array();
+            (references[index].position(axis) - start) * bins_per_unit < cut.first_right_bin as f32;
+        let reference = f32x8::load_array_ref(simd, &references[index].0);
+        references[index] = references[left_count];
+        references[left_count].0 = reference.to_array();
         left_count += usize::from(goes_left);
     }
     left_count

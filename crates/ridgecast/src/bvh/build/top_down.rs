@@ -27,17 +27,17 @@ pub(super) fn build<T: Send>(
     };
     let mut nodes = Vec::with_capacity(items.len() / 2);
     if !items.is_empty() {
-        Growth { split, task_size }.grow(items, 0, &mut nodes);
+        TopDown { split, task_size }.grow(items, 0, &mut nodes);
     }
     Ok(Topology { nodes, order: collected(items.iter().map(index_of))? })
 }
 
-struct Growth<F> {
+struct TopDown<F> {
     split: F,
     task_size: usize,
 }
 
-impl<F: Sync> Growth<F> {
+impl<F: Sync> TopDown<F> {
     fn grow<T: Send>(&self, items: &mut [T], depth: usize, nodes: &mut Vec<Branch>)
     where
         F: Fn(&mut [T], bool) -> Split,
@@ -48,13 +48,13 @@ impl<F: Sync> Growth<F> {
         if left_count == 0 {
             return;
         }
+        debug_assert!(left_count < count, "both children get items");
         let (left, right) = items.split_at_mut(left_count);
         if count > self.task_size {
             let mut right_nodes = Vec::new();
-            join(
-                || self.grow(left, depth + 1, nodes),
-                || self.grow(right, depth + 1, &mut right_nodes),
-            );
+            join(&mut || self.grow(left, depth + 1, nodes), &mut || {
+                self.grow(right, depth + 1, &mut right_nodes)
+            });
             nodes[own].to_right = (nodes.len() - own) as u32;
             nodes.append(&mut right_nodes);
         } else {

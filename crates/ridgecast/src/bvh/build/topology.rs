@@ -36,7 +36,7 @@ impl Costs {
     }
 }
 
-/// Whether only even splits from here on are sure to end within the depth limit.
+/// Whether the subtree must be split into equal halves from here on, to stay within the depth limit.
 pub(super) fn must_halve(depth: usize, count: usize) -> bool {
     depth + count.next_power_of_two().ilog2() as usize >= MAX_TREE_DEPTH
 }

@@ -1,8 +1,8 @@
-//! A ray rounded to f32, for ruling out nodes and triangles sixteen at a time.
+//! A ray rounded to `f32`, for conservative culling of nodes and triangles.
 //!
-//! A probe only culls. It works in cells horizontally and in metres vertically, and every test
-//! widens it by a pad that covers all of its own rounding, so it never drops a true hit. What it
-//! lets through may differ between instruction sets; the f64 triangle test has the last word.
+//! It counts x and y in cells from the map's corner, and z in metres. Every test widens it by a pad
+//! that covers all of that test's rounding, so a true hit is never dropped. What passes may differ
+//! between instruction sets, but only the `f64` triangle test decides what is hit.
 
 use crate::height_field::grid::Grid;
 use crate::height_field::index::Index;
@@ -12,22 +12,22 @@ use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, f32x16, i32x4, prelude::*};
 
-/// The pad as a share of (the map's extent + the origin's distance from its corner). Converting
-/// the ray and evaluating a test loses at most 16 half-ulps of that; this is twice as much.
+/// The pad, as a share of the map's extent plus the origin's distance from its corner. Converting the
+/// ray and evaluating a test loses at most 16 half-ulps of that sum. The pad is twice as large.
 const RELATIVE_PAD: f32 = 16.0 * f32::EPSILON;
 
-/// An origin more extents away than this moves up to the map first, or its pad would be wide.
+/// A ray that starts more than this many extents away is first advanced to the map, to keep its pad small.
 const NEAR_EXTENTS: f32 = 4.0;
 
-/// In cells, where the rays leave the map. Wider bundles are faster traced ray by ray.
+/// The most cells that a packet may be wide where it leaves the map. Wider ones are faster ray by ray.
 const WIDEST_PACKET: f32 = 48.0;
 
-/// What turning rays into probes needs to know of a map. Arrays hold x, y, z and a spare lane.
+/// The coordinates in which a map is culled, with their error bounds. Arrays hold x, y, z and a spare lane.
 #[derive(Clone)]
-pub(crate) struct Frame {
+pub(crate) struct CullSpace {
     pub bounds: Aabb,
     cells_per_metre: [f64; 2],
-    /// The pad of a probe that starts at the map's corner.
+    /// The pad of a ray that starts at the map's corner.
     least_pad: [f32; 4],
     near: [f32; 4],
     /// Steps below this are raised to it, which keeps infinity and NaN out of the slab test. Over
@@ -35,15 +35,15 @@ pub(crate) struct Frame {
     least_step: [f32; 4],
     /// Covers the error in a hit's own distance, when it is held against the ray's limit.
     limit_pad: f64,
-    /// The bounds in the probe's units, ending just within the last cell.
+    /// The bounds in these coordinates, ending just within the last cell.
     pub corners: [[f32; 4]; 2],
     /// The map's longer side, in metres.
     width: f32,
-    /// The most that a packet may be wide along each axis, in the probe's units.
+    /// The most that a packet may be wide along each axis, in these coordinates.
     widest_packet: [f32; 4],
 }
 
-impl Frame {
+impl CullSpace {
     pub fn new(grid: &Grid, bounds: Aabb) -> Self {
         let [cell_x, cell_y] = grid.lattice.cell_size();
         let [width, height] = grid.region.size();
@@ -84,7 +84,7 @@ impl Frame {
         }
     }
 
-    /// In a probe's units.
+    /// A point in these coordinates.
     #[inline(always)]
     pub fn locate<S: Simd>(&self, simd: S, point: Vec3) -> f32x4<S> {
         self.to_cells(simd, self.relative(point))
@@ -141,42 +141,42 @@ impl Frame {
 
 /// Vectors hold x, y, z and a spare lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Probe<S: Simd> {
+pub(crate) struct CullRay<S: Simd> {
     pub origin: f32x4<S>,
     pub pad: f32x4<S>,
     pub step: f32x4<S>,
     /// Finite and not zero, with the signs of `step`.
     pub inverse_step: f32x4<S>,
-    /// The probe's parameter past which nothing matters.
+    /// The ray's parameter past which nothing matters.
     pub limit: f32,
 }
 
-impl<S: Simd> Probe<S> {
+impl<S: Simd> CullRay<S> {
     /// A ray that certainly misses the map may get a negative limit.
     #[inline(always)]
-    pub fn new(simd: S, frame: &Frame, ray: &Ray) -> Self {
-        let mut origin = frame.locate(simd, ray.origin);
-        let mut pad = f32x4::load_array(simd, frame.least_pad);
+    pub fn new(simd: S, space: &CullSpace, ray: &Ray) -> Self {
+        let mut origin = space.locate(simd, ray.origin);
+        let mut pad = f32x4::load_array(simd, space.least_pad);
         let mut reach = ray.max_distance / ray.step_length;
-        if origin.abs().simd_gt(frame.near).any_true() {
+        if origin.abs().simd_gt(space.near).any_true() {
             std::hint::cold_path();
-            let skipped = frame.bounds.entry_step(ray);
+            let skipped = space.bounds.entry_step(ray);
             let advance = ray.step * skipped.unwrap_or(0.0);
-            origin = frame.to_cells(
+            origin = space.to_cells(
                 simd,
-                skipped.map_or(Vec3::ZERO, |_| frame.relative(ray.origin) + advance),
+                skipped.map_or(Vec3::ZERO, |_| space.relative(ray.origin) + advance),
             );
-            pad += frame.to_cells(simd, advance * (32.0 * f64::EPSILON)).abs();
+            pad += space.to_cells(simd, advance * (32.0 * f64::EPSILON)).abs();
             reach = skipped
                 .map_or(f64::NEG_INFINITY, |skipped| reach * (1.0 + 4.0 * f64::EPSILON) - skipped);
         }
-        let step = frame.to_cells(simd, ray.step);
+        let step = space.to_cells(simd, ray.step);
         Self {
             origin,
             pad: origin.abs().mul_add(RELATIVE_PAD, pad),
             step,
-            inverse_step: step.abs().max(frame.least_step).copysign(step).recip(),
-            limit: (reach + frame.limit_pad) as f32,
+            inverse_step: step.abs().max(space.least_step).copysign(step).recip(),
+            limit: (reach + space.limit_pad) as f32,
         }
     }
 
@@ -187,8 +187,8 @@ impl<S: Simd> Probe<S> {
     }
 }
 
-/// The same for two bundles: by axis, and then one ray in each lane.
-pub(crate) struct Probes<S: Simd> {
+/// Sixteen [`CullRay`]s, with one vector for each axis and one ray in each lane.
+pub(crate) struct CullPacket<S: Simd> {
     pub origins: [f32x16<S>; 3],
     pub pads: [f32x16<S>; 3],
     pub steps: [f32x16<S>; 3],
@@ -196,16 +196,16 @@ pub(crate) struct Probes<S: Simd> {
     pub limits: f32x16<S>,
 }
 
-impl<S: Simd> Probes<S> {
-    /// `bundles` hold the `rays`.
+impl<S: Simd> CullPacket<S> {
+    /// `bundles` are the same `rays`, transposed.
     #[inline(always)]
     pub fn new(
         simd: S,
-        frame: &Frame,
+        space: &CullSpace,
         [first, second]: &[Bundle<S>; 2],
         rays: &[Ray; PACKET_SIZE],
     ) -> Self {
-        let (corner, [per_x, per_y]) = (-frame.relative(Vec3::ZERO), frame.cells_per_metre);
+        let (corner, [per_x, per_y]) = (-space.relative(Vec3::ZERO), space.cells_per_metre);
         let scale = Vec3::new(per_x, per_y, 1.0);
         let origins = narrow_pair(
             &first.origin.minus(corner).scaled(scale),
@@ -213,26 +213,26 @@ impl<S: Simd> Probes<S> {
         );
         let steps = narrow_pair(&first.step.scaled(scale), &second.step.scaled(scale));
         let limits = simd.narrow_f64x8(
-            first.max_distance / first.step_length + frame.limit_pad,
-            second.max_distance / second.step_length + frame.limit_pad,
+            first.max_distance / first.step_length + space.limit_pad,
+            second.max_distance / second.step_length + space.limit_pad,
         );
-        let mut probes = Self { origins, pads: origins, steps, inverse_steps: steps, limits };
+        let mut packet = Self { origins, pads: origins, steps, inverse_steps: steps, limits };
         let mut far = 0;
         for (axis, (origins, steps)) in origins.into_iter().zip(steps).enumerate() {
-            far |= origins.abs().simd_gt(frame.near[axis]).to_bitmask();
-            probes.pads[axis] = origins.abs().mul_add(RELATIVE_PAD, frame.least_pad[axis]);
-            probes.inverse_steps[axis] =
-                steps.abs().max(frame.least_step[axis]).copysign(steps).recip();
+            far |= origins.abs().simd_gt(space.near[axis]).to_bitmask();
+            packet.pads[axis] = origins.abs().mul_add(RELATIVE_PAD, space.least_pad[axis]);
+            packet.inverse_steps[axis] =
+                steps.abs().max(space.least_step[axis]).copysign(steps).recip();
         }
         for lane in set_bits::<PACKET_SIZE>(far) {
             std::hint::cold_path();
-            let moved = Probe::new(simd, frame, &rays[lane]);
-            probes.limits[lane] = moved.limit;
+            let moved = CullRay::new(simd, space, &rays[lane]);
+            packet.limits[lane] = moved.limit;
             for axis in 0..3 {
-                (probes.origins[axis][lane], probes.pads[axis][lane]) =
+                (packet.origins[axis][lane], packet.pads[axis][lane]) =
                     (moved.origin[axis], moved.pad[axis]);
             }
         }
-        probes
+        packet
     }
 }

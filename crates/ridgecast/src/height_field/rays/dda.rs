@@ -1,35 +1,36 @@
-//! Finds the lowest nodes that one ray may enter by stepping along it.
+//! A DDA (digital differential analyser) over the lowest nodes of the tree.
 //!
-//! Coming down from the root, every node test has to wait for the one before. The steps of a sweep
-//! are known in advance and are few instructions each, so the processor runs far ahead.
+//! In a descent from the root, every node test has to wait for the one before. The steps of a DDA are
+//! known in advance and take few instructions each, so the processor can run far ahead.
 //!
-//! A sweep runs *along* the horizontal axis on which the ray moves faster, one column of nodes per
-//! step. *Across* that axis, the ray then touches two nodes of a column, or rarely three.
+//! The DDA steps *along* the horizontal axis on which the ray moves faster, by one column of nodes at
+//! a time. *Across* that axis, the ray touches two nodes of a column, or rarely three.
 
-use super::cull_ray::Probe;
+use super::cull_ray::CullRay;
 use crate::height_field::index::Index;
 use crate::height_field::tree::CELLS_PER_NODE;
-use crate::height_field::tree::skyline::Skyline;
+use crate::height_field::tree::columns::ColumnRanges;
 use crate::math::greater;
 use fearless_simd::{Simd, f32x4, i32x4, prelude::*};
 use std::ops::ControlFlow::{self, Continue};
 
 const NODE_SIDE: f32 = CELLS_PER_NODE as f32;
 
-/// A longer ray is better off coming down from the root.
+/// For a longer ray, a descent from the root is faster.
 const MOST_STEPS: f32 = 96.0;
 
-/// The probe's own rounding takes one pad, setting up one, and adding up the steps three.
+/// The DDA widens the ray by five pads: one for the ray's own rounding, one for the set-up, and three for
+/// adding up the steps.
 const PADS: f32 = 5.0;
 
-/// Positions across count in ticks, of which a node has 2 to this power. A map too wide for them
-/// has a pad that rules a sweep out.
+/// Positions across are fixed-point numbers with this many bits below one node; their unit is a *tick*.
+/// On a map too wide for that, the pad is so large that [`Dda::new`] refuses the ray.
 const TICK_BITS: u32 = 16;
-/// The start and each step are cut to whole ticks.
+/// The most ticks that are lost by truncating the start and each step.
 const LOST_TICKS: i32 = MOST_STEPS as i32 + 8;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Sweep {
+pub(crate) struct Dda {
     along_y: bool,
     column: i32,
     /// 1 or -1.
@@ -50,17 +51,17 @@ pub(crate) struct Sweep {
     height_spread: f32,
 }
 
-impl Sweep {
-    /// Covers the probe between two parameters, on a map whose last cell is `last_cell`. `None`
-    /// if that is too far, or the probe too rough.
+impl Dda {
+    /// Covers the ray between two parameters, on a map whose last cell is `last_cell`. `None`
+    /// if that takes too many steps, or the pad is too large.
     #[inline(always)]
     pub fn new<S: Simd>(
-        probe: &Probe<S>,
+        ray: &CullRay<S>,
         [enter, leave]: [f32; 2],
         last_cell: [f32; 4],
     ) -> Option<Self> {
-        let simd = probe.step.simd;
-        let (speed, pad) = (probe.step.abs(), probe.pad * PADS);
+        let simd = ray.step.simd;
+        let (speed, pad) = (ray.step.abs(), ray.pad * PADS);
         let most = f32x4::load_array(
             simd,
             [MOST_STEPS * NODE_SIDE, MOST_STEPS * NODE_SIDE, f32::INFINITY, f32::INFINITY],
@@ -69,36 +70,34 @@ impl Sweep {
         if speed.mul_add(leave - enter, pad * (8.0 * MOST_STEPS)).simd_gt(most).any_true() {
             return None;
         }
-        let forward_pad = pad.copysign(probe.step);
+        let forward_pad = pad.copysign(ray.step);
         let node_of = |t: f32, origin: f32x4<S>| {
-            (probe.step.mul_add(t, origin).max(0.0).min(last_cell) * (1.0 / NODE_SIDE))
+            (ray.step.mul_add(t, origin).max(0.0).min(last_cell) * (1.0 / NODE_SIDE))
                 .to_int::<i32x4<S>>()
         };
-        let ends = [
-            node_of(enter, probe.origin - forward_pad),
-            node_of(leave, probe.origin + forward_pad),
-        ];
+        let ends =
+            [node_of(enter, ray.origin - forward_pad), node_of(leave, ray.origin + forward_pad)];
         Some(if speed[1] > speed[0] {
-            Self::along::<S, 1>(probe, pad, ends)
+            Self::along::<S, 1>(ray, pad, ends)
         } else {
-            Self::along::<S, 0>(probe, pad, ends)
+            Self::along::<S, 0>(ray, pad, ends)
         })
     }
 
     #[inline(always)]
     fn along<S: Simd, const AXIS: usize>(
-        probe: &Probe<S>,
+        ray: &CullRay<S>,
         pad: f32x4<S>,
         [first, last]: [i32x4<S>; 2],
     ) -> Self {
-        let sign = |axis: usize| 1 - 2 * (probe.signs() >> axis & 1) as i32;
-        let inverse = probe.inverse_step[AXIS];
-        let slope = probe.step * inverse;
+        let sign = |axis: usize| 1 - 2 * (ray.signs() >> axis & 1) as i32;
+        let inverse = ray.inverse_step[AXIS];
+        let slope = ray.step * inverse;
         let reach = slope.abs().mul_add(0.5 * NODE_SIDE + pad[AXIS], pad);
         let to_middle =
-            first.to_float::<f32x4<S>>().mul_add(NODE_SIDE, -probe.origin + 0.5 * NODE_SIDE);
-        let least = slope.mul_add(to_middle[AXIS], probe.origin - reach);
-        let step = probe.step * (inverse.abs() * NODE_SIDE);
+            first.to_float::<f32x4<S>>().mul_add(NODE_SIDE, -ray.origin + 0.5 * NODE_SIDE);
+        let least = slope.mul_add(to_middle[AXIS], ray.origin - reach);
+        let step = ray.step * (inverse.abs() * NODE_SIDE);
         let spread = reach + reach;
         let across =
             f32x4::load_array(pad.simd, [least[1 - AXIS], step[1 - AXIS], spread[1 - AXIS], 0.0]);
@@ -123,10 +122,10 @@ impl Sweep {
     #[inline(always)]
     pub fn for_each_node(
         self,
-        skyline: &Skyline,
+        node_ranges: &ColumnRanges,
         mut visit: impl FnMut(Index) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (ranges, stride) = skyline.columns(self.along_y);
+        let (ranges, stride) = node_ranges.along(self.along_y);
         let mut step = 0;
         loop {
             step = self.skip_clear_columns(ranges, stride, step);
@@ -149,8 +148,8 @@ impl Sweep {
         }
     }
 
-    /// The first step from `step` on at which the ray may not be above the ground. What this loop
-    /// changes ends with it, and so stays in registers.
+    /// The first step from `step` on at which the ray may not be above the ground. This loop has its own
+    /// variables, so that the compiler keeps them in registers.
     #[inline(always)]
     fn skip_clear_columns(&self, ranges: &[[f32; 2]], stride: i32, mut step: i32) -> i32 {
         // A ray at 45° may clip a third node, which this test knows nothing of.

@@ -1,58 +1,85 @@
-//! Ray queries, one ray at a time.
+//! Ray queries on a height field, one ray at a time.
+//!
+//! The nearest hit and any hit each have a kernel with the DDA inlined. All other queries, and rays that
+//! are too long for a DDA, share one general traversal, since each kernel is costly to compile.
 
 mod batch;
-mod candidates;
-mod course;
 pub(super) mod cull_ray;
 mod dda;
-mod heading;
-mod leaf;
 mod packet;
 mod slab_test;
 mod traverse;
 mod triangle_cull;
 
+use super::facet::FilterResult;
 use super::grid::{FacetId, Grid};
-use super::tree::HeightTree;
+use super::index::Index;
+use super::tree::{HeightTree, LeafBox};
 use crate::math::Ray;
-use crate::query::triangle::Glance;
 use crate::query::{Crossing, Hit};
-use crate::simd::outlined;
-use candidates::Candidates;
-use course::Course;
-use cull_ray::{Frame, Probe};
+use crate::simd::{SimdPath, dispatch, outlined};
+use cull_ray::{CullRay, CullSpace};
+use dda::Dda;
 use fearless_simd::Simd;
-use leaf::Leaf;
-use slab_test::Beam;
 use std::ops::ControlFlow::{self, Break, Continue};
-use traverse::Reached;
-use triangle_cull::Line;
+use traverse::{Method, TraversalRay};
+use triangle_cull::{Candidates, LeafCells, TriangleCull};
 
 /// Everything that a ray needs of a height field.
 #[derive(Clone)]
-pub(crate) struct Tracer {
+pub(super) struct Tracer {
     pub grid: Grid,
     pub tree: HeightTree,
-    pub frame: Frame,
+    pub space: CullSpace,
+    pub path: SimdPath,
 }
 
 impl Tracer {
-    /// `hit` must start as `None`.
-    #[inline(always)]
-    pub fn nearest<S: Simd>(&self, simd: S, ray: &Ray, hit: &mut Option<Hit>) {
-        self.for_each_leaf(
-            simd,
-            ray,
-            #[inline(always)]
-            |candidates| self.settle_nearest(simd, ray, candidates, hit),
-        );
+    #[inline]
+    pub fn nearest(&self, ray: &Ray) -> Option<Hit> {
+        let mut hit = None;
+        dispatch!(self.path, simd => {
+            let traversal = TraversalRay::new(&self.space, &CullRay::new(simd, &self.space, ray));
+            self.nearest_along(simd, ray, &traversal, &mut hit);
+        });
+        hit
     }
 
-    /// Leaves come front to back, so the first one with a hit settles the ray.
     #[inline(always)]
-    pub fn settle_nearest<S: Simd>(
+    fn nearest_along<S: Simd>(
         &self,
         simd: S,
+        ray: &Ray,
+        traversal: &TraversalRay,
+        hit: &mut Option<Hit>,
+    ) {
+        debug_assert!(hit.is_none());
+        match traversal.method {
+            Method::Miss => {}
+            Method::FromRoot => self.nearest_from_root(ray, hit),
+            Method::Dda(dda) => drop(self.follow_dda(
+                simd,
+                dda,
+                traversal,
+                #[inline(always)]
+                |leaf| {
+                    let candidates = self.cull(simd, &traversal.triangles, leaf);
+                    self.nearest_among(ray, candidates, hit)
+                },
+            )),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn nearest_from_root(&self, ray: &Ray, hit: &mut Option<Hit>) {
+        self.for_each_leaf(ray, &mut |candidates| self.nearest_among(ray, candidates, hit));
+    }
+
+    /// Breaks once `hit` is final. Leaves come front to back, so that is in the first one with a hit.
+    #[inline(always)]
+    fn nearest_among(
+        &self,
         ray: &Ray,
         candidates: Candidates,
         hit: &mut Option<Hit>,
@@ -60,18 +87,13 @@ impl Tracer {
         let mut least = f64::INFINITY;
         for id in candidates {
             let facet = self.grid.facet(id);
-            match facet.glance(ray) {
-                Glance::Hit(strike) if strike.t < least => {
-                    (*hit, least) = (Some(facet.hit(ray, strike.t, self.grid.part(id))), strike.t)
+            match facet.filter(ray) {
+                FilterResult::Hit(at) if at.t < least => {
+                    (*hit, least) = (Some(facet.hit(ray, at.t, self.grid.part(id))), at.t)
                 }
-                Glance::Hit(_) | Glance::Miss => {}
-                Glance::Doubtful => {
-                    std::hint::cold_path();
-                    *hit = outlined(
-                        simd,
-                        #[inline(always)]
-                        || self.nearest_among_ties(simd, ray),
-                    );
+                FilterResult::Hit(_) | FilterResult::Miss => {}
+                FilterResult::Doubtful => {
+                    *hit = self.nearest_near_an_edge(ray);
                     return Break(());
                 }
             }
@@ -79,168 +101,175 @@ impl Tracer {
         if least < f64::INFINITY { Break(()) } else { Continue(()) }
     }
 
-    /// A hit at an edge may tie with one in a later leaf. And a ray that runs along a grid line
-    /// is in two rows of leaves at once, so a later leaf may even hold a nearer hit. This finds any
-    /// hit first, then the best one up to there. Ties go to the lowest cell.
-    #[inline(always)]
-    fn nearest_among_ties<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
+    /// A hit on an edge may tie with one in a later leaf. A ray along a grid line is in two rows of
+    /// leaves at once, so a later leaf may even hold a nearer hit. This therefore takes two passes: one
+    /// to find any hit, and one for the best hit up to there. Ties go to the lowest cell.
+    #[cold]
+    #[inline(never)]
+    fn nearest_near_an_edge(&self, ray: &Ray) -> Option<Hit> {
         let mut best: Option<(f64, FacetId, f64)> = None;
         let (mut ray, mut first_leaf) = (*ray, None);
         for stops_at_first in [true, false] {
-            self.for_each_leaf(
-                simd,
-                &ray,
-                #[inline(always)]
-                |candidates| {
-                    if first_leaf == Some(candidates.leaf) {
-                        return Continue(());
+            self.for_each_leaf(&ray, &mut |candidates| {
+                if first_leaf == Some(candidates.leaf) {
+                    return Continue(());
+                }
+                for id in candidates {
+                    let found =
+                        self.grid.facet(id).intersect(&ray).map(|at| (at.distance, id, at.t));
+                    if found.is_some() && (best.is_none() || found < best) {
+                        best = found;
                     }
-                    for id in candidates {
-                        let found = self
-                            .grid
-                            .facet(id)
-                            .strike(&ray)
-                            .map(|strike| (strike.distance, id, strike.t));
-                        if found.is_some() && (best.is_none() || found < best) {
-                            best = found;
-                        }
-                    }
-                    if !stops_at_first || best.is_none() {
-                        return Continue(());
-                    }
-                    first_leaf = Some(candidates.leaf);
-                    Break(())
-                },
-            );
+                }
+                if !stops_at_first || best.is_none() {
+                    return Continue(());
+                }
+                first_leaf = Some(candidates.leaf);
+                Break(())
+            });
             ray.max_distance = best?.0;
         }
         best.map(|(_, id, t)| self.grid.facet(id).hit(&ray, t, self.grid.part(id)))
     }
 
-    /// A ray that starts on the ground looks into its own leaf first. That needs no course, and
-    /// settles every shadow ray on a slope that faces away.
-    #[inline(always)]
-    pub fn any<S: Simd>(&self, simd: S, ray: &Ray) -> bool {
-        let probe = Probe::new(simd, &self.frame, ray);
-        let line = Line::new(&probe);
-        let mut own_leaf = None;
-        if let Some(cell) = self.frame.cell_among_heights(probe.origin) {
-            let own = self.tree.leaf(cell.parent());
-            if probe.origin[2] <= own.height_range[1] {
-                if self.settle_any_in(simd, ray, &line, own).is_break() {
-                    return true;
+    /// A ray that starts on the ground is tested against its own leaf first. That needs no traversal,
+    /// and settles every shadow ray on a slope that faces away from the light.
+    #[inline]
+    pub fn any(&self, ray: &Ray) -> bool {
+        dispatch!(self.path, simd => {
+            let cull_ray = CullRay::new(simd, &self.space, ray);
+            let mut own_leaf = None;
+            if let Some(cell) = self.space.cell_among_heights(cull_ray.origin) {
+                let own = self.tree.leaf(cell.parent());
+                if cull_ray.origin[2] <= own.height_range[1] {
+                    let candidates = self.cull(simd, &TriangleCull::new(&cull_ray), own);
+                    if self.any_among(ray, candidates).is_break() {
+                        return true;
+                    }
+                    own_leaf = Some(own.leaf);
                 }
-                own_leaf = Some(own.leaf);
             }
-        }
-        let (course, beam) = Course::plot(&self.frame, &probe);
-        let flow = course.follow(
+            self.any_along(simd, ray, &TraversalRay::new(&self.space, &cull_ray), own_leaf)
+        })
+    }
+
+    #[inline(always)]
+    fn any_along<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        traversal: &TraversalRay,
+        tested: Option<Index>,
+    ) -> bool {
+        let dda = match traversal.method {
+            Method::Miss => return false,
+            Method::FromRoot => return self.leaves_up_to_any_hit(ray).1,
+            Method::Dda(dda) => dda,
+        };
+        let flow = self.follow_dda(
             simd,
-            &self.tree,
-            &beam,
+            dda,
+            traversal,
             #[inline(always)]
-            |reached| match Some(reached.leaf) == own_leaf {
+            |leaf| match Some(leaf.leaf) == tested {
                 true => Continue(()),
-                false => self.settle_any_in(simd, ray, &line, reached),
+                false => self.any_among(ray, self.cull(simd, &traversal.triangles, leaf)),
             },
         );
         flow.is_break()
     }
 
+    /// Breaks if the ray hits one of the candidates.
     #[inline(always)]
-    fn settle_any_in<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        line: &Line,
-        leaf: Reached,
-    ) -> ControlFlow<()> {
-        match self.candidates(simd, line, leaf) {
-            Some(candidates) => self.settle_any(ray, candidates),
-            None => Continue(()),
-        }
-    }
-
-    #[inline(always)]
-    pub fn settle_any(&self, ray: &Ray, candidates: Candidates) -> ControlFlow<()> {
+    fn any_among(&self, ray: &Ray, candidates: Candidates) -> ControlFlow<()> {
         for id in candidates {
-            if self.grid.facet(id).strike(ray).is_some() {
+            if self.grid.facet(id).intersect(ray).is_some() {
                 return Break(());
             }
         }
         Continue(())
     }
 
-    #[inline(always)]
-    pub fn all<S: Simd>(&self, simd: S, ray: &Ray, crossings: &mut Vec<Crossing>) {
-        self.for_each_leaf(
-            simd,
-            ray,
-            #[inline(always)]
-            |candidates| {
-                crossings.extend(candidates.filter_map(|id| self.grid.crossing(ray, id)));
-                Continue(())
-            },
-        );
+    /// How many leaves the ray looks into up to its first hit, and whether there is one.
+    #[cold]
+    #[inline(never)]
+    pub fn leaves_up_to_any_hit(&self, ray: &Ray) -> (usize, bool) {
+        let (mut count, mut flow) = (0, Continue(()));
+        self.for_each_leaf(ray, &mut |candidates| {
+            (count, flow) = (count + 1, self.any_among(ray, candidates));
+            flow
+        });
+        (count, flow.is_break())
     }
 
-    /// The leaves that a ray looks into, up to the first with a hit.
-    #[inline(always)]
-    pub fn count_leaves<S: Simd>(&self, simd: S, ray: &Ray) -> usize {
-        let mut count = 0;
-        let probe = Probe::new(simd, &self.frame, ray);
-        let (course, beam) = Course::plot(&self.frame, &probe);
-        let _ = course.follow(
-            simd,
-            &self.tree,
-            &beam,
-            #[inline(always)]
-            |reached| {
-                count += 1;
-                self.settle_any_in(simd, ray, &Line::new(&probe), reached)
-            },
-        );
-        count
+    pub fn all(&self, ray: &Ray, crossings: &mut Vec<Crossing>) {
+        self.for_each_leaf(ray, &mut |candidates| {
+            crossings.extend(candidates.filter_map(|id| self.grid.crossing(ray, id)));
+            Continue(())
+        });
+    }
+
+    /// The general traversal. Calls `visit` with the candidates of each leaf, front to back, until it breaks.
+    fn for_each_leaf(&self, ray: &Ray, visit: &mut dyn FnMut(Candidates) -> ControlFlow<()>) {
+        dispatch!(self.path, simd => {
+            let traversal = TraversalRay::new(&self.space, &CullRay::new(simd, &self.space, ray));
+            let _ = match traversal.method {
+                Method::Miss => Continue(()),
+                Method::Dda(dda) => {
+                    dda.for_each_node(&self.tree.columns, |at| self.visit_node(simd, &traversal, at, visit))
+                }
+                Method::FromRoot => self.tree.for_each_lowest_node(simd, &traversal.slabs, |at| {
+                    self.visit_node(simd, &traversal, at, visit)
+                }),
+            };
+        });
     }
 
     #[inline(always)]
-    fn candidates<S: Simd>(&self, simd: S, line: &Line, reached: Reached) -> Option<Candidates> {
-        // Keeps the compiler from widening the line's numbers to vectors early, and spilling those.
-        let bits = std::hint::black_box(line).cull(&Leaf::load(simd, &self.grid, reached));
-        (bits != 0).then_some(Candidates { leaf: reached.leaf, bits })
-    }
-
-    /// Calls `visit` with the candidates of each leaf, front to back, until it breaks.
-    #[inline(always)]
-    fn for_each_leaf<S: Simd>(
+    fn visit_node<S: Simd>(
         &self,
         simd: S,
-        ray: &Ray,
-        visit: impl FnMut(Candidates) -> ControlFlow<()>,
-    ) {
-        let probe = Probe::new(simd, &self.frame, ray);
-        let (line, (course, beam)) = (Line::new(&probe), Course::plot(&self.frame, &probe));
-        self.for_each_leaf_on(simd, course, &beam, &line, visit);
+        ray: &TraversalRay,
+        at: Index,
+        visit: &mut dyn FnMut(Candidates) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        outlined!(simd => self.tree.for_each_leaf_of(
+            simd,
+            &ray.slabs,
+            at,
+            #[inline(always)]
+            |leaf| visit(self.cull(simd, &ray.triangles, leaf)),
+        ))
     }
 
     #[inline(always)]
-    pub fn for_each_leaf_on<S: Simd>(
+    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
+    fn follow_dda<S: Simd>(
         &self,
         simd: S,
-        course: Course,
-        beam: &Beam,
-        line: &Line,
-        mut visit: impl FnMut(Candidates) -> ControlFlow<()>,
-    ) {
-        let _ = course.follow(
-            simd,
-            &self.tree,
-            beam,
+        dda: Dda,
+        ray: &TraversalRay,
+        mut visit: impl FnMut(LeafBox) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        dda.for_each_node(
+            &self.tree.columns,
             #[inline(always)]
-            |reached| match self.candidates(simd, line, reached) {
-                Some(candidates) => visit(candidates),
-                None => Continue(()),
+            |at| {
+                self.tree.for_each_leaf_of(
+                    simd,
+                    &ray.slabs,
+                    at,
+                    #[inline(always)]
+                    |leaf| visit(leaf),
+                )
             },
-        );
+        )
+    }
+
+    #[inline(always)]
+    fn cull<S: Simd>(&self, simd: S, ray: &TriangleCull, leaf: LeafBox) -> Candidates {
+        // Keeps the compiler from broadcasting the ray's numbers to vectors early, and spilling those.
+        let bits = std::hint::black_box(ray).cull(&LeafCells::load(simd, &self.grid, leaf));
+        Candidates { leaf: leaf.leaf, bits }
     }
 }

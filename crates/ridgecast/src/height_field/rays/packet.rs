@@ -1,17 +1,17 @@
-//! Sixteen rays that stay close together, and so share one walk through the tree.
+//! Packet traversal with interval arithmetic (Boulos, Wald and Shirley, 2006): sixteen coherent rays share
+//! one descent through the tree.
 
-use super::cull_ray::{Frame, Probes};
-use super::heading::Heading;
-use super::slab_test::{Beam, PlaneTimes};
-use super::traverse::Reached;
-use super::triangle_cull::Lines;
-use crate::height_field::tree::BRANCHING;
+use super::cull_ray::{CullPacket, CullSpace};
+use super::slab_test::{PlaneTimes, Quadrant, SlabRay};
+use super::triangle_cull::TriangleCulls;
+use crate::height_field::tree::{BRANCHING, LeafBox};
 use crate::simd::lanes::Interval;
 use fearless_simd::{Simd, f32x16, prelude::*};
 
 pub(crate) struct Packet<S: Simd> {
-    pub beam: Beam,
-    pub lines: Lines<S>,
+    /// Enters whatever any of the rays enters.
+    pub slabs: SlabRay,
+    pub triangles: TriangleCulls<S>,
     /// For each axis, one ray per lane.
     inverse_steps: [f32x16<S>; 3],
     enter_offsets: [f32x16<S>; 3],
@@ -22,10 +22,10 @@ pub(crate) struct Packet<S: Simd> {
 impl<S: Simd> Packet<S> {
     /// `None` if the rays spread too far within `travel` steps for a shared walk to pay, or run different ways.
     #[inline(always)]
-    pub fn new(frame: &Frame, probes: &Probes<S>, travel: f32) -> Option<Self> {
-        let &Probes { steps, inverse_steps, limits, .. } = probes;
+    pub fn new(space: &CullSpace, rays: &CullPacket<S>, travel: f32) -> Option<Self> {
+        let &CullPacket { steps, inverse_steps, limits, .. } = rays;
         let [mut low, mut high, mut enter_offsets, mut leave_offsets] = [steps; 4];
-        for (axis, (origins, pads)) in probes.origins.into_iter().zip(probes.pads).enumerate() {
+        for (axis, (origins, pads)) in rays.origins.into_iter().zip(rays.pads).enumerate() {
             let forward_pads = pads.copysign(steps[axis]);
             (low[axis], high[axis]) = (origins - pads, origins + pads);
             enter_offsets[axis] = -(origins + forward_pads) * inverse_steps[axis];
@@ -35,7 +35,7 @@ impl<S: Simd> Packet<S> {
         let inverses = Interval::of_lanes(inverse_steps, inverse_steps);
         let backward = inverses.low.simd_lt(0.0);
         if (backward ^ inverses.high.simd_lt(0.0)).any_true()
-            || !frame.is_narrow(origins.high - origins.low, steps.high - steps.low, travel)
+            || !space.is_narrow(origins.high - origins.low, steps.high - steps.low, travel)
         {
             return None;
         }
@@ -45,16 +45,16 @@ impl<S: Simd> Packet<S> {
         let ([hindmost, foremost], [fastest, slowest]) =
             (origins.ends(backward), inverses.ends(backward));
         let signs = backward.to_bitmask() as usize & 0b111;
-        let beam = Beam {
+        let slabs = SlabRay {
             enter: PlaneTimes::new(foremost, fastest),
             leave: PlaneTimes::new(hindmost, slowest),
             limit: limits.reduce_max(),
             signs,
-            heading: Heading::of(signs),
+            quadrant: Quadrant::of(signs),
         };
         Some(Self {
-            beam,
-            lines: Lines::new(probes),
+            slabs,
+            triangles: TriangleCulls::new(rays),
             inverse_steps,
             enter_offsets,
             leave_offsets,
@@ -62,14 +62,19 @@ impl<S: Simd> Packet<S> {
         })
     }
 
-    /// One bit for each ray that may enter the leaf's box, and one for each that has no end in it.
     #[inline(always)]
-    pub fn rays_entering(&self, leaf: &Reached) -> [u32; 2] {
+    pub fn simd(&self) -> S {
+        self.limits.simd
+    }
+
+    /// A mask of the rays that may enter the leaf's box, and one of those that neither start nor end in it.
+    #[inline(always)]
+    pub fn rays_entering(&self, leaf: &LeafBox) -> [u32; 2] {
         let [x, y] = [leaf.leaf.x(), leaf.leaf.y()]
             .map(|index| [index, index + 1].map(|line| line as i32 as f32 * BRANCHING as f32));
         let (mut enter, mut leave) = (f32x16::splat(self.limits.simd, 0.0), self.limits);
         for (axis, sides) in [x, y, leaf.height_range].iter().enumerate() {
-            let backward = self.beam.signs >> axis & 1;
+            let backward = self.slabs.signs >> axis & 1;
             enter = enter
                 .max(self.inverse_steps[axis].mul_add(sides[backward], self.enter_offsets[axis]));
             leave = leave.min(

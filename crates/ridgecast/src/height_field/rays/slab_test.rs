@@ -1,9 +1,8 @@
-//! The slab test against a node's children, for one probe or for a bundle of them.
+//! The slab test (Kay and Kajiya, 1986) against the sixteen children of a node at once.
 
-use super::cull_ray::Probe;
-use super::heading::Heading;
+use super::cull_ray::CullRay;
 use crate::height_field::index::Index;
-use crate::height_field::tree::Node;
+use crate::height_field::tree::{BRANCHING, MAX_LEVELS, MinMaxNode};
 use crate::math::{greater, lesser};
 use fearless_simd::{Simd, f32x4, f32x16, i32x16, prelude::*};
 
@@ -26,31 +25,31 @@ impl PlaneTimes {
     }
 }
 
-/// Rays that run the same way along every axis, as bounds on when they enter and leave a slab.
+/// One ray, or a packet whose rays have the same signs, as bounds on when they enter and leave a slab.
 #[derive(Clone, Copy)]
-pub(crate) struct Beam {
+pub(crate) struct SlabRay {
     pub enter: PlaneTimes,
     pub leave: PlaneTimes,
     pub limit: f32,
-    /// As [`Probe::signs`].
+    /// As [`CullRay::signs`].
     pub signs: usize,
-    pub heading: &'static Heading,
+    pub quadrant: &'static Quadrant,
 }
 
-impl Beam {
+impl SlabRay {
     #[inline(always)]
-    pub fn of<S: Simd>(probe: &Probe<S>) -> Self {
-        let forward_pad = probe.pad.copysign(probe.step);
+    pub fn of<S: Simd>(ray: &CullRay<S>) -> Self {
+        let forward_pad = ray.pad.copysign(ray.step);
         Self {
-            enter: PlaneTimes::new(probe.origin + forward_pad, probe.inverse_step),
-            leave: PlaneTimes::new(probe.origin - forward_pad, probe.inverse_step),
-            limit: probe.limit,
-            signs: probe.signs(),
-            heading: Heading::of(probe.signs()),
+            enter: PlaneTimes::new(ray.origin + forward_pad, ray.inverse_step),
+            leave: PlaneTimes::new(ray.origin - forward_pad, ray.inverse_step),
+            limit: ray.limit,
+            signs: ray.signs(),
+            quadrant: Quadrant::of(ray.signs()),
         }
     }
 
-    /// The parameters between which the beam may be within a box.
+    /// The parameters between which the ray may be within a box.
     #[inline(always)]
     pub fn clip<S: Simd>(&self, simd: S, corners: &[[f32; 4]; 2]) -> [f32; 2] {
         let [low, high] =
@@ -64,10 +63,16 @@ impl Beam {
         ]
     }
 
-    /// One bit for each child whose box the beam may enter, in visiting order.
+    /// One bit for each child whose box the ray may enter, in visiting order.
     #[inline(always)]
-    pub fn cull_children<S: Simd>(&self, simd: S, node: &Node, level: usize, at: Index) -> u32 {
-        let planes = self.heading.planes(level);
+    pub fn cull_children<S: Simd>(
+        &self,
+        simd: S,
+        node: &MinMaxNode,
+        level: usize,
+        at: Index,
+    ) -> u32 {
+        let planes = self.quadrant.planes(level);
         let x: f32x16<S> = i32x16::splat(simd, at.x() as i32).to_float();
         let y: f32x16<S> = i32x16::splat(simd, at.y() as i32).to_float();
         let (first_x, last_x) =
@@ -85,6 +90,92 @@ impl Beam {
         let leave_z = self.leave.at(2, f32x16::load_array_ref(simd, &node.0[1 - downward]));
         let enter = enter_x.max(0.0).max(enter_y).max(enter_z);
         let leave = leave_x.min(self.limit).min(leave_y).min(leave_z);
-        self.heading.in_visiting_order(enter.simd_le(leave).to_bitmask() as usize)
+        self.quadrant.in_visiting_order(enter.simd_le(leave).to_bitmask() as usize)
+    }
+}
+
+/// Where a ray enters (index 0) and leaves (index 1) each child of a node, in cells from the
+/// node's corner.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct ChildPlanes {
+    pub y: [[f32; 16]; 2],
+    /// The same for every row of children.
+    pub x: [[f32; BRANCHING]; 2],
+    pub node_side: f32,
+}
+
+/// Tables for all rays whose x and y have the same signs. A child's *turn* is its place in the order in
+/// which those rays meet the children, and its *lane* is its place in the node.
+#[derive(Clone, Copy)]
+pub(crate) struct Quadrant {
+    planes: [ChildPlanes; MAX_LEVELS],
+    /// Turns the low and the high byte of a mask of lanes into a mask of turns.
+    turns_of_lanes: [[u16; 256]; 2],
+    child_of_turn: [Index; 16],
+    /// XOR with this converts between turns and lanes.
+    flip: usize,
+}
+
+static QUADRANTS: [Quadrant; 4] =
+    [Quadrant::new(0), Quadrant::new(1), Quadrant::new(2), Quadrant::new(3)];
+
+impl Quadrant {
+    /// Bits 0 and 1 of `signs` say that the ray runs west and south.
+    #[inline(always)]
+    pub fn of(signs: usize) -> &'static Self {
+        &QUADRANTS[signs % 4]
+    }
+
+    const fn new(signs: usize) -> Self {
+        let (west, south) = (signs & 1, signs >> 1);
+        let mut quadrant = Self {
+            planes: [ChildPlanes { y: [[0.0; 16]; 2], x: [[0.0; 4]; 2], node_side: 0.0 };
+                MAX_LEVELS],
+            turns_of_lanes: [[0; 256]; 2],
+            child_of_turn: [Index::new(0, 0); 16],
+            flip: west * 0b0011 + south * 0b1100,
+        };
+        let mut lane = 0;
+        while lane < 16 {
+            let turn = lane ^ quadrant.flip;
+            quadrant.child_of_turn[turn] = Index::of_lane(lane as u32);
+            let mut byte = 0;
+            while byte < 256 {
+                quadrant.turns_of_lanes[lane / 8][byte] |=
+                    ((byte >> (lane % 8) & 1) << turn) as u16;
+                byte += 1;
+            }
+            let (column, row, mut level) = (lane % BRANCHING, lane / BRANCHING, 0);
+            while level < MAX_LEVELS {
+                let (planes, side) = (&mut quadrant.planes[level], (4_u64 << (2 * level)) as f32);
+                planes.node_side = side * BRANCHING as f32;
+                planes.x[west][column] = column as f32 * side;
+                planes.x[1 - west][column] = (column + 1) as f32 * side;
+                planes.y[south][lane] = row as f32 * side;
+                planes.y[1 - south][lane] = (row + 1) as f32 * side;
+                level += 1;
+            }
+            lane += 1;
+        }
+        quadrant
+    }
+
+    #[inline(always)]
+    fn planes(&self, level: usize) -> &ChildPlanes {
+        &self.planes[level % MAX_LEVELS]
+    }
+
+    #[inline(always)]
+    fn in_visiting_order(&self, lanes: usize) -> u32 {
+        let [low, high] = &self.turns_of_lanes;
+        u32::from(low[lanes & 0xff] | high[lanes >> 8 & 0xff])
+    }
+
+    /// The first child in a mask of turns, and its lane.
+    #[inline(always)]
+    pub fn first(&self, turns: u32) -> (Index, usize) {
+        let turn = turns.trailing_zeros() as usize % 16;
+        (self.child_of_turn[turn], (turn ^ self.flip) % 16)
     }
 }

@@ -1,38 +1,58 @@
-//! Visits the leaves that a ray may hit, front to back.
+//! Front-to-back traversal of the min-max tree, from the root or along a [DDA](super::dda).
 //!
-//! A ray is monotone in x and y. Taking a node's children row by row, with rows and columns
-//! flipped to run the ray's way, therefore meets them in the ray's own order, without sorting.
+//! A ray is monotone in x and y. Taking a node's children row by row, with rows and columns flipped to
+//! run the ray's way, therefore meets them in the ray's own order, without sorting.
 
-use super::slab_test::Beam;
+use super::cull_ray::{CullRay, CullSpace};
+use super::dda::Dda;
+use super::slab_test::SlabRay;
+use super::triangle_cull::TriangleCull;
 use crate::height_field::index::Index;
-use crate::height_field::tree::{BRANCHING, HeightTree, MAX_LEVELS};
+use crate::height_field::tree::{HeightTree, LeafBox, MAX_LEVELS};
 use fearless_simd::Simd;
 use std::hint::black_box;
 use std::ops::ControlFlow::{self, Continue};
 
-/// A leaf that a beam may enter.
+/// How a ray finds the lowest nodes that it may enter.
 #[derive(Clone, Copy)]
-pub(crate) struct Reached {
-    pub leaf: Index,
-    pub height_range: [f32; 2],
+pub(super) enum Method {
+    /// The ray certainly misses the map.
+    Miss,
+    Dda(Dda),
+    /// The ray is too long for a DDA.
+    FromRoot,
+}
+
+/// One ray, ready for traversal. Making it reads nothing of the map.
+#[derive(Clone, Copy)]
+pub(super) struct TraversalRay {
+    pub method: Method,
+    pub slabs: SlabRay,
+    pub triangles: TriangleCull,
+}
+
+impl TraversalRay {
+    #[inline(always)]
+    pub fn new<S: Simd>(space: &CullSpace, ray: &CullRay<S>) -> Self {
+        let slabs = SlabRay::of(ray);
+        let [enter, leave] = slabs.clip(ray.step.simd, &space.corners);
+        let method = match enter > leave {
+            true => Method::Miss,
+            false => Dda::new(ray, [enter, leave], space.corners[1])
+                .map_or(Method::FromRoot, Method::Dda),
+        };
+        Self { method, slabs, triangles: TriangleCull::new(ray) }
+    }
 }
 
 impl HeightTree {
+    /// Descends from the root, and calls `visit` with each lowest node that the ray may enter, until it breaks.
     #[inline(always)]
-    pub fn leaf(&self, leaf: Index) -> Reached {
-        let (node, lane) =
-            (self.node(0, leaf.parent()), leaf.x() % BRANCHING + leaf.y() % BRANCHING * BRANCHING);
-        Reached { leaf, height_range: [node.0[0][lane], node.0[1][lane]] }
-    }
-
-    /// Comes down from the root, and calls `visit` with each leaf until it breaks.
-    #[inline(always)]
-    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
-    pub fn walk<S: Simd>(
+    pub(super) fn for_each_lowest_node<S: Simd>(
         &self,
         simd: S,
-        beam: &Beam,
-        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
+        ray: &SlabRay,
+        mut visit: impl FnMut(Index) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         // For each level, the children that are still to be visited, in visiting order.
         let mut waiting = [0u16; MAX_LEVELS];
@@ -40,15 +60,9 @@ impl HeightTree {
         loop {
             let mut turns = 0;
             if level == 0 {
-                self.walk_lowest_node(
-                    simd,
-                    beam,
-                    at,
-                    #[inline(always)]
-                    |reached| visit(reached),
-                )?;
+                visit(at)?;
             } else {
-                turns = black_box(beam).cull_children(simd, self.node(level, at), level, at);
+                turns = black_box(ray).cull_children(simd, self.node(level, at), level, at);
             }
             while turns == 0 {
                 if level == self.root_level {
@@ -58,29 +72,28 @@ impl HeightTree {
                 turns = waiting[level % MAX_LEVELS].into();
             }
             waiting[level % MAX_LEVELS] = (turns & (turns - 1)) as u16;
-            (level, at) = (level - 1, at.child(beam.heading.first(turns).0));
+            (level, at) = (level - 1, at.child(ray.quadrant.first(turns).0));
         }
     }
 
-    /// The same for the leaves of one node.
+    /// Calls `visit` with each leaf of a lowest node that the ray may enter, until it breaks.
     #[inline(always)]
-    pub fn walk_lowest_node<S: Simd>(
+    pub(super) fn for_each_leaf_of<S: Simd>(
         &self,
         simd: S,
-        beam: &Beam,
+        ray: &SlabRay,
         at: Index,
-        mut visit: impl FnMut(Reached) -> ControlFlow<()>,
+        mut visit: impl FnMut(LeafBox) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let node = self.node(0, at);
-        // Left to itself, the compiler widens the beam's numbers to vectors once and spills those,
-        // which costs more than a ray's two or three node tests save.
-        let beam = black_box(beam);
-        let mut turns = beam.cull_children(simd, node, 0, at);
+        // Otherwise the compiler broadcasts the ray's numbers to vectors once and spills those, which
+        // costs more than it saves in a ray's two or three node tests.
+        let ray = black_box(ray);
+        let mut turns = ray.cull_children(simd, node, 0, at);
         while turns != 0 {
-            let (within, lane) = beam.heading.first(turns);
+            let (within, lane) = ray.quadrant.first(turns);
             turns &= turns - 1;
-            let height_range = [node.0[0][lane], node.0[1][lane]];
-            visit(Reached { leaf: at.child(within), height_range })?;
+            visit(LeafBox { leaf: at.child(within), height_range: node.child_range(lane) })?;
         }
         Continue(())
     }

@@ -1,9 +1,10 @@
-//! The implicit height tree: nothing but the height range of each node's 4 × 4 children.
+//! An implicit min-max tree (a maximum mipmap that also keeps minima), with 4 × 4 children to a node.
 //!
-//! A leaf is 4 × 4 cells and is not stored. A node of level 0 has leaves as children, and the
-//! root is the only node of the last level. Horizontal bounds and links follow from indices.
+//! A node stores only the height range of each child. Horizontal bounds and links follow from indices.
+//! A leaf is 4 × 4 cells of the map itself. Nodes of level 0, the *lowest nodes*, have leaves as
+//! children, and the root is the only node of the last level.
 
-pub(super) mod skyline;
+pub(super) mod columns;
 
 use super::grid::Grid;
 use super::index::Index;
@@ -11,8 +12,8 @@ use crate::error::Error;
 use crate::memory;
 use crate::parallel::for_each_chunk;
 use crate::simd::{SimdPath, dispatch};
+use columns::ColumnRanges;
 use fearless_simd::{Simd, f32x16, prelude::*};
-use skyline::Skyline;
 
 /// Cells along a leaf's side, and children along a node's side.
 pub(crate) const BRANCHING: usize = 4;
@@ -27,10 +28,15 @@ const NODES_PER_TASK: usize = 2048;
 /// `x` east and `y` north of the south-west one. A child without heights has an inverted range.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct Node(pub [[f32; 16]; 2]);
+pub(crate) struct MinMaxNode(pub [[f32; 16]; 2]);
 
-impl Node {
+impl MinMaxNode {
     const EMPTY: Self = Self([[f32::INFINITY; 16], [f32::NEG_INFINITY; 16]]);
+
+    #[inline(always)]
+    pub fn child_range(&self, lane: usize) -> [f32; 2] {
+        [self.0[0][lane], self.0[1][lane]]
+    }
 
     /// `x` and `y` count all nodes of the child's level.
     fn set_child(&mut self, x: usize, y: usize, range: [f32; 2]) {
@@ -47,6 +53,13 @@ impl Node {
     }
 }
 
+/// A leaf, with the range of its heights.
+#[derive(Clone, Copy)]
+pub(crate) struct LeafBox {
+    pub leaf: Index,
+    pub height_range: [f32; 2],
+}
+
 /// Where one level's nodes are stored, row by row from the south.
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -56,8 +69,8 @@ struct Level {
 
 #[derive(Clone)]
 pub(crate) struct HeightTree {
-    pub skyline: Skyline,
-    nodes: Vec<Node>,
+    pub columns: ColumnRanges,
+    nodes: Vec<MinMaxNode>,
     levels: [Level; MAX_LEVELS],
     pub root_level: usize,
     /// The lowest and the highest height; inverted if every sample is a hole.
@@ -80,22 +93,24 @@ impl HeightTree {
             root_level += 1;
         }
 
-        let mut nodes = memory::filled(Node::EMPTY, node_count)?;
+        let mut nodes = memory::filled(MinMaxNode::EMPTY, node_count)?;
         let lowest_count = if root_level == 0 { 1 } else { levels[1].first as usize };
         let columns = levels[0].columns as usize;
         for_each_chunk(&mut nodes[..lowest_count], NODES_PER_TASK, |first, nodes| {
-            dispatch!(path, simd => fit_lowest_nodes(simd, grid, columns, first, nodes));
+            fit_lowest_nodes(path, grid, columns, first, nodes);
         });
         for pair in levels[..=root_level].windows(2) {
             fit_parents(&mut nodes, pair[0], pair[1]);
         }
-        let skyline =
-            Skyline::new([columns, lowest_count / columns], nodes.iter().map(Node::range))?;
+        let ranges = ColumnRanges::new(
+            [columns, lowest_count / columns],
+            nodes.iter().map(MinMaxNode::range),
+        )?;
         let height_range = nodes[node_count - 1].range();
-        Ok(Self { skyline, nodes, levels, root_level, height_range })
+        Ok(Self { columns: ranges, nodes, levels, root_level, height_range })
     }
 
-    /// Follows a change of the samples from one local index to another.
+    /// Updates the tree after the samples from local index `first` to `last` have changed.
     pub fn refit(&mut self, grid: &Grid, path: SimdPath, first: [usize; 2], last: [usize; 2]) {
         let last_cell = grid.region.size().map(|samples| samples.saturating_sub(2));
         let [mut west, mut south] = first.map(|at| at.saturating_sub(1) / CELLS_PER_NODE);
@@ -104,8 +119,8 @@ impl HeightTree {
         let columns = self.levels[0].columns as usize;
         for y in south..=north {
             let (first, nodes) = (y * columns + west, &mut self.nodes[y * columns..][west..=east]);
-            dispatch!(path, simd => fit_lowest_nodes(simd, grid, columns, first, nodes));
-            (west..).zip(nodes).for_each(|(x, node)| self.skyline.set([x, y], node.range()));
+            fit_lowest_nodes(path, grid, columns, first, nodes);
+            (west..).zip(nodes).for_each(|(x, node)| self.columns.set([x, y], node.range()));
         }
         for level in 0..self.root_level {
             let Level { first, columns } = self.levels[level + 1];
@@ -120,19 +135,26 @@ impl HeightTree {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.nodes.as_slice()) + self.skyline.bytes()
+        size_of_val(self.nodes.as_slice()) + self.columns.bytes()
     }
 
     #[inline(always)]
-    pub fn node(&self, level: usize, at: Index) -> &Node {
+    pub fn leaf(&self, leaf: Index) -> LeafBox {
+        let lane = leaf.x() % BRANCHING + leaf.y() % BRANCHING * BRANCHING;
+        LeafBox { leaf, height_range: self.node(0, leaf.parent()).child_range(lane) }
+    }
+
+    #[inline(always)]
+    pub fn node(&self, level: usize, at: Index) -> &MinMaxNode {
         let Level { first, columns } = self.levels[level % MAX_LEVELS];
-        // Spares the lowest level a load.
+        debug_assert!(level <= self.root_level && at.x() < columns as usize);
+        // The lowest level starts at zero, and knowing that saves it a load.
         let first = if level == 0 { 0 } else { first };
         &self.nodes[first as usize + at.x() + at.y() * columns as usize]
     }
 }
 
-fn fit_parents(nodes: &mut [Node], children: Level, parents: Level) {
+fn fit_parents(nodes: &mut [MinMaxNode], children: Level, parents: Level) {
     let (below, above) = nodes.split_at_mut(parents.first as usize);
     for (y, row) in below[children.first as usize..].chunks(children.columns as usize).enumerate() {
         for (x, child) in row.iter().enumerate() {
@@ -145,13 +167,13 @@ fn fit_parents(nodes: &mut [Node], children: Level, parents: Level) {
     }
 }
 
-#[inline(always)]
-fn fit_lowest_nodes<S: Simd>(
-    simd: S,
+/// Fits a run of lowest nodes, of which the first has the number `first`.
+fn fit_lowest_nodes(
+    path: SimdPath,
     grid: &Grid,
     columns: usize,
     first: usize,
-    nodes: &mut [Node],
+    nodes: &mut [MinMaxNode],
 ) {
     const SIDE: usize = CELLS_PER_NODE + 1;
     for (index, node) in (first..).zip(nodes) {
@@ -164,13 +186,13 @@ fn fit_lowest_nodes<S: Simd>(
                 (padded.as_flattened(), SIDE)
             }
         };
-        *node = fit_node(simd, samples, stride);
+        dispatch!(path, simd => *node = fit_node(simd, samples, stride));
     }
 }
 
 /// `samples` starts at the node's north-west corner.
 #[inline(always)]
-fn fit_node<S: Simd>(simd: S, samples: &[f32], stride: usize) -> Node {
+fn fit_node<S: Simd>(simd: S, samples: &[f32], stride: usize) -> MinMaxNode {
     // For each row of children, the range over each column of cells.
     let mut strips = [Ranges::empty(simd); BRANCHING];
     for (from_north, strip) in strips.iter_mut().rev().enumerate() {
@@ -183,7 +205,7 @@ fn fit_node<S: Simd>(simd: S, samples: &[f32], stride: usize) -> Node {
         }
     }
     let children = strips[0].pairwise(strips[1]).pairwise(strips[2].pairwise(strips[3]));
-    Node([children.low.to_array(), children.high.to_array()])
+    MinMaxNode([children.low.to_array(), children.high.to_array()])
 }
 
 #[derive(Clone, Copy)]

@@ -1,18 +1,20 @@
-//! From a binary tree to one of eight children, keeping the inner nodes whose weights sum to the
-//! least (after Ylitie, Karras and Laine, 2017). Absorbing the largest child first would leave the
-//! lowest nodes half empty.
+//! Collapses a binary tree to a BVH8 by dynamic programming (after Ylitie, Karras and Laine, 2017).
+//!
+//! It keeps those inner nodes whose weights have the least sum. The greedy way, opening the largest
+//! child first, would leave the lowest nodes half empty.
 
 use super::layout::WIDTH;
 use crate::bvh::build::Topology;
 use crate::error::Error;
 use crate::math::lesser;
 use crate::memory::zeroed;
+use crate::sort::sort_by;
 
 /// A child of a wide node, or a node of the binary tree.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Subtree {
     pub branch: u32,
-    /// The primitives before it.
+    /// The place of its first primitive in the tree's order.
     pub first: u32,
 }
 
@@ -71,9 +73,9 @@ impl Collapser<'_> {
     fn add(&self, subtree: Subtree, parent: (u32, u8), nodes: &mut Vec<WideNode>) {
         let (own, mut node) = (nodes.len() as u32, WideNode { parent, ..WideNode::default() });
         self.share(subtree, WIDTH, &mut node);
-        // A search for any hit takes the last child first, and the largest blocks most.
+        // A search for any hit takes the last child first, and the largest is likeliest to block a ray.
         let weight = |child: &Subtree| self.topology.nodes[child.branch as usize].weight;
-        node.children[..node.count.into()].sort_by(|a, b| weight(a).total_cmp(&weight(b)));
+        sort_by(&mut node.children[..node.count.into()], |a, b| weight(a).total_cmp(&weight(b)));
         nodes.push(node);
         for (lane, &child) in (0..).zip(node.children()) {
             if self.topology.nodes[child.branch as usize].to_right != 0 {

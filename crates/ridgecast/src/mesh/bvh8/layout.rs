@@ -1,10 +1,9 @@
-//! The wide tree in memory: one run of words, in which each node is followed by its own leaves.
-//! Both start on a cache line.
+//! The BVH8 in memory: one array of 32-bit words, in which each node is followed by its own leaves.
+//! Nodes and leaves start on a cache line.
 
 use crate::math::Vec3;
 use crate::memory::prefetch;
-use crate::query::moller_trumbore::Slanted;
-use crate::simd::vectors::{load, widen};
+use crate::query::moller_trumbore::LocalTriangle;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
 
@@ -22,21 +21,22 @@ pub(crate) const SIDE_ROWS: usize = WIDTH;
 /// then their indices. Rows are not padded, so a vector's spare lanes read into what follows.
 pub(crate) const INDEX_ROW: usize = 9;
 
-/// So many words follow the start of every node and leaf. Offsets within them are bytes, so the
-/// compiler can see that no load passes the end.
+/// At least this many words follow the start of every node and leaf. Offsets from such a start are `u8`, so
+/// the compiler can prove every load in bounds, and checks none.
 pub(crate) const REACH: usize = 256 + 3 * LINE_WORDS;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Line([f32; LINE_WORDS]);
+pub(crate) struct CacheLine([f32; LINE_WORDS]);
 
-/// The word at which a child starts, plus its triangles if it is a leaf.
+/// The word at which a child starts. That is a multiple of sixteen, so the low bits hold the number of
+/// triangles, which is zero for an inner node.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Link(pub u32);
 
 impl Link {
     pub const ROOT: Self = Self(0);
-    /// The root is nobody's child.
+    /// Marks an unused lane. It can equal the root's link, since the root is no node's child.
     pub const NONE: Self = Self::ROOT;
 
     #[inline(always)]
@@ -64,21 +64,23 @@ pub(crate) struct Words<'a>(pub &'a [f32]);
 
 impl<'a> Words<'a> {
     #[inline(always)]
-    pub fn node(self, link: Link) -> Node<'a> {
-        Node(self.from(link.0 as usize))
+    pub fn node(self, link: Link) -> Bvh8Node<'a> {
+        debug_assert!(!link.is_leaf());
+        Bvh8Node(self.from(link.0 as usize))
     }
 
     #[inline(always)]
-    pub fn leaf(self, link: Link) -> Leaf<'a> {
-        Leaf { words: self.from(link.start()), count: link.count() }
+    pub fn leaf(self, link: Link) -> Bvh8Leaf<'a> {
+        debug_assert!((1..=WIDTH).contains(&link.count()));
+        Bvh8Leaf { words: self.from(link.start()), count: link.count() }
     }
 
     #[inline(always)]
     fn from(self, start: usize) -> &'a [f32; REACH] {
-        self.0[start..start + REACH].as_array().expect("the range has that length")
+        self.0[start..start + REACH].as_array().expect("the slice is REACH long")
     }
 
-    /// Asks for all of a node, or for nearly all of a leaf.
+    /// Prefetches all of a node, or nearly all of a leaf.
     #[inline(always)]
     pub fn fetch(self, link: Link) {
         for line in 0..NODE_WORDS / LINE_WORDS {
@@ -88,9 +90,9 @@ impl<'a> Words<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'a>(pub &'a [f32; REACH]);
+pub(crate) struct Bvh8Node<'a>(pub &'a [f32; REACH]);
 
-impl Node<'_> {
+impl Bvh8Node<'_> {
     #[inline(always)]
     pub fn row<S: Simd>(self, simd: S, start: u8) -> f32x8<S> {
         f32x8::from_slice(simd, &self.0[start.into()..][..WIDTH])
@@ -103,12 +105,12 @@ impl Node<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Leaf<'a> {
+pub(crate) struct Bvh8Leaf<'a> {
     words: &'a [f32; REACH],
     pub count: usize,
 }
 
-impl Leaf<'_> {
+impl Bvh8Leaf<'_> {
     #[inline(always)]
     pub fn with_count(self, count: usize) -> Self {
         Self { count, ..self }
@@ -156,12 +158,9 @@ impl Leaf<'_> {
     }
 
     #[inline(always)]
-    pub fn triangle<S: Simd>(self, simd: S, lane: usize, origin: Vec3) -> Slanted<S> {
+    pub fn triangle(self, lane: usize, origin: Vec3) -> LocalTriangle {
         let [a, b, c] = self.corners(lane);
-        Slanted {
-            origin: load(simd, origin),
-            corners: [widen(simd, a), widen(simd, b), widen(simd, c)],
-        }
+        LocalTriangle { origin, corners: [a.into(), b.into(), c.into()] }
     }
 
     #[inline(always)]

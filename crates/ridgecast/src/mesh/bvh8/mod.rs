@@ -1,4 +1,6 @@
-//! The wide tree, and how it is built.
+//! The BVH8 of a mesh: a tree with eight children to a node, and up to eight triangles to a leaf.
+//!
+//! A binary tree is built first, by binned SAH or as an LBVH, and then collapsed.
 
 mod collapse;
 pub(super) mod layout;
@@ -7,7 +9,7 @@ pub(super) mod refit;
 use super::options::Quality;
 use super::surface::Surface;
 use crate::bvh::build::regroup::regroup;
-use crate::bvh::build::{Costs, Record, Topology, lbvh, sah};
+use crate::bvh::build::{Costs, PrimitiveRef, Topology, lbvh, sah};
 use crate::error::Error;
 use crate::math::{greater, lesser};
 use crate::memory::{collected, filled, reserved};
@@ -15,36 +17,37 @@ use crate::simd::SimdPath;
 use bytemuck::Zeroable;
 use collapse::{Subtree, collapse};
 use layout::{
-    INDEX_ROW, LINE_WORDS, LINK_ROW, Line, NODE_WORDS, REACH, SIDE_ROWS, WIDTH, Words, leaf_words,
+    CacheLine, INDEX_ROW, LINE_WORDS, LINK_ROW, NODE_WORDS, REACH, SIDE_ROWS, WIDTH, Words,
+    leaf_words,
 };
 use std::array::from_fn;
 
-/// A binary node costs a part of a wide one, and that about as much as a leaf.
+/// Testing a wide node costs about as much as testing a leaf, and several binary nodes make one wide node.
 const COSTS: Costs = Costs { traversal: 0.25, block_bits: WIDTH.ilog2(), max_leaf_size: WIDTH };
 
 #[derive(Clone)]
-pub(crate) struct WideTree {
-    pub lines: Vec<Line>,
+pub(crate) struct Bvh8 {
+    pub lines: Vec<CacheLine>,
     /// The word at which each node starts, in order.
     pub node_starts: Vec<u32>,
 }
 
-impl WideTree {
+impl Bvh8 {
     /// Chooses the shape. A refit fills in the coordinates and boxes.
     pub fn plan(surface: &Surface, quality: Quality, path: SimdPath) -> Result<Self, Error> {
         let boxes = (0..surface.triangles.len()).map(|index| {
             let [a, b, c] = surface.corners(index);
             let min = from_fn(|axis| lesser(lesser(a[axis], b[axis]), c[axis]));
             let max = from_fn(|axis| greater(greater(a[axis], b[axis]), c[axis]));
-            Record::new(min, max, index)
+            PrimitiveRef::new(min, max, index)
         });
         let topology = match quality {
             Quality::High => {
-                let mut records = collected(boxes)?;
-                regroup(sah::build(&mut records, COSTS, path)?, &records)?
+                let mut references = collected(boxes)?;
+                regroup(sah::build(&mut references, COSTS, path)?, &references)?
             }
             Quality::Fast => {
-                lbvh::build(&collected(boxes.map(|record| record.positions()))?, WIDTH)?
+                lbvh::build(&collected(boxes.map(|reference| reference.positions()))?, WIDTH)?
             }
         };
         Self::lay_out(&topology)
@@ -66,7 +69,7 @@ impl WideTree {
         }
 
         let mut tree = Self {
-            lines: filled(Line::zeroed(), (length + REACH) / LINE_WORDS)?,
+            lines: filled(CacheLine::zeroed(), (length + REACH) / LINE_WORDS)?,
             node_starts: reserved(nodes.len())?,
         };
         let (words, mut end): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut tree.lines), 0);

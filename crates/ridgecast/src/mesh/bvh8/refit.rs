@@ -1,6 +1,6 @@
-//! Copies the vertices into the leaves, and fits every box to what is below it.
+//! Refits the BVH8 from the leaves up: copies the vertices into the leaves, and fits every box to what is below it.
 
-use super::WideTree;
+use super::Bvh8;
 use super::layout::{
     INDEX_ROW, LINE_WORDS, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words,
 };
@@ -14,7 +14,7 @@ use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 /// About 20,000 triangles.
 const NODES_PER_TASK: usize = 512;
 
-/// A leaf is read from its end first, which the processor does not take for a stream.
+/// How far ahead leaves are prefetched. Each is read from its end first, which defeats the processor's own prefetcher.
 const WORDS_AHEAD: usize = 1024;
 
 type Corners = [[f32; 4]; 2];
@@ -28,37 +28,37 @@ pub(crate) struct Fit {
 }
 
 #[derive(Default)]
-struct Tally {
+struct LeafTotals {
     leaves: usize,
     /// Of the boxes of each leaf's first triangle.
     sampled_area: f64,
     edge_length: f64,
 }
 
-impl WideTree {
+impl Bvh8 {
     pub fn refit(&mut self, surface: &Surface, path: SimdPath) -> Fit {
         let mut rest: &mut [f32] = bytemuck::cast_slice_mut(&mut self.lines);
         let tasks = self.node_starts.chunks(NODES_PER_TASK).rev().map(|starts| {
             (starts.len(), rest.split_off_mut(starts[0] as usize..).expect("nodes are in order"))
         });
-        let tallies = parallel::map(
+        let all_totals = parallel::map(
             tasks.collect(),
             |(node_count, words)| dispatch!(path, simd => fit_leaves(simd, node_count, words, surface)),
         );
         let words = bytemuck::cast_slice_mut(&mut self.lines);
         let (corners, below_root) =
             dispatch!(path, simd => fit_inner_nodes(simd, words, &self.node_starts));
-        let total = |part: fn(&Tally) -> f64| tallies.iter().map(part).sum::<f64>();
+        let total = |part: fn(&LeafTotals) -> f64| all_totals.iter().map(part).sum::<f64>();
         let root = if surface.triangles.is_empty() { 0.0 } else { area(corners) };
         Fit {
             corners,
             areas: Areas {
                 weighted: root + below_root,
                 root,
-                primitives: total(|tally| tally.sampled_area),
+                primitives: total(|totals| totals.sampled_area),
             },
-            leaf_size: total(|tally| tally.edge_length)
-                / (3.0 * total(|tally| tally.leaves as f64)),
+            leaf_size: total(|totals| totals.edge_length)
+                / (3.0 * total(|totals| totals.leaves as f64)),
         }
     }
 }
@@ -69,8 +69,8 @@ fn fit_leaves<S: Simd>(
     node_count: usize,
     mut words: &mut [f32],
     surface: &Surface,
-) -> Tally {
-    let mut tally = Tally::default();
+) -> LeafTotals {
+    let mut totals = LeafTotals::default();
     for _ in 0..node_count {
         let node = words.split_off_mut(..NODE_WORDS).expect("the node is whole");
         let own_words: usize = (0..WIDTH).map(|lane| leaf_words(child(node, lane).count())).sum();
@@ -95,15 +95,15 @@ fn fit_leaves<S: Simd>(
                 _ => fill_leaf::<S, WIDTH>(simd, leaf, surface),
             };
             set_box(node, lane, whole);
-            tally.leaves += 1;
-            tally.sampled_area += area(first);
-            tally.edge_length += f64::from(size(whole).iter().sum::<f32>());
+            totals.leaves += 1;
+            totals.sampled_area += area(first);
+            totals.edge_length += f64::from(size(whole).iter().sum::<f32>());
         }
     }
-    tally
+    totals
 }
 
-/// For the node at the start of `words`, if there is one. Its triangles' indices lie anywhere.
+/// Prefetches the vertex indices of the triangles in the next node, which starts `words`. They lie anywhere.
 #[inline(always)]
 fn fetch_triangles(words: &[f32], surface: &Surface) {
     let Some((node, mut leaves)) = words.split_at_checked(NODE_WORDS) else { return };

@@ -1,63 +1,44 @@
-//! Sorts a batch's rays into packets and streams.
+//! Batches of rays on a mesh. Each run of sixteen coherent rays is traced as a packet, and the rays
+//! between such runs as a stream.
 
 use super::Tracer;
-use super::collector::Question;
+use super::collector::BatchCollector;
 use crate::math::Ray;
 use crate::memory::prefetch_run;
 use crate::simd::bundle::PACKET_SIZE;
-use crate::simd::outlined;
-use fearless_simd::Simd;
+use crate::simd::dispatch;
 
-/// Fewer rays do not repay setting a stream up.
+/// Fewer rays are faster one by one than as a stream.
 const SHORTEST_STREAM: usize = 48;
 
 impl Tracer {
-    #[inline(always)]
-    pub fn answer_batch<S: Simd, Q: Question>(
-        &self,
-        simd: S,
-        rays: &[Ray],
-        answers: &mut [Q::Answer],
-    ) {
+    pub fn answer_batch<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
         let mut answered = 0;
         for (group, start) in
             rays.as_chunks::<PACKET_SIZE>().0.iter().zip((0..).step_by(PACKET_SIZE))
         {
-            if !self.frame.stay_close(&group[0], &group[PACKET_SIZE - 1])
-                || !self.frame.stay_close(&group[0], &group[PACKET_SIZE / 2 - 1])
+            if !self.space.stay_close(&group[0], &group[PACKET_SIZE - 1])
+                || !self.space.stay_close(&group[0], &group[PACKET_SIZE / 2 - 1])
             {
                 continue;
             }
             prefetch_run(answers, start, PACKET_SIZE);
             let own = answers[start..].first_chunk_mut().expect("each ray has an answer");
-            if self.answer_packet::<S, Q>(simd, group, own).is_some() {
-                self.answer_scattered::<S, Q>(
-                    simd,
-                    &rays[answered..start],
-                    &mut answers[answered..start],
-                );
+            if dispatch!(self.path, simd => self.answer_packet::<_, C>(simd, group, own)).is_some()
+            {
+                self.answer_scattered::<C>(&rays[answered..start], &mut answers[answered..start]);
                 answered = start + PACKET_SIZE;
             }
         }
-        self.answer_scattered::<S, Q>(simd, &rays[answered..], &mut answers[answered..]);
+        self.answer_scattered::<C>(&rays[answered..], &mut answers[answered..]);
     }
 
-    #[inline(always)]
-    fn answer_scattered<S: Simd, Q: Question>(
-        &self,
-        simd: S,
-        rays: &[Ray],
-        answers: &mut [Q::Answer],
-    ) {
+    fn answer_scattered<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
         if rays.len() >= SHORTEST_STREAM {
-            return outlined(
-                simd,
-                #[inline(always)]
-                || self.answer_stream::<S, Q>(simd, rays, answers),
-            );
+            return dispatch!(self.path, simd => self.answer_stream::<_, C>(simd, rays, answers));
         }
         for (ray, answer) in rays.iter().zip(answers) {
-            *answer = self.answer::<S, Q>(simd, ray);
+            *answer = self.answer::<C>(ray);
         }
     }
 }

@@ -1,79 +1,69 @@
-//! What each kind of query does with a triangle that its tree could not rule out.
+//! Hit collectors: what each kind of query does with a triangle that the tree could not rule out.
 
 use crate::bvh::Visits;
-use crate::math::{Ray, Vec3};
-use crate::query::moller_trumbore::{DISTANCE_SLACK, Impact, Slanted};
+use crate::math::Ray;
+use crate::query::moller_trumbore::{DISTANCE_SLACK, Intersection, LocalTriangle};
 use crate::query::{Crossing, Hit, Part};
-use crate::simd::vectors::load;
-use fearless_simd::{Fallback, Simd};
 
-/// A limit before every ray's start.
-const SETTLED: f64 = -1.0;
+/// A limit before the start of every ray, which ends the traversal.
+const FINISHED: f64 = -1.0;
 
-/// A triangle to offer outside the vectorised walks.
-#[inline(always)]
-pub(crate) fn plain_triangle([a, b, c]: [Vec3; 3]) -> Slanted<Fallback> {
-    let lanes = |point| load(Fallback::new(), point);
-    Slanted { origin: lanes(Vec3::ZERO), corners: [lanes(a), lanes(b), lanes(c)] }
-}
-
-/// What a query has found so far.
-pub(crate) trait Goal {
-    /// Whether it pays to visit nearer children first.
+pub(crate) trait Collector {
+    /// Whether it pays to visit nearer children first. Otherwise the first limit ends the traversal.
     const IS_ORDERED: bool;
 
-    /// Gives a ray parameter if nothing beyond it matters any more.
-    fn offer<S: Simd>(&mut self, ray: &Ray, triangle: Slanted<S>, index: u32) -> Option<f64>;
+    /// Tests one triangle. Gives a new limit, as a ray parameter, if nothing beyond it matters any more.
+    fn offer(&mut self, ray: &Ray, triangle: LocalTriangle, index: u32) -> Option<f64>;
 
     #[inline(always)]
     fn count_visit(&mut self, _triangles: usize) {}
 }
 
-/// A goal with one small answer, as batches need.
-pub(crate) trait Question: Goal + Copy + Default {
-    /// The default is that of a miss.
+/// A collector with one small answer, of which a batch can keep one for each ray.
+pub(crate) trait BatchCollector: Collector + Copy + Default {
+    /// The default is the answer for a miss.
     type Answer: Default;
 
-    fn answer<S: Simd>(&self, simd: S) -> Self::Answer;
+    fn answer(&self) -> Self::Answer;
 
     fn of_hit(hit: Hit) -> Self::Answer;
 }
 
-/// The nearest hit, or of equally near ones that with the lowest index.
+/// Keeps the nearest hit. Of equally near ones, the triangle with the lowest index wins.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Nearest(Option<(Impact, u32)>);
+pub(crate) struct Nearest(Option<(Intersection, u32)>);
 
-impl Goal for Nearest {
+impl Collector for Nearest {
     const IS_ORDERED: bool = true;
 
     #[inline(always)]
-    fn offer<S: Simd>(&mut self, ray: &Ray, triangle: Slanted<S>, index: u32) -> Option<f64> {
-        let (limit, rival) = self
-            .0
-            .as_ref()
-            .map_or((ray.max_distance, u32::MAX), |(best, index)| (best.strike.distance, *index));
-        triangle.on_impact(
+    fn offer(&mut self, ray: &Ray, triangle: LocalTriangle, index: u32) -> Option<f64> {
+        let (limit, rival) = match &self.0 {
+            Some((best, index)) => (best.at.distance, *index),
+            None => (ray.max_distance, u32::MAX),
+        };
+        triangle.intersect(
             ray,
             limit,
             #[inline(always)]
-            |impact| {
-                if impact.strike.distance == limit && rival < index {
+            |found| {
+                if found.at.distance == limit && rival < index {
                     return None;
                 }
-                self.0 = Some((*impact, index));
-                Some(impact.strike.t * DISTANCE_SLACK)
+                self.0 = Some((*found, index));
+                Some(found.at.t * DISTANCE_SLACK)
             },
         )
     }
 }
 
-impl Question for Nearest {
+impl BatchCollector for Nearest {
     type Answer = Option<Hit>;
 
     #[inline(always)]
-    fn answer<S: Simd>(&self, simd: S) -> Option<Hit> {
-        let (impact, index) = self.0.as_ref()?;
-        Some(impact.hit(simd, Part::of_mesh(*index)))
+    fn answer(&self) -> Option<Hit> {
+        let (found, index) = self.0.as_ref()?;
+        Some(found.hit(Part::of_mesh(*index)))
     }
 
     #[inline(always)]
@@ -82,32 +72,26 @@ impl Question for Nearest {
     }
 }
 
-/// Whether there is any hit.
+/// Notes whether there is any hit.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Any(bool);
 
-impl Goal for Any {
+impl Collector for Any {
     const IS_ORDERED: bool = false;
 
     #[inline(always)]
-    fn offer<S: Simd>(&mut self, ray: &Ray, triangle: Slanted<S>, _index: u32) -> Option<f64> {
-        triangle.on_impact(
-            ray,
-            ray.max_distance,
-            #[inline(always)]
-            |_| {
-                self.0 = true;
-                Some(SETTLED)
-            },
-        )
+    fn offer(&mut self, ray: &Ray, triangle: LocalTriangle, _index: u32) -> Option<f64> {
+        let limit = triangle.intersect(ray, ray.max_distance, |_| Some(FINISHED));
+        self.0 |= limit.is_some();
+        limit
     }
 }
 
-impl Question for Any {
+impl BatchCollector for Any {
     type Answer = bool;
 
     #[inline(always)]
-    fn answer<S: Simd>(&self, _simd: S) -> bool {
+    fn answer(&self) -> bool {
         self.0
     }
 
@@ -117,43 +101,36 @@ impl Question for Any {
     }
 }
 
-/// One crossing per triangle, in any order.
-impl Goal for Vec<Crossing> {
-    const IS_ORDERED: bool = false;
-
-    /// A mesh knows nothing of its rim. There the nudged ray decides too, so that two meshes that
-    /// share an edge are crossed once between them.
-    #[inline(always)]
-    fn offer<S: Simd>(&mut self, ray: &Ray, triangle: Slanted<S>, index: u32) -> Option<f64> {
-        triangle.on_impact(
-            ray,
-            ray.max_distance,
-            #[inline(always)]
-            |impact| {
-                self.push(Crossing::new(
-                    impact.hit(triangle.origin.simd, Part::of_mesh(index)),
-                    impact.strike,
-                    false,
-                ));
-                None
-            },
-        )
-    }
-}
-
-/// The work of finding the nearest hit.
+/// Serves all other queries, so that they share one copy of the traversal. It counts the work, and either
+/// lists every crossing or looks for the nearest hit.
 #[derive(Default)]
-pub(crate) struct Counted {
-    nearest: Nearest,
+pub(crate) struct General<'a> {
+    /// Gets one crossing for each triangle, in any order.
+    crossings: Option<&'a mut Vec<Crossing>>,
+    pub nearest: Nearest,
     pub visits: Visits,
 }
 
-impl Goal for Counted {
+impl<'a> General<'a> {
+    pub fn listing(crossings: &'a mut Vec<Crossing>) -> Self {
+        Self { crossings: Some(crossings), ..Self::default() }
+    }
+}
+
+impl Collector for General<'_> {
     const IS_ORDERED: bool = true;
 
-    #[inline(always)]
-    fn offer<S: Simd>(&mut self, ray: &Ray, triangle: Slanted<S>, index: u32) -> Option<f64> {
-        self.nearest.offer(ray, triangle, index)
+    #[inline(never)]
+    fn offer(&mut self, ray: &Ray, triangle: LocalTriangle, index: u32) -> Option<f64> {
+        let Some(crossings) = &mut self.crossings else {
+            return self.nearest.offer(ray, triangle, index);
+        };
+        // A mesh does not know its rim, so the nudged ray decides there too. Two meshes that share an
+        // edge are then crossed once between them.
+        triangle.intersect(ray, ray.max_distance, |found| {
+            crossings.push(Crossing::new(found.hit(Part::of_mesh(index)), found.at, false));
+            None
+        })
     }
 
     #[inline(always)]

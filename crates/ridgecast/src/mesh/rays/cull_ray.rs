@@ -1,7 +1,7 @@
-//! A ray rounded to f32, in the mesh's own frame.
+//! A ray rounded to `f32` and counted from the mesh's origin, for conservative culling.
 //!
-//! A probe only culls. Every test widens it by what covers its own rounding, so it never drops a
-//! true hit. What it lets through may differ between instruction sets; the f64 test decides.
+//! Every test widens it by a pad that covers all of that test's rounding, so a true hit is never
+//! dropped. What passes may differ between instruction sets, but only the `f64` test decides what is hit.
 
 use crate::math::{Ray, Vec3};
 use crate::mesh::bvh8::refit::Fit;
@@ -16,18 +16,18 @@ const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
 /// half an ulp of it. This is twice as much.
 const RELATIVE_PAD: f32 = 4.0 * f32::EPSILON;
 
-/// An origin more extents away than this moves up to the mesh first, or its pads would be wide.
+/// A ray that starts more than this many extents away is first advanced to the mesh, to keep its pads small.
 const NEAR_EXTENTS: f32 = 16.0;
 
 /// Keeps the products in a tiny mesh's tolerances from underflowing.
 const LEAST_EXTENT: f32 = 1e-12;
 
-/// In lengths of a leaf's edge.
+/// The most that a packet may be wide, in mean edges of a leaf's box.
 const WIDEST_PACKET: f64 = 12.0;
 
-/// What turning rays into probes needs to know of a mesh.
+/// The coordinates in which a mesh is culled, with their error bounds.
 #[derive(Clone)]
-pub(crate) struct Frame {
+pub(crate) struct CullSpace {
     pub origin: Vec3,
     pub bounds: Option<Aabb>,
     /// The greatest magnitude of a stored coordinate.
@@ -35,14 +35,14 @@ pub(crate) struct Frame {
     /// A sphere around the mesh.
     pub centre: Vec3,
     pub radius: f64,
-    /// In metres. Wider bundles are faster traced as a stream.
+    /// In metres. Wider packets are faster as a stream.
     pub widest_packet: f64,
     near: f32,
     /// How far a capped inverse step can carry a ray off its line before it has left the mesh.
     drift: f32,
 }
 
-impl Frame {
+impl CullSpace {
     pub fn new(origin: Vec3, fit: &Fit) -> Self {
         let [low, high] = fit.corners.map(|[x, y, z, _]| Vec3::from([x, y, z]));
         let bounds = (low.x <= high.x).then(|| Aabb::from_ordered(origin + low, origin + high));
@@ -65,66 +65,66 @@ impl Frame {
 
 /// Vectors hold x, y, z and a spare lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Probe<S: Simd> {
+pub(crate) struct CullRay<S: Simd> {
     pub origin: f32x4<S>,
     pub step: f32x4<S>,
     pub inverse_step: f32x4<S>,
-    /// How far the probe may be from the true ray, apart from rounding to f32.
-    pub blur: f32,
-    /// The steps by which the origin was moved up.
-    pub head_start: f64,
+    /// How far this may be from the true ray, apart from rounding to f32.
+    pub error: f32,
+    /// The steps by which the origin was advanced.
+    pub advance: f64,
 }
 
-impl<S: Simd> Probe<S> {
+impl<S: Simd> CullRay<S> {
     /// `None` if the ray certainly misses.
     #[inline(always)]
-    pub fn new(simd: S, frame: &Frame, ray: &Ray) -> Option<Self> {
-        let (mut origin, step) = (narrow(simd, ray.origin - frame.origin), narrow(simd, ray.step));
-        let (mut blur, mut head_start) = (frame.drift, 0.0);
-        if origin.abs().simd_gt(frame.near).any_true() {
+    pub fn new(simd: S, space: &CullSpace, ray: &Ray) -> Option<Self> {
+        let (mut origin, step) = (narrow(simd, ray.origin - space.origin), narrow(simd, ray.step));
+        let (mut error, mut advance) = (space.drift, 0.0);
+        if origin.abs().simd_gt(space.near).any_true() {
             std::hint::cold_path();
             let moved;
-            (moved, head_start, blur) = move_up(frame, ray)?;
+            (moved, advance, error) = advance_to_mesh(space, ray)?;
             origin = narrow(simd, moved);
         }
-        Some(Self { origin, step, inverse_step: inverse(step), blur, head_start })
+        Some(Self { origin, step, inverse_step: inverse(step), error, advance })
     }
 
     #[inline(always)]
     pub fn pad(&self) -> f32x4<S> {
-        self.origin.abs().mul_add(RELATIVE_PAD, self.blur)
+        self.origin.abs().mul_add(RELATIVE_PAD, self.error)
     }
 }
 
-/// The same for two bundles: by axis, and then one ray in each lane.
-pub(crate) struct Probes<S: Simd> {
+/// Sixteen [`CullRay`]s, with one vector for each axis and one ray in each lane.
+pub(crate) struct CullPacket<S: Simd> {
     pub origins: [f32x16<S>; 3],
     pub steps: [f32x16<S>; 3],
     pub inverse_steps: [f32x16<S>; 3],
-    pub blurs: f32x16<S>,
-    pub head_starts: [f64x8<S>; 2],
+    pub errors: f32x16<S>,
+    pub advances: [f64x8<S>; 2],
 }
 
-impl<S: Simd> Probes<S> {
-    /// `bundles` hold the `rays`. `None` if they start far off, and one certainly misses.
+impl<S: Simd> CullPacket<S> {
+    /// `bundles` are the same `rays`, transposed. `None` if they start far away and one of them certainly misses.
     #[inline(always)]
     pub fn new(
         simd: S,
-        frame: &Frame,
+        space: &CullSpace,
         bundles: &[Bundle<S>; 2],
         rays: &[Ray; PACKET_SIZE],
     ) -> Option<Self> {
         let [first, second] = bundles;
         let mut origins =
-            narrow_pair(&first.origin.minus(frame.origin), &second.origin.minus(frame.origin));
-        let (mut blurs, mut head_starts) =
-            (f32x16::splat(simd, frame.drift), [f64x8::splat(simd, 0.0); 2]);
-        if reach(origins).simd_gt(frame.near).any_true() {
+            narrow_pair(&first.origin.minus(space.origin), &second.origin.minus(space.origin));
+        let (mut errors, mut advances) =
+            (f32x16::splat(simd, space.drift), [f64x8::splat(simd, 0.0); 2]);
+        if reach(origins).simd_gt(space.near).any_true() {
             std::hint::cold_path();
             for (lane, ray) in rays.iter().enumerate() {
                 let moved;
-                (moved, head_starts[lane / BUNDLE_SIZE][lane % BUNDLE_SIZE], blurs[lane]) =
-                    move_up(frame, ray)?;
+                (moved, advances[lane / BUNDLE_SIZE][lane % BUNDLE_SIZE], errors[lane]) =
+                    advance_to_mesh(space, ray)?;
                 for (origins, coordinate) in origins.iter_mut().zip(moved.to_array()) {
                     origins[lane] = coordinate as f32;
                 }
@@ -132,12 +132,12 @@ impl<S: Simd> Probes<S> {
         }
         let steps = narrow_pair(&first.step, &second.step);
         let inverse_steps = [inverse(steps[0]), inverse(steps[1]), inverse(steps[2])];
-        Some(Self { origins, steps, inverse_steps, blurs, head_starts })
+        Some(Self { origins, steps, inverse_steps, errors, advances })
     }
 
     #[inline(always)]
     pub fn pad(&self, axis: usize) -> f32x16<S> {
-        self.origins[axis].abs().mul_add(RELATIVE_PAD, self.blurs)
+        self.origins[axis].abs().mul_add(RELATIVE_PAD, self.errors)
     }
 }
 
@@ -157,10 +157,11 @@ fn narrow<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
     simd.narrow_f64x2(f64x2::load_array(simd, [x, y]), f64x2::load_array(simd, [z, 0.0]))
 }
 
+/// The origin where the ray enters the bounds, the steps to there, and the error of that point.
 #[inline(never)]
-fn move_up(frame: &Frame, ray: &Ray) -> Option<(Vec3, f64, f32)> {
-    let steps = frame.bounds?.entry_step(ray)?;
-    let origin = ray.origin - frame.origin;
+fn advance_to_mesh(space: &CullSpace, ray: &Ray) -> Option<(Vec3, f64, f32)> {
+    let steps = space.bounds?.entry_step(ray)?;
+    let origin = ray.origin - space.origin;
     let rounding = 4.0 * f64::EPSILON * origin.sum_of_magnitudes();
-    Some((origin + ray.step * steps, steps, frame.drift + rounding as f32))
+    Some((origin + ray.step * steps, steps, space.drift + rounding as f32))
 }

@@ -1,4 +1,4 @@
-//! One ray's way through the wide tree.
+//! Single-ray traversal of the BVH8, with a stack, nearer children first.
 
 mod batch;
 pub(super) mod collector;
@@ -11,65 +11,69 @@ mod stream;
 mod traversal_ray;
 mod woop_cull;
 
-use super::bvh8::WideTree;
-use super::bvh8::layout::{Link, Node, Words};
+use super::bvh8::Bvh8;
+use super::bvh8::layout::{Bvh8Node, Link, Words};
 use crate::math::Ray;
-use crate::simd::outlined;
-use collector::{Goal, Question};
-use cull_ray::{Frame, Probe};
+use crate::simd::{SimdPath, dispatch};
+use collector::{BatchCollector, Collector, General};
+use cull_ray::{CullRay, CullSpace};
 use fearless_simd::{Simd, i32x8, prelude::*};
-use stack::{Room, Stack};
+use stack::{Stack, StackStorage};
 use std::hint::black_box;
-use traversal_ray::{Shot, take_lane};
+use traversal_ray::{TraversalRay, take_lane};
 
 /// Everything that a ray needs of a mesh.
 #[derive(Clone)]
 pub(crate) struct Tracer {
-    pub tree: WideTree,
-    pub frame: Frame,
+    pub tree: Bvh8,
+    pub space: CullSpace,
+    pub path: SimdPath,
 }
 
-/// A child's entry time above its link, so that one comparison orders two of them.
+/// A stack entry: a child's entry time in the high half and its link in the low half, so that one
+/// comparison orders two of them.
 type Waiting = u64;
 
 impl Tracer {
-    /// Batches and lone rays share this one copy.
-    #[inline(always)]
-    pub fn answer<S: Simd, Q: Question>(&self, simd: S, ray: &Ray) -> Q::Answer {
-        outlined(
-            simd,
-            #[inline(always)]
-            || {
-                let mut question = Q::default();
-                // In memory, it is written only when there is a hit.
-                self.trace(simd, ray, black_box(&mut question));
-                question.answer(simd)
-            },
-        )
+    #[inline]
+    pub fn answer<C: BatchCollector>(&self, ray: &Ray) -> C::Answer {
+        dispatch!(self.path, simd => {
+            let mut collector = C::default();
+            // If the collector stays in memory, it is written only when there is a hit.
+            self.traverse(simd, ray, black_box(&mut collector));
+            collector.answer()
+        })
+    }
+
+    pub fn collect(&self, ray: &Ray, collector: &mut General<'_>) {
+        dispatch!(self.path, simd => self.traverse(simd, ray, collector));
     }
 
     #[inline(always)]
-    pub fn trace<S: Simd, G: Goal>(&self, simd: S, ray: &Ray, goal: &mut G) {
-        let Some(probe) = Probe::new(simd, &self.frame, ray) else { return };
-        let (start, words) = (Shot::for_nodes(ray, &probe), self.tree.words());
-        let mut room = Room::new();
-        let mut waiting = room.stack();
-        let Some(mut link) = descend(simd, words, &start, Link::ROOT, &mut waiting, goal) else {
+    fn traverse<S: Simd, C: Collector>(&self, simd: S, ray: &Ray, collector: &mut C) {
+        let Some(cull_ray) = CullRay::new(simd, &self.space, ray) else { return };
+        let (start, words) = (TraversalRay::for_nodes(ray, &cull_ray), self.tree.words());
+        let mut storage = StackStorage::new();
+        let mut waiting = storage.stack();
+        let Some(mut link) = descend(simd, words, &start, Link::ROOT, &mut waiting, collector)
+        else {
             return;
         };
-        let mut shot = start.with_shear(&self.frame, &probe);
+        let mut traversal = start.with_shear(&self.space, &cull_ray);
         loop {
             let leaf = words.leaf(link);
-            goal.count_visit(leaf.count);
-            let lanes = shot.shear.cull(simd, leaf);
-            if shot.settle(simd, &self.frame, ray, leaf, lanes, goal) && !G::IS_ORDERED {
+            collector.count_visit(leaf.count);
+            let lanes = traversal.shear.cull(simd, leaf);
+            if traversal.test_triangles(&self.space, ray, leaf, lanes, collector) && !C::IS_ORDERED
+            {
                 return;
             }
-            let Some(popped) = next::<G>(&mut waiting, shot.limit) else { return };
+            let Some(popped) = next::<C>(&mut waiting, traversal.limit) else { return };
             link = popped;
             if !link.is_leaf() {
-                // Reading the shot anew here keeps it in registers down to the next leaf.
-                let Some(leaf) = descend(simd, words, black_box(&shot), link, &mut waiting, goal)
+                // Loading the ray again here lets it stay in registers down to the next leaf.
+                let Some(leaf) =
+                    descend(simd, words, black_box(&traversal), link, &mut waiting, collector)
                 else {
                     return;
                 };
@@ -79,24 +83,24 @@ impl Tracer {
     }
 }
 
-/// From a node to the next leaf that the ray enters.
+/// Descends from a node to the next leaf that the ray enters.
 #[inline(always)]
-fn descend<S: Simd, G: Goal>(
+fn descend<S: Simd, C: Collector>(
     simd: S,
     words: Words<'_>,
-    shot: &Shot,
+    traversal: &TraversalRay,
     mut link: Link,
     waiting: &mut Stack<'_, Waiting>,
-    goal: &mut G,
+    collector: &mut C,
 ) -> Option<Link> {
-    let Shot { slabs, limit, .. } = *shot;
+    let TraversalRay { slabs, limit, .. } = *traversal;
     loop {
-        goal.count_visit(0);
+        collector.count_visit(0);
         let node = words.node(link);
         let (entered, times) = slabs.cull(simd, node, limit);
         link = match entered.to_bitmask() as u32 {
-            0 => next::<G>(waiting, limit)?,
-            lanes if G::IS_ORDERED => nearest_child(words, node, lanes, times, waiting),
+            0 => next::<C>(waiting, limit)?,
+            lanes if C::IS_ORDERED => nearest_child(words, node, lanes, times, waiting),
             lanes => any_child(words, node, lanes, waiting),
         };
         if link.is_leaf() {
@@ -105,22 +109,22 @@ fn descend<S: Simd, G: Goal>(
     }
 }
 
-/// Skips the children that the limit has put out of reach since they were pushed.
+/// Pops the next child, skipping those that a hit has put beyond the limit since they were pushed.
 #[inline(always)]
-fn next<G: Goal>(waiting: &mut Stack<'_, Waiting>, limit: i32) -> Option<Link> {
+fn next<C: Collector>(waiting: &mut Stack<'_, Waiting>, limit: i32) -> Option<Link> {
     loop {
         let entry = waiting.pop()?;
-        if !G::IS_ORDERED || ((entry >> 32) as i32) < limit {
+        if !C::IS_ORDERED || ((entry >> 32) as i32) < limit {
             return Some(Link(entry as u32));
         }
     }
 }
 
-/// Pushes the others, nearest on top.
+/// Gives the nearest of the children in `lanes`, and pushes the others with the nearest on top.
 #[inline(always)]
 fn nearest_child<S: Simd>(
     words: Words<'_>,
-    node: Node<'_>,
+    node: Bvh8Node<'_>,
     mut lanes: u32,
     times: i32x8<S>,
     waiting: &mut Stack<'_, Waiting>,
@@ -155,11 +159,11 @@ fn nearest_child<S: Simd>(
     Link(nearest as u32)
 }
 
-/// Takes the last and largest, and pushes the others.
+/// Gives the last of the children in `lanes`, which is the largest, and pushes the others.
 #[inline(always)]
 fn any_child(
     words: Words<'_>,
-    node: Node<'_>,
+    node: Bvh8Node<'_>,
     mut lanes: u32,
     waiting: &mut Stack<'_, Waiting>,
 ) -> Link {

@@ -1,124 +1,130 @@
-//! What each ray of a packet has hit so far.
+//! The nearest hit so far of each ray in a packet, found by the Möller–Trumbore test on eight rays at once.
 
-use super::collector::{Question, plain_triangle};
+use super::collector::BatchCollector;
 use super::slab_test::LEAST_LIMIT;
 use crate::math::{Ray, Vec3};
 use crate::mesh::bvh8::layout::{Link, Words};
 use crate::query::Part;
-use crate::query::moller_trumbore::DISTANCE_SLACK;
+use crate::query::moller_trumbore::{DISTANCE_SLACK, LocalTriangle};
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE};
 use crate::simd::lanes::set_bits;
 use fearless_simd::{Simd, f64x8, i32x16, mask32x16, mask64x8, prelude::*, u32x16};
 
 /// One lane or bit for each ray.
-pub(crate) struct Findings<S: Simd> {
-    /// Each ends at its nearest hit.
+pub(crate) struct PacketHits<S: Simd> {
+    /// Each ray's `max_distance` is cut to its nearest hit.
     bundles: [Bundle<S>; 2],
-    head_starts: [f64x8<S>; 2],
-    /// As a [shot's](super::traversal_ray::Shot::limit).
+    advances: [f64x8<S>; 2],
+    /// As [`TraversalRay::limit`](super::traversal_ray::TraversalRay::limit).
     pub limits: i32x16<S>,
     weights: [[f64x8<S>; 2]; 2],
     /// The triangle's index, its leaf and its lane there.
     triangles: [u32x16<S>; 3],
-    struck: u32,
+    with_hits: u32,
     /// The rays with a hit that takes exact arithmetic. They leave the packet.
     pub doubtful: u32,
 }
 
-impl<S: Simd> Findings<S> {
+impl<S: Simd> PacketHits<S> {
     #[inline(always)]
-    pub fn new(simd: S, bundles: [Bundle<S>; 2], head_starts: [f64x8<S>; 2]) -> Self {
+    pub fn new(simd: S, bundles: [Bundle<S>; 2], advances: [f64x8<S>; 2]) -> Self {
         let [first, second] = &bundles;
         let limits = limits_at([
-            first.max_distance * DISTANCE_SLACK / first.step_length - head_starts[0],
-            second.max_distance * DISTANCE_SLACK / second.step_length - head_starts[1],
+            first.max_distance * DISTANCE_SLACK / first.step_length - advances[0],
+            second.max_distance * DISTANCE_SLACK / second.step_length - advances[1],
         ]);
         Self {
             bundles,
-            head_starts,
+            advances,
             limits,
             weights: [[f64x8::splat(simd, 0.0); 2]; 2],
             triangles: [u32x16::splat(simd, u32::MAX); 3],
-            struck: 0,
+            with_hits: 0,
             doubtful: 0,
         }
     }
 
     /// Tests a leaf's triangle against the rays in `near`.
     #[inline(always)]
-    pub fn offer<Q: Question>(&mut self, place: Place<'_>, rays: &[Ray; PACKET_SIZE], near: u32) {
-        let (simd, leaf) = (self.limits.simd, place.words.leaf(place.link));
-        let (face, index) =
-            (leaf.triangle(simd, place.lane, place.origin).face(), leaf.index(place.lane));
+    pub fn offer<C: BatchCollector>(
+        &mut self,
+        address: TriangleAddress<'_>,
+        rays: &[Ray; PACKET_SIZE],
+        near: u32,
+    ) {
+        let (simd, leaf) = (self.limits.simd, address.words.leaf(address.link));
+        let (triangle, index) =
+            (leaf.triangle(address.lane, address.origin).prepare(), leaf.index(address.lane));
         let wins_ties = self.triangles[0].simd_ge(index).to_bitmask() as u32;
-        let (mut hits, mut doubts, mut reaches) = (0, 0, [f64x8::splat(simd, -1.0); 2]);
+        let (mut new_hits, mut doubts, mut reaches) = (0, 0, [f64x8::splat(simd, -1.0); 2]);
         for (half, bundle) in self.bundles.iter_mut().enumerate() {
             let shift = half * BUNDLE_SIZE;
             let near = near >> shift & 0xff;
             if near == 0 {
                 continue;
             }
-            let glances = face.glance(bundle);
-            let distance = glances.t * bundle.step_length;
+            let filtered = triangle.filter(bundle);
+            let (t, weights) = filtered.solve();
+            let distance = t * bundle.step_length;
             let is_nearer = distance.simd_lt(bundle.max_distance).to_bitmask() as u32
                 | distance.simd_eq(bundle.max_distance).to_bitmask() as u32 & wins_ties >> shift;
-            let own = near & glances.hits & is_nearer;
-            (hits, doubts) = (hits | own << shift, doubts | (near & glances.doubts) << shift);
-            if Q::IS_ORDERED {
+            let own = near & filtered.is_hit.to_bitmask() as u32 & is_nearer;
+            let decided = (filtered.is_hit | filtered.is_miss).to_bitmask() as u32;
+            (new_hits, doubts) = (new_hits | own << shift, doubts | (near & !decided) << shift);
+            if C::IS_ORDERED {
                 let (is_hit, [second, third]) =
                     (mask64x8::from_bitmask(simd, own.into()), self.weights[half]);
                 bundle.max_distance = is_hit.select(distance, bundle.max_distance);
-                self.weights[half] = [
-                    is_hit.select(glances.weights[0], second),
-                    is_hit.select(glances.weights[1], third),
-                ];
-                reaches[half] = glances.t * DISTANCE_SLACK - self.head_starts[half];
+                self.weights[half] =
+                    [is_hit.select(weights[0], second), is_hit.select(weights[1], third)];
+                reaches[half] = t * DISTANCE_SLACK - self.advances[half];
             }
         }
-        let is_hit = mask32x16::from_bitmask(simd, hits.into());
+        let is_hit = mask32x16::from_bitmask(simd, new_hits.into());
         self.limits = is_hit.select(limits_at(reaches), self.limits);
-        for (held, new) in self.triangles.iter_mut().zip([index, place.link.0, place.lane as u32]) {
+        for (held, new) in
+            self.triangles.iter_mut().zip([index, address.link.0, address.lane as u32])
+        {
             *held = is_hit.select(u32x16::splat(simd, new), *held);
         }
-        self.struck |= hits;
+        self.with_hits |= new_hits;
         if doubts != 0 {
-            let leaving = meeting(place, rays, doubts);
+            let leaving = rays_that_hit(address, rays, doubts);
             self.limits = mask32x16::from_bitmask(simd, leaving.into())
                 .select(i32x16::splat(simd, -1), self.limits);
             self.doubtful |= leaving;
         }
     }
 
-    /// Those of doubtful rays are not final.
+    /// Writes an answer for every ray. The caller must trace the doubtful ones again.
     #[inline(always)]
-    pub fn write<Q: Question>(
+    pub fn write<C: BatchCollector>(
         &self,
         words: Words<'_>,
         origin: Vec3,
-        answers: &mut [Q::Answer; PACKET_SIZE],
+        answers: &mut [C::Answer; PACKET_SIZE],
     ) {
-        let (simd, [indices, links, lanes]) = (self.limits.simd, &self.triangles);
-        for ray in set_bits::<PACKET_SIZE>(u64::from(!self.struck as u16)) {
-            answers[ray] = Q::Answer::default();
+        let [indices, links, lanes] = &self.triangles;
+        for ray in set_bits::<PACKET_SIZE>(u64::from(!self.with_hits as u16)) {
+            answers[ray] = C::Answer::default();
         }
-        // Triangle by triangle, since its normal is the dearest part of a hit.
-        let mut left = u64::from(self.struck);
+        // Triangle by triangle, since its normal is the costliest part of a hit.
+        let mut left = u64::from(self.with_hits);
         while let Some(first) = set_bits::<PACKET_SIZE>(left).next() {
             let (index, leaf) = (indices[first], words.leaf(Link(links[first])));
-            let face = leaf.triangle(simd, lanes[first] as usize, origin).face();
-            let (sharing, normal) = (indices.simd_eq(index).to_bitmask(), face.unit_normal(simd));
+            let triangle = leaf.triangle(lanes[first] as usize, origin).prepare();
+            let (sharing, normal) = (indices.simd_eq(index).to_bitmask(), triangle.unit_normal());
             for ray in set_bits::<PACKET_SIZE>(sharing) {
                 let (half, lane) = (ray / BUNDLE_SIZE, ray % BUNDLE_SIZE);
                 let (distance, [second, third]) =
                     (self.bundles[half].max_distance[lane], &self.weights[half]);
-                let hit = face.hit(
-                    simd,
+                let hit = triangle.hit(
                     distance,
                     [second[lane], third[lane]],
                     normal,
                     Part::of_mesh(index),
                 );
-                answers[ray] = Q::of_hit(hit);
+                answers[ray] = C::of_hit(hit);
             }
             left &= !sharing;
         }
@@ -127,15 +133,15 @@ impl<S: Simd> Findings<S> {
 
 /// Where a triangle is stored.
 #[derive(Clone, Copy)]
-pub(crate) struct Place<'a> {
+pub(crate) struct TriangleAddress<'a> {
     pub words: Words<'a>,
     pub link: Link,
     pub lane: usize,
-    /// The mesh's.
+    /// The mesh's origin, from which the corners count.
     pub origin: Vec3,
 }
 
-/// From the probes' times.
+/// Turns times into limits, rounded up as for a single ray.
 #[inline(always)]
 fn limits_at<S: Simd>([first, second]: [f64x8<S>; 2]) -> i32x16<S> {
     let bits: i32x16<S> = first.simd.narrow_f64x8(first, second).bitcast();
@@ -145,12 +151,13 @@ fn limits_at<S: Simd>([first, second]: [f64x8<S>; 2]) -> i32x16<S> {
 /// Which of the rays in `asked` meet the triangle.
 #[cold]
 #[inline(never)]
-fn meeting(place: Place<'_>, rays: &[Ray; PACKET_SIZE], asked: u32) -> u32 {
-    let corners = place.words.leaf(place.link).corners(place.lane);
-    let triangle = plain_triangle(corners.map(|corner| place.origin + Vec3::from(corner)));
+fn rays_that_hit(address: TriangleAddress<'_>, rays: &[Ray; PACKET_SIZE], asked: u32) -> u32 {
+    let corners = address.words.leaf(address.link).corners(address.lane);
+    let triangle =
+        LocalTriangle::at_zero(corners.map(|corner| address.origin + Vec3::from(corner)));
     set_bits::<PACKET_SIZE>(asked.into())
         .filter_map(|ray| {
-            triangle.on_impact(&rays[ray], rays[ray].max_distance, |_| Some(1 << ray))
+            triangle.intersect(&rays[ray], rays[ray].max_distance, |_| Some(1 << ray))
         })
         .sum()
 }

@@ -1,21 +1,21 @@
-//! A ray, or a bundle of rays, against a node's eight boxes.
+//! The slab test (Kay and Kajiya, 1986) against the eight boxes of a node at once.
 //!
-//! Times are compared as the bits of floats. For those that are not negative the order is the
-//! same, any negative one stays negative, and integer minima are quicker.
+//! Times are compared as the bits of their floats, since integer minima are quicker. That keeps the order
+//! of times that are not negative, and a negative time stays negative.
 
-use super::cull_ray::Probe;
-use crate::mesh::bvh8::layout::{Node, SIDE_ROWS, WIDTH};
+use super::cull_ray::CullRay;
+use crate::mesh::bvh8::layout::{Bvh8Node, SIDE_ROWS, WIDTH};
 use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x4, mask32x8, prelude::*};
 
-/// A time is off by at most four half-ulps of itself. Entries are brought forward by twice what two
-/// times can be off, so they are early against exits and against a rounded limit.
-pub(crate) const HASTE: f32 = 1.0 - 8.0 * f32::EPSILON;
+/// Entry times are multiplied by this, so that rounding never puts one after an exit or a limit. A time is
+/// wrong by at most four half-ulps, and a comparison has two times. This allows twice their sum.
+pub(crate) const EARLY_ENTRY: f32 = 1.0 - 8.0 * f32::EPSILON;
 
-/// Of the boxes that a ray starts in, the one that it leaves first is likeliest to hold the nearest
-/// hit. Shifted this far, its exit sorts below every normal float.
+/// All boxes that a ray starts in have the entry time zero. The one that it leaves first is likeliest to hold
+/// the nearest hit, so they are ordered by exit time. Shifted this far, an exit sorts before any later entry.
 const TIE_BREAK_SHIFT: u32 = 8;
 
-/// The least limit of a ray that is not settled, which is above all those exits.
+/// The least limit of an unfinished ray. It is above every shifted exit time, so none of those boxes is skipped.
 pub(crate) const LEAST_LIMIT: i32 = i32::MAX >> TIE_BREAK_SHIFT;
 
 /// The time at which a ray passes a plane is `plane × inverse_step + offset`.
@@ -37,8 +37,9 @@ impl PlaneTimes {
     }
 }
 
+/// One ray, or a packet whose rays have the same signs, as bounds on when they enter and leave a slab.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Slabs {
+pub(crate) struct SlabRay {
     pub enter: PlaneTimes,
     pub leave: PlaneTimes,
     /// One bit for each axis along which the ray runs backward.
@@ -60,18 +61,18 @@ const ROWS: [[u8; 8]; 8] = {
     table
 };
 
-impl Slabs {
+impl SlabRay {
     #[inline(always)]
-    pub fn of<S: Simd>(probe: &Probe<S>) -> Self {
-        let forward_pad = probe.pad().copysign(probe.step);
+    pub fn of<S: Simd>(ray: &CullRay<S>) -> Self {
+        let forward_pad = ray.pad().copysign(ray.step);
         Self::between(
-            [probe.origin + forward_pad, probe.origin - forward_pad],
-            [probe.inverse_step; 2],
-            probe.step.is_sign_negative(),
+            [ray.origin + forward_pad, ray.origin - forward_pad],
+            [ray.inverse_step; 2],
+            ray.step.is_sign_negative(),
         )
     }
 
-    /// From the origins and the inverse steps that enter first, and that leave last.
+    /// The first origin and inverse step give the earliest entries, and the second the latest exits.
     #[inline(always)]
     pub fn between<S: Simd>(
         origins: [f32x4<S>; 2],
@@ -79,7 +80,7 @@ impl Slabs {
         backward: mask32x4<S>,
     ) -> Self {
         Self {
-            enter: PlaneTimes::new(origins[0], inverse_steps[0] * HASTE),
+            enter: PlaneTimes::new(origins[0], inverse_steps[0] * EARLY_ENTRY),
             leave: PlaneTimes::new(origins[1], inverse_steps[1]),
             signs: backward.to_bitmask() as usize,
         }
@@ -90,10 +91,15 @@ impl Slabs {
         &ROWS[self.signs % 8]
     }
 
-    /// The children that may be entered before `limit`, and times by which to order them.
-    /// One that is not below a later limit can be skipped.
+    /// The children that may be entered before `limit`, and times by which to order them. If the limit
+    /// later falls to a child's time or below, that child can be skipped.
     #[inline(always)]
-    pub fn cull<S: Simd>(&self, simd: S, node: Node<'_>, limit: i32) -> (mask32x8<S>, i32x8<S>) {
+    pub fn cull<S: Simd>(
+        &self,
+        simd: S,
+        node: Bvh8Node<'_>,
+        limit: i32,
+    ) -> (mask32x8<S>, i32x8<S>) {
         let (Self { enter, leave, .. }, rows) = (self, self.rows());
         let enter = (enter.at(0, node.row(simd, rows[0])).max(0))
             .max(enter.at(1, node.row(simd, rows[1])).max(enter.at(2, node.row(simd, rows[2]))));

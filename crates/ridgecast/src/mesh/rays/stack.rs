@@ -1,4 +1,4 @@
-//! The children that a walk has yet to visit.
+//! The traversal stack: the children that a ray has yet to visit.
 
 use crate::limits::MAX_TREE_DEPTH;
 use crate::mesh::bvh8::layout::WIDTH;
@@ -7,11 +7,11 @@ use std::mem::MaybeUninit;
 /// Every level leaves all but one child waiting.
 const CAPACITY: usize = (WIDTH - 1) * MAX_TREE_DEPTH + 1;
 
-/// Room for a [`Stack`], apart from it so that the stack's length can stay in a register. Clearing
-/// it for every ray would nearly halve `mesh.rays.primary`.
-pub(crate) struct Room<T>([MaybeUninit<T>; CAPACITY]);
+/// The memory of a [`Stack`]. It is a value of its own so that the stack's length can stay in a register.
+/// It is left uninitialised, since clearing it for every ray would nearly halve `mesh.rays.primary`.
+pub(crate) struct StackStorage<T>([MaybeUninit<T>; CAPACITY]);
 
-impl<T: Copy> Room<T> {
+impl<T: Copy> StackStorage<T> {
     #[inline(always)]
     pub fn new() -> Self {
         Self([const { MaybeUninit::uninit() }; CAPACITY])
@@ -29,7 +29,7 @@ pub(crate) struct Stack<'a, T> {
     len: usize,
 }
 
-#[allow(unsafe_code, reason = "see Room")]
+#[allow(unsafe_code, reason = "see StackStorage")]
 impl<T: Copy> Stack<'_, T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
@@ -44,7 +44,7 @@ impl<T: Copy> Stack<'_, T> {
         Some(unsafe { self.items.get_unchecked(self.len).assume_init() })
     }
 
-    /// Pushes `item` below those of the top `sorted` items that are less than it.
+    /// Inserts `item` among the top `sorted` items, which are in order with the least on top.
     #[inline(always)]
     pub fn insert(&mut self, item: T, sorted: usize)
     where

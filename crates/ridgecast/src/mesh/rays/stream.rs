@@ -1,13 +1,13 @@
-//! Scattered rays, many under way at once.
+//! Ray stream traversal for incoherent rays: 64 rays are interleaved, to hide memory latency.
 //!
-//! A lone ray spends most of its time on mispredicted branches and on waiting for memory. Here each
-//! ray takes one step per round, without a branch. By its next turn the node or leaf that it asked
-//! for has arrived.
+//! A single ray spends most of its time on mispredicted branches and on waiting for memory. Here each
+//! ray has a slot, and takes one step in each round without a branch. By its next turn, the node or
+//! leaf that it prefetched has arrived.
 
 use super::Tracer;
-use super::collector::{Goal, Question};
-use super::cull_ray::Probe;
-use super::traversal_ray::Shot;
+use super::collector::{BatchCollector, Collector};
+use super::cull_ray::CullRay;
+use super::traversal_ray::TraversalRay;
 use crate::math::Ray;
 use crate::memory::prefetch;
 use crate::mesh::bvh8::layout::{LINE_WORDS, LINK_ROW, Link, WIDTH, Words};
@@ -16,86 +16,88 @@ use fearless_simd::{Simd, i32x8, prelude::*, u32x8};
 use std::hint::select_unpredictable;
 
 /// Enough that a round outlasts a miss to memory, and few enough to stay in L1.
-const SEATS: usize = Seats::BITS as usize;
+const SLOTS: usize = SlotMask::BITS as usize;
 /// Rays and their answers are fetched this many ahead.
 const AHEAD: usize = 12;
-/// A ray with more children waiting starts again on its own.
+/// A ray whose stack grows deeper than this is traced again on its own.
 const MOST_WAITING: usize = 32;
 
-/// One bit for each seat.
-type Seats = u64;
+/// One bit for each slot.
+type SlotMask = u64;
 
-/// One ray under way.
+/// The state of one ray in the stream.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Seat {
-    shot: Shot,
+struct Slot {
+    traversal: TraversalRay,
     ray: usize,
     /// The node that it stepped into last.
     node: Link,
     /// The times at which it enters that node's children, or -1.
     entries: [i32; WIDTH],
-    /// Those children, or a leaf's triangles that are left to settle.
+    /// Those children, or a leaf's triangles that are left to test.
     lanes: u32,
     waiting: usize,
-    /// Place 0 holds no child, and ends the ray.
+    /// TriangleAddress 0 holds no child, and ends the ray.
     links: [i32; MOST_WAITING + WIDTH],
     times: [i32; MOST_WAITING + WIDTH],
 }
 
 impl Tracer {
     #[inline(always)]
-    pub fn answer_stream<S: Simd, Q: Question>(
+    pub fn answer_stream<S: Simd, C: BatchCollector>(
         &self,
         simd: S,
         rays: &[Ray],
-        answers: &mut [Q::Answer],
+        answers: &mut [C::Answer],
     ) {
         let words = self.tree.words();
-        let (mut seats, mut links) = ([Seat::vacant(); SEATS], [Link::NONE.0; SEATS]);
-        let (mut questions, mut unstarted) = ([Q::default(); SEATS], 0..rays.len());
-        // The seats whose ray has hit something.
-        let mut struck = 0;
+        let (mut slots, mut links) = ([Slot::vacant(); SLOTS], [Link::NONE.0; SLOTS]);
+        let (mut collectors, mut unstarted) = ([C::default(); SLOTS], 0..rays.len());
+        // The slots whose ray has hit something.
+        let mut with_hits = 0;
         loop {
-            let (mut taken, at_leaves) = sort_seats(simd, &links);
-            // Answer the rays that have ended, and give their seats to new ones.
-            for number in each(struck & !taken) {
-                answers[seats[number].ray] = questions[number].answer(simd);
-                questions[number] = Q::default();
+            let (mut taken, at_leaves) = classify_slots(simd, &links);
+            // Answer the rays that have ended, and give their slots to new ones.
+            for number in each(with_hits & !taken) {
+                answers[slots[number].ray] = collectors[number].answer();
+                collectors[number] = C::default();
             }
-            struck &= taken;
+            with_hits &= taken;
             for number in each(!taken) {
                 let Some(index) = unstarted.next() else { break };
                 prefetch(rays.as_ptr().wrapping_add(index + AHEAD));
                 prefetch(answers.as_ptr().wrapping_add(index + AHEAD));
-                answers[index] = Q::Answer::default();
-                let Some(probe) = Probe::new(simd, &self.frame, &rays[index]) else { continue };
-                let seat = &mut seats[number];
-                (seat.shot, seat.ray, seat.waiting) =
-                    (Shot::new(&self.frame, &rays[index], &probe), index, 0);
-                // A vacant seat's link leads to the root.
+                answers[index] = C::Answer::default();
+                let Some(cull_ray) = CullRay::new(simd, &self.space, &rays[index]) else {
+                    continue;
+                };
+                let slot = &mut slots[number];
+                (slot.traversal, slot.ray, slot.waiting) =
+                    (TraversalRay::new(&self.space, &rays[index], &cull_ray), index, 0);
+                // A vacant slot's link leads to the root.
                 taken |= 1 << number;
             }
             if taken == 0 && unstarted.is_empty() {
                 return;
             }
 
-            // Rays at nodes. Most enter one child or none, and are spared the sorting.
+            // Rays at nodes. Most enter one child or none. Only those at a fork need their children sorted.
             let mut at_forks = 0;
             for number in each(taken & !at_leaves) {
-                let link = seats[number].step_into(simd, words, Link(links[number]));
-                at_forks |= Seats::from(seats[number].is_at_fork()) << number;
+                let link = slots[number].step_into(simd, words, Link(links[number]));
+                at_forks |= SlotMask::from(slots[number].is_at_fork()) << number;
                 words.fetch(link);
                 links[number] = link.0;
             }
             for number in each(at_forks) {
-                let seat = &mut seats[number];
-                let mut link = seat.choose_at_fork::<S, Q>(simd, words);
-                if seat.waiting >= MOST_WAITING {
+                let slot = &mut slots[number];
+                let mut link = slot.choose_at_fork::<S, C>(simd, words);
+                if slot.waiting >= MOST_WAITING {
                     std::hint::cold_path();
-                    answers[seat.ray] = self.answer::<S, Q>(simd, &rays[seat.ray]);
-                    (link, questions[number], struck) =
-                        (Link::NONE, Q::default(), struck & !(1 << number));
+                    answers[slot.ray] = self.answer::<C>(&rays[slot.ray]);
+                    (link, collectors[number], with_hits) =
+                        (Link::NONE, C::default(), with_hits & !(1 << number));
                 }
                 words.fetch(link);
                 links[number] = link.0;
@@ -104,28 +106,27 @@ impl Tracer {
             // Rays at leaves. Short loops let successive rays overlap in the processor.
             let (mut in_question, mut shortened) = (0, 0);
             for number in each(at_leaves) {
-                let seat = &mut seats[number];
-                seat.lanes = seat.shot.shear.cull(simd, words.leaf(Link(links[number])));
-                in_question |= Seats::from(seat.lanes != 0) << number;
+                let slot = &mut slots[number];
+                slot.lanes = slot.traversal.shear.cull(simd, words.leaf(Link(links[number])));
+                in_question |= SlotMask::from(slot.lanes != 0) << number;
             }
             for number in each(in_question) {
-                let (seat, leaf) = (&mut seats[number], words.leaf(Link(links[number])));
-                let is_hit = seat.shot.settle(
-                    simd,
-                    &self.frame,
-                    &rays[seat.ray],
+                let (slot, leaf) = (&mut slots[number], words.leaf(Link(links[number])));
+                let is_hit = slot.traversal.test_triangles(
+                    &self.space,
+                    &rays[slot.ray],
                     leaf,
-                    seat.lanes,
-                    &mut questions[number],
+                    slot.lanes,
+                    &mut collectors[number],
                 );
-                shortened |= Seats::from(is_hit) << number;
+                shortened |= SlotMask::from(is_hit) << number;
             }
-            struck |= shortened;
+            with_hits |= shortened;
             for number in each(shortened) {
-                seats[number].drop_those_beyond_limit::<S, Q>(simd);
+                slots[number].drop_those_beyond_limit::<S, C>(simd);
             }
             for number in each(at_leaves) {
-                let link = seats[number].pop();
+                let link = slots[number].pop();
                 words.fetch(link);
                 links[number] = link.0;
             }
@@ -133,9 +134,9 @@ impl Tracer {
     }
 }
 
-/// The seats that have a ray, and those whose ray is at a leaf.
+/// The slots that have a ray, and those whose ray is at a leaf.
 #[inline(always)]
-fn sort_seats<S: Simd>(simd: S, links: &[u32; SEATS]) -> (Seats, Seats) {
+fn classify_slots<S: Simd>(simd: S, links: &[u32; SLOTS]) -> (SlotMask, SlotMask) {
     let (mut vacant, mut not_at_leaves) = (0, 0);
     for (links, first) in links.as_chunks().0.iter().zip((0..).step_by(WIDTH)) {
         let links = u32x8::load_array_ref(simd, links);
@@ -146,15 +147,15 @@ fn sort_seats<S: Simd>(simd: S, links: &[u32; SEATS]) -> (Seats, Seats) {
 }
 
 #[inline(always)]
-fn each(seats: Seats) -> impl Iterator<Item = usize> {
-    set_bits::<SEATS>(seats)
+fn each(slots: SlotMask) -> impl Iterator<Item = usize> {
+    set_bits::<SLOTS>(slots)
 }
 
-impl Seat {
+impl Slot {
     fn vacant() -> Self {
         let stack = [0; MOST_WAITING + WIDTH];
         Self {
-            shot: Shot::default(),
+            traversal: TraversalRay::default(),
             ray: 0,
             node: Link::NONE,
             entries: [-1; WIDTH],
@@ -165,12 +166,12 @@ impl Seat {
         }
     }
 
-    /// Gives the one child that the ray enters, or with none what is on top of the stack. With
-    /// several, the ray has to choose first.
+    /// Tests a node's children. Gives the child that the ray enters, or the top of the stack if it enters
+    /// none. If it enters several, [`choose_at_fork`](Self::choose_at_fork) must follow.
     #[inline(always)]
     fn step_into<S: Simd>(&mut self, simd: S, words: Words<'_>, link: Link) -> Link {
         let node = words.node(link);
-        let (entered, times) = self.shot.slabs.cull(simd, node, self.shot.limit);
+        let (entered, times) = self.traversal.slabs.cull(simd, node, self.traversal.limit);
         (self.node, self.lanes) = (link, entered.to_bitmask() as u32);
         self.entries = (times | (!entered).to_vector()).to_array();
         let (top, has_none) = (self.waiting % MOST_WAITING, self.lanes == 0);
@@ -189,11 +190,11 @@ impl Seat {
 
     /// Takes the nearest child, or for any hit the largest, and pushes the others.
     #[inline(always)]
-    fn choose_at_fork<S: Simd, G: Goal>(&mut self, simd: S, words: Words<'_>) -> Link {
+    fn choose_at_fork<S: Simd, C: Collector>(&mut self, simd: S, words: Words<'_>) -> Link {
         let (node, times) = (words.node(self.node), i32x8::load_array_ref(simd, &self.entries));
         let (top, mut others) = (self.waiting % MOST_WAITING, times.simd_gt(-1));
         let mut lane = (self.lanes | 1).ilog2() as usize;
-        if G::IS_ORDERED {
+        if C::IS_ORDERED {
             // The lane in a time's lowest bits makes the least one unique.
             let keys = times & -(WIDTH as i32) | i32x8::from_fn(simd, |lane| lane as i32);
             let nearest = keys.cast_unsigned().reduce_min();
@@ -214,8 +215,8 @@ impl Seat {
     }
 
     #[inline(always)]
-    fn drop_those_beyond_limit<S: Simd, G: Goal>(&mut self, simd: S) {
-        if !G::IS_ORDERED {
+    fn drop_those_beyond_limit<S: Simd, C: Collector>(&mut self, simd: S) {
+        if !C::IS_ORDERED {
             self.waiting = 0;
             return;
         }
@@ -225,7 +226,7 @@ impl Seat {
             let links = i32x8::from_slice(simd, &self.links[read % MOST_WAITING + 1..][..WIDTH]);
             let is_held =
                 i32x8::from_fn(simd, |lane| lane as i32).simd_lt((self.waiting - read) as i32);
-            let matters = is_held & times.simd_lt(self.shot.limit);
+            let matters = is_held & times.simd_lt(self.traversal.limit);
             times
                 .compress(matters)
                 .store_slice(&mut self.times[kept % MOST_WAITING + 1..][..WIDTH]);

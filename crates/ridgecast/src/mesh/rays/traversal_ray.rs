@@ -1,59 +1,58 @@
-//! All that a walk needs of one ray.
+//! One ray, ready for traversal: its numbers for the box and the triangle tests, and its current limit.
 
-use super::collector::Goal;
-use super::cull_ray::{Frame, Probe};
-use super::slab_test::{LEAST_LIMIT, Slabs};
-use super::woop_cull::Shear;
+use super::collector::Collector;
+use super::cull_ray::{CullRay, CullSpace};
+use super::slab_test::{LEAST_LIMIT, SlabRay};
+use super::woop_cull::WoopRay;
 use crate::math::Ray;
-use crate::mesh::bvh8::layout::{Leaf, WIDTH};
+use crate::mesh::bvh8::layout::{Bvh8Leaf, WIDTH};
 use crate::query::moller_trumbore::DISTANCE_SLACK;
 use fearless_simd::Simd;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Shot {
-    pub slabs: Slabs,
-    pub shear: Shear,
-    /// The bits of the probe's time from which nothing matters; negative once the ray is settled.
+pub(crate) struct TraversalRay {
+    pub slabs: SlabRay,
+    pub shear: WoopRay,
+    /// The time beyond which nothing matters, as the bits of an `f32`. It is negative once the ray is finished.
     pub limit: i32,
-    head_start: f64,
+    advance: f64,
 }
 
-impl Shot {
+impl TraversalRay {
     #[inline(always)]
-    pub fn new<S: Simd>(frame: &Frame, ray: &Ray, probe: &Probe<S>) -> Self {
-        Self::for_nodes(ray, probe).with_shear(frame, probe)
+    pub fn new<S: Simd>(space: &CullSpace, ray: &Ray, cull_ray: &CullRay<S>) -> Self {
+        Self::for_nodes(ray, cull_ray).with_shear(space, cull_ray)
     }
 
     #[inline(always)]
-    pub fn with_shear<S: Simd>(self, frame: &Frame, probe: &Probe<S>) -> Self {
-        Self { shear: Shear::of(frame, probe), ..self }
+    pub fn with_shear<S: Simd>(self, space: &CullSpace, ray: &CullRay<S>) -> Self {
+        Self { shear: WoopRay::of(space, ray), ..self }
     }
 
-    /// Without the shear, which only leaves need.
+    /// Leaves out the shear, which a ray that reaches no leaf never needs.
     #[inline(always)]
-    pub fn for_nodes<S: Simd>(ray: &Ray, probe: &Probe<S>) -> Self {
-        let mut shot = Self {
-            slabs: Slabs::of(probe),
-            shear: Shear::default(),
+    pub fn for_nodes<S: Simd>(ray: &Ray, cull_ray: &CullRay<S>) -> Self {
+        let mut traversal = Self {
+            slabs: SlabRay::of(cull_ray),
+            shear: WoopRay::default(),
             limit: f32::INFINITY.to_bits() as i32,
-            head_start: probe.head_start,
+            advance: cull_ray.advance,
         };
         if ray.max_distance < f64::INFINITY {
-            shot.set_limit(ray.max_distance * DISTANCE_SLACK / ray.step_length);
+            traversal.set_limit(ray.max_distance * DISTANCE_SLACK / ray.step_length);
         }
-        shot
+        traversal
     }
 
-    /// Offers `goal` the leaf's triangles in `lanes`, and says whether that shortened the ray.
+    /// Offers the collector the leaf's triangles in `lanes`, and says whether that shortened the ray.
     #[inline(always)]
-    pub fn settle<S: Simd>(
+    pub fn test_triangles(
         &mut self,
-        simd: S,
-        frame: &Frame,
+        space: &CullSpace,
         ray: &Ray,
-        leaf: Leaf<'_>,
+        leaf: Bvh8Leaf<'_>,
         mut lanes: u32,
-        goal: &mut impl Goal,
+        collector: &mut impl Collector,
     ) -> bool {
         let mut is_shortened = false;
         while lanes != 0 {
@@ -61,7 +60,7 @@ impl Shot {
             // Keeps the compiler from working out ten row addresses ahead of a loop that runs once.
             let leaf = leaf.with_count(std::hint::black_box(leaf.count));
             if let Some(t) =
-                goal.offer(ray, leaf.triangle(simd, lane, frame.origin), leaf.index(lane))
+                collector.offer(ray, leaf.triangle(lane, space.origin), leaf.index(lane))
             {
                 self.set_limit(t);
                 is_shortened = true;
@@ -73,7 +72,7 @@ impl Shot {
     /// Rounds up, so that a limit of zero still lets a ray into the boxes that it starts in.
     #[inline(always)]
     fn set_limit(&mut self, t: f64) {
-        let bits = ((t - self.head_start) as f32).to_bits() as i32;
+        let bits = ((t - self.advance) as f32).to_bits() as i32;
         self.limit = if bits < 0 { bits } else { bits.max(LEAST_LIMIT) + 1 };
     }
 }

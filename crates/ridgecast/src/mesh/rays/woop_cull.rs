@@ -1,28 +1,29 @@
-//! A ray against a leaf's eight triangles, or sixteen rays against one of them.
+//! Conservative triangle culling by the shear of Woop, Benthin and Wald (2013), in `f32`.
 //!
-//! The corners are projected along the ray onto the axis plane that it faces most (Woop, Benthin
-//! and Wald, 2013). The ray can meet a triangle only if that has the zero point inside it.
+//! The corners are projected along the ray onto the axis plane that it faces most. The ray can meet a
+//! triangle only if the projected triangle contains zero. One ray is tested against the eight triangles
+//! of a leaf, or sixteen rays against one triangle.
 
-use super::cull_ray::{Frame, Probe, Probes, reach};
-use crate::mesh::bvh8::layout::Leaf;
+use super::cull_ray::{CullPacket, CullRay, CullSpace, reach};
+use crate::mesh::bvh8::layout::Bvh8Leaf;
 use fearless_simd::{Simd, f32x4, f32x8, f32x16, prelude::*};
 
-/// With E for the mesh's extent and the origin's together, a projected coordinate is off by at most
-/// 11 half-ulps of E. An edge function takes four, each times another coordinate of at most M, and
-/// its own rounding adds 8 half-ulps of E × M. This is a little more than those 52.
+/// Let E be the mesh's extent plus the largest coordinate of the ray's origin, and M the largest projected
+/// coordinate. A projected coordinate is wrong by at most 11 half-ulps of E. An edge function multiplies four of
+/// them by at most M, and its own rounding adds 8 half-ulps of E × M. That makes 52, and this allows 64.
 const RELATIVE_TOLERANCE: f32 = 32.0 * f32::EPSILON;
 
-/// A blur moves each of those four coordinates by up to twice itself.
-const BLURS: f32 = 8.0;
+/// An error in the ray's origin moves each of those four coordinates by up to twice itself.
+const ERROR_FACTOR: f32 = 8.0;
 
-/// By whether the step's x is greater than its y, y than z, and z than x: the axes that span the
-/// plane, and the one along which the ray runs most.
+/// The two axes of the plane, and then the ray's dominant axis. The index has three bits, which say of the
+/// step's magnitudes that x > y, y > z and z > x.
 const AXES: [[u8; 3]; 8] = {
     let [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]];
     [x, x, y, x, z, z, y, x]
 };
 
-/// The same as byte shuffles.
+/// [`AXES`] as byte shuffles of a vector.
 const SHUFFLES: [[u8; 16]; 8] = {
     let mut table = [[0; 16]; 8];
     let mut index = 0;
@@ -35,7 +36,7 @@ const SHUFFLES: [[u8; 16]; 8] = {
 };
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Shear {
+pub(crate) struct WoopRay {
     /// The first two lanes hold the plane's axes.
     slopes: [f32; 4],
     /// Where the ray crosses the plane.
@@ -46,24 +47,24 @@ pub(crate) struct Shear {
     case: usize,
 }
 
-impl Shear {
+impl WoopRay {
     #[inline(always)]
-    pub fn of<S: Simd>(frame: &Frame, probe: &Probe<S>) -> Self {
-        let speed = probe.step.abs();
+    pub fn of<S: Simd>(space: &CullSpace, ray: &CullRay<S>) -> Self {
+        let speed = ray.step.abs();
         let [x, y, z, spare] = speed.to_array();
         let case = speed.simd_gt(f32x4::load_array(speed.simd, [y, z, x, spare])).to_bitmask()
             as usize
             % 8;
         let (origin, step) = (
-            probe.origin.swizzle_dyn_within_blocks(SHUFFLES[case]),
-            probe.step.swizzle_dyn_within_blocks(SHUFFLES[case]),
+            ray.origin.swizzle_dyn_within_blocks(SHUFFLES[case]),
+            ray.step.swizzle_dyn_within_blocks(SHUFFLES[case]),
         );
-        let slopes = step * probe.inverse_step.swizzle_dyn_within_blocks(SHUFFLES[case])[2];
+        let slopes = step * ray.inverse_step.swizzle_dyn_within_blocks(SHUFFLES[case])[2];
         Self {
             slopes: slopes.to_array(),
             crossing: slopes.mul_add(-origin[2], origin).to_array(),
-            tolerance: (frame.extent + probe.origin.abs().reduce_max()) * RELATIVE_TOLERANCE
-                + probe.blur * BLURS,
+            tolerance: (space.extent + ray.origin.abs().reduce_max()) * RELATIVE_TOLERANCE
+                + ray.error * ERROR_FACTOR,
             case,
         }
     }
@@ -75,9 +76,9 @@ impl Shear {
 
     /// One bit for each triangle that the ray's line may meet.
     #[inline(always)]
-    pub fn cull<S: Simd>(&self, simd: S, leaf: Leaf<'_>) -> u32 {
+    pub fn cull<S: Simd>(&self, simd: S, leaf: Bvh8Leaf<'_>) -> u32 {
         let ([across, up, along], words_per_axis) = (self.axes(), 3 * leaf.count as u8);
-        let lanes = Lanes {
+        let lanes = ShearedRays {
             slopes: [f32x8::splat(simd, self.slopes[0]), f32x8::splat(simd, self.slopes[1])],
             crossing: [f32x8::splat(simd, self.crossing[0]), f32x8::splat(simd, self.crossing[1])],
             tolerance: f32x8::splat(simd, self.tolerance),
@@ -92,16 +93,16 @@ impl Shear {
 }
 
 /// Sixteen rays that run most along the same axis.
-pub(crate) struct Shears<S: Simd> {
+pub(crate) struct WoopPacket<S: Simd> {
     axes: [u8; 3],
-    lanes: Lanes<f32x16<S>>,
+    lanes: ShearedRays<f32x16<S>>,
 }
 
-impl<S: Simd> Shears<S> {
+impl<S: Simd> WoopPacket<S> {
     /// `None` unless all run most along the axis `along`.
     #[inline(always)]
-    pub fn of(frame: &Frame, probes: &Probes<S>, along: usize) -> Option<Self> {
-        let Probes { origins, steps, inverse_steps, blurs, .. } = probes;
+    pub fn of(space: &CullSpace, packet: &CullPacket<S>, along: usize) -> Option<Self> {
+        let CullPacket { origins, steps, inverse_steps, errors, .. } = packet;
         let (across, up) = ((along + 1) % 3, (along + 2) % 3);
         if steps[across].abs().max(steps[up].abs()).simd_gt(steps[along].abs()).any_true() {
             return None;
@@ -111,16 +112,17 @@ impl<S: Simd> Shears<S> {
             slopes[0].mul_add(-origins[along], origins[across]),
             slopes[1].mul_add(-origins[along], origins[up]),
         ];
-        let tolerance = (reach(*origins) + frame.extent) * RELATIVE_TOLERANCE + *blurs * BLURS;
+        let tolerance =
+            (reach(*origins) + space.extent) * RELATIVE_TOLERANCE + *errors * ERROR_FACTOR;
         Some(Self {
             axes: [across as u8, up as u8, along as u8],
-            lanes: Lanes { slopes, crossing, tolerance },
+            lanes: ShearedRays { slopes, crossing, tolerance },
         })
     }
 
     /// One bit for each ray whose line may meet the leaf's triangle in `lane`.
     #[inline(always)]
-    pub fn cull(&self, leaf: Leaf<'_>, lane: usize) -> u32 {
+    pub fn cull(&self, leaf: Bvh8Leaf<'_>, lane: usize) -> u32 {
         let ([across, up, along], simd) = (self.axes, self.lanes.tolerance.simd);
         self.lanes.may_meet([
             leaf.splat(simd, across, lane),
@@ -131,13 +133,13 @@ impl<S: Simd> Shears<S> {
 }
 
 /// One ray in all lanes, or one in each.
-struct Lanes<V> {
+struct ShearedRays<V> {
     slopes: [V; 2],
     crossing: [V; 2],
     tolerance: V,
 }
 
-impl<V: Copy> Lanes<V> {
+impl<V: Copy> ShearedRays<V> {
     /// `corners` go by sheared axis, then by corner.
     #[inline(always)]
     fn may_meet<S: Simd>(&self, [across, up, along]: [[V; 3]; 3]) -> u32

@@ -13,7 +13,7 @@ use crate::volume::Aabb;
 impl TriangleTree for Mesh {
     #[inline]
     fn surface_bounds(&self) -> Option<Aabb> {
-        self.tracer.frame.bounds
+        self.tracer.space.bounds
     }
 
     #[inline]

@@ -51,7 +51,7 @@ pub(crate) fn rim(surface: &Surface) -> Vec<[u32; 2]> {
 
 impl Mesh {
     pub(crate) fn winds_around(&self, point: Vec3) -> bool {
-        if self.tracer.frame.bounds.is_none_or(|bounds| bounds.distance_to(point) > 0.0) {
+        if self.tracer.space.bounds.is_none_or(|bounds| bounds.distance_to(point) > 0.0) {
             return false;
         }
         with_scratch(|crossings| {

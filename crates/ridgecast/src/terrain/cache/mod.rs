@@ -1,10 +1,10 @@
-//! The tiles that a terrain keeps, within a limit on their bytes.
+//! The tile cache, with a limit on its bytes and eviction by the clock algorithm.
 
 mod admission;
-mod baking;
 
 use crate::height_field::HeightField;
-use admission::Heat;
+use crate::sort::sort_by_key;
+use admission::AdmissionCounters;
 use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
@@ -13,11 +13,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A tile is 2 to this power cells wide.
 pub(crate) const TILE_SHIFT: u32 = 8;
-/// Its samples and its tree.
+/// The size of a tile's samples and its tree.
 pub(crate) const TILE_BYTES: usize = 305_000;
 
-/// One entry is allowed per so many bytes of the limit. Even at a hash table's emptiest, they then
-/// take less than the share that is set aside.
+/// The directory may have one entry for each 8 kB of the limit, and gets one 32nd of the limit for them.
+/// That is enough even when its hash table has just grown.
 const BYTES_PER_ENTRY: usize = 8192;
 const SHARE_SET_ASIDE: usize = 32;
 
@@ -25,8 +25,8 @@ pub(crate) struct Cache {
     pub limit: usize,
     /// How many baked tiles fit. With none, the cache is off.
     pub room: usize,
-    pub heat: Heat,
-    /// Sharded, or threads that only read would still fight over the lock's cache line.
+    pub admission: AdmissionCounters,
+    /// With a plain lock, even threads that only read would contend for its cache line.
     directory: ShardedLock<Directory>,
 }
 
@@ -56,7 +56,7 @@ impl Directory {
 pub(crate) struct Entry {
     pub range: [f64; 2],
     pub field: Option<Box<HeightField>>,
-    /// Since it last came up for eviction.
+    /// Whether it was used since it last came up for eviction.
     was_used: AtomicBool,
 }
 
@@ -74,7 +74,12 @@ impl Entry {
 impl Cache {
     pub fn new(limit: usize) -> Self {
         let room = (limit - limit / SHARE_SET_ASIDE).saturating_sub(admission::BYTES) / TILE_BYTES;
-        Self { limit, room, heat: Heat::default(), directory: ShardedLock::default() }
+        Self {
+            limit,
+            room,
+            admission: AdmissionCounters::default(),
+            directory: ShardedLock::default(),
+        }
     }
 
     /// No code of the user's may run while this is held, since it might query the terrain again.
@@ -90,7 +95,7 @@ impl Cache {
     pub fn bytes(&self) -> usize {
         let Directory { entries, queue, baking } = &*self.read();
         let table = entries.capacity() * 8 / 7 * (size_of::<([i64; 2], Entry)>() + 1);
-        self.heat.bytes()
+        self.admission.bytes()
             + table
             + queue.capacity() * size_of::<[i64; 2]>()
             + (queue.len() + baking.len()) * TILE_BYTES
@@ -101,8 +106,9 @@ impl Cache {
         self.with_room_for_an_entry().entries.entry(tile).or_insert(entry);
     }
 
-    /// Sets room aside for a tile that is about to be baked, unless it is there or on its way, or all
-    /// room is taken by others on their way. Gives the field that had to go, whose memory can serve again.
+    /// Reserves room for a tile that is about to be baked, and gives the tile that was evicted for it, if any,
+    /// so that its memory can be reused. Gives `None` if the tile is baked or being baked already, or if
+    /// tiles that are being baked take all the room.
     pub fn reserve(&self, tile: [i64; 2]) -> Option<Option<Box<HeightField>>> {
         let mut directory = self.with_room_for_an_entry();
         if directory.baking.contains(&tile)
@@ -116,7 +122,7 @@ impl Cache {
         Some(evicted)
     }
 
-    /// Ends a reservation.
+    /// Ends a reservation, with the baked tile or with `None` if baking failed.
     pub fn keep_field(&self, tile: [i64; 2], field: Option<Box<HeightField>>) {
         let Directory { entries, queue, baking } = &mut *self.with_room_for_an_entry();
         baking.retain(|&other| other != tile);
@@ -126,12 +132,13 @@ impl Cache {
         }
     }
 
-    /// Leaves those tiles listed that are not baked, and sees that others are evicted for them first.
+    /// Removes the tiles that are baked already from the list, and moves tiles that were not listed to the
+    /// front of the eviction queue.
     pub fn make_room(&self, tiles: &mut Vec<[i64; 2]>) {
         let is_missing = |directory: &Directory, tile: &[i64; 2]| {
             directory.entries.get(tile).and_then(Entry::used).is_none()
         };
-        // A game may ask every frame, and mostly has them all.
+        // A game may ask every frame, and then usually has them all.
         if tiles.iter().all(|tile| !is_missing(&self.read(), tile)) {
             return tiles.clear();
         }
@@ -139,7 +146,7 @@ impl Cache {
         let mut directory = self.with_room_for_an_entry();
         tiles.retain(|tile| is_missing(&directory, tile));
         let Directory { entries, queue, .. } = &mut *directory;
-        queue.make_contiguous().sort_by_key(|tile| wanted.contains(tile));
+        sort_by_key(queue.make_contiguous(), |tile| wanted.contains(tile));
         for tile in queue.iter().filter(|tile| !wanted.contains(*tile)).take(tiles.len()) {
             entries.entry(*tile).and_modify(|entry| *entry.was_used.get_mut() = false);
         }

@@ -1,4 +1,7 @@
-//! Ray queries: through baked tiles where there are some, and down the levels where there are none.
+//! Ray queries on endless terrain.
+//!
+//! A ray steps from tile to tile. A tile that is baked answers as a stored field does. In any other, the
+//! ray descends the levels of the subdivision, and only the ground near it is generated.
 
 mod lattice_ray;
 mod patch_descent;
@@ -8,15 +11,15 @@ mod tile_dda;
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::edits::pages::PAGE_SHIFT;
-use super::reading::with_ladder;
+use super::pages::PAGE_SHIFT;
+use super::reading::with_pyramid;
 use crate::bvh::Visits;
 use crate::math::{Ray, Vec3};
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::volume::Aabb;
-use lattice_ray::{Stretch, Track};
-use search::{Goal, Search};
+use lattice_ray::{LatticeRay, Segment};
+use search::{Collector, Search};
 
 impl Geometry for Terrain {
     /// The whole lattice, between heights that no ground passes. They are far from tight.
@@ -31,7 +34,7 @@ impl Geometry for Terrain {
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut nearest = None;
-        let is_settled = self.hop(
+        let is_settled = self.trace_cached_tiles(
             ray,
             #[inline(always)]
             |tile| {
@@ -41,14 +44,14 @@ impl Geometry for Terrain {
         );
         if !is_settled {
             nearest = None;
-            self.trace(ray, Goal::Nearest(&mut nearest), true);
+            self.trace(ray, Collector::Nearest(&mut nearest), true);
         }
         nearest
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
         let mut is_blocked = false;
-        let is_settled = self.hop(
+        let is_settled = self.trace_cached_tiles(
             ray,
             #[inline(always)]
             |tile| {
@@ -57,13 +60,13 @@ impl Geometry for Terrain {
             },
         );
         if !is_settled {
-            self.trace(ray, Goal::Any(&mut is_blocked), true);
+            self.trace(ray, Collector::Any(&mut is_blocked), true);
         }
         is_blocked
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        self.trace(ray, Goal::Nearest(&mut None), false)
+        self.trace(ray, Collector::Nearest(&mut None), false)
     }
 }
 
@@ -82,7 +85,7 @@ impl RayQueries for Terrain {
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         let first = list.len();
-        self.trace(ray, Goal::All(list), true);
+        self.trace(ray, Collector::All(list), true);
         list[first..].sort_unstable_by_key(|crossing| crossing.hit.part);
         let mut count = first;
         for place in first..list.len() {
@@ -98,35 +101,37 @@ impl RayQueries for Terrain {
 
 impl Terrain {
     #[inline(never)]
-    fn trace(&self, ray: &Ray, goal: Goal<'_>, uses_cache: bool) -> Visits {
+    fn trace(&self, ray: &Ray, collector: Collector<'_>, uses_cache: bool) -> Visits {
         let mut ray = *ray;
-        let Some((track, stretch)) = &Track::new(self, &mut ray) else { return Visits::default() };
+        let Some((line, segment)) = &LatticeRay::new(self, &mut ray) else {
+            return Visits::default();
+        };
         let mut search = Search {
             terrain: self,
             ray: &ray,
-            track,
-            goal,
-            end: stretch[1],
+            line,
+            collector,
+            end: segment[1],
             visits: Visits::default(),
         };
         if self.cache.room == 0 || !uses_cache {
-            search.generate(*stretch);
+            search.generate(*segment);
             return search.visits;
         }
         let mut directory = None;
-        track.for_each_square(
+        line.for_each_square(
             TILE_SHIFT,
-            *stretch,
+            *segment,
             #[inline(always)]
-            |tile, stretch| {
+            |tile, segment| {
                 let entry = directory.get_or_insert_with(|| self.cache.read()).entries.get(&tile);
-                if entry.is_none_or(|entry| track.meets(entry.range, stretch)) {
+                if entry.is_none_or(|entry| line.meets(entry.range, segment)) {
                     match entry.map(|entry| entry.used()) {
                         Some(Some(field)) => search.cross_tile(field),
                         unbaked => {
                             let is_known = unbaked.is_some();
                             directory = None;
-                            search.cross_unbaked(tile, is_known, stretch);
+                            search.cross_unbaked(tile, is_known, segment);
                         }
                     }
                 }
@@ -136,7 +141,8 @@ impl Terrain {
         search.visits
     }
 
-    /// Only the ground around a hit on an edge or vertex can tell whether the surface ends there.
+    /// Makes a crossing on an edge or vertex again, from the cells around it. A single tile or cell would
+    /// take its own border for the rim of the surface.
     fn with_true_rim(&self, ray: &Ray, crossing: Crossing) -> Option<Crossing> {
         let (part, cell) =
             (crossing.hit.part, crossing.hit.part.cell().filter(|_| crossing.on_boundary)?);
@@ -148,9 +154,9 @@ impl Terrain {
 
 impl Search<'_> {
     #[inline(never)]
-    fn cross_unbaked(&mut self, tile: [i64; 2], is_known: bool, stretch: Stretch) {
+    fn cross_unbaked(&mut self, tile: [i64; 2], is_known: bool, segment: Segment) {
         let before = self.visits.nodes;
-        self.generate(stretch);
+        self.generate(segment);
         if self.terrain.has_square(tile, TILE_SHIFT) {
             if is_known {
                 self.terrain.visit_tile(tile, self.visits.nodes - before)
@@ -161,20 +167,22 @@ impl Search<'_> {
     }
 
     #[inline(never)]
-    fn generate(&mut self, [start, end]: Stretch) {
+    fn generate(&mut self, [start, end]: Segment) {
         if !self.terrain.changes.is_empty() {
-            let cells = ((end - start) / self.track.steps_per_cell()) as u64;
+            let cells = ((end - start) / self.line.steps_per_cell()) as u64;
             self.cross_pages(cells.max(1).ilog2().max(PAGE_SHIFT), [start, end], None);
         }
         // Edits can make the terrain's range much larger than the recipe's.
-        let stretch @ [start, end] = self.track.within(self.terrain.bounds.whole, [start, end]);
+        let segment @ [start, end] = self.line.within(self.terrain.bounds.whole, [start, end]);
         if start > end.min(self.end) {
             return;
         }
         match self.terrain.has_fast_rays {
-            true => self.skim(stretch),
-            // From tile to tile, the coarse levels stay the same.
-            false => with_ladder(self.visits.nodes == 0, |ladder| self.descend(ladder, 0, stretch)),
+            true => self.descend_stencils(segment),
+            // The pyramid is cleared only for a ray's first tile, so that later ones reuse its coarse levels.
+            false => {
+                with_pyramid(self.visits.nodes == 0, |pyramid| self.descend(pyramid, 0, segment))
+            }
         }
     }
 }

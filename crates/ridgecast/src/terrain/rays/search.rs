@@ -1,6 +1,6 @@
-//! What one ray has found so far, from baked tiles and from generated cells alike.
+//! The state of one ray's search, and its tests against baked tiles, generated cells and edited pages.
 
-use super::lattice_ray::{Stretch, Track};
+use super::lattice_ray::{LatticeRay, Segment};
 use crate::bvh::Visits;
 use crate::height_field::HeightField;
 use crate::height_field::facet::Facet;
@@ -9,20 +9,23 @@ use crate::math::{Ray, Region};
 use crate::query::sealed::{DONE, RayQueries};
 use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::terrain::Terrain;
-use crate::terrain::edits::pages::{PAGE_SHIFT, PAGE_SIDE};
+use crate::terrain::pages::{PAGE_SHIFT, PAGE_SIDE};
 
-pub(crate) enum Goal<'a> {
+/// The heights of a cell's west and east corners, in its south and its north row.
+type Corners = [[f32; 2]; 2];
+
+pub(crate) enum Collector<'a> {
     Nearest(&'a mut Option<Hit>),
     Any(&'a mut bool),
-    /// A triangle may be listed twice, and its rim is not to be trusted.
+    /// A triangle may be listed twice, and the border of a tile may be taken for a rim. The caller mends both.
     All(&'a mut Vec<Crossing>),
 }
 
 pub(crate) struct Search<'a> {
     pub terrain: &'a Terrain,
     pub ray: &'a Ray,
-    pub track: &'a Track,
-    pub goal: Goal<'a>,
+    pub line: &'a LatticeRay,
+    pub collector: Collector<'a>,
     /// The parameter past which nothing matters.
     pub end: f64,
     pub visits: Visits,
@@ -31,75 +34,62 @@ pub(crate) struct Search<'a> {
 impl Search<'_> {
     #[inline(always)]
     pub fn cross_tile(&mut self, tile: &HeightField) {
-        match &mut self.goal {
-            Goal::Nearest(nearest @ None) => {
+        match &mut self.collector {
+            Collector::Nearest(nearest @ None) => {
                 **nearest = tile.cast_ray(self.ray);
                 self.end =
-                    nearest.as_ref().map_or(self.end, |hit| self.track.parameter(hit.distance));
+                    nearest.as_ref().map_or(self.end, |hit| self.line.parameter(hit.distance));
             }
-            Goal::Nearest(_) => {
+            Collector::Nearest(_) => {
                 tile.cast_ray(self.ray).into_iter().for_each(|hit| self.keep_if_nearer(hit))
             }
-            Goal::Any(is_blocked) => {
+            Collector::Any(is_blocked) => {
                 if tile.cast_ray_any(self.ray) {
                     (**is_blocked, self.end) = (true, DONE);
                 }
             }
-            Goal::All(list) => tile.gather_crossings(self.ray, &QueryOptions::EVERYTHING, list),
+            Collector::All(list) => {
+                tile.gather_crossings(self.ray, &QueryOptions::EVERYTHING, list)
+            }
         }
     }
 
-    /// Tests the cells along a stretch that no page replaces. `corners` gives the south and the north row.
-    #[inline(always)]
-    pub fn cross_generated(
-        &mut self,
-        stretch: Stretch,
-        corners: impl Fn([i64; 2]) -> [[f32; 2]; 2],
-    ) {
-        self.track.for_each_square(
-            0,
-            stretch,
-            #[inline(always)]
-            |cell, stretch| {
-                let corners = corners(cell);
-                if self.track.meets(range_of(corners.as_flattened()), stretch)
-                    && self.terrain.has_square(cell, 0)
-                    && self.terrain.changes.page(cell.map(|at| at >> PAGE_SHIFT)).is_none()
-                {
-                    self.cross_cell(cell, &corners);
-                }
-                self.end
-            },
-        );
+    /// Tests the generated cells along a segment, but not those that an edited page replaces.
+    pub fn cross_generated(&mut self, segment: Segment, corners: impl Fn([i64; 2]) -> Corners) {
+        let terrain = self.terrain;
+        self.cross_cells(segment, |cell| {
+            let is_edited = terrain.changes.page(cell.map(|at| at >> PAGE_SHIFT)).is_some();
+            (!is_edited && terrain.has_square(cell, 0)).then(|| corners(cell))
+        });
     }
 
-    /// Tests the edited ground along a stretch, from squares of `1 << shift` cells down.
-    pub fn cross_pages(&mut self, shift: u32, stretch: Stretch, parent: Option<[i64; 2]>) {
-        let changes = &self.terrain.changes;
-        self.track.for_each_square(shift, stretch, |square, stretch| {
-            // A track along a line of the lattice is in two squares, each of which must keep to itself.
-            let is_own = parent.is_none_or(|parent| square.map(|at| at >> 1) == parent);
-            if is_own
-                && changes
-                    .range(square, shift)
-                    .is_some_and(|range| self.track.meets(range, stretch))
+    fn cross_cells(&mut self, segment: Segment, corners: impl Fn([i64; 2]) -> Option<Corners>) {
+        self.line.for_each_square(0, segment, |cell, segment| {
+            if let Some(corners) = corners(cell)
+                && self.line.meets(range_of(corners.as_flattened()), segment)
             {
-                match changes.page(square).filter(|_| shift == PAGE_SHIFT) {
-                    Some(page) => self.cross_page(square, &page.heights, stretch),
-                    None => self.cross_pages(shift - 1, stretch, Some(square)),
-                }
+                self.cross_cell(cell, &corners);
             }
             self.end
         });
     }
 
-    fn cross_page(&mut self, page: [i64; 2], heights: &[f32], stretch: Stretch) {
-        self.track.for_each_square(0, stretch, |cell, stretch| {
-            if cell.map(|at| at >> PAGE_SHIFT) == page {
-                let corners =
-                    corners_at(heights, Region::square(page, PAGE_SHIFT).offset(cell), PAGE_SIDE);
-                if self.track.meets(range_of(corners.as_flattened()), stretch) {
-                    self.cross_cell(cell, &corners);
+    /// Tests the edited ground along a segment, from squares of `1 << shift` cells down.
+    pub fn cross_pages(&mut self, shift: u32, segment: Segment, parent: Option<[i64; 2]>) {
+        let changes = &self.terrain.changes;
+        self.line.for_each_square(shift, segment, |square, segment| {
+            // A ray along a grid line is in two squares at once. Each must visit only its own children.
+            let is_own = parent.is_none_or(|parent| square.map(|at| at >> 1) == parent);
+            if is_own
+                && changes.range(square, shift).is_some_and(|range| self.line.meets(range, segment))
+            {
+                match changes.page(square).filter(|_| shift == PAGE_SHIFT) {
+                    Some(page) => self.cross_cells(segment, |cell| {
+                        let offset = || Region::square(square, PAGE_SHIFT).offset(cell);
+                        (cell.map(|at| at >> PAGE_SHIFT) == square)
+                            .then(|| corners_at(&page.heights, offset(), PAGE_SIDE))
+                    }),
+                    None => self.cross_pages(shift - 1, segment, Some(square)),
                 }
             }
             self.end
@@ -107,17 +97,17 @@ impl Search<'_> {
     }
 
     #[inline(never)]
-    fn cross_cell(&mut self, cell: [i64; 2], [south, north]: &[[f32; 2]; 2]) {
+    fn cross_cell(&mut self, cell: [i64; 2], [south, north]: &Corners) {
         self.visits.primitives += 2;
         for north_west in [false, true] {
             let facet = Facet::new(&self.terrain.lattice, cell, [south, north], north_west);
-            let Some(strike) = facet.strike(self.ray) else { continue };
+            let Some(at) = facet.intersect(self.ray) else { continue };
             let (ray, part) = (self.ray, Part::ground(cell, north_west));
-            match &mut self.goal {
-                Goal::Nearest(_) => self.keep_if_nearer(facet.hit(ray, strike.t, part)),
-                Goal::Any(is_blocked) => (**is_blocked, self.end) = (true, DONE),
-                Goal::All(list) => {
-                    list.push(Crossing::new(facet.hit(ray, strike.t, part), strike, false))
+            match &mut self.collector {
+                Collector::Nearest(_) => self.keep_if_nearer(facet.hit(ray, at.t, part)),
+                Collector::Any(is_blocked) => (**is_blocked, self.end) = (true, DONE),
+                Collector::All(list) => {
+                    list.push(Crossing::new(facet.hit(ray, at.t, part), at, false))
                 }
             }
         }
@@ -126,18 +116,18 @@ impl Search<'_> {
     /// Ties go to the lowest cell, as on a stored map.
     #[inline]
     fn keep_if_nearer(&mut self, hit: Hit) {
-        if let Goal::Nearest(nearest) = &mut self.goal
+        if let Collector::Nearest(nearest) = &mut self.collector
             && nearest
                 .as_ref()
                 .is_none_or(|best| (hit.distance, hit.part) < (best.distance, best.part))
         {
-            (**nearest, self.end) = (Some(hit), self.track.parameter(hit.distance));
+            (**nearest, self.end) = (Some(hit), self.line.parameter(hit.distance));
         }
     }
 }
 
-/// Of the cell whose south-west sample is stored at `offset`, with the north row first.
+/// The corners of the cell whose south-west sample is at `offset`, in heights with the north row first.
 #[inline(always)]
-pub(crate) fn corners_at(heights: &[f32], offset: usize, width: usize) -> [[f32; 2]; 2] {
+pub(crate) fn corners_at(heights: &[f32], offset: usize, width: usize) -> Corners {
     [offset, offset - width].map(|west| [heights[west], heights[west + 1]])
 }

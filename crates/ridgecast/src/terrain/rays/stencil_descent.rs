@@ -1,11 +1,12 @@
-//! Takes a ray down the levels of a smooth, unshaped world, with one stencil per leg.
+//! Lazy ray traversal of a smooth, unshaped world, with one 8 × 8 stencil for each leg, in registers.
 //!
-//! Subdivision reproduces planes, so the ground can be measured from a plane that holds the ray and
-//! leans with the slope beside it. Over a cell, smooth subdivision also stays below the cell's corners
-//! once each is raised to the (1, 4, 1)/6 average around it (Lutterkort and Peters, 2001). Only within
-//! a cell of such a corner that reaches the plane can the ray meet the ground.
+//! It is several times as fast as [`patch_descent`](super::patch_descent), because its bounds are far
+//! tighter. Subdivision reproduces planes, so heights can be measured from a plane that holds the ray and
+//! leans with the slope beside it. Smooth subdivision also stays below the corners of a cell, once each
+//! corner is raised to the (1, 4, 1)/6 average around it (Lutterkort and Peters, 2001). The ray can
+//! therefore meet the ground only within one cell of a raised corner that reaches the plane.
 
-use super::lattice_ray::Stretch;
+use super::lattice_ray::Segment;
 use super::search::Search;
 use crate::fractal::stencil::{SIDE, Stencil};
 use crate::limits::MAX_ITERATIONS;
@@ -19,7 +20,7 @@ use fearless_simd::{Simd, f32x8, prelude::*};
 const PAD: f32 = 1.0 / (1 << 14) as f32;
 /// The same for heights, as a share of the tallest.
 const HEIGHT_ROUNDING: f64 = 64.0 * f32::EPSILON as f64;
-/// Steps per cell are cut to this, which is still far more than any ray takes.
+/// Steps per cell are capped at this, which is still far more than any ray takes.
 const SLOWEST: f64 = 1e25;
 /// In metres per cell. The plane of a steeper ray would overflow, and it crosses few cells anyway.
 const STEEPEST: f64 = 1e20;
@@ -29,7 +30,7 @@ const WESTERN: [u32; SIDE] = [0, 0, 1, 2, 3, 4, 5, 6];
 const EASTERN: [u32; SIDE] = [1, 2, 3, 4, 5, 6, 7, 7];
 
 /// What is the same for a ray on every level.
-struct Skimmer {
+struct StencilDescent {
     /// The ray's direction on the map.
     heading: [f32; 2],
     /// Metres per cell of the lattice, unless the ray is too steep.
@@ -38,36 +39,37 @@ struct Skimmer {
 }
 
 impl Search<'_> {
-    pub fn skim(&mut self, stretch: Stretch) {
-        let [east, north, up] = self.track.step;
+    pub fn descend_stencils(&mut self, segment: Segment) {
+        let [east, north, up] = self.line.step;
         let per_cell = 1.0 / (east * east + north * north).sqrt();
-        let skimmer = Skimmer {
+        let descent = StencilDescent {
             heading: [(east * per_cell) as f32, (north * per_cell) as f32],
             rise: Some(up * per_cell).filter(|rise| rise.abs() < STEEPEST).map(|rise| rise as f32),
-            height_pad: self.track.pads[1] + self.terrain.bounds.magnitude() * HEIGHT_ROUNDING,
+            height_pad: self.line.pads[1] + self.terrain.bounds.magnitude() * HEIGHT_ROUNDING,
         };
-        dispatch!(self.terrain.path, simd => skimmer.descend(simd, self, stretch));
+        dispatch!(self.terrain.path, simd => descent.descend(simd, self, segment));
     }
 }
 
-impl Skimmer {
-    /// It keeps its own stack, since without optimisation a frame of this takes hundreds of kilobytes.
+impl StencilDescent {
+    /// This loops over a stack of its own. Recursion would overflow in a debug build, where one call takes
+    /// hundreds of kilobytes.
     #[inline(always)]
-    fn descend<S: Simd>(&self, simd: S, search: &mut Search<'_>, [mut start, mut end]: Stretch) {
-        let (plan, track) = (&search.terrain.plan, search.track);
-        // Each with what is left of its own level's stretch.
-        let mut parents = ArrayVec::<(Stencil<S>, Stretch), { MAX_ITERATIONS as usize }>::new();
+    fn descend<S: Simd>(&self, simd: S, search: &mut Search<'_>, [mut start, mut end]: Segment) {
+        let (plan, line) = (&search.terrain.plan, search.line);
+        // The stencils of the coarser levels, each with the segment that is left to do on its level.
+        let mut parents = ArrayVec::<(Stencil<S>, Segment), { MAX_ITERATIONS as usize }>::new();
         loop {
             let (level, parent) = (parents.len(), parents.last().map(|(parent, _)| parent));
             let shift = (plan.finest() - level) as u32;
             // The leg starts in the first of the five inner cells, and ends where it would leave them.
             let (mut first, mut leg_end) = ([0; 2], lesser(end, search.end));
             for (axis, first) in first.iter_mut().enumerate() {
-                let behind = if track.is_backward(axis) { 5 } else { 1 };
-                *first = (track.first_cell(axis, start) >> shift) - behind;
+                let behind = if line.is_backward(axis) { 5 } else { 1 };
+                *first = (line.first_cell(axis, start) >> shift) - behind;
                 *first = parent.map_or(*first, |parent| parent.nearest_child(axis, *first));
-                let far_side = *first + if track.is_backward(axis) { 1 } else { 6 };
-                leg_end = lesser(track.reaches(axis, far_side << shift), leg_end);
+                let far_side = *first + if line.is_backward(axis) { 1 } else { 6 };
+                leg_end = lesser(line.reaches(axis, far_side << shift), leg_end);
             }
             let stencil = match parent {
                 Some(parent) => parent.child(simd, plan, level, first),
@@ -76,11 +78,11 @@ impl Skimmer {
             search.visits.nodes += 1;
             if shift == 0 {
                 cross_cells(search, &stencil, [start, leg_end]);
-            } else if let Some(stretch) =
+            } else if let Some(segment) =
                 self.in_question(search, &stencil, level, [start, leg_end])
             {
                 parents.push((stencil, [leg_end, end]));
-                [start, end] = stretch;
+                [start, end] = segment;
                 continue;
             }
             start = leg_end;
@@ -92,27 +94,27 @@ impl Skimmer {
         }
     }
 
-    /// What of a leg may meet the ground.
+    /// The part of a leg that may meet the ground.
     #[inline(always)]
     fn in_question<S: Simd>(
         &self,
         search: &Search<'_>,
         stencil: &Stencil<S>,
         level: usize,
-        leg @ [start, end]: Stretch,
-    ) -> Option<Stretch> {
+        leg @ [start, end]: Segment,
+    ) -> Option<Segment> {
         let Some(rise) = self.rise else { return Some(leg) };
-        let (terrain, track, simd) = (search.terrain, search.track, stencil.rows[0].simd);
+        let (terrain, line, simd) = (search.terrain, search.line, stencil.rows[0].simd);
         let shift = (terrain.plan.finest() - level) as u64;
         let (side, scale) =
             (f64::from_bits((1023 + shift) << 52), f64::from_bits((1023 - shift) << 52));
-        let pad = PAD + (track.pads[0] * scale) as f32;
+        let pad = PAD + (line.pads[0] * scale) as f32;
         // For each column and row: how far it is from the leg's start, and when the ray is within a cell.
         let (mut away, mut passages) =
             ([f32x8::splat(simd, 0.0); 2], [[f32x8::splat(simd, 0.0); 2]; 2]);
         for axis in 0..2 {
-            let place = (track.at(axis, start) * scale - stencil.first[axis] as f64) as f32;
-            let pace = greater(lesser(track.inverse_step[axis] * side, SLOWEST), -SLOWEST) as f32;
+            let place = (line.at(axis, start) * scale - stencil.first[axis] as f64) as f32;
+            let pace = greater(lesser(line.inverse_step[axis] * side, SLOWEST), -SLOWEST) as f32;
             away[axis] = f32x8::load_array(simd, LANES) - place;
             let (middle, half) = (away[axis] * pace, pace.abs() * (1.0 + pad));
             passages[axis] = [middle - half, middle + half];
@@ -126,7 +128,7 @@ impl Skimmer {
             [rise * side as f32 * east - lean * north, rise * side as f32 * north + lean * east];
         let slack = (terrain.bounds.slack(level) + self.height_pad) as f32
             + (slopes[0].abs() + slopes[1].abs()) * pad;
-        let along_row = away[0].mul_add(slopes[0], track.at(2, start) as f32);
+        let along_row = away[0].mul_add(slopes[0], line.at(2, start) as f32);
         let (mut above, mut least) = (*rows, f32x8::splat(simd, f32::INFINITY));
         for (row, by_row) in above.iter_mut().zip((away[1] * slopes[1]).to_array()) {
             *row -= along_row + by_row;
@@ -160,7 +162,7 @@ fn raise<S: Simd>(before: f32x8<S>, own: f32x8<S>, after: f32x8<S>) -> f32x8<S> 
 }
 
 #[inline(always)]
-fn cross_cells<S: Simd>(search: &mut Search<'_>, stencil: &Stencil<S>, leg: Stretch) {
+fn cross_cells<S: Simd>(search: &mut Search<'_>, stencil: &Stencil<S>, leg: Segment) {
     search.cross_generated(
         leg,
         #[inline(always)]

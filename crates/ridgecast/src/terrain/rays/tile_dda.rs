@@ -1,5 +1,7 @@
-//! The usual case of a warm ray, at the least cost: from tile to tile, all of them known, and never
-//! within a rounding of a tile's corner. Any other ray is left to the full search.
+//! A plain DDA over cached tiles: the fast path of a warm ray.
+//!
+//! It gives up at a tile that is not baked, and within rounding of a tile's corner. The padded search
+//! then traces the ray from its start.
 
 use super::lattice_ray::{ROUNDING, floor, inverse};
 use crate::height_field::HeightField;
@@ -8,15 +10,15 @@ use crate::terrain::Terrain;
 use crate::terrain::cache::TILE_SHIFT;
 use std::hint::select_unpredictable;
 
-/// So many tiles are well within the reach of any ray.
+/// The DDA gives up after this many tiles, long before the terrain's reach would have to cut the ray off.
 const MOST_TILES: usize = 256;
 const TILES_PER_CELL: f64 = 1.0 / (1 << TILE_SHIFT) as f64;
 
 impl Terrain {
-    /// Offers `cross` each tile that the ray may hit, front to back, until it finds a hit. `cross` gives
-    /// a distance that this hit is not beyond. The result is whether that settles the ray.
+    /// Calls `cross` with each tile that the ray may hit, front to back, until that gives the distance of a
+    /// hit. Returns true if the hit or the miss is final, and false if the DDA gave up.
     #[inline(always)]
-    pub(crate) fn hop(
+    pub(crate) fn trace_cached_tiles(
         &self,
         ray: &Ray,
         mut cross: impl FnMut(&HeightField) -> Option<f64>,

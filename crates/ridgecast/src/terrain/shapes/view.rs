@@ -5,7 +5,7 @@
 
 use crate::terrain::Terrain;
 
-use crate::fractal::ladder::Ladder;
+use crate::fractal::pyramid::PatchPyramid;
 use crate::height_field::grid::Grid;
 use crate::height_field::shapes::{Ground, range_of};
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
@@ -22,7 +22,7 @@ const FINER_BY: u32 = 2;
 const ALIGNMENT: i64 = 1 << 26;
 
 struct Scratch {
-    ladder: Ladder,
+    pyramid: PatchPyramid,
     /// The samples last read.
     window: Grid,
 }
@@ -54,10 +54,10 @@ impl Terrain {
         let nothing = Region::new([0; 2], [0; 2]);
         let mut scratch = SCRATCH.take().unwrap_or_else(|| {
             let window = Grid { heights: Vec::new(), region: nothing, lattice: self.lattice };
-            Box::new(RefCell::new(Scratch { ladder: Ladder::default(), window }))
+            Box::new(RefCell::new(Scratch { pyramid: PatchPyramid::default(), window }))
         });
-        let Scratch { ladder, window } = scratch.get_mut();
-        ladder.clear();
+        let Scratch { pyramid, window } = scratch.get_mut();
+        pyramid.clear();
         (window.region, window.lattice) = (nothing, self.lattice);
         let result = work(&View { terrain: self, cells, extent, scratch: &scratch });
         SCRATCH.set(Some(scratch));
@@ -104,11 +104,11 @@ impl View<'_> {
     /// With one more cell all round, since contacts look at the neighbours of a triangle.
     #[inline(never)]
     fn read(&self, samples: Region) {
-        let Scratch { ladder, window } = &mut *self.scratch.borrow_mut();
+        let Scratch { pyramid, window } = &mut *self.scratch.borrow_mut();
         let (first, last) = (samples.origin().map(|at| at - 1), samples.last().map(|at| at + 1));
         window.region = self.terrain.clipped(first, last).unwrap_or(samples);
         window.heights.resize(window.region.size()[0] * window.region.size()[1], 0.0);
-        self.terrain.read(ladder, window.region, &mut window.heights);
+        self.terrain.read(pyramid, window.region, &mut window.heights);
     }
 }
 
@@ -144,7 +144,7 @@ impl Ground for View<'_> {
         match level <= LAST_READ_LEVEL {
             true => drop(self.window(samples)),
             false => self.terrain.surround(
-                &mut self.scratch.borrow_mut().ladder,
+                &mut self.scratch.borrow_mut().pyramid,
                 samples,
                 2 * level - FINER_BY,
             ),
@@ -155,10 +155,10 @@ impl Ground for View<'_> {
     fn block_range(&self, level: u32, x: usize, y: usize) -> [f64; 2] {
         let (samples, shift) =
             (self.samples_of(level, [x, y, x, y].map(|at| at as u32)), 2 * level);
-        let Scratch { ladder, window } = &*self.scratch.borrow();
+        let Scratch { pyramid, window } = &*self.scratch.borrow();
         if level > LAST_READ_LEVEL {
             return self.terrain.bound(
-                ladder,
+                pyramid,
                 samples.origin().map(|at| at >> shift),
                 shift,
                 shift - FINER_BY,

@@ -1,16 +1,14 @@
 //! Edits of a terrain.
 
-pub(super) mod pages;
-
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::reading::with_ladder;
+use super::pages::{PAGE_SHIFT, PAGE_SIDE, Page, union};
+use super::reading::with_pyramid;
 use crate::edit::Edit;
 use crate::error::Error;
 use crate::limits::MAX_EDIT_SAMPLES;
 use crate::math::Region;
 use crate::memory;
-use pages::{PAGE_SHIFT, PAGE_SIDE, Page, union};
 
 /// A larger window is faster to generate on all threads than to look for in the cache.
 const MOST_SAMPLES_TO_READ: usize = 128 * 128;
@@ -42,7 +40,7 @@ impl Terrain {
         }
         let mut before = memory::zeroed(count)?;
         match count <= MOST_SAMPLES_TO_READ {
-            true => with_ladder(true, |ladder| self.look_up(ladder, area, &mut before, |_| {})),
+            true => with_pyramid(true, |pyramid| self.look_up(pyramid, area, &mut before, |_| {})),
             false => self.fill_heights(area, &mut before)?,
         }
         let after = edit.applied(&self.lattice, area, &before)?;
@@ -90,15 +88,16 @@ impl Terrain {
         })
     }
 
-    /// A page without its north row and east column, unless no other page can have them.
-    pub(crate) fn own_samples(&self, page: Region) -> Region {
+    /// The samples that a page owns: all but its north row and east column, which belong to its neighbours.
+    /// At the edge of the lattice it owns those too.
+    pub(super) fn own_samples(&self, page: Region) -> Region {
         Region::new(
             page.origin(),
             page.last().map(|last| PAGE_SIDE - usize::from(last < self.max_index())),
         )
     }
 
-    /// The pages that have a sample in the region.
+    /// The samples of all pages that have a sample in the region.
     fn whole_pages(&self, region: Region) -> Option<Region> {
         let pages = region.squares(PAGE_SHIFT);
         self.clipped(

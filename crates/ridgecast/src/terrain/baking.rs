@@ -1,25 +1,25 @@
-//! When tiles are baked.
+//! Decides when a tile is baked into the cache, by the ski-rental rule.
 //!
-//! A tile is baked once queries have spent as much on generating parts of it as baking it costs. Then
-//! neither a tile that is asked for once nor one that is asked for all the time costs much more than it
-//! has to.
+//! A tile is baked once queries have spent as much on generating parts of it as baking it costs. Whether it
+//! is needed once or all the time, it then costs at most about twice what it has to.
 
-use super::{Cache, TILE_SHIFT};
+use super::cache::{Cache, TILE_SHIFT};
 use crate::error::Error;
 use crate::fractal::window;
 use crate::height_field::HeightField;
 use crate::math::{Region, Vec3};
+use crate::sort::sort_by;
 use crate::terrain::Terrain;
-use crate::terrain::reading::with_ladder;
+use crate::terrain::reading::with_pyramid;
 use crate::volume::check_length;
 use crate::{memory, parallel};
 
-/// Rays across a tile, after which its range is worked out and kept.
+/// After this many rays have crossed a tile, its height range is worked out and kept.
 const VISITS_BEFORE_RANGE: usize = 4;
 /// Baking a tile costs as much as generating this many patches, or stencils.
 const PATCHES_PER_TILE: usize = 160;
 const STENCILS_PER_TILE: usize = 1200;
-/// No single query makes a tile worth baking.
+/// A tile is never baked before this many queries have needed it.
 const LEAST_VISITS: usize = 4;
 
 impl Terrain {
@@ -67,29 +67,29 @@ impl Terrain {
                 self.has_square(*tile, TILE_SHIFT) && squared_distance(tile) <= radius * radius
             })
             .collect();
-        tiles.sort_by(|one, other| squared_distance(one).total_cmp(&squared_distance(other)));
+        sort_by(&mut tiles, |one, other| squared_distance(one).total_cmp(&squared_distance(other)));
         tiles.truncate(self.cache.room);
         self.cache.make_room(&mut tiles);
         parallel::map(tiles, |tile| self.bake_tile(tile)).into_iter().collect()
     }
 
-    /// Notes a ray across a tile of which nothing is known.
-    pub(crate) fn pass_tile(&self, tile: [i64; 2]) {
-        if self.cache.heat.add(tile, 1, VISITS_BEFORE_RANGE) {
-            // Cells of this size bound a tile about as tightly as it pays.
+    /// Counts a ray across a tile whose height range is not known.
+    pub(super) fn pass_tile(&self, tile: [i64; 2]) {
+        if self.cache.admission.add(tile, 1, VISITS_BEFORE_RANGE) {
+            // Finer cells than these would cost more than their tighter bound saves.
             const SHIFT: u32 = 4;
-            let range = with_ladder(true, |ladder| {
-                self.surround(ladder, Region::square(tile, TILE_SHIFT), SHIFT);
-                self.bound(ladder, tile, TILE_SHIFT, SHIFT)
+            let range = with_pyramid(true, |pyramid| {
+                self.surround(pyramid, Region::square(tile, TILE_SHIFT), SHIFT);
+                self.bound(pyramid, tile, TILE_SHIFT, SHIFT)
             });
             self.cache.keep_range(tile, range);
         }
     }
 
-    /// Notes the work of a query among the heights of a tile that is not baked.
-    pub(crate) fn visit_tile(&self, tile: [i64; 2], patches: usize) {
+    /// Counts the patches that a query generated in a tile that is not baked, and bakes it when they add up.
+    pub(super) fn visit_tile(&self, tile: [i64; 2], patches: usize) {
         let enough = if self.has_fast_rays { STENCILS_PER_TILE } else { PATCHES_PER_TILE };
-        if self.cache.heat.add(tile, patches.clamp(1, enough / LEAST_VISITS), enough) {
+        if self.cache.admission.add(tile, patches.clamp(1, enough / LEAST_VISITS), enough) {
             // Without the memory for it, queries go on as before.
             let _ = self.bake_tile(tile);
         }

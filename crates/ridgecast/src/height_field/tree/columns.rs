@@ -1,17 +1,17 @@
-//! The height range of each lowest node, laid out for sweeps.
+//! The height range of each lowest node, laid out for the DDA.
 
 use crate::error::Error;
 use crate::memory;
 
-/// The ranges are kept twice, column by column for a sweep along x and for one along y. An empty
+/// The ranges are kept twice, column by column for a DDA along x and for one along y. An empty
 /// range stands before and after each column, so that any node can be read with its neighbour.
 #[derive(Clone)]
-pub(crate) struct Skyline {
+pub(crate) struct ColumnRanges {
     ranges: [Vec<[f32; 2]>; 2],
     strides: [i32; 2],
 }
 
-impl Skyline {
+impl ColumnRanges {
     /// `ranges` come row by row from the south.
     pub fn new(
         [width, height]: [usize; 2],
@@ -20,15 +20,15 @@ impl Skyline {
         let empty = |columns| {
             memory::filled([f32::INFINITY, f32::NEG_INFINITY], width * height + columns + 1)
         };
-        let mut skyline = Self {
+        let mut columns = Self {
             ranges: [empty(width)?, empty(height)?],
             strides: [height, width].map(|rows| rows as i32 + 1),
         };
         for ((x, y), range) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).zip(ranges)
         {
-            skyline.set([x, y], range);
+            columns.set([x, y], range);
         }
-        Ok(skyline)
+        Ok(columns)
     }
 
     #[inline]
@@ -39,7 +39,7 @@ impl Skyline {
 
     /// The ranges, and the distance between columns. The first node is at index 1.
     #[inline(always)]
-    pub fn columns(&self, along_y: bool) -> (&[[f32; 2]], i32) {
+    pub fn along(&self, along_y: bool) -> (&[[f32; 2]], i32) {
         (&self.ranges[usize::from(along_y)], self.strides[usize::from(along_y)])
     }
 

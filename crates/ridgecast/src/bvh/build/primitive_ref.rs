@@ -1,4 +1,4 @@
-//! A box and a primitive's index in 32 bytes, which is all that builders know of a primitive.
+//! A primitive reference: a box and an index in 32 bytes, which is all that builders know of a primitive.
 
 use crate::math::lesser;
 use std::array::from_fn;
@@ -7,12 +7,12 @@ use std::array::from_fn;
 /// nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(32))]
-pub(crate) struct Record(pub [f32; 8]);
+pub(crate) struct PrimitiveRef(pub [f32; 8]);
 
 /// Makes every index a normal float, since subnormal lanes slow vector arithmetic down.
 const INDEX_MARK: u32 = 1 << 30;
 
-impl Record {
+impl PrimitiveRef {
     pub const EMPTY: Self = Self([f32::INFINITY; 8]);
 
     #[inline(always)]

@@ -1,37 +1,40 @@
-//! The edited ground of a terrain: pages of stored heights, under a sparse pyramid of their ranges.
+//! The edited ground of a terrain: pages of stored heights, under a sparse min-max quadtree.
 //!
-//! A page has all the samples of its cells, so neighbours repeat their border. It exists exactly where
-//! one of them differs from the recipe's, and so nothing here depends on how the edits came about.
+//! A page has all the samples of its cells, so neighbouring pages both store their shared border. A page
+//! exists exactly when one of its samples differs from the recipe's. The state therefore depends only on the
+//! heights, and not on the edits that led to them.
 
 use crate::height_field::shapes::range_of;
 use crate::limits::MAX_LATTICE_INDEX;
 use crate::math::{Region, greater, lesser};
+use crate::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 /// A page is 2 to this power cells wide.
-pub(crate) const PAGE_SHIFT: u32 = 4;
-pub(crate) const PAGE_SIDE: usize = (1 << PAGE_SHIFT) + 1;
-/// Four squares of this size are the lattice.
+pub(super) const PAGE_SHIFT: u32 = 4;
+pub(super) const PAGE_SIDE: usize = (1 << PAGE_SHIFT) + 1;
+/// The whole lattice is four squares of this size.
 const TOP_SHIFT: u32 = MAX_LATTICE_INDEX.ilog2();
 
-pub(crate) type Samples = [f32; PAGE_SIDE * PAGE_SIDE];
+pub(super) type Samples = [f32; PAGE_SIDE * PAGE_SIDE];
 
 /// North row first.
 #[derive(Clone)]
-pub(crate) struct Page {
+pub(super) struct Page {
     pub heights: Samples,
-    /// As the recipe has them.
+    /// The heights that the recipe gives.
     pub original: Samples,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Changes {
+pub(super) struct Changes {
     pages: FxHashMap<[i64; 2], Box<Page>>,
-    /// Of each square of `1 << shift` cells that holds a page; inverted if that is all holes.
+    /// The height range of the pages in each square of `1 << shift` cells that has any. It is inverted if
+    /// they are all holes.
     ranges: FxHashMap<(u32, [i64; 2]), [f64; 2]>,
 }
 
-pub(crate) fn union([low, high]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
+pub(super) fn union([low, high]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
     [lesser(low, other[0]), greater(high, other[1])]
 }
 
@@ -50,9 +53,10 @@ impl Changes {
         self.pages.get(&index).map(|page| &**page)
     }
 
-    /// Of the pages in a square that is no smaller than one.
+    /// The height range of the pages in a square, which must be at least as large as a page.
     #[inline]
     pub fn range(&self, index: [i64; 2], shift: u32) -> Option<[f64; 2]> {
+        debug_assert!(shift >= PAGE_SHIFT);
         self.ranges.get(&(shift, index)).copied()
     }
 
@@ -126,7 +130,7 @@ impl Changes {
     pub fn pages_in_order(&self, region: Region) -> Vec<(Region, &Page)> {
         let mut pages = Vec::new();
         self.for_each_page(region, &mut |square, page| pages.push((square, page)));
-        pages.sort_unstable_by_key(|(square, _)| [square.origin()[1], square.origin()[0]]);
+        sort_by_key(&mut pages, |(square, _)| [square.origin()[1], square.origin()[0]]);
         pages
     }
 }
