@@ -1,4 +1,5 @@
-//! Moves a character through a geometry: along walls, up slopes and steps, and down onto the ground.
+//! A kinematic character controller (collide and slide): along walls, up slopes and steps, and down
+//! onto the ground.
 
 use crate::convex::Convex;
 use crate::error::Error;
@@ -53,7 +54,8 @@ pub struct Footing {
     pub part: Part,
 }
 
-/// A shape that walks. It remembers only whether it last stood on the ground.
+/// A kinematic character controller: a shape that moves by collide and slide. It remembers only
+/// whether it last stood on the ground.
 ///
 /// ```
 /// use ridgecast::{Character, Convex, HeightField, Pose};
@@ -156,23 +158,23 @@ impl Character {
         motion.check(|| "the motion".to_owned())?;
         // The slack lets it stand on a slope of exactly the limit.
         let least_cosine = libm::cos(options.max_slope.to_radians()) - 1e-6;
-        let walk = Walk { world, query, shape: &self.shape, options, pose, least_cosine };
+        let mover = Mover { world, query, shape: &self.shape, options, pose, least_cosine };
         let rise = motion.dot(options.up);
 
-        let start = walk.leave_overlaps(pose.translation, &mut self.manifolds);
+        let start = mover.depenetrate(pose.translation, &mut self.manifolds);
         let level = motion - options.up * rise;
-        let mut stride = walk.stride(start, level);
+        let mut stride = mover.stride(start, level);
         if stride.wall.is_some() && self.was_grounded && rise <= 0.0 {
-            // A long stride may end against the step after next, where a shorter one lands.
+            // A long stride may run into the step after next, where a shorter one would land.
             let mut shares = [1.0, 0.5, 0.25].into_iter();
             stride = shares
-                .find_map(|share| walk.step_up(start, level * share, &stride))
+                .find_map(|share| mover.step_up(start, level * share, &stride))
                 .unwrap_or(stride);
         }
-        let (mut position, mut ground, is_stopped) = walk.rise(stride.end, rise);
+        let (mut position, mut ground, is_stopped) = mover.rise(stride.end, rise);
         if ground.is_none() && rise <= 0.0 {
             let reach = if self.was_grounded { options.snap_distance } else { 0.0 };
-            if let Some((landing, footing)) = walk.land(position, reach + options.skin) {
+            if let Some((landing, footing)) = mover.land(position, reach + options.skin) {
                 (position, ground) = (landing, Some(footing));
             }
         }
@@ -182,8 +184,8 @@ impl Character {
     }
 }
 
-/// One move's surroundings.
-struct Walk<'a> {
+/// What all the steps of one move share.
+struct Mover<'a> {
     world: &'a dyn Geometry,
     query: &'a QueryOptions<'a>,
     shape: &'a Convex,
@@ -198,13 +200,13 @@ struct Stride {
     wall: Option<Vec3>,
 }
 
-impl Walk<'_> {
+impl Mover<'_> {
     fn placed(&self, position: Vec3) -> crate::convex::Placed<'_> {
         let pose = Pose { translation: position, ..self.pose };
         crate::convex::Placed { shape: self.shape, pose, margin: self.options.skin }
     }
 
-    /// Where the motion ends, and what ended it.
+    /// Returns where the motion ends, and what stopped it.
     fn sweep(&self, from: Vec3, motion: Vec3) -> (Vec3, Option<Impact>) {
         let impact = self
             .world
@@ -216,14 +218,15 @@ impl Walk<'_> {
         normal.dot(self.options.up) >= self.least_cosine
     }
 
-    fn leave_overlaps(&self, mut position: Vec3, manifolds: &mut Vec<Manifold>) -> Vec3 {
+    fn depenetrate(&self, mut position: Vec3, manifolds: &mut Vec<Manifold>) -> Vec3 {
         let CharacterOptions { up, skin, .. } = *self.options;
         for _ in 0..MAX_PUSHES {
             self.world.contacts_with(&self.placed(position), self.query, manifolds);
             let pushes =
                 manifolds.iter().map(|manifold| (manifold.deepest().depth + skin, manifold.normal));
             match pushes.max_by(|one, other| one.0.total_cmp(&other.0)) {
-                // Straight up, or it would creep downhill.
+                // On walkable ground the push is straight up, or the character would creep
+                // downhill.
                 Some((depth, normal)) if depth > skin / 10.0 && self.is_walkable(normal) => {
                     position = position + up * (depth / normal.dot(up));
                 }
@@ -236,7 +239,8 @@ impl Walk<'_> {
         position
     }
 
-    /// Follows ground up on the same heading, and walls sideways.
+    /// The level part of a move. It climbs walkable ground without changing its heading, and slides
+    /// along walls.
     fn stride(&self, start: Vec3, wish: Vec3) -> Stride {
         let (up, mut stride) = (self.options.up, Stride { end: start, wall: None });
         let (mut level, mut floor, mut last_wall) = (wish, up, Vec3::ZERO);
@@ -251,7 +255,7 @@ impl Walk<'_> {
                 continue;
             }
             stride.wall = Some(normal);
-            // Under a ceiling that meets rising ground, the ground is as good as a wall.
+            // Where a ceiling meets rising ground, the two together act as a wall.
             let barrier = if normal.dot(up) < 0.0 && climb > 0.0 {
                 normal + floor * (-normal.dot(up) / floor.dot(up))
             } else {
@@ -269,7 +273,8 @@ impl Walk<'_> {
         stride
     }
 
-    /// Up, ahead and down again, if that lands on ground within a step's height and gets farther.
+    /// Stair stepping: up, ahead and down again. `None` unless that gets farther than `blocked`,
+    /// and lands on ground at most a step higher.
     fn step_up(&self, start: Vec3, wish: Vec3, blocked: &Stride) -> Option<Stride> {
         let CharacterOptions { up, skin, step_height, .. } = *self.options;
         let raised = self.sweep(start, up * step_height).0;
@@ -284,7 +289,8 @@ impl Walk<'_> {
             .then_some(Stride { end, ..over })
     }
 
-    /// Rises or falls, and slips along what is too steep. Also says whether anything was in the way.
+    /// The vertical part of a move, which slips along what is too steep. Returns the end, the
+    /// footing, and whether it was stopped.
     fn rise(&self, mut position: Vec3, rise: f64) -> (Vec3, Option<Footing>, bool) {
         let (wish, mut last) = (self.options.up * rise, None::<Vec3>);
         let mut motion = wish;
@@ -328,7 +334,8 @@ impl Walk<'_> {
         Some((end, self.footing(&impact?)?))
     }
 
-    /// A round foot on the edge of a step feels a steep normal, so a ray looks at the top itself.
+    /// The footing at an impact, if it is walkable. A round foot on the edge of a step gets a steep
+    /// normal, so a ray checks the top of the step instead.
     fn footing(&self, &Impact { point, normal, part, .. }: &Impact) -> Option<Footing> {
         let CharacterOptions { up, skin, .. } = *self.options;
         if self.is_walkable(normal) {

@@ -101,7 +101,7 @@ impl Edit {
         Ok(Self(Tool::Brush { centre, radius: checked_radius(radius)?, stroke }))
     }
 
-    /// Holds all the samples that may change.
+    /// A region that holds all the samples that may change.
     pub(crate) fn footprint(
         &self,
         lattice: &Lattice,
@@ -125,7 +125,7 @@ impl Edit {
         Ok(Region::between(ends[0].map(|at| at.floor() as i64), ends[1].map(|at| at.ceil() as i64)))
     }
 
-    /// What becomes of the heights of a region.
+    /// The heights of a region after the edit.
     pub(crate) fn applied(
         &self,
         lattice: &Lattice,
@@ -146,7 +146,8 @@ impl Edit {
                 }
             }
         }
-        // One kind of zero and of NaN, so that heights that count as equal have equal bits.
+        // Unchanged samples keep their bits, and new holes get one fixed NaN, so equal heights have
+        // equal bits.
         for (after, &before) in after.iter_mut().zip(before) {
             if *after == before || after.is_nan() {
                 *after = if *after == before || before.is_nan() { before } else { f32::NAN };

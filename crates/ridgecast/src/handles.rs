@@ -1,4 +1,4 @@
-//! Generational handles: a slot's index, and a count of its uses that tells old tenants from new.
+//! Generational handles: a slot's index, and a generation that changes whenever the slot is reused.
 
 use crate::error::Error;
 use crate::limits::MAX_PRIMITIVES;
@@ -51,8 +51,10 @@ impl Handles {
     }
 
     pub fn release(&mut self, index: u32) {
+        debug_assert!(self.is_in_use(index));
         self.in_use -= 1;
-        // A slot whose count is about to run out retires, so that no handle ever comes back to life.
+        // A slot whose generation is about to overflow is never reused, so no stale handle becomes
+        // valid again.
         if self.advance(index) < u32::MAX - 1 {
             self.free.push(index);
         }
@@ -80,7 +82,7 @@ impl Handles {
         self.generations[index as usize].get() % 2 == 1
     }
 
-    /// The slot of a handle that is still good. `shown` is what the user holds.
+    /// The slot of a handle, unless it is stale. `shown` is the public type that the error prints.
     #[inline(always)]
     pub fn check(&self, handle: Handle, shown: impl fmt::Debug) -> Result<usize, Error> {
         match self.generations.get(handle.index as usize) == Some(&handle.generation) {

@@ -54,8 +54,8 @@ impl Chunk {
         })
     }
 
-    /// Along a coarser neighbour, each vertex gives way to the last one that the neighbour has too.
-    /// Both then draw the very same edges, and no pixel falls between them.
+    /// Stitching: along a coarser neighbour, each vertex is replaced by the previous one that the
+    /// neighbour also has. Both chunks then draw the same edges, and no pixel falls between them.
     fn triangles(&self, vertices: &[Vertex]) -> Result<Vec<[u32; 3]>, Error> {
         let (cells, whole) = (self.cells, Region::from([self.cells + 1; 2]));
         let place = |along: usize| usize::from(along > 0) + usize::from(along == cells);

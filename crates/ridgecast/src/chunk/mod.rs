@@ -40,7 +40,8 @@ pub struct Chunk {
     /// The lattice index of the south-west vertex.
     first: [i64; 2],
     cells: usize,
-    /// The chunk's own in the middle, with the south row and the west column first. None is finer.
+    /// The levels of detail of the chunk, in the middle, and of its eight neighbours. The south row
+    /// and the west column come first. A finer neighbour is recorded at the level of the chunk.
     levels: [[u32; 3]; 3],
     up: UpAxis,
 }

@@ -25,7 +25,8 @@ impl Chunk {
         heights: &Heights<'_>,
     ) -> Result<Vec<Vertex>, Error> {
         let (own, side, whole) = (self.level(), self.side(), Region::from([self.cells + 1; 2]));
-        // A part is the chunk's first line, all of its lines, or its last one, along each axis.
+        // Along each axis, `place` chooses the chunk's first line of vertices (0), all its lines
+        // (1) or its last line (2).
         let part = |level: u32, place: [usize; 2]| {
             let first = [0, 1].map(|axis| (self.first[axis] + [0, 0, side][place[axis]]) >> level);
             let size = place.map(|place| if place == 1 { (side >> level) as usize + 1 } else { 1 });
@@ -52,7 +53,8 @@ impl Chunk {
                 vertices[offset(place, 0)] = part(level, place)?[0];
             }
         }
-        // No triangle uses the vertices between, but whoever reads the grid finds them on the edge.
+        // No triangle uses the border vertices that a coarser neighbour lacks. They are moved onto
+        // its edge for users who read the whole grid.
         for (place, step) in SIDES.map(|place| (place, self.step(place))) {
             for along in (0..self.cells).filter(|along| along % step > 0) {
                 let (start, share) = (along - along % step, (along % step) as f32 / step as f32);
@@ -67,7 +69,8 @@ impl Chunk {
         Ok(vertices)
     }
 
-    /// How many of the chunk's cells make one of the neighbour's in a column and row.
+    /// How many of the chunk's cells are as wide as one cell of the neighbour in this column and
+    /// row.
     pub(super) fn step(&self, [column, row]: [usize; 2]) -> usize {
         1 << (self.levels[row][column] - self.level())
     }

@@ -1,76 +1,84 @@
-//! The manifolds of a shape on a surface.
+//! Contact generation for a shape on a surface.
 //!
-//! Each triangle gives its gap to the shape. If that is on its face, or on a ridge, it stands. If it
-//! is on an inner edge, only what of the shape lies over the face counts, with the face's normal.
+//! Each triangle gives its gap to the shape. A gap on the face or on an active edge becomes a
+//! manifold. On an inactive edge it would be a ghost collision, so there only the part of the shape
+//! that lies over the face counts, with the face's normal.
 
-use super::encounter::Encounter;
-use super::exposure::{Exposure, Tip};
-use super::harvest::{Harvest, SAME_NORMAL};
-use super::piece::Piece;
-use crate::convex::body::{Body, Core};
-use crate::convex::clip::{FACE, Spot, Spots, facing_spots, over_face};
+use super::active_edges::{ContactFeature, SupportFeature};
+use super::local_triangle::LocalTriangle;
+use super::manifold_collector::{ManifoldCollector, SAME_NORMAL};
+use super::midphase::{Midphase, Surface};
+use crate::convex::Placed;
+use crate::convex::clipping::{ClipPoint, ClipPoints, clip_to_face, contact_points};
+use crate::convex::feature::FACE;
 use crate::convex::gap::Gap;
-use crate::convex::outline::Outline;
+use crate::convex::support::{Core, RoundedCore};
+use crate::convex::supporting_face::SupportingFace;
 use crate::math::{Ray, Vec3};
-use crate::query::triangle_tree::TriangleTree;
-use crate::query::{Contact, Manifold};
+use crate::query::{Contact, Manifold, QueryOptions};
 use crate::volume::Aabb;
 use arrayvec::ArrayVec;
 use std::cell::OnceCell;
 
-/// A normal whose cosine to a face's is above this is the face's.
+/// A normal counts as a face's own if their cosine is above this.
 const ON_FACE: f64 = 1.0 - 1e-9;
 
-pub(super) fn gather<T: TriangleTree + ?Sized>(
-    encounter: &Encounter<'_, T>,
-    size: f64,
+pub(super) fn gather(
+    tree: &dyn Surface,
+    shape: &Placed<'_>,
+    options: &QueryOptions<'_>,
     list: &mut Vec<Manifold>,
 ) {
-    let harvest = Harvest::new(list, size, encounter.body.radius);
-    let mut gatherer = Gatherer { encounter, harvest, altitude: OnceCell::new() };
-    encounter.for_each_near(encounter.reach, |piece, _| gatherer.touch(piece));
-    gatherer.harvest.finish(encounter.padding, || encounter.tree.has_stand_in());
+    let midphase = &Midphase::new(tree, shape, Vec3::ZERO, options);
+    let collector = ManifoldCollector::new(list, shape.shape.size(), midphase.body.radius);
+    let mut generator = ContactGenerator { midphase, collector, altitude: OnceCell::new() };
+    midphase.for_each_near(midphase.reach, &mut |triangle, _| generator.touch(triangle));
+    generator.collector.finish(midphase.padding, || midphase.tree.has_stand_in());
 }
 
-struct Gatherer<'a, T: ?Sized> {
-    encounter: &'a Encounter<'a, T>,
-    harvest: Harvest<'a>,
-    /// Of the shape's centre over the ground, if there is ground.
+struct ContactGenerator<'a> {
+    midphase: &'a Midphase<'a>,
+    collector: ManifoldCollector<'a>,
+    /// The height of the shape's centre over the ground, if there is ground there.
     altitude: OnceCell<Option<f64>>,
 }
 
-impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
+impl ContactGenerator<'_> {
     #[inline(always)]
-    fn touch(&mut self, piece: &Piece<'_>) {
-        let Encounter { body, reach, padding, .. } = self.encounter;
-        let Some(gap) = piece.gap(&body.core, Vec3::ZERO, *reach) else { return };
+    fn touch(&mut self, triangle: &LocalTriangle<'_>) {
+        let Midphase { body, reach, padding, .. } = self.midphase;
+        let Some(gap) = triangle.gap(&body.core, Vec3::ZERO, *reach) else { return };
         match gap.distance > *padding {
-            true => self.touch_from_outside(piece, &gap),
-            false => self.touch_deeply(piece, &gap),
+            true => self.touch_from_outside(triangle, &gap),
+            false => self.touch_deeply(triangle, &gap),
         }
     }
 
-    /// The core is clear of the piece, so the gap's points are the nearest ones.
+    /// The core does not touch the triangle, so the gap holds their closest points.
     #[inline(always)]
-    fn touch_from_outside(&mut self, piece: &Piece<'_>, gap: &Gap) {
-        let side = piece.normal * piece.normal.dot(gap.normal).signum();
-        let (core, reach) = (&self.encounter.body.core, self.encounter.reach);
-        let manifold = match self.exposure(piece, gap, side) {
-            Exposure::Inner => {
+    fn touch_from_outside(&mut self, triangle: &LocalTriangle<'_>, gap: &Gap) {
+        let side = triangle.normal * triangle.normal.dot(gap.normal).signum();
+        let (core, reach) = (&self.midphase.body.core, self.midphase.reach);
+        let manifold = match self.feature(triangle, gap, side) {
+            ContactFeature::InactiveEdge => {
                 // A core that passes through a sheet elsewhere belongs to one side of it.
-                let side = if piece.underside.is_solid() { side } else { piece.plane_gap(core).0 };
-                // The nearest corner is not over the face, so another must be within reach of it.
+                let side =
+                    if triangle.underside.is_solid() { side } else { triangle.plane_gap(core).0 };
+                // The core's nearest point is not over the face, but another of its corners may be,
+                // and within reach.
                 if !matches!(core, Core::Point(_) | Core::Segment(_))
-                    || -piece.slab(core, -side) <= reach
+                    || -triangle.slab(core, -side) <= reach
                 {
-                    let is_corner = |spot: &Spot| spot.features[1][0] == spot.features[1][1];
-                    let manifold = self
-                        .on_face(piece, side, side, |spot| spot.distance >= 0.0 && is_corner(spot));
-                    manifold.inspect(|manifold| self.harvest.keep(manifold));
+                    let is_corner =
+                        |point: &ClipPoint| point.features[1][0] == point.features[1][1];
+                    let manifold = self.on_face(triangle, side, side, &|point| {
+                        point.distance >= 0.0 && is_corner(point)
+                    });
+                    manifold.inspect(|manifold| self.collector.keep(manifold));
                 }
-                if self.harvest.kept().is_empty() {
-                    self.harvest.hold_back(self.single(
-                        piece,
+                if self.collector.kept().is_empty() {
+                    self.collector.offer_fallback(self.single(
+                        triangle,
                         gap.normal,
                         gap.on_second(),
                         gap.distance,
@@ -78,58 +86,60 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
                 }
                 return;
             }
-            exposure => self.across_gap(piece, gap, exposure, side),
+            feature => self.across_gap(triangle, gap, feature, side),
         };
-        manifold.inspect(|manifold| self.harvest.keep(manifold));
+        manifold.inspect(|manifold| self.collector.keep(manifold));
     }
 
-    /// The core is in the piece. The gap is the shortest way out of that alone, and may lead into a
-    /// neighbour.
+    /// The core penetrates the triangle or its prism. The gap is the shortest way out of that one
+    /// alone, and may lead into a neighbour.
     #[inline(never)]
-    fn touch_deeply(&mut self, piece: &Piece<'_>, gap: &Gap) {
-        let Encounter { body, underside, .. } = self.encounter;
+    fn touch_deeply(&mut self, triangle: &LocalTriangle<'_>, gap: &Gap) {
+        let Midphase { body, underside, .. } = self.midphase;
         let (is_solid, centre) = (underside.is_solid(), body.core.centre());
-        let over_piece = (centre - piece.top[0]).dot(piece.normal) / piece.normal.z;
-        let (front, slab) = piece.plane_gap(&body.core);
+        let over_piece = (centre - triangle.top[0]).dot(triangle.normal) / triangle.normal.z;
+        let (front, slab) = triangle.plane_gap(&body.core);
         let is_under = is_solid
             && over_piece < -underside.thickness
-            && piece.slab(&body.core, -front) - underside.thickness * front.z > slab;
+            && triangle.slab(&body.core, -front) - underside.thickness * front.z > slab;
         let side = if is_under { -front } else { front };
         let is_sideways = gap.normal.z < 1e-3 && is_solid && self.is_buried();
-        let exposure = match gap.normal.dot(side) < -ON_FACE || is_sideways {
-            true => Exposure::Inner,
-            false => self.exposure(piece, gap, side),
+        let feature = match gap.normal.dot(side) < -ON_FACE || is_sideways {
+            true => ContactFeature::InactiveEdge,
+            false => self.feature(triangle, gap, side),
         };
-        let as_it_is = |this: &Self| this.single(piece, gap.normal, gap.on_second(), gap.distance);
-        let manifold = match exposure {
-            Exposure::Inner
+        let as_it_is =
+            |this: &Self| this.single(triangle, gap.normal, gap.on_second(), gap.distance);
+        let manifold = match feature {
+            ContactFeature::InactiveEdge
                 if is_solid && side.z > 0.0 && over_piece < 0.0 && self.altitude().is_none() =>
             {
                 // The shape is beside a wall of the ground.
-                return self.harvest.hold_back(as_it_is(self));
+                return self.collector.offer_fallback(as_it_is(self));
             }
-            Exposure::Inner
-                if Tip::new(piece, gap.normal).has_shallower_neighbour(self.encounter, side) =>
+            ContactFeature::InactiveEdge
+                if SupportFeature::new(triangle, gap.normal)
+                    .has_shallower_neighbour(self.midphase, side) =>
             {
                 None
             }
-            // What is over a triangle of ground is what is straight above its solid.
-            Exposure::Inner => {
-                self.on_face(piece, side, if is_solid { Vec3::Z } else { side }, |_| true)
+            // On ground, the shape is clipped to the prism, whose sides are upright.
+            ContactFeature::InactiveEdge => {
+                self.on_face(triangle, side, if is_solid { Vec3::Z } else { side }, &|_| true)
             }
-            exposure => self.across_gap(piece, gap, exposure, side),
+            feature => self.across_gap(triangle, gap, feature, side),
         };
         if let Some(manifold) = manifold
-            && (is_solid || !self.is_hidden(piece, &manifold))
+            && (is_solid || !self.is_hidden(triangle, &manifold))
             && !self.is_too_deep(gap, &manifold)
         {
-            self.harvest.keep(&manifold);
+            self.collector.keep(&manifold);
         }
-        if self.harvest.deepest < 0.0 {
+        if self.collector.deepest < 0.0 {
             let lowest = body.core.support(-side).0;
             let off_plane =
-                self.single(piece, side, lowest, lowest.dot(side) - piece.core().reach(side));
-            self.harvest.hold_back(
+                self.single(triangle, side, lowest, lowest.dot(side) - triangle.core().reach(side));
+            self.collector.offer_fallback(
                 off_plane
                     .filter(|manifold| !self.is_too_deep(gap, manifold))
                     .or_else(|| as_it_is(self)),
@@ -137,67 +147,72 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
         }
     }
 
-    /// Whether half the manifold's depth would free the shape here in another direction. On a flat floor
-    /// it never does, but a shape that only clips a ridge or a rim can reach far behind a face's plane.
+    /// Whether a move of half the manifold's depth in another direction would free the shape here.
+    /// On a flat floor it never does. But a shape that only clips a ridge or a rim can reach far
+    /// behind the plane of a face, which then overstates the depth.
     fn is_too_deep(&self, gap: &Gap, manifold: &Manifold) -> bool {
-        let Encounter { body, padding, underside, .. } = self.encounter;
+        let Midphase { body, padding, underside, .. } = self.midphase;
         let half = (manifold.deepest().depth - body.radius) / 2.0;
         let is_confirmed = |kept: &Manifold| {
             kept.normal.dot(manifold.normal) > SAME_NORMAL
                 && kept.deepest().depth - body.radius >= half
         };
         if half <= padding - gap.distance
-            || self.harvest.kept().iter().any(is_confirmed)
+            || self.collector.kept().iter().any(is_confirmed)
             || underside.is_solid() && self.is_buried()
         {
             return false;
         }
         let retreat = (body.core.centre() - gap.on_second()).unit();
         let near = Aabb::of_points([gap.on_first]).grown(2.0 * half);
-        // A needle that slants through a sheet comes out far from where it did.
-        let is_level = |piece: &Piece<'_>| piece.normal.dot(manifold.normal).abs() > SAME_NORMAL;
+        // A thin shape that slants through a sheet crosses it somewhere else once it has moved, so
+        // all of the shape is checked.
+        let is_level =
+            |triangle: &LocalTriangle<'_>| triangle.normal.dot(manifold.normal).abs() > SAME_NORMAL;
         [Some(gap.normal), retreat].into_iter().flatten().map(|way| way * half).any(|shift| {
-            self.encounter.is_clear(shift, &near, |_| true)
+            self.midphase.is_clear(shift, &near, &|_| true)
                 && (underside.is_solid()
-                    || self.encounter.is_clear(shift, &body.core.bounds().moved(shift), is_level))
+                    || self.midphase.is_clear(shift, &body.core.bounds().moved(shift), &is_level))
         })
     }
 
     #[inline(always)]
-    fn exposure(&self, piece: &Piece<'_>, gap: &Gap, side: Vec3) -> Exposure {
+    fn feature(&self, triangle: &LocalTriangle<'_>, gap: &Gap, side: Vec3) -> ContactFeature {
         match gap.normal.dot(side) > ON_FACE {
-            true => Exposure::Face,
-            false => Tip::new(piece, gap.normal).exposure(self.encounter, gap.normal, side),
+            true => ContactFeature::Face,
+            false => {
+                SupportFeature::new(triangle, gap.normal).classify(self.midphase, gap.normal, side)
+            }
         }
     }
 
     fn is_buried(&self) -> bool {
         self.altitude()
-            .is_some_and(|over| (-self.encounter.underside.thickness..0.0).contains(&over))
+            .is_some_and(|over| (-self.midphase.underside.thickness..0.0).contains(&over))
     }
 
     fn altitude(&self) -> Option<f64> {
         *self.altitude.get_or_init(|| {
-            let centre = self.encounter.origin + self.encounter.body.core.centre();
-            Some(centre.z - self.encounter.tree.ground_height(centre)?)
+            let centre = self.midphase.origin + self.midphase.body.core.centre();
+            Some(centre.z - self.midphase.tree.ground_height(centre)?)
         })
     }
 
     /// Whether the shape reaches the back of a sheet only through some other part of it.
-    fn is_hidden(&self, piece: &Piece<'_>, manifold: &Manifold) -> bool {
-        /// Stops the sight line short of the piece itself.
+    fn is_hidden(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
+        /// Stops the sight line just short of the triangle itself.
         const NEARLY: f64 = 1.0 - 1e-6;
 
-        if manifold.normal.dot(piece.normal) < -ON_FACE {
-            let eye = self.encounter.origin + self.encounter.body.core.centre();
+        if manifold.normal.dot(triangle.normal) < -ON_FACE {
+            let eye = self.midphase.origin + self.midphase.body.core.centre();
             let points: ArrayVec<_, 4> =
                 manifold.contacts().iter().map(|at| at.points[0]).collect();
             let target = eye + (Vec3::mean(&points) - eye) * NEARLY;
-            // The error of a ray without length would allocate.
+            // `Ray::between` would allocate an error for equal points.
             if target != eye
                 && let Ok(ray) = Ray::between(eye, target)
             {
-                return self.encounter.tree.blocks(&ray);
+                return self.midphase.tree.blocks(&ray);
             }
         }
         false
@@ -206,67 +221,72 @@ impl<T: TriangleTree + ?Sized> Gatherer<'_, T> {
     #[inline]
     fn across_gap(
         &self,
-        piece: &Piece<'_>,
+        triangle: &LocalTriangle<'_>,
         gap: &Gap,
-        exposure: Exposure,
+        feature: ContactFeature,
         side: Vec3,
     ) -> Option<Manifold> {
-        let Encounter { body, reach, .. } = self.encounter;
-        let normal = if exposure == Exposure::Face { side } else { gap.normal };
+        let Midphase { body, reach, .. } = self.midphase;
+        let normal = if feature == ContactFeature::Face { side } else { gap.normal };
         let gap = Gap::exact(gap.distance, normal, gap.on_second() - normal * gap.distance);
-        let mut spots = Spots::new();
+        let mut points = ClipPoints::new();
         if let Core::Segment(ends) = body.core
             && let Some(end) =
                 (0..2).find(|&end| (ends[1 - end] - gap.on_first).dot(normal) > *reach)
-            && (ends[end] - gap.on_first).dot(normal) <= gap.distance + self.encounter.padding
-            && (ends[end] - gap.on_second()).sum_of_magnitudes() <= self.encounter.padding
+            && (ends[end] - gap.on_first).dot(normal) <= gap.distance + self.midphase.padding
+            && (ends[end] - gap.on_second()).sum_of_magnitudes() <= self.midphase.padding
         {
             // A capsule that stands on one end needs no clipping.
             let features = [FACE, [end as u16; 2]];
-            spots.push(Spot { on_second: ends[end], distance: gap.distance, features });
+            points.push(ClipPoint { on_second: ends[end], distance: gap.distance, features });
         } else {
-            // The top of a solid has the same outline as its triangle, and is quicker to trace.
-            let is_top = exposure == Exposure::Face && side.z > 0.0;
-            let core = if is_top { Core::Triangle(piece.top) } else { piece.core() };
-            facing_spots([&Body::from(core), body], &gap, *reach, &mut spots);
+            // The top of a prism is its triangle, whose supporting face is quicker to find.
+            let is_top = feature == ContactFeature::Face && side.z > 0.0;
+            let core = if is_top { Core::Triangle(triangle.top) } else { triangle.core() };
+            contact_points([&RoundedCore::from(core), body], &gap, *reach, &mut points);
         }
-        self.manifold(piece, normal, &spots)
+        self.manifold(triangle, normal, &points)
     }
 
-    /// What of the shape is within reach of the face, when seen along `view`.
+    /// The contacts of the part of the shape that lies over the face, when seen along `view`.
     fn on_face(
         &self,
-        piece: &Piece<'_>,
+        triangle: &LocalTriangle<'_>,
         side: Vec3,
         view: Vec3,
-        keeps: impl Fn(&Spot) -> bool,
+        keeps: &dyn Fn(&ClipPoint) -> bool,
     ) -> Option<Manifold> {
-        let (mut face, mut shape, mut spots) =
-            (Outline::default(), Outline::default(), Spots::new());
-        let is_bottom = piece.underside.is_solid() && side.z < 0.0;
-        face.trace(&if is_bottom { piece.core() } else { Core::Triangle(piece.top) }, side);
-        shape.trace(&self.encounter.body.core, -side);
+        let (mut face, mut shape, mut points) =
+            (SupportingFace::default(), SupportingFace::default(), ClipPoints::new());
+        let is_bottom = triangle.underside.is_solid() && side.z < 0.0;
+        face.set(&if is_bottom { triangle.core() } else { Core::Triangle(triangle.top) }, side);
+        shape.set(&self.midphase.body.core, -side);
         (face.normal.dot(side) > ON_FACE).then_some(())?;
-        over_face(&face, &shape, view, side, &mut spots);
-        spots.retain(|spot| spot.distance <= self.encounter.reach && keeps(spot));
-        self.manifold(piece, side, &spots)
+        clip_to_face(&face, &shape, view, side, &mut points);
+        points.retain(|point| point.distance <= self.midphase.reach && keeps(point));
+        self.manifold(triangle, side, &points)
     }
 
     fn single(
         &self,
-        piece: &Piece<'_>,
+        triangle: &LocalTriangle<'_>,
         normal: Vec3,
         on_second: Vec3,
         distance: f64,
     ) -> Option<Manifold> {
-        self.manifold(piece, normal, &[Spot { on_second, distance, features: [FACE; 2] }])
+        self.manifold(triangle, normal, &[ClipPoint { on_second, distance, features: [FACE; 2] }])
     }
 
-    #[inline]
-    fn manifold(&self, piece: &Piece<'_>, normal: Vec3, spots: &[Spot]) -> Option<Manifold> {
-        let Encounter { body, origin, .. } = self.encounter;
-        let contact =
-            |spot: &Spot| Contact::new(spot, normal, [0.0, body.radius], *origin, piece.face.part);
-        Manifold::new(normal, spots, contact, || self.harvest.size)
+    fn manifold(
+        &self,
+        triangle: &LocalTriangle<'_>,
+        normal: Vec3,
+        points: &[ClipPoint],
+    ) -> Option<Manifold> {
+        let Midphase { body, origin, .. } = self.midphase;
+        let contact = |point: &ClipPoint| {
+            Contact::new(point, normal, [0.0, body.radius], *origin, triangle.source.part)
+        };
+        Manifold::new(normal, points, contact, || self.collector.size)
     }
 }

@@ -1,19 +1,21 @@
-//! Shapes against surfaces, and any geometry against any other, for every tree of triangles alike.
+//! The midphase and narrow phase for surfaces: a shape against any tree of triangles, and any
+//! geometry against any other.
 
-mod between;
+mod active_edges;
 mod contacts;
-mod descend;
-mod encounter;
-mod exposure;
-mod harvest;
-mod leaves;
-mod piece;
+mod geometry_pair;
+mod leaf_pair;
+mod local_triangle;
+mod manifold_collector;
+mod midphase;
 mod self_intersection;
 mod shape_queries;
+mod traverse;
 mod tree_pair;
-mod triangles;
+mod triangle_intersection;
+mod underside;
 
-pub(crate) use between::members_intersect;
-pub use between::{distance, intersecting_triangles, intersects};
-pub(crate) use descend::for_each_in_box;
+pub(crate) use geometry_pair::members_intersect;
+pub use geometry_pair::{distance, intersecting_triangles, intersects};
 pub(crate) use self_intersection::self_intersections;
+pub(crate) use traverse::for_each_in_box;

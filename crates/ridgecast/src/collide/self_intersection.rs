@@ -1,11 +1,11 @@
-//! The places where a surface passes through itself.
+//! Self-intersection: the traversal of a tree of triangles against itself.
 
-use super::triangles::neighbours_meet;
+use super::triangle_intersection::neighbours_meet;
 use crate::query::Part;
-use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
+use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree};
 use crate::volume::{Aabb, Volume};
 
-type Boxed = (Node, Aabb);
+type BoxedNode = (NodeId, Aabb);
 
 /// Adds each pair once, the lesser part first.
 pub(crate) fn self_intersections(tree: &impl TriangleTree, pairs: &mut Vec<[Part; 2]>) {
@@ -17,8 +17,13 @@ pub(crate) fn self_intersections(tree: &impl TriangleTree, pairs: &mut Vec<[Part
 }
 
 /// The two may be the same node.
-fn between(tree: &impl TriangleTree, one: &Boxed, other: &Boxed, pairs: &mut Vec<[Part; 2]>) {
-    let (is_same, is_leaf) = (one.0 == other.0, |node: &Boxed| tree.places(node.0) > 0);
+fn between(
+    tree: &impl TriangleTree,
+    one: &BoxedNode,
+    other: &BoxedNode,
+    pairs: &mut Vec<[Part; 2]>,
+) {
+    let (is_same, is_leaf) = (one.0 == other.0, |node: &BoxedNode| tree.slot_count(node.0) > 0);
     if is_leaf(one) && is_leaf(other) {
         return between_leaves(tree, one, other, pairs);
     }
@@ -27,7 +32,7 @@ fn between(tree: &impl TriangleTree, one: &Boxed, other: &Boxed, pairs: &mut Vec
     let mut children = Children::default();
     tree.open(opened.0, &mut children);
     let child = |lane: usize| (children.nodes[lane], children.bounds(lane));
-    let mut visit = |one: &Boxed, other: &Boxed| {
+    let mut visit = |one: &BoxedNode, other: &BoxedNode| {
         if one.1.overlaps(&other.1) {
             between(tree, one, other, pairs);
         }
@@ -42,13 +47,13 @@ fn between(tree: &impl TriangleTree, one: &Boxed, other: &Boxed, pairs: &mut Vec
 
 fn between_leaves(
     tree: &impl TriangleTree,
-    one: &Boxed,
-    other: &Boxed,
+    one: &BoxedNode,
+    other: &BoxedNode,
     pairs: &mut Vec<[Part; 2]>,
 ) {
-    let faces = |leaf: Node, near: Aabb| {
-        let faces = (0..tree.places(leaf)).filter_map(move |place| tree.face(leaf, place));
-        faces.filter(move |face: &Face| Aabb::of_points(face.corners).overlaps(&near))
+    let faces = |leaf: NodeId, near: Aabb| {
+        let faces = (0..tree.slot_count(leaf)).filter_map(move |place| tree.triangle(leaf, place));
+        faces.filter(move |face: &TreeTriangle| Aabb::of_points(face.corners).overlaps(&near))
     };
     for first in faces(one.0, other.1) {
         for second in faces(other.0, Aabb::of_points(first.corners)) {

@@ -1,12 +1,11 @@
-//! Overlap, distance and sweeps of a shape against a tree of triangles.
+//! Overlap tests, distance queries and shape casts of one shape against a tree of triangles.
 
 use super::contacts::gather;
-use super::encounter::Encounter;
-use crate::convex::advance::{Journey, Progress};
+use super::midphase::{Midphase, Surface};
+use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
-
 use crate::math::Vec3;
-use crate::query::sealed::{DONE, Form, Member, ShapeQueries, solid_below};
+use crate::query::sealed::{DONE, Member, MemberKind, ShapeQueries, solid_below};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Impact, Manifold, Part, QueryOptions, Separation};
 use crate::volume::Aabb;
@@ -17,13 +16,7 @@ impl<T: TriangleTree> ShapeQueries for T {
     }
 
     fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
-        let (encounter, mut is_found) = (Encounter::new(self, shape, Vec3::ZERO, options), false);
-        encounter.for_each_near(encounter.reach, |piece, limit| {
-            if piece.distance(&encounter.body.core, Vec3::ZERO, *limit).is_some() {
-                (is_found, *limit) = (true, DONE);
-            }
-        });
-        is_found
+        overlaps(self, shape, options)
     }
 
     fn separation(
@@ -32,24 +25,7 @@ impl<T: TriangleTree> ShapeQueries for T {
         limit: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Separation> {
-        let (encounter, mut best) = (Encounter::new(self, shape, Vec3::ZERO, options), None);
-        let radius = encounter.body.radius;
-        encounter.for_each_near(limit + radius, |piece, limit| {
-            let Some(gap) = piece.distance(&encounter.body.core, Vec3::ZERO, *limit) else {
-                return;
-            };
-            if best.is_none() || gap.distance < *limit {
-                best = Some((gap, piece.face.part));
-                // A flat side would otherwise tie with every triangle below it.
-                *limit = if gap.is_within(radius) {
-                    DONE
-                } else {
-                    (gap.distance - 4.0 * encounter.padding).max(radius)
-                };
-            }
-        });
-        let (gap, part) = best?;
-        Some(Separation::new(&gap, [0.0, radius], encounter.origin, [part, Part::WHOLE]))
+        distance(self, shape, limit, options)
     }
 
     fn gather_contacts(
@@ -58,7 +34,7 @@ impl<T: TriangleTree> ShapeQueries for T {
         options: &QueryOptions<'_>,
         list: &mut Vec<Manifold>,
     ) {
-        gather(&Encounter::new(self, shape, Vec3::ZERO, options), shape.shape.size(), list);
+        gather(self, shape, options, list);
     }
 
     fn first_impact(
@@ -67,29 +43,7 @@ impl<T: TriangleTree> ShapeQueries for T {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
-        let Sweep { start, motion } = *sweep;
-        let encounter = Encounter::new(self, &start, motion, options);
-        let (core, radius) = (&encounter.body.core, encounter.body.radius);
-        let journey =
-            Journey { motion, radius, skin: start.margin, magnitude: start.shape.extent() };
-        // Of several pieces within reach at the start, the nearest has the normal that is no ghost.
-        let (mut first, mut rank) = (None, (f64::INFINITY, 0.0));
-        encounter.for_each_on_the_way(until, |piece, until| {
-            let (side, slab) = piece.plane_gap(core);
-            let touch = journey.cross(Progress::START, side, slab).and_then(|at_plane| {
-                journey.first_touch(at_plane, *until, |shift| piece.gap(core, shift, f64::INFINITY))
-            });
-            if let Some((fraction, gap)) = touch
-                && (fraction, gap.distance) < rank
-            {
-                let is_sunk = fraction == 0.0 && gap.distance < -encounter.padding;
-                let normal = if is_sunk { side } else { gap.normal } + Vec3::ZERO;
-                let point = encounter.origin + gap.on_first;
-                first = Some(Impact { fraction, point, normal, part: piece.face.part });
-                (rank, *until) = ((fraction, gap.distance), fraction);
-            }
-        });
-        first
+        cast_shape(self, sweep, until, options)
     }
 
     fn solid_bounds(&self) -> Option<Aabb> {
@@ -102,6 +56,73 @@ impl<T: TriangleTree> ShapeQueries for T {
         _limit: f64,
         visit: &mut dyn FnMut(&Member<'_>) -> f64,
     ) {
-        visit(&Member::whole(self, Form::Triangles(self)));
+        visit(&Member::whole(self, MemberKind::Triangles(self)));
     }
+}
+
+fn overlaps(tree: &dyn Surface, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
+    let (midphase, mut is_found) = (Midphase::new(tree, shape, Vec3::ZERO, options), false);
+    midphase.for_each_near(midphase.reach, &mut |triangle, limit| {
+        if triangle.distance(&midphase.body.core, Vec3::ZERO, *limit).is_some() {
+            (is_found, *limit) = (true, DONE);
+        }
+    });
+    is_found
+}
+
+fn distance(
+    tree: &dyn Surface,
+    shape: &Placed<'_>,
+    limit: f64,
+    options: &QueryOptions<'_>,
+) -> Option<Separation> {
+    let (midphase, mut best) = (Midphase::new(tree, shape, Vec3::ZERO, options), None);
+    let radius = midphase.body.radius;
+    midphase.for_each_near(limit + radius, &mut |triangle, limit| {
+        let Some(gap) = triangle.distance(&midphase.body.core, Vec3::ZERO, *limit) else {
+            return;
+        };
+        if best.is_none() || gap.distance < *limit {
+            best = Some((gap, triangle.source.part));
+            // The limit goes a little lower, or a flat side would tie with every triangle below it.
+            *limit = if gap.is_within(radius) {
+                DONE
+            } else {
+                (gap.distance - 4.0 * midphase.padding).max(radius)
+            };
+        }
+    });
+    let (gap, part) = best?;
+    Some(Separation::new(&gap, [0.0, radius], midphase.origin, [part, Part::WHOLE]))
+}
+
+fn cast_shape(
+    tree: &dyn Surface,
+    sweep: &Sweep<'_>,
+    until: f64,
+    options: &QueryOptions<'_>,
+) -> Option<Impact> {
+    let Sweep { start, motion } = *sweep;
+    let midphase = Midphase::new(tree, &start, motion, options);
+    let (core, radius) = (&midphase.body.core, midphase.body.radius);
+    let cast = ShapeCast { motion, radius, skin: start.margin, magnitude: start.shape.extent() };
+    // If several triangles touch at the same time, the nearest gives the normal. The others may
+    // touch only with an internal edge.
+    let (mut first, mut rank) = (None, (f64::INFINITY, 0.0));
+    midphase.for_each_swept(until, &mut |triangle, until| {
+        let (side, slab) = triangle.plane_gap(core);
+        let touch = cast.advance(SafeTime::START, side, slab).and_then(|at_plane| {
+            cast.time_of_impact(at_plane, *until, |shift| triangle.gap(core, shift, f64::INFINITY))
+        });
+        if let Some((fraction, gap)) = touch
+            && (fraction, gap.distance) < rank
+        {
+            let is_sunk = fraction == 0.0 && gap.distance < -midphase.padding;
+            let normal = if is_sunk { side } else { gap.normal } + Vec3::ZERO;
+            let point = midphase.origin + gap.on_first;
+            first = Some(Impact { fraction, point, normal, part: triangle.source.part });
+            (rank, *until) = ((fraction, gap.distance), fraction);
+        }
+    });
+    first
 }

@@ -1,15 +1,16 @@
-//! Two trees of triangles, descended together: the larger node opens, and its children are tested
-//! against the other as an oriented box, four at a time.
+//! Simultaneous traversal of two trees of triangles. The larger node of a pair is opened, and its
+//! children are tested four at a time against the other node's oriented box.
 
-use super::descend::{Underside, insert_in_order};
+use super::traverse::insert_in_order;
+use super::underside::Underside;
 use crate::math::{Pose, Vec3};
-use crate::query::triangle_tree::{Children, MAX_CHILDREN, Node, TriangleTree};
+use crate::query::triangle_tree::{Children, MAX_CHILDREN, NodeId, TriangleTree};
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use arrayvec::ArrayVec;
 use fearless_simd::{Simd, f64x4, prelude::*};
 
-/// Boxes grow by this share of their coordinates, which covers turning them.
+/// Boxes are padded by this share of their coordinates, which covers the rounding of a rotation.
 const PADDING: f64 = 1e-13;
 
 pub(super) struct Side<'a> {
@@ -21,30 +22,31 @@ pub(super) struct Side<'a> {
 
 pub(super) struct TreePair<'a> {
     pub sides: [Side<'a>; 2],
-    roots: [Boxed; 2],
+    roots: [BoxedNode; 2],
     pub padding: f64,
-    /// Distances this close count as equal. Far from the origin, the padding would be too much for that.
+    /// Distances this close count as equal. It is capped, since far from the origin the padding is
+    /// too large for that.
     pub tie: f64,
     path: SimdPath,
 }
 
 /// A node with its box, in its own tree's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Boxed {
-    pub node: Node,
+pub(super) struct BoxedNode {
+    pub node: NodeId,
     pub centre: Vec3,
     pub half: Vec3,
     is_leaf: bool,
 }
 
-impl Boxed {
+impl BoxedNode {
     #[inline(always)]
-    fn new(tree: &dyn TriangleTree, node: Node, bounds: &Aabb) -> Self {
+    fn new(tree: &dyn TriangleTree, node: NodeId, bounds: &Aabb) -> Self {
         Self {
             node,
             centre: bounds.centre(),
             half: bounds.size() * 0.5,
-            is_leaf: tree.places(node) > 0,
+            is_leaf: tree.slot_count(node) > 0,
         }
     }
 }
@@ -72,11 +74,11 @@ impl<'a> TreePair<'a> {
         });
         let root = |side: usize| {
             let (tree, solid) = (trees[side], sides[side].underside.deepened(&bounds[side]));
-            Some(Boxed::new(tree, tree.start(&bounds[side])?, &solid))
+            Some(BoxedNode::new(tree, tree.start(&bounds[side])?, &solid))
         };
         let roots = [root(0)?, root(1)?];
         let magnitude =
-            |root: &Boxed| root.centre.sum_of_magnitudes() + root.half.sum_of_magnitudes();
+            |root: &BoxedNode| root.centre.sum_of_magnitudes() + root.half.sum_of_magnitudes();
         let padding = PADDING
             * (magnitude(&roots[0]) + magnitude(&roots[1]) + pose.translation.sum_of_magnitudes());
         let path = SimdPath::current().unwrap_or(SimdPath::Scalar(crate::simd::baseline()));
@@ -86,21 +88,21 @@ impl<'a> TreePair<'a> {
 
     /// Visits the pairs of leaves that may be within `limit` of each other, the most promising first.
     /// `visit` may lower the limit.
-    pub fn for_each_near(&self, mut limit: f64, visit: &mut dyn FnMut([&Boxed; 2], &mut f64)) {
-        self.descend(self.roots.each_ref(), &mut limit, visit);
+    pub fn for_each_near(&self, mut limit: f64, visit: &mut dyn FnMut([&BoxedNode; 2], &mut f64)) {
+        self.traverse(self.roots.each_ref(), &mut limit, visit);
     }
 
-    fn descend(
+    fn traverse(
         &self,
-        nodes: [&Boxed; 2],
+        nodes: [&BoxedNode; 2],
         limit: &mut f64,
-        visit: &mut dyn FnMut([&Boxed; 2], &mut f64),
+        visit: &mut dyn FnMut([&BoxedNode; 2], &mut f64),
     ) {
         let [first, second] = nodes;
         if first.is_leaf && second.is_leaf {
             return visit(nodes, limit);
         }
-        let girth = |node: &Boxed| node.half.sum_of_magnitudes();
+        let girth = |node: &BoxedNode| node.half.sum_of_magnitudes();
         let opened = usize::from(first.is_leaf || !second.is_leaf && girth(second) > girth(first));
         let (side, kept, mut children) =
             (&self.sides[opened], nodes[1 - opened], Children::default());
@@ -109,12 +111,12 @@ impl<'a> TreePair<'a> {
             children.low[2].iter_mut().for_each(|low| *low = side.underside.below(*low));
         }
         let (mut order, mut bounds) = (ArrayVec::new(), [0.0; MAX_CHILDREN]);
-        let obstacle = Obstacle { pose: &side.other_pose, boxed: kept, padding: self.padding };
-        dispatch!(self.path, simd => obstacle.rank(simd, &children, *limit, &mut bounds, &mut order));
+        let closed = ClosedNode { pose: &side.other_pose, boxed: kept, padding: self.padding };
+        dispatch!(self.path, simd => closed.rank(simd, &children, *limit, &mut bounds, &mut order));
         for &(_, lane) in &order {
             if bounds[lane] <= *limit {
-                let child = Boxed::new(side.tree, children.nodes[lane], &children.bounds(lane));
-                self.descend(
+                let child = BoxedNode::new(side.tree, children.nodes[lane], &children.bounds(lane));
+                self.traverse(
                     if opened == 0 { [&child, kept] } else { [kept, &child] },
                     limit,
                     visit,
@@ -124,10 +126,10 @@ impl<'a> TreePair<'a> {
     }
 }
 
-/// The node that stays shut.
-struct Obstacle<'a> {
+/// The node of a pair that is not opened.
+struct ClosedNode<'a> {
     pose: &'a Pose,
-    boxed: &'a Boxed,
+    boxed: &'a BoxedNode,
     padding: f64,
 }
 
@@ -138,9 +140,10 @@ fn dot<S: Simd>(lanes: &Lanes<S>, vector: Vec3) -> f64x4<S> {
     lanes[0] * vector.x + lanes[1] * vector.y + lanes[2] * vector.z
 }
 
-impl Obstacle<'_> {
-    /// Bounds each child's distance from below: by their boxes in the frame of either, and along the
-    /// line between their centres. Lists those within the limit, by the distance of their centres.
+impl ClosedNode<'_> {
+    /// Writes a lower bound on each child's distance to `bounds`. That is the best of three: the
+    /// distance of the boxes in the frame of either tree, and their separation along the line
+    /// between their centres. Lists the children within the limit in `order`, nearest centre first.
     #[inline(always)]
     fn rank<S: Simd>(
         &self,

@@ -1,9 +1,9 @@
-//! Gaps that need no search: a point or segment against another or a triangle, and a point against a
-//! box or a cylinder.
+//! Closest points in closed form, which spare the common pairs a GJK search: a point or segment
+//! against a point, segment or triangle, and a point against a box or cylinder.
 
-use super::body::{Core, unit_or_east};
 use super::gap::Gap;
-use super::gjk::Cores;
+use super::minkowski::CorePair;
+use super::support::{Core, unit_or_east};
 use crate::math::{Vec3, greater, lesser};
 
 /// Nearer than this share of the coordinates, the difference of two points is a poor normal.
@@ -11,7 +11,7 @@ const CLEAR: f64 = 1e-6;
 
 /// `None` for other pairs, and for those that nearly touch or that cross.
 #[inline]
-pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
+pub(super) fn gap(CorePair { first, second, shift }: CorePair<'_>) -> Option<Gap> {
     let moved = |[start, end]: [Vec3; 2]| [start + shift, end + shift];
     match (first, second) {
         (&Core::Point(one), &Core::Point(other)) => between([one, other + shift], &[one]),
@@ -36,7 +36,8 @@ pub(super) fn gap(Cores { first, second, shift }: Cores<'_>) -> Option<Gap> {
     }
 }
 
-/// `sources` are what the points were worked out from.
+/// The gap between two closest points, unless they are too near to give a normal. `sources` are the
+/// coordinates that they were computed from, which set the rounding error.
 #[inline(always)]
 fn between([on_first, on_second]: [Vec3; 2], sources: &[Vec3]) -> Option<Gap> {
     let apart = on_second - on_first;
@@ -46,7 +47,7 @@ fn between([on_first, on_second]: [Vec3; 2], sources: &[Vec3]) -> Option<Gap> {
         .then(|| Gap::exact(distance, apart / distance, on_first))
 }
 
-/// NaN, which a segment without length gives, becomes 0.
+/// Clamps to 0..=1. NaN, which a segment without length gives, becomes 0.
 #[inline(always)]
 fn share(value: f64) -> f64 {
     lesser(greater(value, 0.0), 1.0)
@@ -67,7 +68,8 @@ fn nearest_on_segments(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
     [nearest_on_segment(one, on_other), on_other]
 }
 
-/// Both a box and a cylinder are what lies behind a few sides at right angles to each other.
+/// A box and a cylinder are both bounded by sides at right angles to each other, so the distances
+/// beyond those sides add up as a vector.
 fn solid_to_point(solid: &Core<'_>, point: Vec3) -> Option<Gap> {
     let (Core::Cuboid(pose, _) | Core::Cylinder { pose, .. }) = solid else { return None };
     let local = pose.local_point(point);
@@ -96,13 +98,13 @@ fn solid_to_point(solid: &Core<'_>, point: Vec3) -> Option<Gap> {
     Some(Gap::exact(distance, normal, point - normal * distance))
 }
 
-/// A triangle with a sound normal.
-struct Plate<'a> {
+/// A triangle that is wide enough for its normal to be accurate.
+struct SoundTriangle<'a> {
     corners: &'a [Vec3; 3],
     normal: Vec3,
 }
 
-impl<'a> Plate<'a> {
+impl<'a> SoundTriangle<'a> {
     #[inline(always)]
     fn new(corners: &'a [Vec3; 3]) -> Option<Self> {
         /// The squared sine of the angle below which rounding would tilt the normal.
@@ -127,7 +129,7 @@ impl<'a> Plate<'a> {
         is_beyond(self.edge(0)) | is_beyond(self.edge(1)) << 1 | is_beyond(self.edge(2)) << 2
     }
 
-    /// Times the normal's length.
+    /// The point's height over the plane, times the length of the normal.
     #[inline(always)]
     fn height(&self, point: Vec3) -> f64 {
         (point - self.corners[0]).dot(self.normal)
@@ -165,19 +167,20 @@ impl<'a> Plate<'a> {
 
 #[inline]
 fn triangle_to_point(corners: &[Vec3; 3], point: Vec3) -> Option<Gap> {
-    let plate = Plate::new(corners)?;
-    plate.gap_to_point(point, plate.outside(point))
+    let triangle = SoundTriangle::new(corners)?;
+    triangle.gap_to_point(point, triangle.outside(point))
 }
 
 #[inline]
 fn triangle_to_segment(corners: &[Vec3; 3], ends: [Vec3; 2]) -> Option<Gap> {
-    let plate = Plate::new(corners)?;
-    let heights = ends.map(|end| plate.height(end));
+    let triangle = SoundTriangle::new(corners)?;
+    let heights = ends.map(|end| triangle.height(end));
     let lower = usize::from(heights[1].abs() < heights[0].abs());
-    let outside = plate.outside(ends[lower]);
+    let outside = triangle.outside(ends[lower]);
     if heights[0] * heights[1] > 0.0 {
-        // Mostly the lower end is nearest, and the rest of the segment leads away from there.
-        let gap = plate.gap_to_point(ends[lower], outside);
+        // Usually the end nearer to the plane is the closest point, and the segment leads away from
+        // it.
+        let gap = triangle.gap_to_point(ends[lower], outside);
         if gap.is_some_and(|gap| {
             outside == 0 || (ends[1 - lower] - ends[lower]).dot(gap.normal) >= 0.0
         }) {
@@ -185,11 +188,11 @@ fn triangle_to_segment(corners: &[Vec3; 3], ends: [Vec3; 2]) -> Option<Gap> {
         }
     } else {
         let crossing = share(heights[0] / (heights[0] - heights[1]));
-        if plate.outside(ends[0] + (ends[1] - ends[0]) * crossing) == 0 {
+        if triangle.outside(ends[0] + (ends[1] - ends[0]) * crossing) == 0 {
             return None;
         }
     }
-    // The nearest point lies beyond its edge, and so does one end at least.
-    let mask = outside | plate.outside(ends[1 - lower]);
-    plate.gap_to_edges(mask, |edge| nearest_on_segments(edge, ends))
+    // The closest point is on an edge that at least one end of the segment lies beyond.
+    let mask = outside | triangle.outside(ends[1 - lower]);
+    triangle.gap_to_edges(mask, |edge| nearest_on_segments(edge, ends))
 }

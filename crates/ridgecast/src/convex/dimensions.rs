@@ -1,6 +1,6 @@
 //! The numbers that make a shape, for copies of it outside the engine.
 
-use super::shape::{Convex, Form};
+use super::shape::{Convex, LocalCore};
 use crate::math::Vec3;
 use crate::revision::Revision;
 
@@ -18,13 +18,15 @@ pub enum Dimensions<'a> {
 impl Convex {
     pub(crate) fn dimensions(&self) -> Dimensions<'_> {
         let radius = self.radius;
-        match self.form {
-            Form::Point => Dimensions::Capsule { radius, half_height: 0.0 },
-            Form::Segment { half_height } => Dimensions::Capsule { radius, half_height },
-            Form::Cylinder { radius, half_height } => Dimensions::Cylinder { radius, half_height },
-            Form::Cuboid { half_extents } => Dimensions::Cuboid { half_extents },
-            Form::Triangle(corners) => Dimensions::Triangle(corners),
-            Form::Hull(ref hull) => Dimensions::Hull {
+        match self.core {
+            LocalCore::Point => Dimensions::Capsule { radius, half_height: 0.0 },
+            LocalCore::Segment { half_height } => Dimensions::Capsule { radius, half_height },
+            LocalCore::Cylinder { radius, half_height } => {
+                Dimensions::Cylinder { radius, half_height }
+            }
+            LocalCore::Cuboid { half_extents } => Dimensions::Cuboid { half_extents },
+            LocalCore::Triangle(corners) => Dimensions::Triangle(corners),
+            LocalCore::Hull(ref hull) => Dimensions::Hull {
                 corners: &hull.corners,
                 triangles: &hull.triangles,
                 revision: hull.revision,

@@ -1,7 +1,8 @@
-//! A convex hull, laid out for finding its farthest corner and the face beside that.
+//! A convex hull, laid out for its support mapping (a SIMD scan of all corners) and for finding the
+//! faces at a corner.
 
-use super::body::CornerId;
-use super::quickhull::{Skin, skin};
+use super::feature::CornerId;
+use super::quickhull::{HullSurface, quickhull};
 use crate::bvh::{Bvh, check_count};
 use crate::error::Error;
 use crate::math::Vec3;
@@ -10,7 +11,7 @@ use crate::revision::Revision;
 use crate::simd::{SimdPath, dispatch};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f64x4, prelude::*, u64x4};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 /// Triangles whose normals are this close make one face. It covers corners rounded to f32.
 const SAME_FACE: f64 = 1e-5;
@@ -27,24 +28,24 @@ pub(crate) struct Hull {
     pub triangles: Vec<[Vec3; 3]>,
     pub tree: Bvh<Aabb>,
     pub is_flat: bool,
-    /// A flat hull has two, back to back, and one without area has none.
-    pub faces: Vec<Face>,
+    /// A flat hull has two faces, back to back. A point or a segment has none.
+    pub faces: Vec<HullFace>,
     faces_at_corner: Vec<Vec<u32>>,
-    /// The corners less the centre, padded with copies of the last.
+    /// The corners relative to the centre, padded with copies of the last one.
     blocks: Vec<[Block; 2]>,
     path: SimdPath,
     pub revision: Revision,
 }
 
 #[derive(Debug)]
-pub(crate) struct Face {
+pub(crate) struct HullFace {
     pub normal: Vec3,
     /// Counter-clockwise from outside.
     pub ring: Vec<CornerId>,
     pub is_wide: bool,
 }
 
-impl Face {
+impl HullFace {
     fn new(normal: Vec3, ring: Vec<CornerId>, corners: &[Vec3]) -> Self {
         let offsets: Vec<_> = ring
             .iter()
@@ -72,11 +73,11 @@ impl Hull {
             // Adding zero turns -0 into 0, so that equal points sort together.
             *point = *point + Vec3::ZERO;
         }
-        let skin = skin(&points)?;
-        let is_flat = matches!(skin, Skin::Flat(_));
-        let (corners, triangles, faces) = match skin {
-            Skin::Solid(triangles) => solid(&points, &triangles),
-            Skin::Flat(ring) => flat(ring.into_iter().map(|index| points[index]).collect()),
+        let surface = quickhull(&points)?;
+        let is_flat = matches!(surface, HullSurface::Flat(_));
+        let (corners, triangles, faces) = match surface {
+            HullSurface::Solid(triangles) => solid(&points, &triangles),
+            HullSurface::Flat(ring) => flat(ring.into_iter().map(|index| points[index]).collect()),
         };
         let mut faces_at_corner = vec![Vec::new(); corners.len()];
         for (face, number) in faces.iter().zip(0..) {
@@ -110,10 +111,10 @@ impl Hull {
         dispatch!(self.path, simd => farthest(simd, &self.blocks, [x, y, z]))
     }
 
-    /// Of the faces at a corner, the one that looks most along `direction`. A corner in the midst of
-    /// a face is on no ring, and chooses among all.
-    pub fn face_toward(&self, corner: usize, direction: Vec3) -> Option<&Face> {
-        let by_facing = |one: &&Face, other: &&Face| {
+    /// The face at this corner whose normal is closest to `direction`. A corner that lies inside a
+    /// merged face is on no face's ring, so for it all faces are searched.
+    pub fn face_toward(&self, corner: usize, direction: Vec3) -> Option<&HullFace> {
+        let by_facing = |one: &&HullFace, other: &&HullFace| {
             one.normal.dot(direction).total_cmp(&other.normal.dot(direction))
         };
         let near = self.faces_at_corner[corner].iter().map(|&face| &self.faces[face as usize]);
@@ -121,8 +122,9 @@ impl Hull {
     }
 }
 
-/// Each reach carries its corner's index in its lowest bits, so that one maximum finds both. That
-/// blurs it by the number of corners in ulps, and leaves no ties for instruction sets to differ on.
+/// The lowest bits of each dot product are replaced by the corner's index, so one maximum finds
+/// both. The error is at most as many ulps as there are corners, and there are no ties on which
+/// instruction sets could differ.
 #[inline(always)]
 fn farthest<S: Simd>(simd: S, blocks: &[[Block; 2]], direction: [f64; 3]) -> usize {
     let index_bits = (8 * blocks.len()).next_power_of_two() as u64 - 1;
@@ -144,14 +146,14 @@ fn farthest<S: Simd>(simd: S, blocks: &[[Block; 2]], direction: [f64; 3]) -> usi
 }
 
 /// The corners, the triangles and the faces.
-type Parts = (Vec<Vec3>, Vec<[Vec3; 3]>, Vec<Face>);
+type Parts = (Vec<Vec3>, Vec<[Vec3; 3]>, Vec<HullFace>);
 
 fn flat(corners: Vec<Vec3>) -> Parts {
     let mut faces = Vec::new();
     if let [a, b, c, ..] = corners[..] {
         let (normal, ring) = (unit_normal([a, b, c]), 0..corners.len() as CornerId);
-        faces.push(Face::new(normal, ring.clone().collect(), &corners));
-        faces.push(Face::new(-normal, ring.rev().collect(), &corners));
+        faces.push(HullFace::new(normal, ring.clone().collect(), &corners));
+        faces.push(HullFace::new(-normal, ring.rev().collect(), &corners));
     }
     let fan = corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]).collect();
     (corners, fan, faces)
@@ -172,13 +174,14 @@ fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
         triangles.iter().map(|(corners, _)| corners.map(|corner| points[corner])).collect();
     let normals: Vec<_> = surface.iter().copied().map(unit_normal).collect();
 
-    // Each face floods out from one triangle, and its ring is the edges at which the flood stops.
+    // A flood fill from one triangle collects each face. The edges where it stops are the face's
+    // ring.
     let (mut seed_of, mut faces) = (vec![usize::MAX; triangles.len()], Vec::new());
     for (seed, &normal) in normals.iter().enumerate() {
         if seed_of[seed] != usize::MAX {
             continue;
         }
-        let (mut waiting, mut next_corner) = (vec![seed], BTreeMap::new());
+        let (mut waiting, mut next_corner) = (vec![seed], FxHashMap::default());
         seed_of[seed] = seed;
         while let Some(triangle) = waiting.pop() {
             let (corners, neighbours) = triangles[triangle];
@@ -191,11 +194,11 @@ fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
                 }
             }
         }
-        let (mut ring, mut corner) = (Vec::new(), next_corner.keys().next().copied().unwrap_or(0));
+        let (mut ring, mut corner) = (Vec::new(), next_corner.keys().min().copied().unwrap_or(0));
         while let Some(next) = next_corner.remove(&corner) {
             ring.push(std::mem::replace(&mut corner, next));
         }
-        faces.push(Face::new(normal, ring, &hull_corners));
+        faces.push(HullFace::new(normal, ring, &hull_corners));
     }
     (hull_corners, surface, faces)
 }

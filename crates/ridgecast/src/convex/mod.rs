@@ -1,25 +1,25 @@
 //! Convex shapes, and the narrow phase between two of them.
 //!
 //! A shape is a core grown by a radius: a sphere's core is a point, and a capsule's a segment.
-//! Everything here works on cores, in a frame whose origin is near them, and applies radii last.
-//! Every tolerance is a share of the coordinates at hand.
+//! The algorithms here work on cores, in a frame whose origin is near them, and the radii are
+//! applied last. Every tolerance is relative to the size of the coordinates involved.
 
-pub(crate) mod advance;
-pub(crate) mod body;
-mod chord;
-pub(crate) mod clip;
+pub(crate) mod clipping;
 mod closed_form;
 mod dimensions;
 mod epa;
+pub(crate) mod feature;
 pub(crate) mod gap;
 pub(crate) mod gjk;
 mod hull;
-pub(crate) mod outline;
+pub(crate) mod minkowski;
 mod placed;
-mod polytope;
 mod quickhull;
+mod ray_cast;
 mod shape;
-mod simplex;
+pub(crate) mod support;
+pub(crate) mod supporting_face;
+pub(crate) mod time_of_impact;
 
 pub use dimensions::Dimensions;
 pub use placed::{Placed, Sweep};

@@ -1,4 +1,4 @@
-//! A shape in a place, and on its way: what shape queries take, as ray queries take a `Ray`.
+//! The arguments of shape queries: a shape with a pose, and a shape cast (a sweep).
 
 use super::shape::Convex;
 use crate::error::Error;
@@ -13,7 +13,8 @@ pub struct Placed<'a> {
     pub(crate) margin: f64,
 }
 
-/// A shape that moves in a straight line, without turning. Make one with [`Placed::moving`].
+/// A shape cast: a shape that moves in a straight line, without turning. Make one with
+/// [`Placed::moving`].
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep<'a> {
     /// Its margin is the skin.
@@ -30,8 +31,9 @@ impl Convex {
 }
 
 impl<'a> Placed<'a> {
-    /// Makes whatever is within `metres` of the shape count: as an overlap, as a contact of negative
-    /// depth, and in a sweep as the skin distance at which it stops.
+    /// Sets the margin, also known as the speculative or skin distance. Whatever is within `metres`
+    /// of the shape then counts as an overlap and gives a contact of negative depth, and a sweep
+    /// stops that far short of it.
     ///
     /// # Errors
     /// If the margin is negative or not finite.

@@ -1,7 +1,7 @@
 //! The shapes that users make.
 
-use super::body::{Body, Core};
 use super::hull::Hull;
+use super::support::{Core, RoundedCore};
 use crate::error::Error;
 use crate::math::{Pose, Vec3};
 use crate::volume::{Aabb, Ball, check_length};
@@ -20,13 +20,13 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Convex {
-    pub(super) form: Form,
+    pub(super) core: LocalCore,
     pub(super) radius: f64,
 }
 
 /// A core in its own frame.
 #[derive(Clone, Debug)]
-pub(super) enum Form {
+pub(super) enum LocalCore {
     Point,
     Segment { half_height: f64 },
     Cuboid { half_extents: Vec3 },
@@ -41,7 +41,7 @@ impl Convex {
     /// # Errors
     /// If a size is negative, NaN or past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
     pub fn sphere(radius: f64) -> Result<Self, Error> {
-        Ok(Self { form: Form::Point, radius: size("the sphere's radius", radius)? })
+        Ok(Self { core: LocalCore::Point, radius: size("the sphere's radius", radius)? })
     }
 
     /// A box around the origin.
@@ -53,7 +53,7 @@ impl Convex {
         for (axis, half_extent) in ["x", "y", "z"].into_iter().zip(half_extents.to_array()) {
             check_length(half_extent, || format!("the box's half extent along {axis}"))?;
         }
-        Ok(Self::sharp(Form::Cuboid { half_extents }))
+        Ok(Self::sharp(LocalCore::Cuboid { half_extents }))
     }
 
     /// The points within `radius` of the z axis between ±`half_height`. It stands
@@ -64,8 +64,9 @@ impl Convex {
     pub fn capsule(radius: f64, half_height: f64) -> Result<Self, Error> {
         let radius = size("the capsule's radius", radius)?;
         let half_height = size("the capsule's half height", half_height)?;
-        let form = if half_height > 0.0 { Form::Segment { half_height } } else { Form::Point };
-        Ok(Self { form, radius })
+        let core =
+            if half_height > 0.0 { LocalCore::Segment { half_height } } else { LocalCore::Point };
+        Ok(Self { core, radius })
     }
 
     /// A cylinder around the z axis between ±`half_height`.
@@ -75,7 +76,7 @@ impl Convex {
     pub fn cylinder(radius: f64, half_height: f64) -> Result<Self, Error> {
         let radius = size("the cylinder's radius", radius)?;
         let half_height = size("the cylinder's half height", half_height)?;
-        Ok(Self::sharp(Form::Cylinder { radius, half_height }))
+        Ok(Self::sharp(LocalCore::Cylinder { radius, half_height }))
     }
 
     /// One triangle.
@@ -87,55 +88,56 @@ impl Convex {
         for (index, corner) in corners.iter().enumerate() {
             corner.check(|| format!("corner {index} of the triangle"))?;
         }
-        Ok(Self::sharp(Form::Triangle(corners)))
+        Ok(Self::sharp(LocalCore::Triangle(corners)))
     }
 
-    /// The convex hull of some points, which may repeat, or lie in one plane or on one line.
+    /// The convex hull of some points, by Quickhull. They may repeat, or lie in one plane or on one
+    /// line.
     ///
     /// # Errors
     /// If there are no points, one is not finite, or the hull has more than
     /// [`MAX_HULL_CORNERS`](crate::limits::MAX_HULL_CORNERS).
     pub fn hull(points: &[impl Into<Vec3> + Copy]) -> Result<Self, Error> {
         let points = points.iter().map(|&point| point.into()).collect();
-        Ok(Self::sharp(Form::Hull(Arc::new(Hull::new(points)?))))
+        Ok(Self::sharp(LocalCore::Hull(Arc::new(Hull::new(points)?))))
     }
 
-    pub(crate) const POINT: Self = Self::sharp(Form::Point);
+    pub(crate) const POINT: Self = Self::sharp(LocalCore::Point);
 
-    const fn sharp(form: Form) -> Self {
-        Self { form, radius: 0.0 }
+    const fn sharp(core: LocalCore) -> Self {
+        Self { core, radius: 0.0 }
     }
 
     #[inline]
-    pub(crate) fn body(&self, pose: &Pose) -> Body<'_> {
-        let core = match &self.form {
-            Form::Point => Core::Point(pose.translation),
-            Form::Segment { half_height } => {
+    pub(crate) fn body(&self, pose: &Pose) -> RoundedCore<'_> {
+        let core = match &self.core {
+            LocalCore::Point => Core::Point(pose.translation),
+            LocalCore::Segment { half_height } => {
                 let half = pose.axes[2] * *half_height;
                 Core::Segment([pose.translation - half, pose.translation + half])
             }
-            Form::Cuboid { half_extents } => Core::Cuboid(*pose, *half_extents),
-            &Form::Cylinder { radius, half_height } => {
+            LocalCore::Cuboid { half_extents } => Core::Cuboid(*pose, *half_extents),
+            &LocalCore::Cylinder { radius, half_height } => {
                 Core::Cylinder { pose: *pose, radius, half_height }
             }
-            Form::Triangle(corners) => {
+            LocalCore::Triangle(corners) => {
                 Core::Triangle(corners.map(|corner| pose.transform_point(corner)))
             }
-            Form::Hull(hull) => Core::Hull(*pose, hull),
+            LocalCore::Hull(hull) => Core::Hull(*pose, hull),
         };
-        Body { core, radius: self.radius }
+        RoundedCore { core, radius: self.radius }
     }
 
     /// The box around the core, in the shape's own frame.
     #[inline]
     pub(crate) fn core_bounds(&self) -> Aabb {
-        let half = match self.form {
-            Form::Point => Vec3::ZERO,
-            Form::Segment { half_height } => Vec3::new(0.0, 0.0, half_height),
-            Form::Cuboid { half_extents } => half_extents,
-            Form::Cylinder { radius, half_height } => Vec3::new(radius, radius, half_height),
-            Form::Triangle(corners) => return Aabb::of_points(corners),
-            Form::Hull(ref hull) => return hull.bounds,
+        let half = match self.core {
+            LocalCore::Point => Vec3::ZERO,
+            LocalCore::Segment { half_height } => Vec3::new(0.0, 0.0, half_height),
+            LocalCore::Cuboid { half_extents } => half_extents,
+            LocalCore::Cylinder { radius, half_height } => Vec3::new(radius, radius, half_height),
+            LocalCore::Triangle(corners) => return Aabb::of_points(corners),
+            LocalCore::Hull(ref hull) => return hull.bounds,
         };
         Aabb::from_ordered(-half, half)
     }
@@ -145,24 +147,27 @@ impl Convex {
         self.radius
     }
 
-    /// The longest edge of its box.
+    /// The longest edge of the shape's bounding box.
     #[inline]
     pub(crate) fn size(&self) -> f64 {
         self.core_bounds().size().largest() + 2.0 * self.radius
     }
 
-    /// At least the distance from its origin to any of its points.
+    /// An upper bound on the distance from the shape's origin to any of its points.
     #[inline]
     pub(crate) fn extent(&self) -> f64 {
         let bounds = self.core_bounds();
         (-bounds.min()).greater(bounds.max()).sum_of_magnitudes() + self.radius
     }
 
-    /// A box around the placed shape. A hull's is that of its turned box, which takes no search.
+    /// A box around the placed shape. For speed it encloses the turned local box, and so is not
+    /// tight.
     #[inline]
     pub(crate) fn bounds_at(&self, pose: &Pose) -> Aabb {
-        match self.form {
-            Form::Point => Aabb::of_ball(Ball { centre: pose.translation, radius: self.radius }),
+        match self.core {
+            LocalCore::Point => {
+                Aabb::of_ball(Ball { centre: pose.translation, radius: self.radius })
+            }
             _ => self.core_bounds().placed(pose).grown(self.radius),
         }
     }
@@ -175,21 +180,21 @@ fn size(name: &str, metres: f64) -> Result<f64, Error> {
 impl fmt::Debug for Convex {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let radius = self.radius;
-        match &self.form {
-            Form::Point => write!(formatter, "sphere({radius:?})"),
-            Form::Segment { half_height } => {
+        match &self.core {
+            LocalCore::Point => write!(formatter, "sphere({radius:?})"),
+            LocalCore::Segment { half_height } => {
                 write!(formatter, "capsule({radius:?}, {half_height:?})")
             }
-            Form::Cuboid { half_extents } => {
+            LocalCore::Cuboid { half_extents } => {
                 write!(formatter, "cuboid({:?})", half_extents.to_array())
             }
-            Form::Cylinder { radius, half_height } => {
+            LocalCore::Cylinder { radius, half_height } => {
                 write!(formatter, "cylinder({radius:?}, {half_height:?})")
             }
-            Form::Triangle(corners) => {
+            LocalCore::Triangle(corners) => {
                 write!(formatter, "triangle({:?})", corners.map(Vec3::to_array))
             }
-            Form::Hull(hull) => write!(formatter, "hull({} corners)", hull.corners.len()),
+            LocalCore::Hull(hull) => write!(formatter, "hull({} corners)", hull.corners.len()),
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Changes to the whole tree, for frames in which most things move.
+//! Bulk loading and refitting of the whole tree, for frames in which most things move.
 
-use super::node::{Entry, Node, WIDTH};
-use super::structure::Structure;
+use super::node::{Entry, RTreeNode, WIDTH};
+use super::r_tree::RTree;
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
 
@@ -23,7 +23,7 @@ impl Item {
     }
 }
 
-impl Structure {
+impl RTree {
     /// Replaces all nodes with a tree over the items, split at medians.
     pub fn build(&mut self, items: &mut [Item], boxes: &[Aabb]) {
         self.nodes.clear();
@@ -50,7 +50,7 @@ impl Structure {
 
     /// Fits all below a node to new boxes, and gives the box around them.
     pub fn refit(&mut self, index: u32, boxes: &[Aabb]) -> Aabb {
-        let (&Node { links, height, count, .. }, mut whole) = (self.node(index), Aabb::EMPTY);
+        let (&RTreeNode { links, height, count, .. }, mut whole) = (self.node(index), Aabb::EMPTY);
         for (lane, &link) in links[..count.into()].iter().enumerate() {
             let bounds = if height == 0 { boxes[link as usize] } else { self.refit(link, boxes) };
             self.node_mut(index).set_lane(lane, &bounds);
@@ -59,7 +59,7 @@ impl Structure {
         whole
     }
 
-    /// The area of all boxes below a node but the slots' own, which a query's cost grows with.
+    /// The total surface area of the nodes below this one. The cost of a query grows with it.
     pub fn area(&self, index: u32) -> f64 {
         let node = self.node(index);
         let below = |lane: usize| if node.height > 1 { self.area(node.links[lane]) } else { 0.0 };
@@ -68,7 +68,7 @@ impl Structure {
     }
 }
 
-/// Hands over `parts` compact shares of nearly equal size.
+/// Splits the items at medians into `parts` groups of nearly equal size, and calls `take` for each.
 fn divide(items: &mut [Item], parts: usize, take: &mut impl FnMut(&mut [Item])) {
     if parts == 1 {
         return take(items);

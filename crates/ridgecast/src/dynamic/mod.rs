@@ -1,14 +1,15 @@
-//! The broad phase: a tree of boxes that come, go and move.
+//! The broad phase: a dynamic AABB tree of fat boxes, with a cache of overlapping pairs.
 //!
-//! It is an R-tree (Guttman, 1984) of eight lanes. Like a B-tree it grows at the root, so all leaves
-//! are equally deep whatever the order of changes.
+//! It is an eight-wide R-tree. Like a B-tree it grows at the root, so all leaves are equally deep
+//! whatever the order of changes.
 
 mod bulk;
-mod drift;
+mod fat_box;
 mod node;
+mod pair_cache;
 mod pairs;
+mod r_tree;
 mod search;
-mod structure;
 mod tree;
 
 pub use tree::{DynamicTree, Proxy};

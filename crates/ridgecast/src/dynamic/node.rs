@@ -22,14 +22,14 @@ pub(super) struct Entry {
     pub link: u32,
 }
 
-/// Lanes fill from the first. An unused one has its sides the wrong way round.
+/// Lanes are filled from the first. An unused lane holds an inverted box, which meets nothing.
 #[derive(Clone)]
 #[repr(C, align(64))]
-pub(super) struct Node {
+pub(super) struct RTreeNode {
     low: [[f64; WIDTH]; 3],
     high: [[f64; WIDTH]; 3],
     pub links: [u32; WIDTH],
-    /// At least the layers of everything below.
+    /// The union of the layers of everything below. Removals may leave extra bits set.
     pub layers: u64,
     pub parent: u32,
     pub count: u8,
@@ -37,7 +37,7 @@ pub(super) struct Node {
     pub height: u8,
 }
 
-impl Node {
+impl RTreeNode {
     pub fn empty(height: u8) -> Self {
         let (low, high) = ([[f64::INFINITY; WIDTH]; 3], [[f64::NEG_INFINITY; WIDTH]; 3]);
         Self { low, high, links: [NO_NODE; WIDTH], layers: 0, parent: NO_NODE, count: 0, height }
@@ -73,11 +73,13 @@ impl Node {
     pub fn lane_of(&self, link: u32) -> usize {
         let found =
             (0..WIDTH).fold(0u32, |mask, lane| mask | u32::from(self.links[lane] == link) << lane);
+        debug_assert!(found != 0, "the link is a child of this node");
         found.trailing_zeros() as usize % WIDTH
     }
 
     #[inline]
     pub fn push(&mut self, entry: &Entry) {
+        debug_assert!(self.len() < WIDTH);
         self.set_lane(self.len(), &entry.bounds);
         self.links[self.len()] = entry.link;
         self.count += 1;
@@ -172,7 +174,8 @@ impl Node {
         squared.map(|squared| squared.sqrt() * (1.0 - ROUNDING))
     }
 
-    /// When a box first meets each lane, or infinity. `paces` is the time per unit along each axis.
+    /// The slab test: the time at which a moving box first meets each lane, or infinity. `paces`
+    /// holds the reciprocals of its velocity.
     #[inline(always)]
     pub fn entries(&self, mover: &Aabb, paces: [f64; 3]) -> [f64; WIDTH] {
         let (low, high) = (mover.min().to_array(), mover.max().to_array());

@@ -1,81 +1,27 @@
-//! All overlapping pairs. Those of the fat boxes are kept from call to call, so only a box with a
-//! fresh fat box looks for partners, and only a pair with a moved box is tested again.
+//! Finds all overlapping pairs. The pairs of fat boxes are cached from call to call. So only a box
+//! whose fat box is new searches the tree, and only a pair in which a box has moved is tested
+//! again.
 
 use super::node::{MAX_HEIGHT, WIDTH};
-use super::structure::Structure;
+use super::pair_cache::{Candidate, FRESH, MOVED, PairCache};
+use super::r_tree::RTree;
 use super::tree::{DynamicTree, Proxy};
-use crate::memory::{held, prefetch_run};
+use crate::memory::prefetch_run;
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::Volume;
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 
-const MOVED: u8 = 1;
-/// Its fat box is new or gone.
-const FRESH: u8 = 2;
-
-/// With more than one in this many boxes fresh, a descent of the tree against itself beats a query
-/// for each.
+/// If more than one in this many fat boxes are new, traversing the tree against itself is faster
+/// than one query for each.
 const BULK_SHARE: usize = 8;
 
-/// Two slots whose fat boxes overlap, the lower first. The lowest bit says whether the exact boxes did
-/// when last tested.
-#[derive(Clone, Copy)]
-struct Candidate(u64);
-
-impl Candidate {
-    #[inline(always)]
-    fn new(one: u32, other: u32) -> Self {
-        Self(u64::from(one.min(other)) << 32 | u64::from(one.max(other)) << 1)
-    }
-
-    #[inline(always)]
-    fn slots(self) -> [usize; 2] {
-        [(self.0 >> 32) as usize, (self.0 as u32 >> 1) as usize]
-    }
-}
-
-/// One bit for each of up to 64 candidates. Going by such masks takes few branches, and no store has to
-/// wait for its address.
+/// Tests up to 64 candidates, and returns one bit for each. Looping over such masks mispredicts
+/// fewer branches than testing inside the loop.
 #[inline(always)]
 fn mask_of(run: &[Candidate], test: impl Fn(Candidate) -> bool) -> u64 {
     run.iter().rev().fold(0, |mask, &candidate| mask << 1 | u64::from(test(candidate)))
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Pairs {
-    candidates: Vec<Candidate>,
-    /// What has happened to each slot since the last call.
-    marks: Vec<u8>,
-    fresh: Vec<u32>,
-    /// Whether fat boxes have changed that are not marked.
-    is_outdated: bool,
-}
-
-impl Pairs {
-    #[inline(always)]
-    pub fn mark_moved(&mut self, slot: u32) {
-        self.marks[slot as usize] |= MOVED;
-    }
-
-    #[inline]
-    pub fn mark_fresh(&mut self, slot: u32) {
-        if slot as usize == self.marks.len() {
-            self.marks.push(0);
-        }
-        if std::mem::replace(&mut self.marks[slot as usize], MOVED | FRESH) & FRESH == 0 {
-            self.fresh.push(slot);
-        }
-    }
-
-    pub fn forget(&mut self) {
-        self.is_outdated = true;
-    }
-
-    pub fn bytes(&self) -> usize {
-        held(&self.candidates) + held(&self.marks) + held(&self.fresh)
-    }
 }
 
 impl DynamicTree {
@@ -83,7 +29,7 @@ impl DynamicTree {
     /// the calls made so far, and is the same on every machine.
     pub fn pairs(&mut self, pairs: &mut Vec<[Proxy; 2]>) {
         dispatch!(self.path, simd => self.renew_candidates(simd));
-        let Pairs { candidates, marks, .. } = &mut self.pairs;
+        let PairCache { candidates, marks, .. } = &mut self.pairs;
         let (marks, exact) = (&mut marks[..], &self.exact[..]);
         let have_most_moved = 2 * marks.iter().filter(|&&mark| mark != 0).count() > marks.len();
         let moved_in = |run: &[Candidate]| match have_most_moved {
@@ -117,14 +63,14 @@ impl DynamicTree {
 
     #[inline(always)]
     fn renew_candidates<S: Simd>(&mut self, simd: S) {
-        let Pairs { candidates, marks, fresh, is_outdated } = &mut self.pairs;
+        let PairCache { candidates, marks, fresh, is_outdated } = &mut self.pairs;
         let is_fresh = |slot: u32| marks[slot as usize] & FRESH != 0;
         if std::mem::take(is_outdated) || fresh.len() > self.handles.in_use() / BULK_SHARE {
             candidates.clear();
-            self.structure.pair_all(simd, candidates);
+            self.r_tree.pair_all(simd, candidates);
             marks.fill(MOVED);
         } else if !fresh.is_empty() {
-            // From the end, so that what fills a gap has been looked at.
+            // From the end, so that `swap_remove` only moves candidates that have been checked.
             for first in (0..candidates.len()).step_by(64).rev() {
                 let run = &candidates[first..candidates.len().min(first + 64)];
                 let stale = mask_of(run, |candidate| {
@@ -136,26 +82,22 @@ impl DynamicTree {
                 }
             }
             fresh.retain(|&slot| self.handles.is_in_use(slot));
-            fresh.sort_unstable_by_key(|&slot| self.structure.leaves[slot as usize]);
+            self.r_tree.sort_by_leaf(fresh);
             for &slot in fresh.iter() {
-                self.structure.for_each_overlap(
-                    simd,
-                    &self.fat[slot as usize],
-                    u64::MAX,
-                    |other| {
-                        if other > slot || !is_fresh(other) {
-                            candidates.push(Candidate::new(slot, other));
-                        }
-                    },
-                );
+                self.r_tree.for_each_overlap(simd, &self.fat[slot as usize], u64::MAX, |other| {
+                    if other > slot || !is_fresh(other) {
+                        candidates.push(Candidate::new(slot, other));
+                    }
+                });
             }
         }
         fresh.clear();
     }
 }
 
-impl Structure {
-    /// All leaves are equally deep, so two nodes always open together.
+impl RTree {
+    /// Traverses the tree against itself. All leaves are equally deep, so two nodes always open
+    /// together.
     #[inline(always)]
     fn pair_all<S: Simd>(&self, simd: S, candidates: &mut Vec<Candidate>) {
         let mut waiting = ArrayVec::<[u32; 2], { WIDTH * WIDTH * MAX_HEIGHT }>::new();

@@ -1,7 +1,7 @@
 //! Rays, boxes and moving boxes against the tree.
 
-use super::node::{MAX_HEIGHT, Node, WIDTH};
-use super::structure::Structure;
+use super::node::{MAX_HEIGHT, RTreeNode, WIDTH};
+use super::r_tree::RTree;
 use super::tree::{DynamicTree, Proxy};
 use crate::bvh::{Answer, Visits};
 use crate::math::{Ray, Vec3};
@@ -46,7 +46,8 @@ impl DynamicTree {
         Answer { found, visits }
     }
 
-    /// It may also visit boxes on other layers.
+    /// Visits the boxes that meet `bounds`. Subtrees with nothing on these layers are skipped, but
+    /// single boxes are not checked.
     pub(crate) fn for_each_on_layers(
         &self,
         bounds: &Aabb,
@@ -58,10 +59,10 @@ impl DynamicTree {
                 visit(Proxy(self.handles.at(slot)));
             }
         };
-        dispatch!(self.path, simd => self.structure.for_each_overlap(simd, bounds, layers, &mut check));
+        dispatch!(self.path, simd => self.r_tree.for_each_overlap(simd, bounds, layers, &mut check));
     }
 
-    /// The limit is in metres.
+    /// Visits the boxes along a ray, nearest first. The limit is in metres.
     pub(crate) fn descend_along(
         &self,
         ray: &Ray,
@@ -73,7 +74,8 @@ impl DynamicTree {
         dispatch!(self.path, _simd => self.descend(#[inline(always)] |node| node.entries(&start, paces), layers, ray.max_distance, visit))
     }
 
-    /// The limit is a fraction of the motion.
+    /// Visits the boxes that a moving box meets, earliest first. The limit is a fraction of the
+    /// motion.
     pub(crate) fn descend_swept(
         &self,
         mover: &Aabb,
@@ -86,7 +88,7 @@ impl DynamicTree {
         self.descend(|node| node.entries(mover, paces), layers, until, visit);
     }
 
-    /// The limit is a distance from the box.
+    /// Visits the boxes around a box, nearest first. The limit is a distance.
     pub(crate) fn descend_near(
         &self,
         near: &Aabb,
@@ -97,18 +99,19 @@ impl DynamicTree {
         self.descend(|node| node.distances(near), layers, limit, visit);
     }
 
-    /// Nearest first, past all that `measures` puts beyond a limit that `visit` may lower.
+    /// Visits boxes in the order of `measures`, and skips those whose measure is above the limit.
+    /// `visit` may lower the limit.
     #[inline(always)]
     fn descend(
         &self,
-        measures: impl Fn(&Node) -> [f64; WIDTH],
+        measures: impl Fn(&RTreeNode) -> [f64; WIDTH],
         layers: u64,
         mut limit: f64,
         visit: &mut dyn FnMut(Proxy, &mut f64),
     ) -> Visits {
         let (mut visits, mut waiting) =
             (Visits::default(), ArrayVec::<_, { WIDTH * MAX_HEIGHT }>::new());
-        waiting.push((0.0, self.structure.root, false));
+        waiting.push((0.0, self.r_tree.root, false));
         while let Some((measure, link, is_slot)) = waiting.pop() {
             if measure > limit {
                 continue;
@@ -117,7 +120,7 @@ impl DynamicTree {
                 visit(Proxy(self.handles.at(link)), &mut limit);
                 continue;
             }
-            let (node, first) = (self.structure.node(link), waiting.len());
+            let (node, first) = (self.r_tree.node(link), waiting.len());
             if node.layers & layers == 0 {
                 continue;
             }
@@ -138,7 +141,7 @@ impl DynamicTree {
     }
 }
 
-impl Structure {
+impl RTree {
     #[inline(always)]
     pub fn for_each_overlap<S: Simd>(
         &self,

@@ -1,10 +1,11 @@
-//! The tree's boxes and their handles, and how changes to them reach the nodes.
+//! The dynamic AABB tree that users hold: its boxes and their handles, and how changes reach the
+//! nodes.
 
 use super::bulk::Item;
-use super::drift::{Drift, suits};
+use super::fat_box::{MotionHistory, still_fits};
 use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
-use super::pairs::Pairs;
-use super::structure::Structure;
+use super::pair_cache::PairCache;
+use super::r_tree::RTree;
 use crate::error::Error;
 use crate::handles::{Handle, Handles, store};
 use crate::memory::held;
@@ -12,11 +13,12 @@ use crate::simd::SimdPath;
 use crate::volume::Aabb;
 use std::fmt;
 
-/// Placing one box and finding its partners costs as much as this many in a pass over all.
+/// Reinserting one box and finding its pairs costs as much as this many boxes do in a pass over the
+/// whole tree.
 const BULK_GAIN: usize = 10;
 
-/// A pass over all renews the fat box of each that has just moved. If most have, that also spares about
-/// this many frames their placing.
+/// A pass over the whole tree also renews the fat box of everything that has just moved. If that is
+/// most boxes, few need reinserting for about this many frames.
 const FRAMES_SPARED: usize = 4;
 
 /// A refitted tree is built anew once its area has grown by this factor.
@@ -35,7 +37,8 @@ impl Proxy {
     }
 }
 
-/// Boxes that come, go and move, each in O(log n), with queries on them and all overlapping pairs.
+/// A broad phase: a dynamic AABB tree. Boxes are inserted, removed and moved in O(log n) each. It
+/// answers queries on them, and lists all overlapping pairs.
 ///
 /// The nodes hold fat boxes, with a margin and room for the next few moves, so most moves change no
 /// node. Answers are exact for the boxes that you gave.
@@ -55,15 +58,15 @@ impl Proxy {
 /// ```
 #[derive(Clone)]
 pub struct DynamicTree {
-    pub(super) structure: Structure,
+    pub(super) r_tree: RTree,
     pub(super) handles: Handles,
     pub(super) exact: Vec<Aabb>,
     pub(super) fat: Vec<Aabb>,
-    pub(super) pairs: Pairs,
+    pub(super) pairs: PairCache,
     pub(super) path: SimdPath,
     /// Slots whose fat boxes the nodes do not have yet. One may be listed twice, or be free by now.
     unplaced: Vec<u32>,
-    drifts: Vec<Drift>,
+    histories: Vec<MotionHistory>,
     /// The slots that have moved since the last commit.
     moves: Vec<u32>,
     items: Vec<Item>,
@@ -77,14 +80,14 @@ impl DynamicTree {
     /// If `RIDGECAST_SIMD` names no instruction set.
     pub fn new() -> Result<Self, Error> {
         Ok(Self {
-            structure: Structure::new(),
+            r_tree: RTree::new(),
             handles: Handles::default(),
             exact: Vec::new(),
             fat: Vec::new(),
-            pairs: Pairs::default(),
+            pairs: PairCache::default(),
             path: SimdPath::current()?,
             unplaced: Vec::new(),
-            drifts: Vec::new(),
+            histories: Vec::new(),
             moves: Vec::new(),
             items: Vec::new(),
             area_when_built: 0.0,
@@ -120,7 +123,7 @@ impl DynamicTree {
     /// If the proxy is stale.
     pub fn remove(&mut self, proxy: Proxy) -> Result<Aabb, Error> {
         let bounds = self.get(proxy)?;
-        self.structure.remove(proxy.0.index);
+        self.r_tree.remove(proxy.0.index);
         self.handles.release(proxy.0.index);
         self.pairs.mark_fresh(proxy.0.index);
         Ok(bounds)
@@ -178,35 +181,35 @@ impl DynamicTree {
     /// The nodes from the root to any box: at most 1 + log₃ n.
     pub fn depth(&self) -> usize {
         const { assert!(LEAST_CHILDREN == 3) };
-        usize::from(self.structure.node(self.structure.root).height) + 1
+        usize::from(self.r_tree.node(self.r_tree.root).height) + 1
     }
 
     /// The memory that it holds, which follows the most boxes and pairs that it has had at once.
     pub fn bytes(&self) -> usize {
-        let Structure { nodes, free_nodes, leaves, slot_layers, .. } = &self.structure;
-        let structure = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
+        let RTree { nodes, free_nodes, leaves, slot_layers, .. } = &self.r_tree;
+        let r_tree = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
         let boxes = held(&self.exact)
             + held(&self.fat)
             + held(&self.unplaced)
             + held(&self.items)
-            + held(&self.drifts)
+            + held(&self.histories)
             + held(&self.moves);
-        size_of::<Self>() + structure + boxes + self.handles.bytes() + self.pairs.bytes()
+        size_of::<Self>() + r_tree + boxes + self.handles.bytes() + self.pairs.bytes()
     }
 
-    /// Around the fat boxes.
+    /// A box around all fat boxes.
     pub(crate) fn loose_bounds(&self) -> Aabb {
-        self.structure.node(self.structure.root).bounds()
+        self.r_tree.node(self.r_tree.root).bounds()
     }
 
     /// Queries see staged changes only after a [`commit`](Self::commit).
     pub(crate) fn stage_insert(&mut self, bounds: Aabb, layers: u64) -> Proxy {
         let handle = self.handles.take();
         store(&mut self.exact, handle, bounds);
-        store(&mut self.fat, handle, Drift::default().fat_box(&bounds));
-        store(&mut self.drifts, handle, Drift::default());
-        store(&mut self.structure.leaves, handle, NO_NODE);
-        store(&mut self.structure.slot_layers, handle, layers);
+        store(&mut self.fat, handle, MotionHistory::default().fat_box(&bounds));
+        store(&mut self.histories, handle, MotionHistory::default());
+        store(&mut self.r_tree.leaves, handle, NO_NODE);
+        store(&mut self.r_tree.slot_layers, handle, layers);
         self.pairs.mark_fresh(handle.index);
         self.unplaced.push(handle.index);
         Proxy(handle)
@@ -214,13 +217,14 @@ impl DynamicTree {
 
     #[inline(always)]
     pub(crate) fn stage_move(&mut self, proxy: Proxy, bounds: &Aabb) {
-        let (fat, drift) = (&mut self.fat[proxy.index()], &mut self.drifts[proxy.index()]);
+        debug_assert!(self.handles.is_in_use(proxy.0.index));
+        let (fat, history) = (&mut self.fat[proxy.index()], &mut self.histories[proxy.index()]);
         let before = std::mem::replace(&mut self.exact[proxy.index()], *bounds);
-        drift.record(bounds.centre() - before.centre());
+        history.record(bounds.centre() - before.centre());
         self.moves.push(proxy.0.index);
         self.pairs.mark_moved(proxy.0.index);
-        if !suits(fat, bounds) {
-            *fat = drift.fat_box(bounds);
+        if !still_fits(fat, bounds) {
+            *fat = history.fat_box(bounds);
             self.pairs.mark_fresh(proxy.0.index);
             self.unplaced.push(proxy.0.index);
         }
@@ -232,12 +236,11 @@ impl DynamicTree {
         let worth =
             if 2 * self.moves.len() > self.len() { BULK_GAIN * FRAMES_SPARED } else { BULK_GAIN };
         if unplaced.len().saturating_sub(WIDTH) * worth <= self.len() {
-            // Neighbours in the tree then follow each other, and find their nodes in the cache.
-            unplaced.sort_unstable_by_key(|&slot| self.structure.leaves[slot as usize]);
-            unplaced.iter().for_each(|&slot| self.structure.place(slot, self.fat[slot as usize]));
+            self.r_tree.sort_by_leaf(&mut unplaced);
+            unplaced.iter().for_each(|&slot| self.r_tree.place(slot, self.fat[slot as usize]));
         } else {
             self.renew_all(
-                unplaced.iter().any(|&slot| self.structure.leaves[slot as usize] == NO_NODE),
+                unplaced.iter().any(|&slot| self.r_tree.leaves[slot as usize] == NO_NODE),
             );
         }
         unplaced.clear();
@@ -247,20 +250,18 @@ impl DynamicTree {
 
     fn renew_all(&mut self, has_new_boxes: bool) {
         for slot in self.moves.iter().map(|&slot| slot as usize) {
-            self.fat[slot] = self.drifts[slot].fat_box(&self.exact[slot]);
+            self.fat[slot] = self.histories[slot].fat_box(&self.exact[slot]);
         }
         self.pairs.forget();
         if !has_new_boxes {
-            self.structure.refit(self.structure.root, &self.fat);
+            self.r_tree.refit(self.r_tree.root, &self.fat);
         }
-        if has_new_boxes
-            || self.structure.area(self.structure.root) > MAX_BLOAT * self.area_when_built
-        {
+        if has_new_boxes || self.r_tree.area(self.r_tree.root) > MAX_BLOAT * self.area_when_built {
             self.items.clear();
             let slots = self.handles.iter().map(|handle| handle.index);
             self.items.extend(slots.map(|slot| Item::new(slot, &self.fat[slot as usize])));
-            self.structure.build(&mut self.items, &self.fat);
-            self.area_when_built = self.structure.area(self.structure.root);
+            self.r_tree.build(&mut self.items, &self.fat);
+            self.area_when_built = self.r_tree.area(self.r_tree.root);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::index::Index;
 use crate::math::exact::height_over;
 use crate::math::{Lattice, Ray, Region, Vec3};
 use crate::query::triangle::Location;
-use crate::query::triangle_tree::Face;
+use crate::query::triangle_tree::TreeTriangle;
 use crate::query::{Crossing, Part};
 
 /// Heights with their place in the world. Local indices count east and north from the south-west
@@ -101,9 +101,10 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn face(&self, id: FacetId) -> Option<Face> {
+    pub fn face(&self, id: FacetId) -> Option<TreeTriangle> {
         let facet = self.facet(id);
-        (!facet.touches_hole()).then(|| Face { corners: facet.triangle().0, part: self.part(id) })
+        (!facet.touches_hole())
+            .then(|| TreeTriangle { corners: facet.triangle().0, part: self.part(id) })
     }
 
     pub fn crossing(&self, ray: &Ray, id: FacetId) -> Option<Crossing> {

@@ -1,18 +1,19 @@
 //! Any ground as a tree of triangles, for shape queries.
 //!
-//! A node is a rectangle of cells. Its children are its shares of the smallest aligned blocks of
-//! which it spans at most 4 × 4, so a small query starts right at its cells. Up to 2 × 2 cells
-//! are a leaf.
+//! A node is a rectangle of cells. To open it, take the smallest size of aligned block of which it
+//! spans at most 4 × 4; its children are its overlaps with those blocks. A small query therefore
+//! starts right at its cells. A rectangle of up to 2 × 2 cells is a leaf.
 
 use super::HeightField;
 use super::grid::FacetId;
 use super::index::Index;
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
-use crate::query::triangle_tree::{Children, Face, MAX_CHILDREN, Node, TriangleTree};
+use crate::query::triangle_tree::{Children, MAX_CHILDREN, NodeId, TreeTriangle, TriangleTree};
 use crate::query::{Geometry, QueryOptions};
 use crate::volume::Aabb;
 
-/// Ground by its cells. Local indices count from the south-west sample of `extent`.
+/// Ground that can be read cell by cell. Local indices count from the south-west sample of
+/// `extent`.
 pub trait Ground {
     /// The samples that local indices can name.
     fn extent(&self) -> (Region, &Lattice);
@@ -21,17 +22,20 @@ pub trait Ground {
 
     fn solid_depth(&self) -> f64;
 
-    /// The west, south, east and north cell of those that may meet the box when seen from above.
+    /// The first and last column and row, as west, south, east and north, of the cells that may
+    /// meet the box when seen from above.
     fn cells_under(&self, within: &Aabb) -> Option<[u32; 4]>;
 
-    /// Announces that the ranges of these blocks are about to be asked for.
+    /// Called before `block_range` is asked about these blocks, so that they can be prepared
+    /// together.
     fn approach(&self, _level: u32, _blocks: [u32; 4]) {}
 
-    /// Holds the block that is 4 to the power of `level` cells wide; inverted if that is all holes.
+    /// The lowest and highest height of a block that is 4^`level` cells wide; inverted if it is all
+    /// holes.
     fn block_range(&self, level: u32, x: usize, y: usize) -> [f64; 2];
 
     /// The cell must lie within the extent.
-    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face>;
+    fn triangle_at(&self, x: usize, y: usize, north_west: bool) -> Option<TreeTriangle>;
 
     fn height_under(&self, position: [f64; 2]) -> Option<f64>;
 
@@ -90,7 +94,7 @@ impl Ground for HeightField {
     }
 
     #[inline(always)]
-    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face> {
+    fn triangle_at(&self, x: usize, y: usize, north_west: bool) -> Option<TreeTriangle> {
         self.tracer.grid.face(FacetId { cell: Index::new(x, y), north_west })
     }
 
@@ -107,7 +111,7 @@ impl Ground for HeightField {
     }
 }
 
-/// Inverted if all are holes.
+/// The lowest and the highest of the heights; inverted if all are holes.
 #[inline(always)]
 pub(crate) fn range_of<'a>(heights: impl IntoIterator<Item = &'a f32>) -> [f64; 2] {
     let widen = |[low, high]: [f32; 2], &height| [lesser(height, low), greater(height, high)];
@@ -125,12 +129,12 @@ impl<T: Ground> TriangleTree for T {
     }
 
     #[inline]
-    fn start(&self, within: &Aabb) -> Option<Node> {
-        self.cells_under(within).map(Node)
+    fn start(&self, within: &Aabb) -> Option<NodeId> {
+        self.cells_under(within).map(NodeId)
     }
 
     #[inline]
-    fn places(&self, Node([west, south, east, north]): Node) -> usize {
+    fn slot_count(&self, NodeId([west, south, east, north]): NodeId) -> usize {
         match [east - west, north - south] {
             [columns @ 0..2, rows @ 0..2] => 2 << (columns + rows),
             _ => 0,
@@ -138,17 +142,21 @@ impl<T: Ground> TriangleTree for T {
     }
 
     #[inline(always)]
-    fn face(&self, Node([west, south, east, _]): Node, place: usize) -> Option<Face> {
-        let (cell, columns) = (place / 2, (east - west) as usize);
-        self.face_at(
+    fn triangle(
+        &self,
+        NodeId([west, south, east, _]): NodeId,
+        slot: usize,
+    ) -> Option<TreeTriangle> {
+        let (cell, columns) = (slot / 2, (east - west) as usize);
+        self.triangle_at(
             west as usize + (cell & columns),
             south as usize + (cell >> columns),
-            place % 2 == 1,
+            slot % 2 == 1,
         )
     }
 
     #[inline]
-    fn open(&self, Node(cells @ [west, south, east, north]): Node, children: &mut Children) {
+    fn open(&self, NodeId(cells @ [west, south, east, north]): NodeId, children: &mut Children) {
         let mut shift = 0;
         while (east >> shift) - (west >> shift) > 3 || (north >> shift) - (south >> shift) > 3 {
             shift += 2;
@@ -171,15 +179,21 @@ impl<T: Ground> TriangleTree for T {
                 for (axis, [low, high]) in [along_x, along_y, heights].into_iter().enumerate() {
                     (children.low[axis][lane], children.high[axis][lane]) = (low, high);
                 }
-                children.nodes[lane] = Node([columns[0], rows[0], columns[1], rows[1]]);
+                children.nodes[lane] = NodeId([columns[0], rows[0], columns[1], rows[1]]);
                 children.count += usize::from(heights[0] <= heights[1]);
             }
         }
     }
 
     #[inline(always)]
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
-        /// How far west and south of a sample the cell of each triangle at it starts.
+    fn for_each_at_corner(
+        &self,
+        face: &TreeTriangle,
+        corner: usize,
+        visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+    ) {
+        /// The six triangles at a sample: how far west and south of it the cell starts, and which
+        /// half it is.
         const AROUND: [(usize, usize, bool); 6] =
             [(0, 0, false), (0, 0, true), (1, 0, false), (0, 1, true), (1, 1, false), (1, 1, true)];
         let ((region, _), Some([x, y])) = (self.extent(), face.part.cell()) else { return };
@@ -191,7 +205,7 @@ impl<T: Ground> TriangleTree for T {
             if let (Some(x), Some(y)) = (x.checked_sub(west), y.checked_sub(south))
                 && x + 1 < width
                 && y + 1 < height
-                && let Some(face) = self.face_at(x, y, north_west)
+                && let Some(face) = self.triangle_at(x, y, north_west)
                 && !visit(&face)
             {
                 return;

@@ -28,11 +28,11 @@ pub struct Separation {
     pub parts: [Part; 2],
 }
 
-/// Where a moving shape first touches something.
+/// The result of a shape cast: its time of impact, and where the shape first touches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// The share of the motion that is done by then, from 0 to 1.
+    /// The time of impact, as a share of the motion from 0 to 1.
     pub fraction: f64,
     /// On what was touched.
     pub point: Vec3,
@@ -43,7 +43,7 @@ pub struct Impact {
 }
 
 impl Separation {
-    /// Applies the radii to a gap whose points count from `origin`.
+    /// Grows the cores of a gap by their radii. Its points are relative to `origin`.
     #[inline]
     pub(crate) fn new(gap: &Gap, radii: [f64; 2], origin: Vec3, parts: [Part; 2]) -> Self {
         let radius = radii[0] + radii[1];
@@ -58,7 +58,7 @@ impl Separation {
         self
     }
 
-    /// From the frame that `pose` places, and from the geometries to their instances.
+    /// Transforms the points by `pose`, and names the instances in the parts.
     pub(crate) fn placed(self, pose: &Pose, instances: [Option<InstanceId>; 2]) -> Self {
         let parts = [0, 1].map(|side| self.parts[side].of_instance(instances[side]));
         Self { points: self.points.map(|point| pose.transform_point(point)), parts, ..self }

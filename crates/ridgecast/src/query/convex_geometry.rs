@@ -2,7 +2,7 @@
 
 use super::crossing::{Crossing, sort_and_merge};
 use super::moller_trumbore::LocalTriangle;
-use super::sealed::{Form, Member, RayQueries, ShapeQueries};
+use super::sealed::{Member, MemberKind, RayQueries, ShapeQueries};
 use super::triangle::{Location, TriangleHit};
 use super::{ConvexPair, Geometry, Hit, Impact, Manifold, Part, QueryOptions, Separation};
 use crate::bvh::Visits;
@@ -11,8 +11,8 @@ use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
 impl Convex {
-    /// In any order, and once for each triangle at an edge.
-    fn for_each_crossing(&self, ray: &Ray, mut take: impl FnMut(Crossing)) {
+    /// Visits the crossings in any order. One on an edge comes once for each triangle there.
+    fn for_each_crossing(&self, ray: &Ray, take: &mut dyn FnMut(Crossing)) {
         if let Some(chord) = self.chord(ray) {
             let place = match chord.0[0].0 == chord.0[1].0 {
                 true => Location::Boundary { holds_when_nudged: true, corners: 0 },
@@ -36,7 +36,7 @@ impl Convex {
                 }
             }
         }
-        self.for_each_plate(ray, |corners, is_flat| {
+        self.for_each_triangle_on_ray(ray, &mut |corners, is_flat| {
             LocalTriangle::at_zero(corners).intersect(ray, ray.max_distance, |found| {
                 take(Crossing::new(found.hit(Part::WHOLE), found.at, is_flat));
                 Some(())
@@ -53,7 +53,7 @@ impl Geometry for Convex {
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut nearest: Option<Hit> = None;
-        self.for_each_crossing(ray, |Crossing { hit, .. }| {
+        self.for_each_crossing(ray, &mut |Crossing { hit, .. }| {
             nearest = nearest.filter(|best| best.order(&hit).is_le()).or(Some(hit));
         });
         nearest
@@ -64,7 +64,7 @@ impl Geometry for Convex {
     }
 
     fn visits(&self, ray: &Ray) -> Visits {
-        self.for_each_plate(ray, |_, _| {})
+        self.for_each_triangle_on_ray(ray, &mut |_, _| {})
     }
 }
 
@@ -83,7 +83,7 @@ impl RayQueries for Convex {
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         let first = list.len();
-        self.for_each_crossing(ray, |crossing| list.push(crossing));
+        self.for_each_crossing(ray, &mut |crossing| list.push(crossing));
         // Ties go by the normal, so they must be settled in the shape's own frame.
         sort_and_merge(list, first);
     }
@@ -141,6 +141,6 @@ impl ShapeQueries for Convex {
         _limit: f64,
         visit: &mut dyn FnMut(&Member<'_>) -> f64,
     ) {
-        visit(&Member::whole(self, Form::Convex(self)));
+        visit(&Member::whole(self, MemberKind::Convex(self)));
     }
 }

@@ -1,16 +1,18 @@
-//! Queries on two convex shapes.
+//! The narrow phase for two convex shapes: GJK, EPA, contact manifolds and time of impact.
 
 use super::answers::{Impact, Separation};
 use super::manifold::{Contact, Manifold};
 use super::part::Part;
-use crate::convex::advance::{Journey, Progress};
-use crate::convex::body::Body;
-use crate::convex::clip::{Spot, Spots, facing_spots};
-use crate::convex::gjk::{Cores, WarmStart};
+use crate::convex::clipping::{ClipPoint, ClipPoints, contact_points};
+use crate::convex::gjk::WarmStart;
+use crate::convex::minkowski::CorePair;
+use crate::convex::support::RoundedCore;
+use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
 use crate::math::{Pose, Vec3};
 
-/// Answers queries on two convex shapes, and starts each where the last one ended.
+/// The narrow phase for two convex shapes. It caches the GJK simplex, so each query is warm-started
+/// from the last.
 ///
 /// Keep one for each pair from frame to frame. A fresh one, or one that has seen other shapes, is
 /// only slower: the answers agree but for rounding and ties. The margins of the two shapes add up.
@@ -29,9 +31,9 @@ use crate::math::{Pose, Vec3};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ConvexPair(WarmStart);
 
-/// Two shapes in a frame that has the first one's origin.
+/// Two shapes, translated so that the first is at the origin.
 struct Bodies<'a> {
-    bodies: [Body<'a>; 2],
+    bodies: [RoundedCore<'a>; 2],
     origin: Vec3,
     radii: [f64; 2],
     /// The radii and the margins together.
@@ -53,8 +55,8 @@ impl<'a> Bodies<'a> {
     }
 
     #[inline(always)]
-    fn cores(&self, shift: Vec3) -> Cores<'_> {
-        Cores { first: &self.bodies[0].core, second: &self.bodies[1].core, shift }
+    fn cores(&self, shift: Vec3) -> CorePair<'_> {
+        CorePair { first: &self.bodies[0].core, second: &self.bodies[1].core, shift }
     }
 }
 
@@ -65,7 +67,7 @@ impl ConvexPair {
         pair.cores(Vec3::ZERO).are_within(pair.reach, &mut self.0)
     }
 
-    /// Their distance and nearest points. Margins play no part.
+    /// Their distance and closest points, by GJK. Margins play no part.
     pub fn distance(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> Separation {
         self.distance_within(first, second, f64::INFINITY).expect("no distance is above infinity")
     }
@@ -83,15 +85,16 @@ impl ConvexPair {
         Some(Separation::new(&gap, pair.radii, pair.origin, [Part::WHOLE; 2]))
     }
 
-    /// Their contacts, if they [overlap](Self::overlaps). The normal and the greatest depth give the
-    /// shortest move of the second shape that parts them.
+    /// Their contact manifold, if they [overlap](Self::overlaps). The normal and the greatest depth
+    /// give the minimum translation of the second shape that parts them. Those come from GJK and
+    /// EPA, and the points from clipping the two supporting faces.
     pub fn contacts(&mut self, first: &Placed<'_>, second: &Placed<'_>) -> Option<Manifold> {
         let mut found = None;
         self.on_contacts(first, second, Part::WHOLE, |manifold| found = Some(manifold));
         found
     }
 
-    /// A manifold is large, so `take` can put it straight where it belongs.
+    /// Hands the manifold to `take`, which avoids copying so large a value through a return.
     #[inline(always)]
     pub(crate) fn on_contacts(
         &mut self,
@@ -102,31 +105,33 @@ impl ConvexPair {
     ) {
         let pair = Bodies::new(first, second);
         let Some(gap) = pair.cores(Vec3::ZERO).gap(pair.reach, &mut self.0) else { return };
-        let mut spots = Spots::new();
-        facing_spots(pair.bodies.each_ref(), &gap, pair.reach, &mut spots);
-        let contact = |spot: &Spot| Contact::new(spot, gap.normal, pair.radii, pair.origin, part);
-        if let Some(manifold) = Manifold::new(gap.normal, &spots, contact, || {
+        let mut points = ClipPoints::new();
+        contact_points(pair.bodies.each_ref(), &gap, pair.reach, &mut points);
+        let contact =
+            |point: &ClipPoint| Contact::new(point, gap.normal, pair.radii, pair.origin, part);
+        if let Some(manifold) = Manifold::new(gap.normal, &points, contact, || {
             first.shape.size().min(second.shape.size())
         }) {
             take(manifold);
         }
     }
 
-    /// When two moving shapes first touch, or come within their skin distance. The point is on the
-    /// first shape as it stands then, and the normal points toward the second.
+    /// The time of impact of two moving shapes, by conservative advancement: when they first touch,
+    /// or come within their skin distance. The point is on the first shape as it stands then, and
+    /// the normal points toward the second.
     ///
     /// See [`Geometry::sweep`](crate::Geometry::sweep) for sweeps that start in touch.
     pub fn impact(&mut self, first: &Sweep<'_>, second: &Sweep<'_>) -> Option<Impact> {
         let pair = Bodies::new(&first.start, &second.start);
         let apart = second.start.pose.translation - pair.origin;
-        let journey = Journey {
+        let cast = ShapeCast {
             motion: second.motion - first.motion,
             radius: pair.radii[0] + pair.radii[1],
             skin: first.start.margin + second.start.margin,
             magnitude: apart.sum_of_magnitudes() + second.start.shape.extent(),
         };
         let gap_at = |shift| pair.cores(shift).gap(f64::INFINITY, &mut self.0);
-        let (fraction, gap) = journey.first_touch(Progress::START, 1.0, gap_at)?;
+        let (fraction, gap) = cast.time_of_impact(SafeTime::START, 1.0, gap_at)?;
         let point = gap.on_first + gap.normal * pair.radii[0] + first.motion * fraction;
         let normal = gap.normal + Vec3::ZERO;
         Some(Impact { fraction, point: pair.origin + point, normal, part: Part::WHOLE })

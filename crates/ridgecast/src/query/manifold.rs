@@ -1,7 +1,8 @@
-//! Contacts, and the choice of the four that matter.
+//! Contact manifolds, and manifold reduction: the choice of the four contacts that matter.
 
 use super::part::{InstanceId, Part};
-use crate::convex::clip::{FACE, MAX_SPOTS, Spot};
+use crate::convex::clipping::{ClipPoint, MAX_CLIP_POINTS};
+use crate::convex::feature::FACE;
 use crate::math::{Pose, Vec3, greater, lesser};
 use arrayvec::ArrayVec;
 use std::fmt;
@@ -9,7 +10,8 @@ use std::fmt;
 /// One pair of points at which two things touch, overlap or are within a margin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    /// On the first and on the second, which is the first less `depth` times the normal.
+    /// The point on the first thing and that on the second. `points[1]` is `points[0] - normal *
+    /// depth`.
     pub points: [Vec3; 2],
     /// How far the second must move along the normal to part them here. Negative within a margin.
     pub depth: f64,
@@ -18,38 +20,40 @@ pub struct Contact {
     features: [[u16; 2]; 2],
 }
 
-/// The same from frame to frame while the same corners, edges and faces touch.
+/// A contact's feature ID. It stays the same from frame to frame while the same corners, edges and
+/// faces touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContactId(Part, [[u16; 2]; 2]);
 
 impl Contact {
-    /// A key under which a solver can keep its impulse for the next frame.
+    /// A key under which a solver can keep its impulse, to warm-start the next frame.
     pub fn id(&self) -> ContactId {
         ContactId(self.part, self.features)
     }
 
-    /// Applies the radii to a spot that counts from `origin`.
+    /// Grows a contact of two cores by their radii. The point is relative to `origin`.
     #[inline(always)]
     pub(crate) fn new(
-        spot: &Spot,
+        point: &ClipPoint,
         normal: Vec3,
         radii: [f64; 2],
         origin: Vec3,
         part: Part,
     ) -> Self {
         let (depth, second) =
-            (radii[0] + radii[1] - spot.distance, spot.on_second - normal * radii[1]);
+            (radii[0] + radii[1] - point.distance, point.on_second - normal * radii[1]);
         let points = [origin + (second + normal * depth), origin + second];
-        Self { points, depth, part, features: spot.features }
+        Self { points, depth, part, features: point.features }
     }
 }
 
-/// One to four contacts that share a normal: the deepest, and those that span the most area.
+/// A contact manifold: one to four contacts that share a normal. They are the deepest, and those
+/// that span the most area.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Manifold {
     /// From the first toward the second, of length 1.
     pub normal: Vec3,
-    /// Spare places repeat the first.
+    /// Unused slots repeat the first contact.
     contacts: [Contact; 4],
     count: usize,
 }
@@ -76,33 +80,35 @@ impl Manifold {
         Self { normal: Vec3::ZERO - self.normal, ..self }
     }
 
-    /// `size` gives that of the smaller shape.
+    /// `None` if there are no points. `size` gives the size of the smaller shape.
     #[inline(always)]
     pub(crate) fn new(
         normal: Vec3,
-        spots: &[Spot],
-        contact: impl Fn(&Spot) -> Contact,
+        points: &[ClipPoint],
+        contact: impl Fn(&ClipPoint) -> Contact,
         size: impl FnOnce() -> f64,
     ) -> Option<Self> {
         // Adding zero turns -0 into 0.
         let mut manifold =
-            Self { normal: normal + Vec3::ZERO, contacts: [contact(spots.first()?); 4], count: 1 };
-        if spots.len() > 1 {
-            let mut candidates = ArrayVec::<_, MAX_SPOTS>::new();
-            candidates.extend(spots.iter().map(contact));
-            manifold.choose(&candidates, size(), |_| false);
+            Self { normal: normal + Vec3::ZERO, contacts: [contact(points.first()?); 4], count: 1 };
+        if points.len() > 1 {
+            let mut candidates = ArrayVec::<_, MAX_CLIP_POINTS>::new();
+            candidates.extend(points.iter().map(contact));
+            manifold.reduce(&candidates, size(), |_| false);
         }
         Some(manifold)
     }
 
-    /// Takes in one whose normal is nearly the same, and keeps that of the deeper.
-    pub(crate) fn absorb(&mut self, other: &Self, size: f64) {
+    /// Adds the contacts of a manifold with nearly the same normal. The deeper of the two gives the
+    /// normal.
+    pub(crate) fn merge(&mut self, other: &Self, size: f64) {
         if other.deepest().depth > self.deepest().depth {
             self.normal = other.normal;
         }
         let all: ArrayVec<_, 8> = self.contacts().iter().chain(other.contacts()).copied().collect();
-        // Otherwise a point on an inner edge could oust a corner that the finished patch needs.
-        self.choose(&all, size, |&Contact { features: [_, [start, end]], .. }| {
+        // Corners of the shape are favoured. Otherwise a point on an internal edge could displace a
+        // corner that the finished manifold needs.
+        self.reduce(&all, size, |&Contact { features: [_, [start, end]], .. }| {
             start == end && [start, end] != FACE
         });
         for Contact { points, depth, .. } in &mut self.contacts {
@@ -110,7 +116,7 @@ impl Manifold {
         }
     }
 
-    /// From the frame that `pose` places, and from the geometry to its instance.
+    /// Transforms the manifold by an instance's pose, and names that instance in its parts.
     pub(crate) fn place(&mut self, pose: &Pose, instance: InstanceId) {
         self.normal = pose.transform_vector(self.normal);
         for contact in &mut self.contacts {
@@ -119,20 +125,22 @@ impl Manifold {
         }
     }
 
-    /// The deepest, and then three times the one farthest outside those chosen so far.
-    fn choose(
+    /// Keeps the deepest candidate, and then up to three more, each the farthest from the polygon
+    /// of those kept so far.
+    fn reduce(
         &mut self,
         candidates: &[Contact],
         size: f64,
         is_favoured: impl Fn(&Contact) -> bool,
     ) {
-        /// Depths count as if tilted by this slope, so that of equally deep contacts a corner wins,
-        /// and the same one in every frame.
+        /// Breaks ties between equally deep contacts as if the surface had this slope. A corner
+        /// then wins, and the same one in every frame.
         const TILT: Vec3 = Vec3::new(1.0e-8, 0.61e-8, 0.37e-8);
-        /// A contact adds nothing within this share of the size from the others.
+        /// A contact nearer to the others than this share of the size is dropped.
         const APART: f64 = 1e-4;
-        /// A favoured contact counts as this much farther out, squared.
+        /// A favoured contact's squared distance is increased by this multiple of itself.
         const FAVOUR: f64 = 24.0;
+        debug_assert!((self.normal.length() - 1.0).abs() < 1e-6);
         let (normal, base) = (self.normal, candidates[0].points[1]);
         let flat = |contact: &Contact| {
             let offset = contact.points[1] - base;

@@ -1,4 +1,4 @@
-//! What a query is blind to.
+//! Query filters: layers, groups and predicates.
 
 use super::part::Part;
 use std::fmt;

@@ -9,7 +9,7 @@ use crate::limits::MAX_COORDINATE;
 use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
-/// A limit that ends a search.
+/// Setting the limit of a search to this ends it.
 pub const DONE: f64 = -1.0;
 
 pub trait RayQueries {
@@ -30,7 +30,8 @@ pub trait ShapeQueries {
 
     fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool;
 
-    /// From this geometry to the shape without its margin, if that is at most `limit`.
+    /// The distance from this geometry to the shape, if that is at most `limit`. The margin plays
+    /// no part.
     fn separation(
         &self,
         shape: &Placed<'_>,
@@ -38,7 +39,7 @@ pub trait ShapeQueries {
         options: &QueryOptions<'_>,
     ) -> Option<Separation>;
 
-    /// Adds to the list.
+    /// Appends the manifolds to the list.
     fn gather_contacts(
         &self,
         shape: &Placed<'_>,
@@ -53,7 +54,7 @@ pub trait ShapeQueries {
         options: &QueryOptions<'_>,
     ) -> Option<Impact>;
 
-    /// Also holds the solid below ground. It need not be tight.
+    /// A box around the surface and the solid below ground. It need not be tight.
     fn solid_bounds(&self) -> Option<Aabb>;
 
     /// Visits at least the members within `limit` of a box. Each visit gives a new limit, and a
@@ -66,13 +67,14 @@ pub trait ShapeQueries {
     }
 }
 
-/// Ground that has no tree as a whole, but lends one for any part of it.
+/// Ground that is too large for one tree, but can make one for any part of it.
 pub trait Endless {
     /// Refuses a box that is too wide to be searched under.
     fn check_footprint(&self, bounds: &Aabb) -> Result<(), Error>;
 
-    /// Lends `search` ever more of the ground around a box, with the distance up to which that is all of
-    /// it, until it finds something or that is `limit`. The box's solid reaches as far as `below`.
+    /// Calls `search` with ever larger parts of the ground around a box, until it finds something
+    /// or `limit` is reached. Each call also gets the distance from the box within which that part
+    /// is complete. `below` leads from the box to the bottom of its own solid.
     fn search_near(
         &self,
         bounds: &Aabb,
@@ -91,23 +93,23 @@ pub fn solid_below(surface: &Aabb, depth: f64) -> Aabb {
     Aabb::from_ordered(Vec3 { z: bottom, ..surface.min() }, surface.max())
 }
 
-/// An instance of a scene, or all of any other geometry.
+/// One side of a pair query: an instance of a scene, or the whole of any other geometry.
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub queries: &'a dyn ShapeQueries,
-    pub form: Form<'a>,
+    pub kind: MemberKind<'a>,
     pub pose: Pose,
     pub instance: Option<InstanceId>,
 }
 
 impl<'a> Member<'a> {
-    pub(crate) fn whole(queries: &'a dyn ShapeQueries, form: Form<'a>) -> Self {
-        Self { queries, form, pose: Pose::IDENTITY, instance: None }
+    pub(crate) fn whole(queries: &'a dyn ShapeQueries, kind: MemberKind<'a>) -> Self {
+        Self { queries, kind, pose: Pose::IDENTITY, instance: None }
     }
 }
 
 #[derive(Clone, Copy)]
-pub enum Form<'a> {
+pub enum MemberKind<'a> {
     Convex(&'a Convex),
     Triangles(&'a dyn TriangleTree),
     Endless(&'a dyn Endless),

@@ -1,18 +1,20 @@
-//! The one view of a surface's tree through which every shape query and pair query descends.
+//! The midphase interface: a surface's bounding volume hierarchy, as shape queries and pair queries
+//! see it.
 
 use super::{Part, QueryOptions};
 use crate::math::{Ray, Vec3};
 use crate::volume::Aabb;
 
 pub const MAX_CHILDREN: usize = 16;
-pub const MAX_PLACES: usize = 8;
+pub const MAX_SLOTS: usize = 8;
 
-/// Only the tree that it came from knows what it means.
+/// Names a node. Each kind of tree has its own encoding.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Node(pub [u32; 4]);
+pub struct NodeId(pub [u32; 4]);
 
+/// A triangle in the frame of its tree.
 #[derive(Clone, Copy, Debug)]
-pub struct Face {
+pub struct TreeTriangle {
     /// Counter-clockwise from the front.
     pub corners: [Vec3; 3],
     pub part: Part,
@@ -24,7 +26,7 @@ pub struct Face {
 pub struct Children {
     pub low: [[f64; MAX_CHILDREN]; 3],
     pub high: [[f64; MAX_CHILDREN]; 3],
-    pub nodes: [Node; MAX_CHILDREN],
+    pub nodes: [NodeId; MAX_CHILDREN],
     pub count: usize,
 }
 
@@ -42,45 +44,54 @@ pub trait TriangleTree {
     /// The box around the triangles, if there are any.
     fn surface_bounds(&self) -> Option<Aabb>;
 
-    /// How deep the solid below each triangle is; 0 for a sheet.
+    /// The thickness of the solid below each triangle; 0 for a mesh, which is a sheet.
     fn depth_of_solid(&self) -> f64;
 
-    /// A node below which are all triangles that meet the box when seen from above.
-    fn start(&self, within: &Aabb) -> Option<Node>;
+    /// A node that holds all the triangles that meet the box when seen from above.
+    fn start(&self, within: &Aabb) -> Option<NodeId>;
 
-    /// How many places for triangles a leaf has; 0 for an inner node.
-    fn places(&self, node: Node) -> usize;
+    /// The number of triangle slots of a leaf; 0 for an inner node.
+    fn slot_count(&self, node: NodeId) -> usize;
 
-    fn face(&self, leaf: Node, place: usize) -> Option<Face>;
+    /// The triangle in one slot of a leaf; `None` in a hole.
+    fn triangle(&self, leaf: NodeId, slot: usize) -> Option<TreeTriangle>;
 
-    /// How far the triangle in each place of a leaf reaches along `direction`, counted from `origin`.
-    /// Places without one may give anything.
-    fn reaches(&self, leaf: Node, origin: Vec3, direction: Vec3) -> [f64; MAX_PLACES] {
-        std::array::from_fn(|place| {
-            let face = (place < self.places(leaf)).then(|| self.face(leaf, place)).flatten();
+    /// For each slot of a leaf, how far its triangle reaches from `origin` along `direction`. The
+    /// value for an empty slot is arbitrary.
+    fn reaches(&self, leaf: NodeId, origin: Vec3, direction: Vec3) -> [f64; MAX_SLOTS] {
+        std::array::from_fn(|slot| {
+            let face = (slot < self.slot_count(leaf)).then(|| self.triangle(leaf, slot)).flatten();
             let corners = face.iter().flat_map(|face| face.corners);
             corners.map(|corner| (corner - origin).dot(direction)).fold(f64::NEG_INFINITY, f64::max)
         })
     }
 
-    fn open(&self, node: Node, children: &mut Children);
+    /// Lists the children of an inner node.
+    fn open(&self, node: NodeId, children: &mut Children);
 
-    /// Visits the triangles that have a corner where `face` has this one, `face` among them, for as
-    /// long as `visit` says to go on.
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool);
+    /// Visits the triangles that share this corner of `face`, including `face`, until `visit`
+    /// returns false.
+    fn for_each_at_corner(
+        &self,
+        face: &TreeTriangle,
+        corner: usize,
+        visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+    );
 
     /// The height of ground over or under a point.
     fn ground_height(&self, point: Vec3) -> Option<f64>;
 
     /// Visits the triangles in a box of other surfaces that join this one, for as long as `visit` says to.
-    fn for_each_beyond(&self, _bounds: &Aabb, _visit: &mut dyn FnMut(&Face) -> bool) {}
+    fn for_each_beyond(&self, _bounds: &Aabb, _visit: &mut dyn FnMut(&TreeTriangle) -> bool) {}
 
     /// Whether another surface that joins this one is sure to give the shape a contact.
     fn has_stand_in(&self) -> bool {
         false
     }
 
+    /// Whether the ray hits the surface.
     fn blocks(&self, ray: &Ray) -> bool;
 
+    /// Whether the point is inside, or on the surface.
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
 }

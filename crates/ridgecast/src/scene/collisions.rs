@@ -1,6 +1,7 @@
-//! One frame's contacts, and the pairs that began and ended.
+//! One frame's collision detection: the broad phase, the narrow phase, and the events for pairs
+//! that began and ended.
 
-use super::shared::SceneGeometry;
+use super::geometry::SceneGeometry;
 use super::store::Scene;
 use crate::collide::members_intersect;
 use crate::convex::Placed;
@@ -13,7 +14,7 @@ use std::ops::Range;
 /// Enough pairs to outweigh handing them to a thread, and few enough to balance the load.
 const PAIRS_PER_TASK: usize = 1024;
 
-/// So many pairs take about as long as memory does to answer.
+/// How many pairs ahead to prefetch. Testing that many takes about as long as a cache miss.
 const FETCH_AHEAD: usize = 6;
 
 /// What [`Scene::collide`] found. Keep one from frame to frame: it remembers the last frame's pairs,
@@ -26,7 +27,7 @@ pub struct Collisions {
     proxies: Vec<[Proxy; 2]>,
     /// Two instance indices in one number, which sorts fastest.
     candidates: Vec<u64>,
-    /// Those beyond the frame's needs are empty, and keep their memory.
+    /// Tasks that this frame does not need are empty, and keep their memory.
     tasks: Vec<Task>,
     touching: Vec<[InstanceId; 2]>,
     before: Vec<[InstanceId; 2]>,
@@ -110,7 +111,9 @@ fn list_missing(
 }
 
 impl Scene {
-    /// Finds all that collides now, on rayon's current thread pool.
+    /// Finds all that collides now, on rayon's current thread pool. The broad phase is a
+    /// [`DynamicTree`](crate::DynamicTree), and the narrow phase that of [`ConvexPair`] and
+    /// [`Geometry::contacts`](crate::Geometry::contacts).
     pub fn collide(&mut self, collisions: &mut Collisions) {
         self.trees[1].tree.pairs(&mut collisions.proxies);
         self.list_candidates(&collisions.proxies, &mut collisions.candidates);
@@ -124,7 +127,8 @@ impl Scene {
         for_each_chunk(&mut tasks[..needed], 1, |number, task| {
             let keys = &candidates[number * PAIRS_PER_TASK..];
             for (place, &key) in keys.iter().enumerate().take(PAIRS_PER_TASK) {
-                // The first instances come in order, and the second ones from all over.
+                // The first instance of each pair comes in order, but the second is scattered in
+                // memory.
                 if let Some(&later) = keys.get(place + FETCH_AHEAD) {
                     prefetch_run(&self.records, later as u32 as usize, 1);
                     self.instance_handles.fetch(later as u32 as usize);
@@ -155,9 +159,8 @@ impl Scene {
         }
         for &terrain in &self.endless {
             let meets_static = self.records[terrain as usize].instance.is_moving;
-            for population in &self.trees[usize::from(!meets_static)..] {
-                let others =
-                    population.tree.iter().map(|(proxy, _)| population.owners[proxy.index()]);
+            for each in &self.trees[usize::from(!meets_static)..] {
+                let others = each.tree.iter().map(|(proxy, _)| each.owners[proxy.index()]);
                 candidates.extend(others.map(|other| key(terrain, other)));
             }
         }

@@ -1,8 +1,8 @@
 //! Changes to a scene.
 
+use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
-use super::shared::{GeometryId, SceneGeometry};
-use super::store::{Record, Scene, Shared};
+use super::store::{GeometrySlot, InstanceSlot, Scene};
 use crate::convex::Convex;
 use crate::dynamic::Proxy;
 use crate::error::Error;
@@ -17,7 +17,7 @@ use crate::volume::Aabb;
 pub struct SceneEditor<'a> {
     scene: &'a mut Scene,
     /// Geometries that may have changed, so that their instances need new boxes.
-    lent: Vec<GeometryId>,
+    borrowed: Vec<GeometryId>,
 }
 
 impl Scene {
@@ -30,7 +30,7 @@ impl Scene {
         edit: impl FnOnce(&mut SceneEditor<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.revision = Revision::next();
-        edit(&mut SceneEditor { scene: self, lent: Vec::new() })
+        edit(&mut SceneEditor { scene: self, borrowed: Vec::new() })
     }
 }
 
@@ -48,7 +48,7 @@ impl SceneEditor<'_> {
         store(
             &mut self.scene.geometries,
             handle,
-            Shared { geometry: geometry.into(), instances: 0 },
+            GeometrySlot { geometry: geometry.into(), instances: 0 },
         );
         Ok(GeometryId(handle))
     }
@@ -74,7 +74,7 @@ impl SceneEditor<'_> {
     /// If the handle is stale.
     pub fn geometry_mut(&mut self, id: GeometryId) -> Result<&mut SceneGeometry, Error> {
         let index = self.scene.geometry_handles.check(id.0, id)?;
-        self.lent.push(id);
+        self.borrowed.push(id);
         Ok(&mut self.scene.geometries[index].geometry)
     }
 
@@ -87,8 +87,8 @@ impl SceneEditor<'_> {
         self.scene.geometry(instance.geometry)?;
         self.scene.instance_handles.check_room(1, "the number of instances")?;
         let handle = self.scene.instance_handles.take();
-        let proxy = self.enlist(InstanceId(handle), &instance);
-        store(&mut self.scene.records, handle, Record { instance, proxy });
+        let proxy = self.add_to_tree(InstanceId(handle), &instance);
+        store(&mut self.scene.records, handle, InstanceSlot { instance, proxy });
         Ok(InstanceId(handle))
     }
 
@@ -97,7 +97,7 @@ impl SceneEditor<'_> {
     /// # Errors
     /// If the handle is stale.
     pub fn remove(&mut self, id: InstanceId) -> Result<Instance, Error> {
-        let instance = self.discharge(id)?;
+        let instance = self.remove_from_tree(id)?;
         self.scene.instance_handles.release(id.0.index);
         Ok(instance)
     }
@@ -117,7 +117,7 @@ impl SceneEditor<'_> {
     pub fn set_pose(&mut self, id: InstanceId, pose: Pose) -> Result<(), Error> {
         let index = self.scene.instance_handles.check(id.0, id)?;
         self.scene.records[index].instance.pose = pose;
-        self.restage(index);
+        self.update_bounds(index);
         Ok(())
     }
 
@@ -127,12 +127,13 @@ impl SceneEditor<'_> {
     /// If its handle or that of the new geometry is stale.
     pub fn replace(&mut self, id: InstanceId, instance: Instance) -> Result<(), Error> {
         self.scene.geometry(instance.geometry)?;
-        self.discharge(id)?;
-        self.scene.records[id.index()] = Record { instance, proxy: self.enlist(id, &instance) };
+        self.remove_from_tree(id)?;
+        self.scene.records[id.index()] =
+            InstanceSlot { instance, proxy: self.add_to_tree(id, &instance) };
         Ok(())
     }
 
-    fn enlist(&mut self, id: InstanceId, instance: &Instance) -> Option<Proxy> {
+    fn add_to_tree(&mut self, id: InstanceId, instance: &Instance) -> Option<Proxy> {
         self.scene.geometries[instance.geometry.0.index as usize].instances += 1;
         if self.is_endless(instance) {
             let place = self.scene.endless.partition_point(|&index| index < id.0.index);
@@ -140,10 +141,10 @@ impl SceneEditor<'_> {
             return None;
         }
         let bounds = self.bounds(instance);
-        let population = &mut self.scene.trees[usize::from(instance.is_moving)];
-        let proxy = population.tree.stage_insert(bounds, instance.layers);
-        population.owners.resize(population.owners.len().max(proxy.index() + 1), 0);
-        population.owners[proxy.index()] = id.0.index;
+        let each = &mut self.scene.trees[usize::from(instance.is_moving)];
+        let proxy = each.tree.stage_insert(bounds, instance.layers);
+        each.owners.resize(each.owners.len().max(proxy.index() + 1), 0);
+        each.owners[proxy.index()] = id.0.index;
         Some(proxy)
     }
 
@@ -151,8 +152,8 @@ impl SceneEditor<'_> {
         matches!(self.scene.geometry_of(instance), SceneGeometry::Terrain(_))
     }
 
-    fn discharge(&mut self, id: InstanceId) -> Result<Instance, Error> {
-        let Record { instance, proxy } =
+    fn remove_from_tree(&mut self, id: InstanceId) -> Result<Instance, Error> {
+        let InstanceSlot { instance, proxy } =
             self.scene.records[self.scene.instance_handles.check(id.0, id)?];
         match proxy {
             Some(proxy) => {
@@ -160,13 +161,15 @@ impl SceneEditor<'_> {
             }
             None => self.scene.endless.retain(|&index| index != id.0.index),
         }
-        self.scene.geometries[instance.geometry.0.index as usize].instances -= 1;
+        let users = &mut self.scene.geometries[instance.geometry.0.index as usize].instances;
+        debug_assert!(*users > 0);
+        *users -= 1;
         Ok(instance)
     }
 
     #[inline]
-    fn restage(&mut self, index: usize) {
-        let Record { instance, proxy } = &self.scene.records[index];
+    fn update_bounds(&mut self, index: usize) {
+        let InstanceSlot { instance, proxy } = &self.scene.records[index];
         if let Some(proxy) = *proxy
             && !self.is_endless(instance)
         {
@@ -175,7 +178,8 @@ impl SceneEditor<'_> {
         }
     }
 
-    /// Two such boxes meet if what they hold is within the margin.
+    /// An instance's box, grown by half the margin, so that two boxes meet if their contents are
+    /// within the margin.
     #[inline]
     fn bounds(&self, instance: &Instance) -> Aabb {
         let bounds = match self.scene.geometry_of(instance) {
@@ -189,25 +193,29 @@ impl SceneEditor<'_> {
     }
 }
 
-/// Also after an error or a panic in the user's closure, the trees match the instances.
+/// Updates the trees, so that they match the instances even after an error or a panic in the user's
+/// closure.
 impl Drop for SceneEditor<'_> {
     fn drop(&mut self) {
-        if !self.lent.is_empty() {
-            self.lent.sort_unstable();
+        if !self.borrowed.is_empty() {
+            self.borrowed.sort_unstable();
             for index in 0..self.scene.records.len() {
-                let is_changed =
-                    self.lent.binary_search(&self.scene.records[index].instance.geometry).is_ok();
+                let is_changed = self
+                    .borrowed
+                    .binary_search(&self.scene.records[index].instance.geometry)
+                    .is_ok();
                 if is_changed && self.scene.instance_handles.is_in_use(index as u32) {
-                    let Record { instance, proxy } = self.scene.records[index];
+                    let InstanceSlot { instance, proxy } = self.scene.records[index];
                     if proxy.is_none() == self.is_endless(&instance) {
-                        self.restage(index);
+                        self.update_bounds(index);
                     } else {
-                        // It joins or leaves a tree. Both handles are in use, so this cannot fail.
+                        // The geometry has become a terrain or ceased to be one, so the instance
+                        // leaves or joins a tree. Both handles are in use, so this cannot fail.
                         let _ = self.replace(self.scene.id_at(index as u32), instance);
                     }
                 }
             }
         }
-        self.scene.trees.iter_mut().for_each(|population| population.tree.commit());
+        self.scene.trees.iter_mut().for_each(|each| each.tree.commit());
     }
 }

@@ -1,6 +1,6 @@
 //! One placement of a shared geometry.
 
-use super::shared::GeometryId;
+use super::geometry::GeometryId;
 use crate::math::Pose;
 use crate::query::QueryOptions;
 

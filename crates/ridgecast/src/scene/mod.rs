@@ -2,14 +2,14 @@
 
 mod collisions;
 mod editor;
+mod geometry;
 mod instance;
 mod queries;
 mod seams;
-mod shared;
 mod store;
 
 pub use collisions::{Collision, Collisions};
 pub use editor::SceneEditor;
+pub use geometry::{GeometryId, SceneGeometry};
 pub use instance::Instance;
-pub use shared::{GeometryId, SceneGeometry};
 pub use store::Scene;

@@ -11,26 +11,27 @@ use crate::query::{
 };
 use crate::volume::Aabb;
 
-/// An instance that a query has reached.
-struct Reached<'a> {
+/// An instance whose box a query has reached.
+struct Candidate<'a> {
     id: InstanceId,
     pose: &'a Pose,
     geometry: &'a dyn Geometry,
-    /// The predicate is told the instance too.
+    /// Its predicate wraps the user's, and adds the instance to each part.
     options: QueryOptions<'a>,
 }
 
 type Visit<'a> = dyn FnMut(Proxy, &mut f64) + 'a;
 
 impl Scene {
-    /// Runs `descend` on both trees and visits the endless terrains, with a limit that `visit` may lower.
+    /// Visits the instances that `descend` finds in both trees, and then the endless terrains.
+    /// `visit` may lower the limit.
     #[inline(always)]
     fn search(
         &self,
         mut limit: f64,
         options: &QueryOptions<'_>,
         mut descend: impl FnMut(&DynamicTree, f64, &mut Visit<'_>),
-        mut visit: impl FnMut(&Reached<'_>, &mut f64),
+        mut visit: impl FnMut(&Candidate<'_>, &mut f64),
     ) {
         let mut reach = |index: u32, limit: &mut f64| {
             let (id, instance) = (self.id_at(index), &self.records[index as usize].instance);
@@ -41,16 +42,16 @@ impl Scene {
                     .predicate
                     .map_or(QueryOptions::EVERYTHING, |_| QueryOptions::EVERYTHING.only(&accepts));
                 let geometry = self.geometry_of(instance).as_geometry();
-                visit(&Reached { id, pose: &instance.pose, geometry, options }, limit);
+                visit(&Candidate { id, pose: &instance.pose, geometry, options }, limit);
             }
         };
-        for population in self.trees.iter().filter(|population| !population.tree.is_empty()) {
-            descend(&population.tree, limit, &mut |proxy, tree_limit| {
-                reach(population.owners[proxy.index()], &mut limit);
+        for each in self.trees.iter().filter(|each| !each.tree.is_empty()) {
+            descend(&each.tree, limit, &mut |proxy, tree_limit| {
+                reach(each.owners[proxy.index()], &mut limit);
                 *tree_limit = limit;
             });
         }
-        // They come last, since they gain the most from a low limit.
+        // Terrains come last, since a low limit saves them the most work.
         for &index in &self.endless {
             if limit >= 0.0 {
                 reach(index, &mut limit);
@@ -58,13 +59,13 @@ impl Scene {
         }
     }
 
-    /// Each visit gets the ray in the instance's frame, cut off at the limit.
-    #[inline(always)]
+    /// Visits the instances along a ray, and returns the number of nodes opened. Each visit gets
+    /// the ray in the instance's frame, cut off at the limit.
     fn along(
         &self,
         ray: &Ray,
         options: &QueryOptions<'_>,
-        mut visit: impl FnMut(&Reached<'_>, &Ray, &mut f64),
+        visit: &mut dyn FnMut(&Candidate<'_>, &Ray, &mut f64),
     ) -> usize {
         let mut nodes = 0;
         self.search(
@@ -74,20 +75,24 @@ impl Scene {
                 nodes +=
                     tree.descend_along(&Ray { max_distance, ..*ray }, options.layers, visit).nodes
             },
-            |reached, limit| {
-                visit(reached, &Ray { max_distance: *limit, ..reached.pose.local_ray(ray) }, limit)
+            |candidate, limit| {
+                visit(
+                    candidate,
+                    &Ray { max_distance: *limit, ..candidate.pose.local_ray(ray) },
+                    limit,
+                )
             },
         );
         nodes
     }
 
-    #[inline(always)]
+    /// Visits the instances within the limit of a box, nearest first.
     fn near(
         &self,
         bounds: &Aabb,
         limit: f64,
         options: &QueryOptions<'_>,
-        visit: impl FnMut(&Reached<'_>, &mut f64),
+        visit: &mut dyn FnMut(&Candidate<'_>, &mut f64),
     ) {
         self.search(
             limit,
@@ -101,11 +106,11 @@ impl Scene {
         &self,
         bounds: &Aabb,
         options: &QueryOptions<'_>,
-        test: impl Fn(&Reached<'_>) -> bool,
+        test: impl Fn(&Candidate<'_>) -> bool,
     ) -> bool {
         let mut is_found = false;
-        self.near(bounds, 0.0, options, |reached, limit| {
-            if test(reached) {
+        self.near(bounds, 0.0, options, &mut |candidate, limit| {
+            if test(candidate) {
                 (is_found, *limit) = (true, DONE);
             }
         });
@@ -133,24 +138,24 @@ impl Geometry for Scene {
 
     fn visits(&self, ray: &Ray) -> Visits {
         let mut total = Visits::default();
-        let nodes = self.along(ray, &QueryOptions::EVERYTHING, |reached, ray, limit| {
-            let Visits { nodes, primitives } = reached.geometry.visits(ray);
+        let nodes = self.along(ray, &QueryOptions::EVERYTHING, &mut |candidate, ray, limit| {
+            let Visits { nodes, primitives } = candidate.geometry.visits(ray);
             total =
                 Visits { nodes: total.nodes + nodes, primitives: total.primitives + primitives };
-            *limit = reached.geometry.cast_ray(ray).map_or(*limit, |hit| hit.distance);
+            *limit = candidate.geometry.cast_ray(ray).map_or(*limit, |hit| hit.distance);
         });
         Visits { nodes: total.nodes + nodes, ..total }
     }
 
     fn cast_ray_with(&self, ray: &Ray, options: &QueryOptions<'_>) -> Option<Hit> {
         let mut nearest: Option<Hit> = None;
-        self.along(ray, options, |reached, ray, limit| {
-            if let Some(hit) = reached.geometry.cast_ray_with(ray, &reached.options)
+        self.along(ray, options, &mut |candidate, ray, limit| {
+            if let Some(hit) = candidate.geometry.cast_ray_with(ray, &candidate.options)
                 && nearest.is_none_or(|best| {
-                    hit.distance < best.distance || Some(reached.id) < best.part.instance()
+                    hit.distance < best.distance || Some(candidate.id) < best.part.instance()
                 })
             {
-                (nearest, *limit) = (Some(hit.placed(reached.pose, reached.id)), hit.distance);
+                (nearest, *limit) = (Some(hit.placed(candidate.pose, candidate.id)), hit.distance);
             }
         });
         nearest
@@ -158,8 +163,8 @@ impl Geometry for Scene {
 
     fn cast_ray_any_with(&self, ray: &Ray, options: &QueryOptions<'_>) -> bool {
         let mut is_blocked = false;
-        self.along(ray, options, |reached, ray, limit| {
-            if reached.geometry.cast_ray_any_with(ray, &reached.options) {
+        self.along(ray, options, &mut |candidate, ray, limit| {
+            if candidate.geometry.cast_ray_any_with(ray, &candidate.options) {
                 (is_blocked, *limit) = (true, DONE);
             }
         });
@@ -181,26 +186,26 @@ impl RayQueries for Scene {
     }
 
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
-        self.along(ray, options, |reached, ray, _| {
+        self.along(ray, options, &mut |candidate, ray, _| {
             let first = list.len();
-            reached.geometry.gather_crossings(ray, &reached.options, list);
+            candidate.geometry.gather_crossings(ray, &candidate.options, list);
             list[first..]
                 .iter_mut()
-                .for_each(|new| new.hit = new.hit.placed(reached.pose, reached.id));
+                .for_each(|new| new.hit = new.hit.placed(candidate.pose, candidate.id));
         });
     }
 }
 
 impl ShapeQueries for Scene {
     fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
-        self.any_near(&Aabb::of_points([point]), options, |reached| {
-            reached.geometry.holds(reached.pose.local_point(point), &reached.options)
+        self.any_near(&Aabb::of_points([point]), options, |candidate| {
+            candidate.geometry.holds(candidate.pose.local_point(point), &candidate.options)
         })
     }
 
     fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
-        self.any_near(&shape.bounds(), options, |reached| {
-            reached.geometry.touches(&shape.seen_from(reached.pose), &reached.options)
+        self.any_near(&shape.bounds(), options, |candidate| {
+            candidate.geometry.touches(&shape.seen_from(candidate.pose), &candidate.options)
         })
     }
 
@@ -211,16 +216,18 @@ impl ShapeQueries for Scene {
         options: &QueryOptions<'_>,
     ) -> Option<Separation> {
         let mut best: Option<Separation> = None;
-        self.near(&shape.bounds(), limit, options, |reached, limit| {
-            if let Some(found) = reached.geometry.separation(
-                &shape.seen_from(reached.pose),
+        self.near(&shape.bounds(), limit, options, &mut |candidate, limit| {
+            if let Some(found) = candidate.geometry.separation(
+                &shape.seen_from(candidate.pose),
                 *limit,
-                &reached.options,
+                &candidate.options,
             ) && best.is_none_or(|best| {
-                (found.distance, Some(reached.id)) < (best.distance, best.parts[0].instance())
+                (found.distance, Some(candidate.id)) < (best.distance, best.parts[0].instance())
             }) {
-                (best, *limit) =
-                    (Some(found.placed(reached.pose, [Some(reached.id), None])), found.distance);
+                (best, *limit) = (
+                    Some(found.placed(candidate.pose, [Some(candidate.id), None])),
+                    found.distance,
+                );
             }
         });
         best
@@ -233,18 +240,20 @@ impl ShapeQueries for Scene {
         list: &mut Vec<Manifold>,
     ) {
         let start = list.len();
-        self.near(&shape.bounds(), 0.0, options, |reached, _| {
+        self.near(&shape.bounds(), 0.0, options, &mut |candidate, _| {
             let first = list.len();
             self.gather_on(
-                reached.id,
+                candidate.id,
                 &|other| other.is_seen_with(options),
-                &shape.seen_from(reached.pose),
-                &reached.options,
+                &shape.seen_from(candidate.pose),
+                &candidate.options,
                 list,
             );
-            list[first..].iter_mut().for_each(|manifold| manifold.place(reached.pose, reached.id));
+            list[first..]
+                .iter_mut()
+                .for_each(|manifold| manifold.place(candidate.pose, candidate.id));
         });
-        // The order of the visits depends on how the trees came to be.
+        // The order of the visits depends on the history of the trees, and the result must not.
         let key = |manifold: &Manifold| {
             (manifold.contacts()[0].id(), manifold.normal.to_array().map(f64::to_bits))
         };
@@ -264,16 +273,16 @@ impl ShapeQueries for Scene {
             |tree, until, visit| {
                 tree.descend_swept(&mover, sweep.motion, until, options.layers, visit)
             },
-            |reached, until| {
-                if let Some(found) = reached.geometry.first_impact(
-                    &sweep.seen_from(reached.pose),
+            |candidate, until| {
+                if let Some(found) = candidate.geometry.first_impact(
+                    &sweep.seen_from(candidate.pose),
                     *until,
-                    &reached.options,
+                    &candidate.options,
                 ) && first.is_none_or(|best| {
-                    found.fraction < best.fraction || Some(reached.id) < best.part.instance()
+                    found.fraction < best.fraction || Some(candidate.id) < best.part.instance()
                 }) {
                     (first, *until) =
-                        (Some(found.placed(reached.pose, reached.id)), found.fraction);
+                        (Some(found.placed(candidate.pose, candidate.id)), found.fraction);
                 }
             },
         );
@@ -281,8 +290,7 @@ impl ShapeQueries for Scene {
     }
 
     fn solid_bounds(&self) -> Option<Aabb> {
-        let [fixed, moving] =
-            self.trees.each_ref().map(|population| population.tree.loose_bounds());
+        let [fixed, moving] = self.trees.each_ref().map(|each| each.tree.loose_bounds());
         let endless = self.endless.iter().filter_map(|&index| {
             let member = self.member(self.id_at(index));
             Some(member.queries.solid_bounds()?.placed(&member.pose))
@@ -296,8 +304,8 @@ impl ShapeQueries for Scene {
     }
 
     fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64) {
-        self.near(near, limit, &QueryOptions::EVERYTHING, |reached, limit| {
-            *limit = visit(&self.member(reached.id))
+        self.near(near, limit, &QueryOptions::EVERYTHING, &mut |candidate, limit| {
+            *limit = visit(&self.member(candidate.id))
         });
     }
 }

@@ -1,15 +1,15 @@
 //! Lets contacts on one height field see the triangles of those that it borders on, so that a shape
 //! slides over the seam between two tiles as over any inner edge.
 
+use super::geometry::SceneGeometry;
 use super::instance::Instance;
-use super::shared::SceneGeometry;
 use super::store::Scene;
 use crate::collide::for_each_in_box;
 use crate::convex::Placed;
 use crate::height_field::HeightField;
 use crate::math::{Pose, Ray, Vec3};
 use crate::query::sealed::ShapeQueries;
-use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
+use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree};
 use crate::query::{Geometry, InstanceId, Manifold, QueryOptions};
 use crate::volume::Aabb;
 
@@ -78,7 +78,12 @@ impl Tile<'_> {
 }
 
 impl TriangleTree for Tile<'_> {
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
+    fn for_each_at_corner(
+        &self,
+        face: &TreeTriangle,
+        corner: usize,
+        visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+    ) {
         let (mut count, mut goes_on) = (0, true);
         self.field.for_each_at_corner(face, corner, &mut |other| {
             (count, goes_on) = (count + 1, visit(other));
@@ -95,17 +100,17 @@ impl TriangleTree for Tile<'_> {
         };
         self.for_each_beyond(&near, &mut |other| {
             let corners = other.corners.map(snapped);
-            !corners.contains(&tip) || visit(&Face { corners, ..*other })
+            !corners.contains(&tip) || visit(&TreeTriangle { corners, ..*other })
         });
     }
 
-    fn for_each_beyond(&self, bounds: &Aabb, visit: &mut dyn FnMut(&Face) -> bool) {
+    fn for_each_beyond(&self, bounds: &Aabb, visit: &mut dyn FnMut(&TreeTriangle) -> bool) {
         let mut goes_on = true;
         self.for_each_neighbour(bounds, |id, field, pose| {
-            for_each_in_box(field, &bounds.placed(&pose.inverse()), |face| {
+            for_each_in_box(field, &bounds.placed(&pose.inverse()), &mut |face| {
                 let corners = face.corners.map(|at| pose.transform_point(at));
-                goes_on =
-                    goes_on && visit(&Face { corners, part: face.part.of_instance(Some(id)) });
+                goes_on = goes_on
+                    && visit(&TreeTriangle { corners, part: face.part.of_instance(Some(id)) });
                 goes_on
             });
         });
@@ -150,22 +155,22 @@ impl TriangleTree for Tile<'_> {
     }
 
     #[inline]
-    fn start(&self, within: &Aabb) -> Option<Node> {
+    fn start(&self, within: &Aabb) -> Option<NodeId> {
         self.field.start(within)
     }
 
     #[inline]
-    fn places(&self, node: Node) -> usize {
-        self.field.places(node)
+    fn slot_count(&self, node: NodeId) -> usize {
+        self.field.slot_count(node)
     }
 
     #[inline(always)]
-    fn face(&self, leaf: Node, place: usize) -> Option<Face> {
-        self.field.face(leaf, place)
+    fn triangle(&self, leaf: NodeId, slot: usize) -> Option<TreeTriangle> {
+        self.field.triangle(leaf, slot)
     }
 
     #[inline]
-    fn open(&self, node: Node, children: &mut Children) {
+    fn open(&self, node: NodeId, children: &mut Children) {
         self.field.open(node, children);
     }
 

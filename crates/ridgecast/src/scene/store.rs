@@ -1,7 +1,7 @@
 //! What a scene holds.
 
+use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
-use super::shared::{GeometryId, SceneGeometry};
 use crate::dynamic::{DynamicTree, Proxy};
 use crate::error::Error;
 use crate::handles::Handles;
@@ -36,11 +36,11 @@ use std::fmt;
 #[derive(Clone)]
 pub struct Scene {
     pub(super) geometry_handles: Handles,
-    pub(super) geometries: Vec<Shared>,
+    pub(super) geometries: Vec<GeometrySlot>,
     pub(super) instance_handles: Handles,
-    pub(super) records: Vec<Record>,
-    /// Of the static instances, and of the moving ones.
-    pub(super) trees: [Population; 2],
+    pub(super) records: Vec<InstanceSlot>,
+    /// The tree of the static instances, and that of the moving ones.
+    pub(super) trees: [InstanceTree; 2],
     /// The instances of endless terrains, in order. Their boxes would spoil a tree.
     pub(super) endless: Vec<u32>,
     pub(super) margin: f64,
@@ -48,21 +48,21 @@ pub struct Scene {
 }
 
 #[derive(Clone)]
-pub(super) struct Shared {
-    /// A freed slot holds a point.
+pub(super) struct GeometrySlot {
+    /// A freed slot holds a point shape as a placeholder.
     pub geometry: SceneGeometry,
     pub instances: usize,
 }
 
 #[derive(Clone)]
-pub(super) struct Record {
+pub(super) struct InstanceSlot {
     pub instance: Instance,
     /// None for an endless terrain.
     pub proxy: Option<Proxy>,
 }
 
 #[derive(Clone)]
-pub(super) struct Population {
+pub(super) struct InstanceTree {
     pub tree: DynamicTree,
     /// The instance of each proxy.
     pub owners: Vec<u32>,
@@ -83,13 +83,13 @@ impl Scene {
     /// If the margin is negative or not finite, or as [`new`](Self::new).
     pub fn with_margin(metres: f64) -> Result<Self, Error> {
         check_length(metres, || "the margin".to_owned())?;
-        let population = Population { tree: DynamicTree::new()?, owners: Vec::new() };
+        let each = InstanceTree { tree: DynamicTree::new()?, owners: Vec::new() };
         Ok(Self {
             geometry_handles: Handles::default(),
             geometries: Vec::new(),
             instance_handles: Handles::default(),
             records: Vec::new(),
-            trees: [population.clone(), population],
+            trees: [each.clone(), each],
             endless: Vec::new(),
             margin: metres,
             revision: Revision::next(),
@@ -164,7 +164,7 @@ impl Scene {
         let geometry = self.geometry_of(instance);
         Member {
             queries: geometry.as_geometry(),
-            form: geometry.form(),
+            kind: geometry.kind(),
             pose: instance.pose,
             instance: Some(id),
         }

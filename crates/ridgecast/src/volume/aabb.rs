@@ -1,10 +1,10 @@
-//! The axis-aligned box.
+//! The axis-aligned bounding box (AABB).
 
-use super::ROUNDING;
 use super::bounding::{Bounding, Volume};
 use super::obb::Obb;
 use super::primitive::{Ball, Primitive};
-use super::slab::Passage;
+use super::rounding::ROUNDING;
+use super::slab_test::RayInterval;
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Pose, Ray, Vec3};
@@ -17,7 +17,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// Holds nothing, and is what a union starts from.
+    /// An inverted box, which holds nothing. A union starts from it.
     pub(crate) const EMPTY: Self =
         Self { min: Vec3::splat(f64::INFINITY), max: Vec3::splat(f64::NEG_INFINITY) };
 
@@ -97,14 +97,14 @@ impl Aabb {
         Self { min: self.min + offset, max: self.max + offset }
     }
 
-    /// All that it passes through.
+    /// The box around everything that this one passes through.
     #[inline(always)]
     pub(crate) fn swept(&self, motion: Vec3) -> Self {
         self.union(&self.moved(motion))
     }
 
-    /// The upright box around it at a pose. Each side is padded for its own rounding, so the endless
-    /// depth of ground does not blur the others.
+    /// The axis-aligned box around this one at a pose. Each side is padded for its own rounding
+    /// only, so the endless depth of ground does not widen the other sides.
     #[inline]
     pub(crate) fn placed(&self, pose: &Pose) -> Self {
         let (low, high) = (self.min.to_array(), self.max.to_array());
@@ -117,7 +117,7 @@ impl Aabb {
         })
     }
 
-    /// The upright box around it in the frame that `frame` places.
+    /// The axis-aligned box around this one, in the local coordinates of `frame`.
     #[inline(always)]
     pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
         let (centre, half) =
@@ -137,7 +137,7 @@ impl Aabb {
         gap.dot(gap)
     }
 
-    /// A ray parameter no later than the ray's first point in the box; `None` only if it has none.
+    /// A lower bound on the ray parameter at which the ray enters; `None` only if it misses.
     pub(crate) fn entry_step(&self, ray: &Ray) -> Option<f64> {
         self.entry(&Self::probe(&Ray { step_length: 1.0, ..*ray }))
     }
@@ -207,11 +207,11 @@ impl Bounding for Aabb {
     #[inline]
     fn entry(&self, &(origin, paces): &Self::Probe) -> Option<f64> {
         let (to_min, to_max) = ((self.min - origin).to_array(), (self.max - origin).to_array());
-        let mut passage = Passage::WHOLE_RAY;
+        let mut interval = RayInterval::WHOLE_RAY;
         for axis in 0..3 {
-            passage.clip([to_min[axis], to_max[axis]], paces[axis]);
+            interval.clip([to_min[axis], to_max[axis]], paces[axis]);
         }
-        passage.entry()
+        interval.entry()
     }
 
     #[inline]

@@ -47,7 +47,7 @@ pub trait Bounding: Sized {
     /// `balls` may be called several times, and gives at least one.
     fn fit<I: Iterator<Item = Ball>>(balls: impl Fn() -> I) -> Self;
 
-    /// Like `fit`, but keeps what is costly to choose.
+    /// Like `fit`, but keeps choices that are costly to make, such as an OBB's axes.
     fn refit<I: Iterator<Item = Ball>>(&self, balls: impl Fn() -> I) -> Self {
         Self::fit(balls)
     }
@@ -55,17 +55,17 @@ pub trait Bounding: Sized {
     /// A volume to replace this one that holds all the parts, of which there is at least one.
     fn merge(&self, parts: &[&Self]) -> Self;
 
-    /// Errs toward no.
+    /// Whether the ball is inside. Rounding may give a false no, but never a false yes.
     fn holds(&self, ball: Ball) -> bool;
 
     fn probe(ray: &Ray) -> Self::Probe;
 
-    /// In metres, and blind to the ray's limit.
+    /// Metres to where the ray enters. The ray's limit is ignored.
     fn entry(&self, probe: &Self::Probe) -> Option<f64>;
 
     /// A box and a radius around it that together hold this volume, but for rounding.
     fn rounded_box(&self) -> (Obb, f64);
 
-    /// Quick to work out, and grows as the area does.
+    /// A cheap measure that grows with the surface area.
     fn rough_area(&self) -> f64;
 }

@@ -1,12 +1,12 @@
-//! Discrete oriented polytopes: boxes with their corners or edges cut off.
+//! Discrete oriented polytopes (k-DOPs): boxes with their corners or edges cut off.
 
-use super::ROUNDING;
 use super::aabb::Aabb;
 use super::bounding::{Bounding, Volume};
+use super::dop_area;
 use super::obb::Obb;
-use super::polytope;
 use super::primitive::Ball;
-use super::slab::Passage;
+use super::rounding::ROUNDING;
+use super::slab_test::RayInterval;
 use crate::math::{Ray, Vec3, greater, lesser};
 use std::array::from_fn;
 
@@ -98,11 +98,11 @@ impl<const SLABS: usize> Volume for Dop<SLABS> {
         let ([x, y, z], lengths) =
             ([Vec3::X, Vec3::Y, Vec3::Z].map(Self::project), Self::lengths());
         let centre = Self::project(self.uncut().centre());
-        let slabs: [polytope::Slab; SLABS] = from_fn(|slab| polytope::Slab {
+        let slabs: [dop_area::Slab; SLABS] = from_fn(|slab| dop_area::Slab {
             normal: Vec3::new(x[slab], y[slab], z[slab]) / lengths[slab],
             sides: [self.low, self.high].map(|side| (side[slab] - centre[slab]) / lengths[slab]),
         });
-        polytope::area(&slabs, self.uncut().size().length())
+        dop_area::area(&slabs, self.uncut().size().length())
     }
 }
 
@@ -141,14 +141,14 @@ impl<const SLABS: usize> Bounding for Dop<SLABS> {
 
     #[inline]
     fn entry(&self, DopProbe { origin, paces }: &Self::Probe) -> Option<f64> {
-        let mut passage = Passage::WHOLE_RAY;
+        let mut interval = RayInterval::WHOLE_RAY;
         for (slab, &pace) in paces.iter().enumerate() {
-            passage.clip(
+            interval.clip(
                 [self.low[slab] - origin.high[slab], self.high[slab] - origin.low[slab]],
                 pace,
             );
         }
-        passage.entry()
+        interval.entry()
     }
 
     #[inline]

@@ -1,4 +1,5 @@
-//! Fourteen outermost points, which stand in for a whole set when a sphere or a box is placed.
+//! Extremal points along seven directions. These fourteen stand in for the whole set when a sphere
+//! or an OBB is fitted.
 
 use super::primitive::Ball;
 use crate::math::Vec3;

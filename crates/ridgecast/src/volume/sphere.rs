@@ -1,11 +1,11 @@
-//! The sphere.
+//! The bounding sphere, fitted by Ritter's method.
 
-use super::ROUNDING;
 use super::aabb::Aabb;
 use super::bounding::{Bounding, Volume};
 use super::extremes::Extremes;
 use super::obb::Obb;
 use super::primitive::{Ball, Primitive, check_length};
+use super::rounding::ROUNDING;
 use crate::error::Error;
 use crate::math::{Ray, Vec3, greater};
 
@@ -118,7 +118,8 @@ impl Bounding for Sphere {
     fn entry(&self, &(origin, direction): &Self::Probe) -> Option<f64> {
         let to_centre = self.centre - origin;
         let radius = self.radius + ROUNDING * (self.radius + to_centre.sum_of_magnitudes());
-        // Through the closest point, since the textbook's discriminant cancels for far origins.
+        // Works from the ray's closest point to the centre, since the usual discriminant cancels
+        // for a distant origin.
         let along = to_centre.dot(direction);
         let aside = to_centre - direction * along;
         let squared_half_chord = radius * radius - aside.dot(aside);

@@ -74,15 +74,18 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
         "the witnesses are off",
     );
     check((manifold.normal.length() - 1.0).abs() < 1e-12, "the normal is not of length 1");
+    // Triangles of a hull count as one face while their normals are up to 1e-5 apart.
+    let tight = 10.0 * if manifold.contacts().len() > 1 { slack.max(2e-6 * scale) } else { slack };
+    check(hold(manifold.deepest().points, tight), "the deepest contact is outside");
+    // Two edges count as parallel while they are askew by up to 2% of the length that they share.
+    let places = || manifold.contacts().iter().map(|contact| contact.points[1]);
+    let lengths = places().flat_map(|one| places().map(move |other| (other - one).length()));
+    let askew = match manifold.contacts().len() {
+        2 | 3 => 0.02 * lengths.fold(0.0, f64::max),
+        _ => 0.0,
+    };
     for contact in manifold.contacts() {
-        // Two edges count as side by side while they are up to 2% of their length askew.
-        let may_be_askew = matches!(manifold.contacts().len(), 2 | 3);
-        // Triangles of a hull count as one face while their normals are up to 1e-5 apart.
-        let slack = if manifold.contacts().len() > 1 { slack.max(2e-6 * scale) } else { slack };
-        check(
-            hold(contact.points, if may_be_askew { 0.05 * scale } else { 10.0 * slack }),
-            "a contact is outside",
-        );
+        check(hold(contact.points, tight + askew), "a contact is outside");
     }
     answers
 }

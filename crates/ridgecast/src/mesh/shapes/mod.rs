@@ -6,7 +6,7 @@ use super::Mesh;
 use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_in_box;
 use crate::math::{Ray, Vec3, greater};
-use crate::query::triangle_tree::{Children, Face, Node, TriangleTree};
+use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree};
 use crate::query::{Geometry, Part, QueryOptions};
 use crate::volume::Aabb;
 
@@ -22,24 +22,24 @@ impl TriangleTree for Mesh {
     }
 
     #[inline]
-    fn start(&self, _within: &Aabb) -> Option<Node> {
-        self.surface_bounds().map(|_| Node([Link::ROOT.0, 0, 0, 0]))
+    fn start(&self, _within: &Aabb) -> Option<NodeId> {
+        self.surface_bounds().map(|_| NodeId([Link::ROOT.0, 0, 0, 0]))
     }
 
     #[inline]
-    fn places(&self, Node([link, ..]): Node) -> usize {
+    fn slot_count(&self, NodeId([link, ..]): NodeId) -> usize {
         Link(link).count()
     }
 
     #[inline]
-    fn face(&self, Node([link, ..]): Node, place: usize) -> Option<Face> {
+    fn triangle(&self, NodeId([link, ..]): NodeId, slot: usize) -> Option<TreeTriangle> {
         let (leaf, origin) = (self.tracer.tree.words().leaf(Link(link)), self.surface.origin);
-        let [a, b, c] = leaf.corners(place);
+        let [a, b, c] = leaf.corners(slot);
         let corners = [origin + a.into(), origin + b.into(), origin + c.into()];
-        Some(Face { corners, part: Part::of_mesh(leaf.index(place)) })
+        Some(TreeTriangle { corners, part: Part::of_mesh(leaf.index(slot)) })
     }
 
-    fn reaches(&self, Node([link, ..]): Node, origin: Vec3, direction: Vec3) -> [f64; WIDTH] {
+    fn reaches(&self, NodeId([link, ..]): NodeId, origin: Vec3, direction: Vec3) -> [f64; WIDTH] {
         let leaf = self.tracer.tree.words().leaf(Link(link));
         let mut reaches = [f64::NEG_INFINITY; WIDTH];
         for corner in 0..3 {
@@ -53,7 +53,7 @@ impl TriangleTree for Mesh {
     }
 
     #[inline]
-    fn open(&self, Node([link, ..]): Node, children: &mut Children) {
+    fn open(&self, NodeId([link, ..]): NodeId, children: &mut Children) {
         let node = self.tracer.tree.words().node(Link(link));
         let rows = node.0[SIDE_ROWS..].as_chunks::<WIDTH>().0;
         for (axis, origin) in self.surface.origin.to_array().into_iter().enumerate() {
@@ -65,14 +65,19 @@ impl TriangleTree for Mesh {
         }
         children.count = 0;
         for lane in 0..WIDTH {
-            children.nodes[lane] = Node([node.child(lane).0, 0, 0, 0]);
+            children.nodes[lane] = NodeId([node.child(lane).0, 0, 0, 0]);
             children.count += usize::from(node.child(lane) != Link::NONE);
         }
     }
 
-    fn for_each_at_corner(&self, face: &Face, corner: usize, visit: &mut dyn FnMut(&Face) -> bool) {
+    fn for_each_at_corner(
+        &self,
+        face: &TreeTriangle,
+        corner: usize,
+        visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+    ) {
         let corner = face.corners[corner];
-        for_each_in_box(self, &Aabb::of_points([corner]), |other| {
+        for_each_in_box(self, &Aabb::of_points([corner]), &mut |other| {
             !other.corners.contains(&corner) || visit(other)
         });
     }

@@ -1,4 +1,5 @@
-//! Shape queries. Each chooses how much of the endless ground it needs, and asks a view of that.
+//! Shape queries on endless terrain. Each works out how much ground it needs, and runs on a view of
+//! that.
 
 mod view;
 
@@ -7,12 +8,13 @@ use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::limits::{MAX_TERRAIN_FOOTPRINT, MAX_TERRAIN_TRAVEL, TERRAIN_REACH};
 use crate::math::Vec3;
-use crate::query::sealed::{Endless, Form, Member, ShapeQueries, solid_below};
+use crate::query::sealed::{Endless, Member, MemberKind, ShapeQueries, solid_below};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Geometry, Impact, Manifold, QueryOptions, Separation};
 use crate::volume::{Aabb, Bounding};
 
-/// In cells. A predicate may refuse every triangle, and each has to be offered to it.
+/// How many cells a distance query with a predicate searches. The predicate may refuse every
+/// triangle, and each one has to be offered to it.
 const REACH_WITH_A_PREDICATE: f64 = 512.0;
 
 impl Terrain {
@@ -20,16 +22,14 @@ impl Terrain {
         self.lattice.cell_size()[0]
     }
 
-    /// The middle of a box, as far as a footprint may go, and enough more for any rounding.
-    #[inline]
+    /// The box, cut down around its centre to the widest footprint that a query may have.
     fn footprint(&self, bounds: &Aabb) -> Aabb {
         let (centre, cell) = (bounds.centre(), self.cell_size());
         let most = Vec3::new(1.0, 1.0, f64::INFINITY) * (MAX_TERRAIN_FOOTPRINT as f64 / 2.0 * cell);
         Aabb::from_ordered(bounds.min().greater(centre - most), bounds.max().lesser(centre + most))
     }
 
-    /// The same with room for what contacts look at around a shape.
-    #[inline]
+    /// The ground that a shape's contacts may look at, or `None` if the shape is above all ground.
     fn surroundings(&self, shape: &Placed<'_>) -> Option<Aabb> {
         let bounds = shape.bounds();
         let around = bounds.grown(bounds.size().sum_of_magnitudes() + self.cell_size());
@@ -37,7 +37,8 @@ impl Terrain {
             .then(|| self.footprint(&around))
     }
 
-    /// Searches ever farther around a box, since ground within one radius rules out all beyond it.
+    /// Searches within a growing radius of a box. The first radius that finds anything has the
+    /// nearest.
     fn nearest(
         &self,
         bounds: &Aabb,
@@ -120,7 +121,7 @@ impl ShapeQueries for Terrain {
         _limit: f64,
         visit: &mut dyn FnMut(&Member<'_>) -> f64,
     ) {
-        visit(&Member::whole(self, Form::Endless(self)));
+        visit(&Member::whole(self, MemberKind::Endless(self)));
     }
 
     fn is_endless(&self) -> bool {
@@ -147,7 +148,8 @@ impl Endless for Terrain {
         limit: f64,
         search: &mut dyn FnMut(&dyn TriangleTree, f64) -> Option<Separation>,
     ) -> Option<Separation> {
-        // A slanted solid matters until it is below all ground, or too far aside.
+        // If the other geometry is tilted ground, its solid slants away. That matters until it is
+        // below all of this terrain, or beyond the widest footprint.
         let to_floor = (bounds.max().z - self.height_range[0]).max(0.0) / (-below.z).max(0.0);
         let to_side =
             MAX_TERRAIN_FOOTPRINT as f64 * self.cell_size() / libm::hypot(below.x, below.y);

@@ -1,7 +1,8 @@
 //! A part of a terrain as a tree of triangles, for the length of one shape query.
 //!
-//! Large blocks are bounded from coarse levels, and small ones are read. Neither depends on what the
-//! cache holds, so the triangles always come in the same order.
+//! The height range of a large block is a bound from a coarse level, and that of a small one comes
+//! from its samples. Neither depends on what the cache holds, so the triangles always come in the
+//! same order.
 
 use crate::terrain::Terrain;
 
@@ -9,12 +10,12 @@ use crate::fractal::pyramid::PatchPyramid;
 use crate::height_field::grid::Grid;
 use crate::height_field::shapes::{Ground, range_of};
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
-use crate::query::triangle_tree::Face;
+use crate::query::triangle_tree::TreeTriangle;
 use crate::query::{Geometry, QueryOptions};
 use crate::volume::Aabb;
 use std::cell::{Cell, Ref, RefCell};
 
-/// Blocks up to this level, of 16 × 16 cells, are read.
+/// Blocks up to this level, which is 16 × 16 cells, get their ranges from their samples.
 const LAST_READ_LEVEL: u32 = 2;
 /// A larger block is bounded by 4 × 4 cells of a coarse level.
 const FINER_BY: u32 = 2;
@@ -28,7 +29,7 @@ struct Scratch {
 }
 
 thread_local! {
-    /// A view takes it out, so that a user's predicate can make queries of its own.
+    /// A view takes this out while it lives, so that a predicate can make queries of its own.
     static SCRATCH: Cell<Option<Box<RefCell<Scratch>>>> = const { Cell::new(None) };
 }
 
@@ -41,8 +42,8 @@ pub(crate) struct View<'a> {
 }
 
 impl Terrain {
-    /// Lends a view of the cells under a box that is less than 2^25 of them wide, if there are any.
-    #[inline]
+    /// Calls `work` with a view of the cells under a box, if there are any. The box must be less
+    /// than 2^25 cells wide.
     pub(crate) fn with_view<T>(
         &self,
         within: &Aabb,
@@ -64,7 +65,7 @@ impl Terrain {
         Some(result)
     }
 
-    /// Those of the lattice that may meet the box when seen from above.
+    /// The cells of the lattice that may meet the box when seen from above.
     #[inline]
     fn cells_under(&self, within: &Aabb) -> Option<Region> {
         let (most, origin) = (self.max_index(), self.lattice.origin());
@@ -101,7 +102,7 @@ impl View<'_> {
         Ref::map(self.scratch.borrow(), |scratch| &scratch.window)
     }
 
-    /// With one more cell all round, since contacts look at the neighbours of a triangle.
+    /// Reads one more cell all round, since contacts look at the neighbours of a triangle.
     #[inline(never)]
     fn read(&self, samples: Region) {
         let Scratch { pyramid, window } = &mut *self.scratch.borrow_mut();
@@ -170,7 +171,7 @@ impl Ground for View<'_> {
     }
 
     #[inline]
-    fn face_at(&self, x: usize, y: usize, north_west: bool) -> Option<Face> {
+    fn triangle_at(&self, x: usize, y: usize, north_west: bool) -> Option<TreeTriangle> {
         let cell = self.samples_of(0, [x, y, x, y].map(|at| at as u32));
         let window = self.window(cell);
         window.face(window.id_of(cell.origin(), north_west))

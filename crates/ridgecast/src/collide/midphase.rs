@@ -1,39 +1,61 @@
-//! A shape before a surface: the frame that they meet in, and the triangles that it can reach.
+//! The midphase: finds the triangles of a surface that one shape may touch.
 
-use super::descend::{Underside, descend, for_each_in_box};
-use super::piece::Piece;
+use super::local_triangle::LocalTriangle;
+use super::traverse::{for_each_in_box, traverse};
+use super::underside::Underside;
 use crate::convex::Placed;
-use crate::convex::body::Body;
+use crate::convex::support::RoundedCore;
 use crate::math::{Pose, Vec3, greater};
 use crate::query::QueryOptions;
 use crate::query::sealed::BOTTOMLESS;
-use crate::query::triangle_tree::{Face, TriangleTree};
+use crate::query::triangle_tree::{TreeTriangle, TriangleTree};
 use crate::volume::{Aabb, Bounding};
 
-/// Boxes grow by this share of the shape's coordinates, so that culling drops nothing that a gap
-/// would count as a touch.
+/// Boxes are padded by this share of the shape's coordinates, so that culling drops nothing that
+/// the narrow phase would count as a touch.
 const PADDING: f64 = 1e-12;
 
-/// Everything counts from the shape's origin, along the surface's axes.
-pub(super) struct Encounter<'a, T: ?Sized> {
-    pub tree: &'a T,
+type Visitor<'a> = dyn FnMut(&LocalTriangle<'_>, &mut f64) + 'a;
+
+/// A tree of triangles, with the two traversals that shape queries need. Only these are compiled for
+/// each kind of tree. Everything else in the queries is compiled once.
+pub(super) trait Surface: TriangleTree {
+    fn traverse_near(&self, midphase: &Midphase<'_>, limit: f64, visit: &mut Visitor<'_>);
+    fn traverse_swept(&self, midphase: &Midphase<'_>, until: f64, visit: &mut Visitor<'_>);
+}
+
+impl<T: TriangleTree> Surface for T {
+    fn traverse_near(&self, midphase: &Midphase<'_>, limit: f64, visit: &mut Visitor<'_>) {
+        midphase.near(self, limit, visit);
+    }
+
+    fn traverse_swept(&self, midphase: &Midphase<'_>, until: f64, visit: &mut Visitor<'_>) {
+        midphase.swept(self, until, visit);
+    }
+}
+
+/// One shape and one surface. Coordinates are along the surface's axes, but relative to the shape's
+/// position, which keeps them small.
+pub(super) struct Midphase<'a> {
+    pub tree: &'a dyn Surface,
     pub options: &'a QueryOptions<'a>,
     pub origin: Vec3,
-    pub body: Body<'a>,
+    pub body: RoundedCore<'a>,
     /// How far beyond the core the shape and its margin reach.
     pub reach: f64,
     pub padding: f64,
     pub underside: Underside,
     motion: Vec3,
     core_bounds: Aabb,
-    /// The shape's own axes and its core's box along them, where that is the tighter one.
+    /// An oriented box around the core: the shape's rotation, and the box in its own frame. It is
+    /// there only if it is much tighter than `core_bounds`.
     own_bounds: Option<(Pose, Aabb)>,
 }
 
-impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
-    #[inline(always)]
+impl<'a> Midphase<'a> {
+    #[inline]
     pub fn new(
-        tree: &'a T,
+        tree: &'a dyn Surface,
         shape: &Placed<'a>,
         motion: Vec3,
         options: &'a QueryOptions<'a>,
@@ -62,24 +84,33 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
         }
     }
 
-    /// Visits the pieces that may be within `limit` of the core, nearest first.
+    /// Visits the triangles that may be within `limit` of the core, nearest first.
+    pub fn for_each_near(&self, limit: f64, visit: &mut Visitor<'_>) {
+        self.tree.traverse_near(self, limit, visit);
+    }
+
     #[inline(always)]
-    pub fn for_each_near(&self, limit: f64, mut visit: impl FnMut(&Piece<'_>, &mut f64)) {
+    fn near(&self, tree: &impl TriangleTree, limit: f64, visit: &mut Visitor<'_>) {
         let bound = |bounds: &Aabb| {
             let squared = self.core_bounds.squared_distance(bounds);
             let turned = |(turn, own): &(Pose, Aabb)| own.squared_distance(&bounds.seen_from(turn));
             greater(squared, self.own_bounds.as_ref().map_or(0.0, turned)).sqrt()
         };
-        self.search(limit, limit, bound, |piece, limit| {
-            if piece.plane_gap(&self.body.core).1 <= *limit * (1.0 + PADDING) + self.padding {
-                visit(piece, limit);
+        self.search(tree, limit, limit, bound, |triangle, limit| {
+            if triangle.plane_gap(&self.body.core).1 <= *limit * (1.0 + PADDING) + self.padding {
+                visit(triangle, limit);
             }
         });
     }
 
-    /// Visits the pieces that the moving shape may reach by the fraction `until`, earliest first.
+    /// Visits the triangles that the moving shape may reach by the fraction `until`, earliest
+    /// first.
+    pub fn for_each_swept(&self, until: f64, visit: &mut Visitor<'_>) {
+        self.tree.traverse_swept(self, until, visit);
+    }
+
     #[inline(always)]
-    pub fn for_each_on_the_way(&self, until: f64, visit: impl FnMut(&Piece<'_>, &mut f64)) {
+    fn swept(&self, tree: &impl TriangleTree, until: f64, visit: &mut Visitor<'_>) {
         let paces = |motion: Vec3| (Vec3::ZERO, motion.to_array().map(|along| 1.0 / along));
         let entry = |mover: &Aabb, paces, bounds: &Aabb| {
             let reached =
@@ -96,27 +127,28 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
             }
             (first, _) => first,
         };
-        self.search(self.reach, until, bound, visit);
+        self.search(tree, self.reach, until, bound, visit);
     }
 
-    /// Whether the core, moved by `shift`, is clear of the pieces in a box for which `counts` holds.
+    /// Whether the core, moved by `shift`, touches none of the triangles in a box for which
+    /// `counts` holds.
     pub fn is_clear(
         &self,
         shift: Vec3,
         within: &Aabb,
-        counts: impl Fn(&Piece<'_>) -> bool,
+        counts: &dyn Fn(&LocalTriangle<'_>) -> bool,
     ) -> bool {
         let column =
             within.moved(self.origin).swept(Vec3::Z * self.underside.thickness.min(BOTTOMLESS));
         let mut is_clear = true;
-        let mut test = |face: &Face| {
-            let piece = Piece::new(face, self.origin, self.underside)
-                .filter(|piece| counts(piece) && self.options.accepts(face.part));
-            is_clear &=
-                piece.is_none_or(|piece| piece.distance(&self.body.core, shift, 0.0).is_none());
+        let mut test = |face: &TreeTriangle| {
+            let triangle = LocalTriangle::new(face, self.origin, self.underside)
+                .filter(|triangle| counts(triangle) && self.options.accepts(face.part));
+            is_clear &= triangle
+                .is_none_or(|triangle| triangle.distance(&self.body.core, shift, 0.0).is_none());
             is_clear
         };
-        for_each_in_box(self.tree, &column, &mut test);
+        for_each_in_box(self.tree as &dyn TriangleTree, &column, &mut test);
         self.tree.for_each_beyond(&column, &mut test);
         is_clear
     }
@@ -124,19 +156,20 @@ impl<'a, T: TriangleTree + ?Sized> Encounter<'a, T> {
     #[inline(always)]
     fn search(
         &self,
+        tree: &impl TriangleTree,
         reach: f64,
         mut limit: f64,
         bound: impl Fn(&Aabb) -> f64,
-        mut visit: impl FnMut(&Piece<'_>, &mut f64),
+        mut visit: impl FnMut(&LocalTriangle<'_>, &mut f64),
     ) {
         let within = self.core_bounds.grown(reach).swept(self.motion).moved(self.origin);
-        let Some(start) = self.tree.start(&within) else { return };
+        let Some(start) = tree.start(&within) else { return };
         let bound = |bounds: &Aabb| bound(&self.underside.deepened(&bounds.moved(-self.origin)));
-        descend(self.tree, start, &mut limit, &bound, &mut |face, limit| {
+        traverse(tree, start, &mut limit, &bound, &mut |face, limit| {
             if self.options.accepts(face.part)
-                && let Some(piece) = Piece::new(face, self.origin, self.underside)
+                && let Some(triangle) = LocalTriangle::new(face, self.origin, self.underside)
             {
-                visit(&piece, limit);
+                visit(&triangle, limit);
             }
         });
     }

@@ -1,13 +1,14 @@
-//! The nodes of the tree, and the single changes that keep it balanced.
+//! The R-tree (Guttman, 1984): insertion, removal and node splits, which keep all leaves equally
+//! deep.
 
-use super::node::{Entry, LEAST_CHILDREN, NO_NODE, Node, WIDTH};
+use super::node::{Entry, LEAST_CHILDREN, NO_NODE, RTreeNode, WIDTH};
 use crate::memory::push;
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
 
 #[derive(Clone)]
-pub(super) struct Structure {
-    pub nodes: Vec<Node>,
+pub(super) struct RTree {
+    pub nodes: Vec<RTreeNode>,
     pub free_nodes: Vec<u32>,
     pub root: u32,
     /// For each slot, the leaf that holds it, if any.
@@ -15,10 +16,10 @@ pub(super) struct Structure {
     pub slot_layers: Vec<u64>,
 }
 
-impl Structure {
+impl RTree {
     pub fn new() -> Self {
         Self {
-            nodes: vec![Node::empty(0)],
+            nodes: vec![RTreeNode::empty(0)],
             free_nodes: Vec::new(),
             root: 0,
             leaves: Vec::new(),
@@ -27,13 +28,19 @@ impl Structure {
     }
 
     #[inline(always)]
-    pub fn node(&self, index: u32) -> &Node {
+    pub fn node(&self, index: u32) -> &RTreeNode {
         &self.nodes[index as usize]
     }
 
     #[inline(always)]
-    pub fn node_mut(&mut self, index: u32) -> &mut Node {
+    pub fn node_mut(&mut self, index: u32) -> &mut RTreeNode {
         &mut self.nodes[index as usize]
+    }
+
+    /// Orders slots so that those in one leaf follow each other, and find their nodes in the cache.
+    #[inline(never)]
+    pub fn sort_by_leaf(&self, slots: &mut [u32]) {
+        slots.sort_unstable_by_key(|&slot| self.leaves[slot as usize]);
     }
 
     /// Puts a slot into the tree, or moves it there.
@@ -55,13 +62,15 @@ impl Structure {
         if leaf != NO_NODE {
             self.take_out(leaf, slot);
         }
-        while let &Node { height: 1.., count: 1, links: [only, ..], .. } = self.node(self.root) {
+        while let &RTreeNode { height: 1.., count: 1, links: [only, ..], .. } = self.node(self.root)
+        {
             self.free_nodes.push(std::mem::replace(&mut self.root, only));
             self.node_mut(only).parent = NO_NODE;
         }
     }
 
-    /// A node that is left with too few children is dissolved, and they find new parents.
+    /// Removes a child from a node. If too few remain, the node is dissolved and they are
+    /// reinserted.
     fn take_out(&mut self, index: u32, link: u32) {
         let node = self.node_mut(index);
         node.swap_remove(node.lane_of(link));
@@ -75,9 +84,9 @@ impl Structure {
         orphans.into_iter().for_each(|orphan| self.insert(orphan, height));
     }
 
-    /// Fits the boxes above a node to it again.
+    /// Refits the ancestors of a node.
     fn tighten(&mut self, mut index: u32) {
-        while let node @ &Node { parent, .. } = self.node(index)
+        while let node @ &RTreeNode { parent, .. } = self.node(index)
             && parent != NO_NODE
         {
             let (bounds, above) = (node.bounds(), self.node_mut(parent));
@@ -90,7 +99,8 @@ impl Structure {
         }
     }
 
-    /// Into a node of that height, down the path that adds the least area.
+    /// Inserts an entry into a node of that height, along the path that adds the least surface
+    /// area.
     fn insert(&mut self, entry: Entry, height: u8) {
         let (mut index, layers) = (self.root, self.layers_of(entry.link, height));
         while self.node(index).height > height {
@@ -100,10 +110,12 @@ impl Structure {
             node.layers |= layers;
             index = node.links[lane];
         }
+        debug_assert_eq!(self.node(index).height, height);
         self.add(index, entry);
     }
 
-    /// Splits a full node, and so on upward. The boxes above already hold the entry.
+    /// Adds an entry to a node, and splits that and its ancestors where they are full. The boxes of
+    /// the ancestors must already enclose the entry.
     fn add(&mut self, index: u32, entry: Entry) {
         let node = self.node(index);
         if node.len() < WIDTH {
@@ -114,7 +126,7 @@ impl Structure {
             (0..WIDTH).map(|lane| node.entry(lane)).collect();
         entries.push(entry);
         let kept = split(&mut entries);
-        *self.node_mut(index) = Node::empty(height);
+        *self.node_mut(index) = RTreeNode::empty(height);
         self.node_mut(index).parent = parent;
         entries[..kept].iter().for_each(|entry| self.adopt(index, entry));
         let (own, sibling) = (self.entry_of(index), self.new_node(height, &entries[kept..]));
@@ -130,8 +142,8 @@ impl Structure {
     pub fn new_node(&mut self, height: u8, entries: &[Entry]) -> Entry {
         let index = self.free_nodes.pop().unwrap_or(self.nodes.len() as u32);
         match self.nodes.get_mut(index as usize) {
-            Some(node) => *node = Node::empty(height),
-            None => push(&mut self.nodes, Node::empty(height)),
+            Some(node) => *node = RTreeNode::empty(height),
+            None => push(&mut self.nodes, RTreeNode::empty(height)),
         }
         entries.iter().for_each(|entry| self.adopt(index, entry));
         self.entry_of(index)
@@ -152,22 +164,31 @@ impl Structure {
         }
     }
 
-    /// Of a child of a node of that height.
+    /// The layers of a child of a node at that height.
     #[inline]
     fn layers_of(&self, link: u32, height: u8) -> u64 {
         if height == 0 { self.slot_layers[link as usize] } else { self.node(link).layers }
     }
 }
 
-/// Orders the entries, and says how many go first, by the surface area heuristic along the best axis.
+/// Splits by the surface area heuristic. Sorts the entries along the best axis, and returns how
+/// many belong to the first node.
 fn split(entries: &mut [Entry]) -> usize {
     let sort = |entries: &mut [Entry], axis: usize| {
         let place = |entry: &Entry| entry.bounds.centre().to_array()[axis];
-        entries.sort_unstable_by(|one, other| place(one).total_cmp(&place(other)));
+        // An insertion sort: for nine entries, the library's sort would only add code.
+        for end in 1..entries.len() {
+            let (entry, mut slot) = (entries[end], end);
+            while slot > 0 && place(&entries[slot - 1]).total_cmp(&place(&entry)).is_gt() {
+                entries[slot] = entries[slot - 1];
+                slot -= 1;
+            }
+            entries[slot] = entry;
+        }
     };
     let cost = |entries: &[Entry]| {
         let bounds = entries.iter().fold(Aabb::EMPTY, |bounds, entry| bounds.union(&entry.bounds));
-        // The edges still tell splits apart when everything lies on one line.
+        // The edge lengths break ties when everything lies on one line, and so has no area.
         (bounds.area() * entries.len() as f64, bounds.size().sum_of_magnitudes())
     };
     let mut best = ((f64::INFINITY, 0.0), 0, 0);

@@ -1,14 +1,15 @@
-//! What two leaves of different trees have to do with each other.
+//! The leaf test of a pair query: the intersection and distance of the triangles in two leaves.
 
-use super::tree_pair::{Boxed, TreePair};
-use super::triangles::triangles_meet;
-use crate::convex::body::Core;
+use super::tree_pair::{BoxedNode, TreePair};
+use super::triangle_intersection::triangles_meet;
 use crate::convex::gap::Gap;
-use crate::convex::gjk::{Cores, WarmStart};
+use crate::convex::gjk::WarmStart;
+use crate::convex::minkowski::CorePair;
+use crate::convex::support::Core;
 use crate::math::exact::area_vector;
 use crate::math::{Vec3, greater};
 use crate::query::sealed::DONE;
-use crate::query::triangle_tree::{Face, MAX_PLACES};
+use crate::query::triangle_tree::{MAX_SLOTS, TreeTriangle};
 use crate::query::{Part, Separation};
 use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
@@ -16,22 +17,22 @@ use arrayvec::ArrayVec;
 use std::ops::ControlFlow::{self, Break};
 
 /// A triangle in its own tree's frame and in the first one's.
-struct Loaded {
-    face: Face,
-    place: usize,
+struct LeafTriangle {
+    face: TreeTriangle,
+    slot: usize,
     corners: [Vec3; 3],
-    /// In the first tree's frame, with the solid.
+    /// The box around the triangle or its prism, in the first tree's frame.
     bounds: Aabb,
 }
 
-/// The empty space across the line between two leaves' centres. Boxes are loose by their own size,
-/// and this is tight.
+/// Two separating planes, perpendicular to the line between the centres of two leaves. They touch
+/// the triangles themselves, so they bound the distance much more tightly than boxes do.
 struct Slab {
     /// How far each triangle of either leaf reaches toward the other.
-    reaches: [[f64; MAX_PLACES]; 2],
+    reaches: [[f64; MAX_SLOTS]; 2],
     farthest: [f64; 2],
-    places: [usize; 2],
-    /// Between the centres.
+    slot_count: [usize; 2],
+    /// The distance between the centres.
     length: f64,
 }
 
@@ -43,45 +44,45 @@ impl Slab {
 
     /// One bit for each triangle of a leaf that may be within `limit` of the other leaf.
     #[inline(always)]
-    fn places_within(&self, side: usize, limit: f64) -> u64 {
+    fn slots_within(&self, side: usize, limit: f64) -> u64 {
         let least = self.length - self.farthest[1 - side] - limit;
         let within =
-            (0..MAX_PLACES).map(|place| u64::from(self.reaches[side][place] >= least) << place);
-        within.sum::<u64>() & ((1 << self.places[side]) - 1)
+            (0..MAX_SLOTS).map(|slot| u64::from(self.reaches[side][slot] >= least) << slot);
+        within.sum::<u64>() & ((1 << self.slot_count[side]) - 1)
     }
 }
 
+/// Takes two parts that meet, and a function that finds a point which they share.
+type TakePair<'a> = dyn FnMut([Part; 2], &dyn Fn() -> Separation) -> ControlFlow<()> + 'a;
+
 impl TreePair<'_> {
-    /// Tells `take` the pairs of triangles or solids that meet, until it says to stop.
-    pub fn for_each_meeting(
-        &self,
-        mut take: impl FnMut([Part; 2], &dyn Fn() -> Separation) -> ControlFlow<()>,
-    ) {
+    /// Calls `take` for each pair of triangles or prisms that meet, until it breaks.
+    pub fn for_each_meeting(&self, take: &mut TakePair<'_>) {
         let is_solid = self.has_solid();
         self.for_each_near(0.0, &mut |leaves, limit| {
             self.for_each_candidate(leaves, limit, |pair, limit| {
                 let meet = triangles_meet(pair[0].corners, pair[1].corners)
                     || is_solid
                         && self.measure(pair, 0.0).is_some_and(|(gap, _)| gap.distance == 0.0);
-                let place = || {
+                let locate = || {
                     let (gap, origin) = self.measure(pair, f64::INFINITY).unwrap_or_else(|| {
                         (Gap::exact(0.0, Vec3::Z, Vec3::ZERO), pair[0].corners[0])
                     });
                     separation(pair, &Gap { distance: 0.0, ..gap }, origin)
                 };
-                if meet && take(pair.map(|loaded| loaded.face.part), &place).is_break() {
+                if meet && take(pair.map(|loaded| loaded.face.part), &locate).is_break() {
                     *limit = DONE;
                 }
             });
         });
     }
 
-    /// In the first tree's frame.
+    /// The least distance, if it is at most `limit`. Its points are in the first tree's frame.
     pub fn separation(&self, limit: f64) -> Option<Separation> {
-        // Trees that meet show it far sooner to a search for nothing else.
+        // An intersection test prunes far more than a distance search, so it goes first.
         let mut best = None;
-        self.for_each_meeting(|_, place| {
-            best = Some(place());
+        self.for_each_meeting(&mut |_, locate| {
+            best = Some(locate());
             Break(())
         });
         if best.is_some() {
@@ -104,20 +105,21 @@ impl TreePair<'_> {
         best
     }
 
-    /// `None` if it is wider than `limit`. Between solids it rules nothing out.
+    /// The slab between two leaves, or `None` if it is wider than `limit`. If a side is solid, the
+    /// slab has no width and rules nothing out.
     #[inline(always)]
-    fn slab(&self, leaves: [&Boxed; 2], limit: f64) -> Option<Slab> {
-        let places = [0, 1].map(|side| self.sides[side].tree.places(leaves[side].node));
+    fn slab(&self, leaves: [&BoxedNode; 2], limit: f64) -> Option<Slab> {
+        let slot_count = [0, 1].map(|side| self.sides[side].tree.slot_count(leaves[side].node));
         let mut slab =
-            Slab { reaches: [[0.0; MAX_PLACES]; 2], farthest: [0.0; 2], places, length: 0.0 };
+            Slab { reaches: [[0.0; MAX_SLOTS]; 2], farthest: [0.0; 2], slot_count, length: 0.0 };
         let apart = self.in_first_frame(1, leaves[1].centre) - leaves[0].centre;
         if let Some(toward) = apart.unit().filter(|_| !self.has_solid()) {
             let directions = [toward, self.sides[0].other_pose.local_vector(-toward)];
             for side in 0..2 {
-                let Boxed { node, centre, .. } = *leaves[side];
+                let BoxedNode { node, centre, .. } = *leaves[side];
                 slab.reaches[side] = self.sides[side].tree.reaches(node, centre, directions[side]);
                 slab.farthest[side] =
-                    slab.reaches[side][..places[side]].iter().copied().fold(f64::MIN, greater);
+                    slab.reaches[side][..slot_count[side]].iter().copied().fold(f64::MIN, greater);
             }
             slab.length = apart.dot(toward) - self.padding;
         }
@@ -132,20 +134,20 @@ impl TreePair<'_> {
     #[inline(always)]
     fn for_each_candidate(
         &self,
-        leaves: [&Boxed; 2],
+        leaves: [&BoxedNode; 2],
         limit: &mut f64,
-        mut visit: impl FnMut([&Loaded; 2], &mut f64),
+        mut visit: impl FnMut([&LeafTriangle; 2], &mut f64),
     ) {
         let is_near = |one: &Aabb, other: &Aabb, limit: f64| {
             limit >= 0.0 && one.squared_distance(other) <= (limit + self.padding).powi(2)
         };
         let Some(slab) = self.slab(leaves, *limit) else { return };
-        let (mut seconds, mut around) = (ArrayVec::<_, MAX_PLACES>::new(), Aabb::EMPTY);
+        let (mut seconds, mut around) = (ArrayVec::<_, MAX_SLOTS>::new(), Aabb::EMPTY);
         let first_bounds = Aabb::from_ordered(
             leaves[0].centre - leaves[0].half,
             leaves[0].centre + leaves[0].half,
         );
-        self.for_each_loaded(1, leaves[1], slab.places_within(1, *limit), |second| {
+        self.for_each_loaded(1, leaves[1], slab.slots_within(1, *limit), |second| {
             if is_near(&second.bounds, &first_bounds, *limit) {
                 around = around.union(&second.bounds);
                 seconds.push(second);
@@ -154,10 +156,10 @@ impl TreePair<'_> {
         if seconds.is_empty() {
             return;
         }
-        self.for_each_loaded(0, leaves[0], slab.places_within(0, *limit), |first| {
+        self.for_each_loaded(0, leaves[0], slab.slots_within(0, *limit), |first| {
             if is_near(&first.bounds, &around, *limit) {
                 for second in &seconds {
-                    if slab.width_between([first.place, second.place]) <= *limit
+                    if slab.width_between([first.slot, second.slot]) <= *limit
                         && is_near(&first.bounds, &second.bounds, *limit)
                     {
                         visit([&first, second], limit);
@@ -171,13 +173,13 @@ impl TreePair<'_> {
     fn for_each_loaded(
         &self,
         side: usize,
-        leaf: &Boxed,
-        places: u64,
-        mut visit: impl FnMut(Loaded),
+        leaf: &BoxedNode,
+        slots: u64,
+        mut visit: impl FnMut(LeafTriangle),
     ) {
         let (tree, underside) = (self.sides[side].tree, self.sides[side].underside);
-        for place in set_bits::<MAX_PLACES>(places) {
-            let Some(face) = tree.face(leaf.node, place) else { continue };
+        for slot in set_bits::<MAX_SLOTS>(slots) {
+            let Some(face) = tree.triangle(leaf.node, slot) else { continue };
             let [a, b, c] = face.corners;
             let corners = [
                 self.in_first_frame(side, a),
@@ -190,7 +192,7 @@ impl TreePair<'_> {
                 ),
                 false => Aabb::of_points(corners),
             };
-            visit(Loaded { face, place, corners, bounds });
+            visit(LeafTriangle { face, slot, corners, bounds });
         }
     }
 
@@ -199,8 +201,8 @@ impl TreePair<'_> {
         if side == 0 { point } else { self.sides[0].other_pose.transform_point(point) }
     }
 
-    /// The gap, and the origin that its point counts from.
-    fn measure(&self, pair: [&Loaded; 2], limit: f64) -> Option<(Gap, Vec3)> {
+    /// The gap, and the origin that its point is relative to.
+    fn measure(&self, pair: [&LeafTriangle; 2], limit: f64) -> Option<(Gap, Vec3)> {
         let origin = pair[0].corners[0];
         let [first, second] = [0, 1].map(|side| match self.sides[side].underside {
             underside if underside.is_solid() => {
@@ -209,7 +211,7 @@ impl TreePair<'_> {
             }
             _ => Core::Triangle(pair[side].corners.map(|at| at - origin)),
         });
-        let cores = Cores { first: &first, second: &second, shift: Vec3::ZERO };
+        let cores = CorePair { first: &first, second: &second, shift: Vec3::ZERO };
         let gap = cores.distance(limit, &mut WarmStart::default())?;
         pair.iter()
             .all(|loaded| area_vector(loaded.face.corners) != Vec3::ZERO)
@@ -217,13 +219,14 @@ impl TreePair<'_> {
     }
 }
 
-fn separation(pair: [&Loaded; 2], gap: &Gap, origin: Vec3) -> Separation {
+fn separation(pair: [&LeafTriangle; 2], gap: &Gap, origin: Vec3) -> Separation {
     Separation::new(gap, [0.0; 2], origin, pair.map(|loaded| loaded.face.part))
 }
 
-/// The width of the empty slab across the line between two triangles' boxes.
+/// A lower bound on the distance of two triangles: their separation along the line between the
+/// centres of their boxes.
 #[inline(always)]
-fn slab_between([first, second]: [&Loaded; 2]) -> f64 {
+fn slab_between([first, second]: [&LeafTriangle; 2]) -> f64 {
     let apart = second.bounds.centre() - first.bounds.centre();
     let along = |corners: &[Vec3; 3]| corners.map(|at| (at - first.corners[0]).dot(apart));
     let ([a, b, c], [d, e, f]) = (along(&first.corners), along(&second.corners));

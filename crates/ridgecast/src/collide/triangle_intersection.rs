@@ -1,4 +1,5 @@
-//! Whether two triangles meet. Every sign is exact, so touching counts and a near miss does not.
+//! Triangle–triangle intersection with exact orientation predicates. Touching counts, and a near
+//! miss does not.
 
 use crate::math::Vec3;
 use crate::math::exact::{Difference, area_vector, determinant, height_over};

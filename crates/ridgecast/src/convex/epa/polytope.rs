@@ -1,30 +1,31 @@
 //! The polytope that EPA grows within a Minkowski difference. It allocates nothing.
 
-use super::simplex::Vertex;
+use crate::convex::minkowski::Vertex;
 use crate::math::{Vec3, lesser};
 use arrayvec::ArrayVec;
 
-/// Polytopes take a dozen or two, and a cylinder fills any number.
+/// Two polytopes usually need a dozen or two. A cylinder would use up any number.
 const MAX_VERTICES: usize = 160;
-/// Dead faces keep their places. A new vertex makes five or six.
+/// Removed faces keep their slots, and a new vertex adds five or six.
 const MAX_FACES: usize = 6 * MAX_VERTICES;
 const MAX_HORIZON: usize = 96;
 
 #[derive(Clone, Copy)]
-struct Face {
+struct PolytopeFace {
     normal: Vec3,
     /// Counter-clockwise from outside.
     corners: [u16; 3],
-    /// Across the edge after each corner.
+    /// Neighbour i lies across the edge that starts at corner i.
     neighbours: [u16; 3],
 }
 
 pub(super) struct Polytope {
     vertices: ArrayVec<Vertex, MAX_VERTICES>,
-    faces: ArrayVec<Face, MAX_FACES>,
-    /// From the origin to each face's plane; infinite once it is dead.
+    faces: ArrayVec<PolytopeFace, MAX_FACES>,
+    /// From the origin to each face's plane; infinite for a removed face.
     distances: ArrayVec<f64, MAX_FACES>,
-    /// Each face that stays, with its edge that borders on the dead ones, in order.
+    /// In order around the removed faces: each remaining neighbour, and its edge that borders on
+    /// them.
     horizon: ArrayVec<(u16, u8), MAX_HORIZON>,
 }
 
@@ -39,9 +40,10 @@ impl Polytope {
         }
     }
 
-    /// Becomes a tetrahedron, and says whether all its faces have an area.
+    /// Starts over as a tetrahedron. Returns whether all its faces have an area.
     #[inline(always)]
     pub fn reset(&mut self, corners: &[Vertex]) -> bool {
+        debug_assert_eq!(corners.len(), 4);
         self.vertices.clear();
         self.faces.clear();
         self.distances.clear();
@@ -56,20 +58,20 @@ impl Polytope {
             & self.add_face([0, 2, 3], [0, 2, 1])
     }
 
-    /// Says whether it has an area.
+    /// Returns whether the face has an area.
     #[inline(always)]
     fn add_face(&mut self, corners: [u16; 3], neighbours: [u16; 3]) -> bool {
         let [a, b, c] = corners.map(|corner| self.vertices[usize::from(corner)].at);
         let unit = (b - a).cross(c - a).unit();
-        self.faces.push(Face { normal: unit.unwrap_or(Vec3::Z), corners, neighbours });
+        self.faces.push(PolytopeFace { normal: unit.unwrap_or(Vec3::Z), corners, neighbours });
         self.distances.push(unit.map_or(f64::INFINITY, |normal| normal.dot(a)));
         unit.is_some()
     }
 
-    /// The index, normal and distance of the face that the origin is least behind.
+    /// The index, normal and signed distance of the face that is nearest to the origin.
     #[inline(always)]
     pub fn nearest(&self) -> Option<(usize, Vec3, f64)> {
-        // Four running minima, since one would wait for itself.
+        // Four independent minima, so that each comparison need not wait for the last.
         let (fours, rest) = self.distances.as_chunks::<4>();
         let mut least = [rest.iter().copied().fold(f64::INFINITY, lesser); 4];
         for four in fours {
@@ -85,10 +87,11 @@ impl Polytope {
         self.vertices.is_full() || self.faces.remaining_capacity() < MAX_HORIZON
     }
 
-    /// Replaces every face that the vertex sees with a cone up to it. Says whether rounding has
-    /// left the polytope whole. It must not be full.
+    /// Replaces the faces visible from the vertex, of which `seen` is one, with a cone up to it.
+    /// Returns false if rounding has torn the polytope.
     #[inline(always)]
     pub fn expand(&mut self, seen: usize, vertex: Vertex, tolerance: f64) -> bool {
+        debug_assert!(!self.is_full());
         self.horizon.clear();
         self.distances[seen] = f64::INFINITY;
         let mut is_sound = (0..3).all(|edge| self.cross_edge(seen, edge, vertex.at, tolerance));
@@ -109,16 +112,17 @@ impl Polytope {
         is_sound && count >= 3
     }
 
-    /// From a dead face to its neighbour, which dies too if the apex sees it.
+    /// Crosses from a removed face to its neighbour. That is removed too if the apex sees it, and
+    /// otherwise joins the horizon.
     fn cross_edge(&mut self, from: usize, edge: usize, apex: Vec3, tolerance: f64) -> bool {
-        let Face { corners, neighbours, .. } = &self.faces[from];
+        let PolytopeFace { corners, neighbours, .. } = &self.faces[from];
         let (index, end) = (usize::from(neighbours[edge]), corners[NEXT[edge]]);
         let (face, distance) = (&self.faces[index], self.distances[index]);
         if distance == f64::INFINITY {
             return true;
         }
         let entry = usize::from(face.corners[1] == end) + 2 * usize::from(face.corners[2] == end);
-        // A face whose plane holds the apex dies too, or the cone could have a face without area.
+        // A face whose plane holds the apex goes too, or the cone could get a face without area.
         if face.normal.dot(apex) < distance - tolerance {
             return self.horizon.try_push((index as u16, entry as u8)).is_ok();
         }
@@ -127,8 +131,9 @@ impl Polytope {
             && self.cross_edge(index, NEXT[NEXT[entry]], apex, tolerance)
     }
 
-    /// The first core's point where the ray from the origin along `normal` leaves the polytope.
-    /// Several faces may share that plane, so this takes the one that the ray is most within.
+    /// The witness point on the first core, from where a ray from the origin along `normal` leaves
+    /// the polytope. Of several faces in that plane, this takes the one that the ray is farthest
+    /// inside.
     pub fn on_first(&self, normal: Vec3) -> Option<Vec3> {
         let mut best = (f64::NEG_INFINITY, None);
         for (face, distance) in self.faces.iter().zip(&self.distances).rev() {

@@ -1,55 +1,18 @@
-//! Up to four points of a Minkowski difference, and their hull's nearest point to the origin.
+//! GJK's simplex: up to four points of a Minkowski difference, and the point of their hull that is
+//! nearest to the origin.
 
-use super::body::{Core, CornerId};
+use crate::convex::minkowski::Vertex;
 use crate::math::Vec3;
 
-/// A point of the first core less a point of the second.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Vertex {
-    pub at: Vec3,
-    pub on_first: Vec3,
-    pub ids: [CornerId; 2],
-}
-
-/// Two cores, the second moved by `shift`.
-#[derive(Clone, Copy)]
-pub(crate) struct Cores<'a> {
-    pub first: &'a Core<'a>,
-    pub second: &'a Core<'a>,
-    pub shift: Vec3,
-}
-
-impl Cores<'_> {
-    #[inline(always)]
-    pub(super) fn support(&self, direction: Vec3) -> Vertex {
-        let ((first, first_id), (second, second_id)) =
-            (self.first.support(direction), self.second.support(-direction));
-        Vertex { at: first - (second + self.shift), on_first: first, ids: [first_id, second_id] }
-    }
-
-    pub(super) fn vertex(&self, ids: [CornerId; 2]) -> Option<Vertex> {
-        let (first, second) = (self.first.corner(ids[0])?, self.second.corner(ids[1])?);
-        Some(Vertex { at: first - (second + self.shift), on_first: first, ids })
-    }
-}
-
-impl Vertex {
-    /// What its rounding error is a share of.
-    #[inline(always)]
-    pub fn magnitude(&self) -> f64 {
-        self.at.sum_of_magnitudes() + self.on_first.sum_of_magnitudes()
-    }
-}
-
 #[derive(Clone, Copy, Default)]
-pub(super) struct Simplex {
+pub(in crate::convex) struct Simplex {
     vertices: [Vertex; 4],
-    /// In proportion to each vertex's share of the nearest point.
+    /// The barycentric coordinates of the nearest point, not normalised.
     weights: [f64; 4],
     count: usize,
 }
 
-/// The nearest point of a part of the simplex.
+/// The nearest point of one vertex, edge or face of the simplex.
 #[derive(Clone, Copy)]
 struct Nearest {
     point: Vec3,
@@ -57,7 +20,7 @@ struct Nearest {
     /// The vertices besides the newest.
     others: [u8; 2],
     count: u8,
-    /// Of those, and then of the newest.
+    /// The weights of `others`, and then that of the newest vertex.
     weights: [f64; 3],
 }
 
@@ -72,7 +35,7 @@ impl Simplex {
         &self.vertices[..self.count]
     }
 
-    /// The point of the first core that the nearest point stands for.
+    /// The witness point on the first core.
     #[inline]
     pub fn on_first(&self) -> Vec3 {
         let (base, mut offset, mut whole) = (self.vertices[0].on_first, Vec3::ZERO, 0.0);
@@ -83,7 +46,7 @@ impl Simplex {
         if self.count == 4 { point + self.correction(whole) } else { point }
     }
 
-    /// Rounding spoils the weights of a thin tetrahedron, so this solves again for what they miss.
+    /// The weights of a thin tetrahedron are inaccurate. This is one step of iterative refinement.
     fn correction(&self, whole: f64) -> Vec3 {
         let [others @ .., last] = &self.vertices;
         let weighted = self.vertices.iter().zip(self.weights);
@@ -96,12 +59,14 @@ impl Simplex {
         })
     }
 
-    /// Adds a vertex if that brings the squared distance below `to_beat`, drops those that the new
-    /// nearest point does not need, and gives that point. Four vertices remain only around the origin.
+    /// Adds a vertex if that brings the squared distance below `to_beat`, and returns the new
+    /// nearest point with its squared distance. Vertices that this point does not need are dropped,
+    /// so four remain only if they enclose the origin.
     ///
-    /// The nearest point of the vertices so far is known, so only parts with the new one are tried.
+    /// Only edges and faces that include the new vertex can be nearer, so only those are tried.
     #[inline(always)]
     pub fn improve(&mut self, newest: Vertex, to_beat: f64) -> Option<(Vec3, f64)> {
+        debug_assert!((1..4).contains(&self.count), "four vertices end the search");
         let nearest = match self.count {
             1 => self.on_edge(0, newest.at),
             2 => self.on_face([0, 1], newest.at),
@@ -162,7 +127,7 @@ impl Simplex {
         }
     }
 
-    /// The error is the weights of an origin that lies inside.
+    /// If the origin is inside, this returns its weights as the error.
     #[inline(always)]
     fn on_tetrahedron(&self, newest: Vec3) -> Result<Nearest, [f64; 4]> {
         /// Below this share of its edges' product, a volume's sign may be rounding.

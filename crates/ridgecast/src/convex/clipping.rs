@@ -1,73 +1,74 @@
-//! The points over which two outlines face each other (Sutherland and Hodgman's clipping, 1974).
+//! Sutherland–Hodgman clipping (1974) of one supporting face against another, which gives the
+//! contact points of a manifold.
 
-use super::body::{Body, CornerId};
+use super::feature::{CornerId, FACE, Feature};
 use super::gap::Gap;
-use super::outline::{MAX_CORNERS, Outline};
+use super::support::{Core, RoundedCore};
+use super::supporting_face::{MAX_CORNERS, SupportingFace};
 use crate::math::{Vec3, greater};
 use arrayvec::ArrayVec;
 
-/// A corner named twice, or the two ends of an edge in ascending order.
-pub(crate) type Feature = [CornerId; 2];
-
-/// The inside of a face.
-pub(crate) const FACE: Feature = [CornerId::MAX; 2];
-
-/// The share of an edge's coordinates by which a point may lie beyond it. Corners that line up then
-/// stay corners, rather than flicker into crossings.
+/// A point counts as inside an edge while it is beyond it by at most this share of the edge's
+/// coordinates. Corners that line up then keep their feature IDs from frame to frame.
 const ON_EDGE: f64 = 1e-12;
 
-/// A point of the second outline, and its distance from the first along the normal.
+/// A point of the second face, and its distance from the first along the normal.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spot {
+pub(crate) struct ClipPoint {
     pub on_second: Vec3,
     pub distance: f64,
     pub features: [Feature; 2],
 }
 
-pub(crate) const MAX_SPOTS: usize = 2 * MAX_CORNERS + 1;
+pub(crate) const MAX_CLIP_POINTS: usize = 2 * MAX_CORNERS + 1;
 
-pub(crate) type Spots = ArrayVec<Spot, MAX_SPOTS>;
+pub(crate) type ClipPoints = ArrayVec<ClipPoint, MAX_CLIP_POINTS>;
 
-/// The spots of two cores within `limit` of each other. One of them is as deep as the gap.
-#[inline]
-pub(crate) fn facing_spots(bodies: [&Body<'_>; 2], gap: &Gap, limit: f64, spots: &mut Spots) {
-    /// A face that leans farther from the normal than this cosine takes no part in the contact.
+/// Replaces `points` with the places where two cores are within `limit` of each other. At least one
+/// of them is as deep as the gap.
+pub(crate) fn contact_points(
+    bodies: [&RoundedCore<'_>; 2],
+    gap: &Gap,
+    limit: f64,
+    points: &mut ClipPoints,
+) {
+    /// A face can be the reference face only if its cosine to the contact normal is above this.
     const UPRIGHT: f64 = 0.5;
     /// Keeps rounding from swapping the roles of two parallel faces.
     const PREFERENCE: f64 = 1e-6;
-    spots.clear();
-    let (mut first, mut second) = (Outline::default(), Outline::default());
-    if !bodies.iter().any(|body| matches!(body.core, super::body::Core::Point(_))) {
-        first.trace(&bodies[0].core, gap.normal);
-        second.trace(&bodies[1].core, -gap.normal);
+    points.clear();
+    let (mut first, mut second) = (SupportingFace::default(), SupportingFace::default());
+    if !bodies.iter().any(|body| matches!(body.core, Core::Point(_))) {
+        first.set(&bodies[0].core, gap.normal);
+        second.set(&bodies[1].core, -gap.normal);
         let facing = [first.normal.dot(gap.normal), -second.normal.dot(gap.normal)];
         if facing[0] > UPRIGHT && facing[0] + PREFERENCE >= facing[1] {
-            over_face(&first, &second, gap.normal, gap.normal, spots);
+            clip_to_face(&first, &second, gap.normal, gap.normal, points);
         } else if facing[1] > UPRIGHT {
-            over_face(&second, &first, -gap.normal, -gap.normal, spots);
-            for Spot { on_second, distance, features } in spots.iter_mut() {
+            clip_to_face(&second, &first, -gap.normal, -gap.normal, points);
+            for ClipPoint { on_second, distance, features } in points.iter_mut() {
                 *on_second = *on_second + gap.normal * *distance;
                 features.reverse();
             }
         } else {
-            along_edges(&first, &second, gap.normal, spots);
+            along_edges(&first, &second, gap.normal, points);
         }
     }
     let reach = first.corners.iter().chain(&second.corners).map(|(at, _)| at.sum_of_magnitudes());
     let rounding = 1e3 * ON_EDGE * reach.fold(0.0, greater);
-    // A normal that is slightly off must not make a spot seem deeper than the cores are.
-    spots.iter_mut().for_each(|spot| spot.distance = greater(spot.distance, gap.distance));
-    spots.retain(|spot| spot.distance <= limit + rounding);
-    if !spots.iter().any(|spot| spot.distance <= gap.distance + rounding) {
+    // A normal that is slightly off must not make a point seem deeper than the cores are.
+    points.iter_mut().for_each(|point| point.distance = greater(point.distance, gap.distance));
+    points.retain(|point| point.distance <= limit + rounding);
+    if !points.iter().any(|point| point.distance <= gap.distance + rounding) {
         let (on_second, distance) = (gap.on_second(), gap.distance);
-        spots.push(Spot { on_second, distance, features: [FACE; 2] });
+        points.push(ClipPoint { on_second, distance, features: [FACE; 2] });
     }
 }
 
 #[derive(Clone, Copy)]
-struct Corner {
+struct ClipVertex {
     at: Vec3,
-    /// On the face, and on the outline that is clipped.
+    /// The feature of the reference face, and that of the face that is being clipped.
     features: [Feature; 2],
     /// The same for the edge that starts here.
     onward: [Feature; 2],
@@ -77,22 +78,23 @@ fn edge(start: CornerId, end: CornerId) -> Feature {
     [start.min(end), start.max(end)]
 }
 
-/// Adds the part of `other` that lies over `face` when seen along `view`. Distances count along
-/// `normal`. Both directions point out of the face.
-#[inline]
-pub(crate) fn over_face(
-    face: &Outline,
-    other: &Outline,
+/// Clips `other` to the sides of the reference face `face`, as seen along `view`, and adds the
+/// corners that remain. Distances are measured along `normal`. Both directions point out of `face`.
+pub(crate) fn clip_to_face(
+    face: &SupportingFace,
+    other: &SupportingFace,
     view: Vec3,
     normal: Vec3,
-    spots: &mut Spots,
+    points: &mut ClipPoints,
 ) {
-    let mut rings: [ArrayVec<Corner, { 2 * MAX_CORNERS }>; 2] = [ArrayVec::new(), ArrayVec::new()];
+    debug_assert!(face.corners.len() > 2 && face.normal.dot(normal) > 0.0);
+    let mut rings: [ArrayVec<ClipVertex, { 2 * MAX_CORNERS }>; 2] =
+        [ArrayVec::new(), ArrayVec::new()];
     let [mut ring, mut clipped] = rings.each_mut();
     let is_closed = other.corners.len() > 2;
     for (place, &(at, id)) in other.corners.iter().enumerate() {
         let next = other.corners.get(place + 1).unwrap_or(&other.corners[0]).1;
-        ring.push(Corner { at, features: [FACE, [id; 2]], onward: [FACE, edge(id, next)] });
+        ring.push(ClipVertex { at, features: [FACE, [id; 2]], onward: [FACE, edge(id, next)] });
     }
     let base = face.corners[0].0;
     let middle = face.corners.iter().fold(Vec3::ZERO, |sum, corner| sum + (corner.0 - base));
@@ -115,10 +117,10 @@ pub(crate) fn over_face(
             let (from_beyond, to_beyond) = (beyond(from.at), beyond(to.at));
             let is_leaving = to_beyond > slack;
             let onward = if is_leaving && is_closed { [side, FACE] } else { from.onward };
-            // Rounding could make a ring that is not convex, and so longer than there is room for.
+            // Rounding could make the ring concave, and then it may have more corners than fit.
             if from_beyond <= slack {
                 let onward = if from_beyond < -slack { from.onward } else { onward };
-                let _ = clipped.try_push(Corner { onward, ..from });
+                let _ = clipped.try_push(ClipVertex { onward, ..from });
             }
             let is_edge = is_closed || place + 1 < ring.len();
             if is_edge && from_beyond.min(to_beyond) < -slack && from_beyond.max(to_beyond) > slack
@@ -129,21 +131,26 @@ pub(crate) fn over_face(
                     [earlier, _] if earlier.contains(&start_id) => [[start_id; 2], FACE],
                     _ => [[end_id; 2], FACE],
                 };
-                let _ = clipped.try_push(Corner { at, features, onward });
+                let _ = clipped.try_push(ClipVertex { at, features, onward });
             }
         }
         std::mem::swap(&mut ring, &mut clipped);
     }
     let stretch = 1.0 / face.normal.dot(normal);
-    spots.extend(ring.iter().map(|&Corner { at, features, .. }| Spot {
+    points.extend(ring.iter().map(|&ClipVertex { at, features, .. }| ClipPoint {
         on_second: at,
         distance: (at - base).dot(face.normal) * stretch,
         features,
     }));
 }
 
-/// The two ends of the stretch along which two segments lie side by side.
-fn along_edges(first: &Outline, second: &Outline, normal: Vec3, spots: &mut Spots) {
+/// For two nearly parallel edges, adds the two ends of the stretch along which they overlap.
+fn along_edges(
+    first: &SupportingFace,
+    second: &SupportingFace,
+    normal: Vec3,
+    points: &mut ClipPoints,
+) {
     /// The sine of the angle up to which two edges count as side by side.
     const PARALLEL: f64 = 0.02;
     let (&[one, two], &[start, end]) = (&first.corners[..], &second.corners[..]) else { return };
@@ -164,10 +171,10 @@ fn along_edges(first: &Outline, second: &Outline, normal: Vec3, spots: &mut Spot
             true => [edge(one.1, two.1), [id; 2]],
             false => [[if share < 0.0 { one.1 } else { two.1 }; 2], edge(start.1, end.1)],
         };
-        // For a segment that points along the normal, this share is all rounding.
+        // If the segment points along the normal, this quotient is mere rounding, so it is clamped.
         let on_other = ((kept * squared - offset) / along).clamp(0.0, 1.0);
         let on_second = start.0 + (end.0 - start.0) * on_other;
         let distance = (on_second - (one.0 + (two.0 - one.0) * kept)).dot(normal);
-        spots.push(Spot { on_second, distance, features });
+        points.push(ClipPoint { on_second, distance, features });
     }
 }

@@ -1,29 +1,31 @@
-//! One triangle of a surface, with the solid below it if it is ground.
+//! One triangle of a surface in the frame of a query, as a convex shape. On ground, that is the
+//! prism below it.
 
-use super::descend::Underside;
-use crate::convex::body::Core;
+use super::underside::Underside;
 use crate::convex::gap::Gap;
-use crate::convex::gjk::{Cores, WarmStart};
+use crate::convex::gjk::WarmStart;
+use crate::convex::minkowski::CorePair;
+use crate::convex::support::Core;
 use crate::math::Vec3;
 use crate::math::exact::area_vector;
-use crate::query::triangle_tree::Face;
+use crate::query::triangle_tree::TreeTriangle;
 
-pub(super) struct Piece<'a> {
-    pub face: &'a Face,
-    /// The corners, counted from the shape's origin.
+pub(super) struct LocalTriangle<'a> {
+    pub source: &'a TreeTriangle,
+    /// The corners, relative to the shape's origin.
     pub top: [Vec3; 3],
-    /// Of the front, at length 1.
+    /// The unit normal of the front.
     pub normal: Vec3,
     pub underside: Underside,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> LocalTriangle<'a> {
     /// `None` for a triangle without area, which is no part of the surface.
     #[inline(always)]
-    pub fn new(face: &'a Face, origin: Vec3, underside: Underside) -> Option<Self> {
-        let [a, b, c] = face.corners;
+    pub fn new(source: &'a TreeTriangle, origin: Vec3, underside: Underside) -> Option<Self> {
+        let [a, b, c] = source.corners;
         let top = [a - origin, b - origin, c - origin];
-        Some(Self { face, top, normal: area_vector(face.corners).unit()?, underside })
+        Some(Self { source, top, normal: area_vector(source.corners).unit()?, underside })
     }
 
     #[inline]
@@ -34,13 +36,15 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// How far all of a core is from the triangle's plane, on the side that `normal` points to.
+    /// The least height of any point of a core over the triangle's plane, along `normal`. It is
+    /// negative if the core reaches behind the plane.
     #[inline(always)]
     pub fn slab(&self, core: &Core<'_>, normal: Vec3) -> f64 {
         -core.reach(-normal) - self.top[0].dot(normal)
     }
 
-    /// The side of the plane that a core is more on, and its slab there. Ground has one side.
+    /// The normal of the side on which a core mostly lies, and its [slab](Self::slab) on that side.
+    /// On ground that is always the front.
     #[inline(always)]
     pub fn plane_gap(&self, core: &Core<'_>) -> (Vec3, f64) {
         let front = self.slab(core, self.normal);
@@ -51,24 +55,25 @@ impl<'a> Piece<'a> {
         if back > front { (-self.normal, back) } else { (self.normal, front) }
     }
 
-    /// Asks `query` about this piece and a core, unless a closed form has the gap.
+    /// The gap to a core: in closed form if there is one, and otherwise from `query`.
     #[inline(always)]
-    pub fn measure(
+    fn measure(
         &self,
         second: &Core<'_>,
         shift: Vec3,
         limit: f64,
-        query: impl FnOnce(Cores<'_>, f64, &mut WarmStart) -> Option<Gap>,
+        query: impl FnOnce(CorePair<'_>, f64, &mut WarmStart) -> Option<Gap>,
     ) -> Option<Gap> {
         /// A normal that points down by less than this is level, but for rounding.
         const LEVEL: f64 = 1e-13;
-        // A slab above the triangle that does not lean over is also clear of the solid below it.
-        match (Cores { first: &Core::Triangle(self.top), second, shift }).closed_form() {
+        // A plane that separates the core from the top also separates it from the prism, unless its
+        // normal points down.
+        match (CorePair { first: &Core::Triangle(self.top), second, shift }).closed_form() {
             Some(gap) if gap.normal.z > -LEVEL || !self.underside.is_solid() => {
                 gap.is_within(limit).then_some(gap)
             }
             _ => query(
-                Cores { first: &self.core(), second, shift },
+                CorePair { first: &self.core(), second, shift },
                 limit,
                 &mut WarmStart::default(),
             ),

@@ -1,7 +1,9 @@
-//! The face, edge or corner that a core turns toward a direction.
+//! The supporting face: the face, edge or corner that a core turns toward a direction. Clipping two
+//! of these against each other gives a manifold.
 
-use super::body::{Core, CornerId, cuboid_corner, unit_or_east};
+use super::feature::CornerId;
 use super::hull::{Hull, THIN};
+use super::support::{Core, cuboid_corner, unit_or_east};
 use crate::math::{Pose, Vec3};
 use arrayvec::ArrayVec;
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -11,29 +13,29 @@ pub(super) const MAX_CORNERS: usize = 32;
 
 /// A convex polygon, a segment or a point.
 #[derive(Default)]
-pub(crate) struct Outline {
-    /// In order around it, either way.
+pub(crate) struct SupportingFace {
+    /// In order around the polygon, clockwise or not.
     pub corners: ArrayVec<(Vec3, CornerId), MAX_CORNERS>,
     /// The outward unit normal of a polygon with an area, and otherwise zero.
     pub normal: Vec3,
 }
 
-impl Outline {
-    /// Becomes the part of `core` that looks most along `direction`. It holds the farthest point.
-    #[inline]
-    pub fn trace(&mut self, core: &Core<'_>, direction: Vec3) {
+impl SupportingFace {
+    /// Sets this to the face of `core` whose normal is closest to `direction`, among those that
+    /// hold the support point.
+    pub fn set(&mut self, core: &Core<'_>, direction: Vec3) {
         self.corners.clear();
         self.normal = Vec3::ZERO;
         match core {
             Core::Point(point) => self.corners.push((*point, 0)),
             Core::Segment([start, end]) => self.corners.extend([(*start, 0), (*end, 1)]),
             Core::Triangle(corners) => self.pick(corners, &[0, 1, 2], direction),
-            Core::Prism(corners) => self.trace_prism(corners, direction),
-            Core::Cuboid(pose, half) => self.trace_cuboid(pose, *half, direction),
+            Core::Prism(corners) => self.set_prism(corners, direction),
+            Core::Cuboid(pose, half) => self.set_cuboid(pose, *half, direction),
             Core::Cylinder { pose, radius, half_height } => {
-                self.trace_cylinder(pose, [*radius, *half_height], direction);
+                self.set_cylinder(pose, [*radius, *half_height], direction);
             }
-            Core::Hull(pose, hull) => self.trace_hull(pose, hull, direction),
+            Core::Hull(pose, hull) => self.set_hull(pose, hull, direction),
         }
     }
 
@@ -43,7 +45,7 @@ impl Outline {
         self.normal = normal * normal.dot(direction).signum();
     }
 
-    fn trace_prism(&mut self, corners: &[Vec3; 6], direction: Vec3) {
+    fn set_prism(&mut self, corners: &[Vec3; 6], direction: Vec3) {
         const RINGS: [&[CornerId]; 5] =
             [&[3, 4, 1, 0], &[4, 5, 2, 1], &[5, 3, 0, 2], &[5, 4, 3], &[0, 1, 2]];
         let facing = |ring: &[CornerId]| normal_of(corners, ring).dot(direction);
@@ -51,7 +53,7 @@ impl Outline {
         self.pick(corners, ring.unwrap_or_default(), direction);
     }
 
-    fn trace_cuboid(&mut self, pose: &Pose, half: Vec3, direction: Vec3) {
+    fn set_cuboid(&mut self, pose: &Pose, half: Vec3, direction: Vec3) {
         let local = pose.local_vector(direction);
         let axis = local.dominant_axis();
         let is_high = local.to_array()[axis] > 0.0;
@@ -65,12 +67,13 @@ impl Outline {
         }
     }
 
-    /// A cap is an octagon that is fixed to the cylinder, so that its corners keep their names.
-    /// The one nearest to the farthest point moves onto that.
-    fn trace_cylinder(&mut self, pose: &Pose, [radius, half_height]: [f64; 2], direction: Vec3) {
+    /// A cap is stood in for by an octagon that is fixed to the cylinder, so that its corners keep
+    /// their IDs. The corner nearest to the support point is moved onto that point.
+    fn set_cylinder(&mut self, pose: &Pose, [radius, half_height]: [f64; 2], direction: Vec3) {
         const SLANT: f64 = FRAC_1_SQRT_2;
         const OCTAGON: [f64; 8] = [1.0, SLANT, 0.0, -SLANT, -1.0, -SLANT, 0.0, SLANT];
-        /// A cap that tilts less than this is level, and its farthest point is rounding.
+        /// A cap that tilts less than this counts as level, since rounding would decide its support
+        /// point.
         const LEVEL: f64 = 1e-12;
         let Vec3 { x, y, z } = pose.local_vector(direction);
         let farthest = unit_or_east([x, y]);
@@ -97,7 +100,7 @@ impl Outline {
         }
     }
 
-    fn trace_hull(&mut self, pose: &Pose, hull: &Hull, direction: Vec3) {
+    fn set_hull(&mut self, pose: &Pose, hull: &Hull, direction: Vec3) {
         let local = pose.local_vector(direction);
         let farthest = hull.farthest(local);
         let placed = |id: CornerId| (pose.transform_point(hull.corners[usize::from(id)]), id);

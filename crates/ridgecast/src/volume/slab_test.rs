@@ -1,16 +1,16 @@
 //! The slab test, which boxes and DOPs share.
 
-use super::ROUNDING;
+use super::rounding::ROUNDING;
 use crate::math::{greater, lesser};
 use std::hint::select_unpredictable;
 
 /// The distances at which a ray is within all slabs seen so far.
-pub(super) struct Passage {
+pub(super) struct RayInterval {
     enter: f64,
     leave: f64,
 }
 
-impl Passage {
+impl RayInterval {
     pub const WHOLE_RAY: Self = Self { enter: 0.0, leave: f64::MAX };
 
     /// `to_planes` runs from the origin to the slab's low and high side, and `pace` is the ray's

@@ -1,4 +1,4 @@
-//! The surface area of what lies within some slabs.
+//! The surface area of a k-DOP, from clipping each of its planes by all the others.
 
 use crate::math::Vec3;
 

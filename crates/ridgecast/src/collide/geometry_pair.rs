@@ -3,13 +3,14 @@
 use super::tree_pair::TreePair;
 use crate::error::Error;
 use crate::math::{Pose, Vec3};
-use crate::query::sealed::{BOTTOMLESS, DONE, Form, Member};
+use crate::query::sealed::{BOTTOMLESS, DONE, Member, MemberKind};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Geometry, Part, QueryOptions, Separation};
 use std::ops::ControlFlow::{Break, Continue};
 
-/// Whether two placed geometries touch or overlap. Ground and convex shapes are solid, and a mesh is
-/// a sheet, so one wholly inside another mesh does not intersect it.
+/// Whether two placed geometries touch or overlap, by simultaneous traversal of their trees. Ground
+/// and convex shapes are solid. A mesh is a sheet, so one that lies wholly inside another does not
+/// intersect it.
 ///
 /// # Errors
 /// If both are or hold an endless terrain, or something wider than
@@ -21,7 +22,7 @@ pub fn intersects(
     second_pose: &Pose,
 ) -> Result<bool, Error> {
     let mut is_found = false;
-    for_each_pair([first, second], [first_pose, second_pose], 0.0, |one, other, _| {
+    for_each_pair([first, second], [first_pose, second_pose], 0.0, &mut |one, other, _| {
         is_found = members_intersect(one, other);
         if is_found { DONE } else { 0.0 }
     })?;
@@ -53,7 +54,7 @@ pub fn distance(
         [first, second],
         [first_pose, second_pose],
         f64::INFINITY,
-        |one, other, limit| match members_separation(one, other, limit)
+        &mut |one, other, limit| match members_separation(one, other, limit)
             .filter(|found| best.is_none() || found.distance < limit)
         {
             Some(found) => {
@@ -78,9 +79,9 @@ pub fn intersecting_triangles(
     pairs: &mut Vec<[Part; 2]>,
 ) -> Result<(), Error> {
     pairs.clear();
-    for_each_pair([first, second], [first_pose, second_pose], 0.0, |one, other, _| {
-        search_trees([one, other], false, 0.0, |trees, _| {
-            trees.for_each_meeting(|[first, second], _| {
+    for_each_pair([first, second], [first_pose, second_pose], 0.0, &mut |one, other, _| {
+        search_trees([one, other], false, 0.0, &mut |trees, _| {
+            trees.for_each_meeting(&mut |[first, second], _| {
                 pairs.push([first.of_instance(one.instance), second.of_instance(other.instance)]);
                 Continue(())
             });
@@ -98,7 +99,7 @@ fn for_each_pair(
     [first, second]: [&dyn Geometry; 2],
     poses: [&Pose; 2],
     mut limit: f64,
-    mut visit: impl FnMut(&Member<'_>, &Member<'_>, f64) -> f64,
+    visit: &mut dyn FnMut(&Member<'_>, &Member<'_>, f64) -> f64,
 ) -> Result<(), Error> {
     if first.is_endless() && second.is_endless() {
         let remedy = "bake a window of one of them first";
@@ -132,17 +133,17 @@ fn for_each_pair(
     checked
 }
 
-/// Two endless ones do not.
+/// Whether two members intersect. Two endless terrains never do.
 pub(crate) fn members_intersect(one: &Member<'_>, other: &Member<'_>) -> bool {
-    match (one.form, other.form) {
-        (_, Form::Convex(shape)) => one
+    match (one.kind, other.kind) {
+        (_, MemberKind::Convex(shape)) => one
             .queries
             .touches(&shape.at(other.pose.seen_from(&one.pose)), &QueryOptions::EVERYTHING),
-        (Form::Convex(_), _) => members_intersect(other, one),
+        (MemberKind::Convex(_), _) => members_intersect(other, one),
         _ => {
             let mut is_found = false;
-            search_trees([one, other], true, 0.0, |trees, _| {
-                trees.for_each_meeting(|_, _| {
+            search_trees([one, other], true, 0.0, &mut |trees, _| {
+                trees.for_each_meeting(&mut |_, _| {
                     is_found = true;
                     Break(())
                 });
@@ -154,36 +155,39 @@ pub(crate) fn members_intersect(one: &Member<'_>, other: &Member<'_>) -> bool {
 }
 
 fn members_separation(one: &Member<'_>, other: &Member<'_>, limit: f64) -> Option<Separation> {
-    let found = match (one.form, other.form) {
-        (_, Form::Convex(shape)) => one.queries.separation(
+    let found = match (one.kind, other.kind) {
+        (_, MemberKind::Convex(shape)) => one.queries.separation(
             &shape.at(other.pose.seen_from(&one.pose)),
             limit,
             &QueryOptions::EVERYTHING,
         ),
-        (Form::Convex(_), _) => {
+        (MemberKind::Convex(_), _) => {
             return members_separation(other, one, limit).map(Separation::flipped);
         }
-        _ => search_trees([one, other], true, limit, |trees, limit| trees.separation(limit)),
+        _ => search_trees([one, other], true, limit, &mut |trees, limit| trees.separation(limit)),
     };
     Some(found?.placed(&one.pose, [one.instance, other.instance]))
 }
 
-/// Runs `search` on the trees of two members, if both have one. An endless one lends what is near the
-/// other, and more for as long as nothing is found within the limit.
+/// Runs `search` on the trees of two members, if both have triangles. For an endless terrain it
+/// runs on the ground near the other member, and then on more of it, until it finds something or
+/// reaches the limit.
 fn search_trees(
     members @ [one, other]: [&Member<'_>; 2],
     is_solid: bool,
     limit: f64,
-    mut search: impl FnMut(&TreePair<'_>, f64) -> Option<Separation>,
+    search: &mut dyn FnMut(&TreePair<'_>, f64) -> Option<Separation>,
 ) -> Option<Separation> {
     let pose = other.pose.seen_from(&one.pose);
     let mut search = |trees: [&dyn TriangleTree; 2], limit| {
         search(&TreePair::new(trees, &pose, is_solid)?, limit)
     };
-    let (ground, tree, side) = match (one.form, other.form) {
-        (Form::Triangles(first), Form::Triangles(second)) => return search([first, second], limit),
-        (Form::Endless(ground), Form::Triangles(tree)) => (ground, tree, 0),
-        (Form::Triangles(tree), Form::Endless(ground)) => (ground, tree, 1),
+    let (ground, tree, side) = match (one.kind, other.kind) {
+        (MemberKind::Triangles(first), MemberKind::Triangles(second)) => {
+            return search([first, second], limit);
+        }
+        (MemberKind::Endless(ground), MemberKind::Triangles(tree)) => (ground, tree, 0),
+        (MemberKind::Triangles(tree), MemberKind::Endless(ground)) => (ground, tree, 1),
         _ => return None,
     };
     let placed = members[1 - side].pose.seen_from(&members[side].pose);
@@ -198,12 +202,12 @@ fn search_trees(
 /// Refuses what is too wide for an endless terrain, on either side.
 fn check_widths(members: [&Member<'_>; 2]) -> Result<(), Error> {
     for (one, other) in [(members[0], members[1]), (members[1], members[0])] {
-        let Form::Endless(ground) = one.form else { continue };
+        let MemberKind::Endless(ground) = one.kind else { continue };
         let pose = other.pose.seen_from(&one.pose);
-        let bounds = match other.form {
-            Form::Convex(shape) => Some(shape.bounds_at(&pose)),
-            Form::Triangles(tree) => tree.surface_bounds().map(|bounds| bounds.placed(&pose)),
-            Form::Endless(_) => None,
+        let bounds = match other.kind {
+            MemberKind::Convex(shape) => Some(shape.bounds_at(&pose)),
+            MemberKind::Triangles(tree) => tree.surface_bounds().map(|bounds| bounds.placed(&pose)),
+            MemberKind::Endless(_) => None,
         };
         bounds.iter().try_for_each(|bounds| ground.check_footprint(bounds))?;
     }

@@ -1,4 +1,5 @@
-//! The manifolds that one surface has given so far.
+//! The manifold collector: merges the manifolds of single triangles by their normals, and keeps the
+//! deepest.
 
 use crate::limits::MAX_MANIFOLDS;
 use crate::query::Manifold;
@@ -6,26 +7,27 @@ use crate::query::Manifold;
 /// The cosine of 1°. Manifolds whose normals differ by less become one.
 pub(super) const SAME_NORMAL: f64 = 0.999_847_695_156_391_3;
 
-pub(super) struct Harvest<'a> {
+pub(super) struct ManifoldCollector<'a> {
     list: &'a mut Vec<Manifold>,
-    /// Earlier manifolds belong to other surfaces.
+    /// Where this surface's manifolds start in the list.
     first: usize,
-    /// Of the shape.
+    /// The size of the shape.
     pub size: f64,
     radius: f64,
     pub deepest: f64,
-    /// The best of the contacts that were passed over, so that an overlap never goes without one.
-    reserve: Option<Manifold>,
+    /// The best of the contacts that were rejected. It is used if nothing else is kept, so that an
+    /// overlap always has a contact.
+    fallback: Option<Manifold>,
 }
 
 fn depth_of(manifold: &Manifold) -> f64 {
     manifold.deepest().depth
 }
 
-impl<'a> Harvest<'a> {
+impl<'a> ManifoldCollector<'a> {
     #[inline]
     pub fn new(list: &'a mut Vec<Manifold>, size: f64, radius: f64) -> Self {
-        Self { first: list.len(), list, size, radius, deepest: f64::NEG_INFINITY, reserve: None }
+        Self { first: list.len(), list, size, radius, deepest: f64::NEG_INFINITY, fallback: None }
     }
 
     #[inline]
@@ -39,7 +41,7 @@ impl<'a> Harvest<'a> {
         if let Some(alike) =
             own.iter_mut().find(|own| own.normal.dot(manifold.normal) > SAME_NORMAL)
         {
-            alike.absorb(manifold, self.size);
+            alike.merge(manifold, self.size);
         } else if own.len() < MAX_MANIFOLDS {
             self.list.push(*manifold);
         } else if let Some(shallowest) =
@@ -50,25 +52,28 @@ impl<'a> Harvest<'a> {
         }
     }
 
-    /// Prefers the shallowest way out of an overlap of the core, and otherwise the nearest.
-    pub fn hold_back(&mut self, manifold: Option<Manifold>) {
+    /// Offers a rejected contact as the fallback. One where the core penetrates is preferred, and
+    /// among those the shallowest. Otherwise the nearest wins.
+    pub fn offer_fallback(&mut self, manifold: Option<Manifold>) {
         let rank = |manifold: &Manifold| {
             let of_core = depth_of(manifold) - self.radius;
             (of_core >= 0.0, -of_core.abs())
         };
-        if manifold.as_ref().map(rank) > self.reserve.as_ref().map(rank) {
-            self.reserve = manifold;
+        if manifold.as_ref().map(rank) > self.fallback.as_ref().map(rank) {
+            self.fallback = manifold;
         }
     }
 
-    /// Draws on the reserve if nothing that was kept touches, within `rounding`, and it comes nearer.
+    /// Adds the fallback if no manifold touches, within `rounding`, and the fallback is nearer than
+    /// all of them. `has_stand_in` says that an adjoining surface gives the contact instead.
     #[inline]
     pub fn finish(&mut self, rounding: f64, has_stand_in: impl FnOnce() -> bool) {
         if self.deepest < -rounding
-            && let Some(reserve) = self.reserve.filter(|reserve| self.deepest < depth_of(reserve))
+            && let Some(fallback) =
+                self.fallback.filter(|fallback| self.deepest < depth_of(fallback))
             && !has_stand_in()
         {
-            self.keep(&reserve);
+            self.keep(&fallback);
         }
     }
 }

@@ -1,17 +1,14 @@
-//! A shape as the narrow phase sees it: a placed core, known by its farthest points.
+//! Support mapping: the farthest point of a placed core along a direction. GJK and EPA know a shape
+//! by this alone.
 
+use super::feature::{CornerId, NO_CORNER};
 use super::hull::Hull;
 use crate::math::{Pose, Vec3};
 use crate::volume::Aabb;
 
-/// Names a core's corner, the same from frame to frame.
-pub(crate) type CornerId = u16;
-
-/// Of a point on a cylinder, which has no corners.
-pub(super) const NO_CORNER: CornerId = CornerId::MAX;
-
+/// A core, grown by a radius.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Body<'a> {
+pub(crate) struct RoundedCore<'a> {
     pub core: Core<'a>,
     pub radius: f64,
 }
@@ -21,9 +18,9 @@ pub(crate) enum Core<'a> {
     Point(Vec3),
     Segment([Vec3; 2]),
     Triangle([Vec3; 3]),
-    /// A triangle of ground, and then the same corners at the bottom of the solid below it.
+    /// A triangle of ground, followed by the three corners at the bottom of the solid below it.
     Prism([Vec3; 6]),
-    /// With its half extents.
+    /// A box, with its half extents.
     Cuboid(Pose, Vec3),
     Cylinder {
         pose: Pose,
@@ -33,7 +30,7 @@ pub(crate) enum Core<'a> {
     Hull(Pose, &'a Hull),
 }
 
-impl<'a> From<Core<'a>> for Body<'a> {
+impl<'a> From<Core<'a>> for RoundedCore<'a> {
     #[inline]
     fn from(core: Core<'a>) -> Self {
         Self { core, radius: 0.0 }
@@ -67,14 +64,13 @@ impl Core<'_> {
         }
     }
 
-    /// How far the core reaches along `direction`, in units of its length.
+    /// The greatest dot product of any point of the core with `direction`.
     #[inline]
     pub fn reach(&self, direction: Vec3) -> f64 {
         self.support(direction).0.dot(direction)
     }
 
-    /// The corner of that name, if this core has one.
-    #[inline]
+    /// The corner with this ID, if the core has one.
     pub fn corner(&self, id: CornerId) -> Option<Vec3> {
         let index = usize::from(id);
         match self {
@@ -88,7 +84,7 @@ impl Core<'_> {
         }
     }
 
-    /// A point well within.
+    /// A point well inside the core.
     #[inline]
     pub fn centre(&self) -> Vec3 {
         match self {
@@ -101,7 +97,7 @@ impl Core<'_> {
         }
     }
 
-    /// Tight, but for rounding.
+    /// The axis-aligned box around the core, tight but for rounding.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         match *self {

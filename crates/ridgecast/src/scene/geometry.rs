@@ -8,7 +8,7 @@ use crate::height_field::HeightField;
 use crate::math::Region;
 use crate::mesh::Mesh;
 use crate::query::Geometry;
-use crate::query::sealed::Form;
+use crate::query::sealed::MemberKind;
 use crate::terrain::Terrain;
 
 /// Names a geometry of a [`Scene`](crate::Scene) until it is removed, and nothing after that.
@@ -66,12 +66,12 @@ impl SceneGeometry {
     }
 
     #[inline]
-    pub(super) fn form(&self) -> Form<'_> {
+    pub(super) fn kind(&self) -> MemberKind<'_> {
         match self {
-            Self::Convex(shape) => Form::Convex(shape),
-            Self::Mesh(mesh) => Form::Triangles(&**mesh),
-            Self::HeightField(field) => Form::Triangles(&**field),
-            Self::Terrain(terrain) => Form::Endless(&**terrain),
+            Self::Convex(shape) => MemberKind::Convex(shape),
+            Self::Mesh(mesh) => MemberKind::Triangles(&**mesh),
+            Self::HeightField(field) => MemberKind::Triangles(&**field),
+            Self::Terrain(terrain) => MemberKind::Endless(&**terrain),
         }
     }
 }

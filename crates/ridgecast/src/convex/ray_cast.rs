@@ -1,6 +1,6 @@
-//! Where a line passes through a shape.
+//! Ray casts against one convex shape: the chord of a line through it, or the triangles of a hull.
 
-use super::shape::{Convex, Form};
+use super::shape::{Convex, LocalCore};
 use crate::bvh::Visits;
 use crate::math::{Pose, Ray, Vec3};
 
@@ -11,7 +11,7 @@ pub(crate) struct Chord(pub [(f64, Vec3); 2]);
 impl Chord {
     const WHOLE_LINE: Self = Self([(f64::NEG_INFINITY, Vec3::Z), (f64::INFINITY, Vec3::Z)]);
 
-    /// The part behind a plane that the origin is `height` above.
+    /// Clips the chord to the back of a plane. `height` is that of the ray's origin over the plane.
     #[inline]
     fn behind(self, normal: Vec3, height: f64, step: Vec3) -> Option<Self> {
         let (Self([mut enter, mut leave]), climb) = (self, normal.dot(step));
@@ -40,50 +40,54 @@ impl Chord {
 }
 
 impl Convex {
-    /// `None` also for a triangle or a hull, which have [plates](Self::for_each_plate) instead.
+    /// `None` if the line misses, and always for a triangle or a hull. Those use
+    /// [`for_each_triangle_on_ray`](Self::for_each_triangle_on_ray).
     pub(crate) fn chord(&self, ray: &Ray) -> Option<Chord> {
         let ball = |z: f64| through_ball(ray.origin - Vec3::Z * z, ray.step, self.radius);
-        match self.form {
-            Form::Point => ball(0.0),
-            Form::Segment { half_height } => {
+        match self.core {
+            LocalCore::Point => ball(0.0),
+            LocalCore::Segment { half_height } => {
                 let shaft = through_cylinder(ray, self.radius, half_height);
                 [ball(-half_height), ball(half_height), shaft]
                     .into_iter()
                     .flatten()
                     .reduce(Chord::union)
             }
-            Form::Cuboid { half_extents } => {
+            LocalCore::Cuboid { half_extents } => {
                 let mut slabs = Pose::IDENTITY.axes.into_iter().zip(half_extents.to_array());
                 slabs.try_fold(Chord::WHOLE_LINE, |chord, (axis, half)| {
                     chord.within_slab(ray, axis, half)
                 })
             }
-            Form::Cylinder { radius, half_height } => through_cylinder(ray, radius, half_height),
-            Form::Triangle(_) | Form::Hull(_) => None,
+            LocalCore::Cylinder { radius, half_height } => {
+                through_cylinder(ray, radius, half_height)
+            }
+            LocalCore::Triangle(_) | LocalCore::Hull(_) => None,
         }
     }
 
-    /// Visits the triangles that the ray may meet, of a shape that has no chord. The second argument
-    /// says whether the shape is flat.
-    pub(crate) fn for_each_plate(
+    /// Visits the triangles of a hull or triangle that the ray may meet. The visitor's second
+    /// argument says whether the shape is flat.
+    pub(crate) fn for_each_triangle_on_ray(
         &self,
         ray: &Ray,
-        mut visit: impl FnMut([Vec3; 3], bool),
+        visit: &mut dyn FnMut([Vec3; 3], bool),
     ) -> Visits {
-        match &self.form {
-            Form::Hull(hull) => {
+        match &self.core {
+            LocalCore::Hull(hull) => {
                 return hull
                     .tree
                     .for_each_on_ray(ray, |index| visit(hull.triangles[index], hull.is_flat));
             }
-            Form::Triangle(corners) => visit(*corners, true),
+            LocalCore::Triangle(corners) => visit(*corners, true),
             _ => {}
         }
         Visits { nodes: 0, primitives: 1 }
     }
 }
 
-/// Through the closest point, since the textbook's discriminant cancels for far origins.
+/// Works from the line's closest point to the centre, since the usual discriminant cancels for a
+/// distant origin.
 fn through_ball(origin: Vec3, step: Vec3, radius: f64) -> Option<Chord> {
     let squared_step = step.dot(step);
     let middle = -origin.dot(step) / squared_step;
