@@ -1,4 +1,4 @@
-//! Output that appears whole or not at all.
+//! Atomic writes: an output goes to a temporary file, which is then renamed into place.
 
 use crate::error::{Fault, FileError};
 use std::fs::{self, File};
@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
-/// What a format's writer fills.
+/// The buffered file that a format's writer writes to.
 pub(crate) type Output<'a> = BufWriter<&'a File>;
 
 /// Runs `write` on a temporary file beside `path`, and renames it into place if that succeeds.
@@ -24,8 +24,8 @@ pub fn write_whole(
     files.commit().map(drop)
 }
 
-/// The same for work that cannot be made again. It is on the disk before it replaces anything, so even
-/// a power cut leaves one of the two.
+/// As [`write_whole`], for data that cannot be generated again. The new file is synced to the disk
+/// before the rename, so even a power cut leaves either the old file or the new one.
 pub(crate) fn write_durably(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -35,11 +35,12 @@ pub(crate) fn write_durably(
     files.commit().map(drop)
 }
 
-/// Files that belong together. None appears before all are written.
+/// Outputs that belong together, such as tiles. None appears before all have been written.
 #[derive(Default)]
 pub(crate) struct FileSet {
     is_durable: bool,
-    /// Each as the caller named it, with the file that waits to replace its target.
+    /// Each output's path as the caller gave it, with its temporary file and the real path that
+    /// this will replace. Those two are absent for a pipe or device, which is written directly.
     files: Vec<(PathBuf, Option<(TempPath, PathBuf)>)>,
 }
 
@@ -58,6 +59,7 @@ impl FileSet {
         self.add(path, |out| out.write_all(text.as_bytes()))
     }
 
+    /// Renames every temporary file into place, and returns the paths of the outputs.
     pub fn commit(self) -> Result<Vec<PathBuf>, FileError> {
         let place = |(path, waiting): (PathBuf, Option<(TempPath, PathBuf)>)| match waiting
             .map(|(temporary, target)| temporary.persist(target))
@@ -68,6 +70,7 @@ impl FileSet {
         self.files.into_iter().map(place).collect()
     }
 
+    /// Writes one output. Returns its temporary file and the path that this is to replace.
     fn stage(
         &self,
         path: &Path,

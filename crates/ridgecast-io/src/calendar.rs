@@ -35,10 +35,11 @@ impl fmt::Display for DateError {
 
 impl std::error::Error for DateError {}
 
-/// Noon in Greenwich on a date such as `2026-06-21`, `21.6.2026`, `6/21/2026` or `21 June 2026`.
+/// Parses a date such as `2026-06-21`, `21.6.2026`, `6/21/2026` or `21 June 2026`, and returns noon
+/// UTC on that day.
 ///
 /// # Errors
-/// If there is no such day, or it could be another, as `01/02/2026` could.
+/// If there is no such day, or the text is ambiguous, as `01/02/2026` is.
 pub fn parse_date(text: &str) -> Result<SystemTime, DateError> {
     let parse = || {
         let (day, clock) = split_at_clock(text);
@@ -51,8 +52,8 @@ pub fn parse_date(text: &str) -> Result<SystemTime, DateError> {
     parse().map_err(|cause| DateError(format!("{} is not a usable date: {cause}", quoted(text))))
 }
 
-/// A date as for [`parse_date`], a time such as `14:30` or `2:30 PM`, and then a zone: `UTC`, `+02:00` or a name
-/// such as `Europe/Zurich`.
+/// Parses a date as [`parse_date`] does, then a time such as `14:30` or `2:30 PM`, and then a zone:
+/// `UTC`, `+02:00` or a name such as `Europe/Zurich`.
 ///
 /// # Errors
 /// As [`parse_date`], or if the zone is missing, or its clocks skip or repeat that time.
@@ -71,6 +72,7 @@ fn moment(date: Date, time: Time, zone: &TimeZone) -> Result<SystemTime, String>
     moment.try_into().map_err(|_| "this system's clock does not reach it".to_owned())
 }
 
+/// Splits the text into its date and the rest, which starts at the hour before the first colon.
 fn split_at_clock(text: &str) -> (&str, &str) {
     let Some(colon) = text.find(':') else { return (text, "") };
     let day = text[..colon].trim_end_matches(|each: char| each.is_ascii_digit());
@@ -110,7 +112,7 @@ fn date_of(text: &str) -> Result<Date, String> {
         (&[(year, 4), (day, ..=2)] | &[(day, ..=2), (year, 4)], Some(month)) => [year, month, day],
         (&[(whole, 8)], None) => [whole / 10_000, whole / 100 % 100, whole % 100],
         (&[(year, 4), (month, _), (day, _)], None) => [year, month, day],
-        // Nobody puts the month first between full stops.
+        // A date written with full stops always has the day first.
         (&[(day, _), (month, _), (year, 4)], None)
             if day > 12 || day == month || text.contains('.') =>
         {
@@ -133,7 +135,7 @@ fn date_of(text: &str) -> Result<Date, String> {
     date().ok_or_else(|| format!("month {month} of {year} has no day {day}"))
 }
 
-/// The time of day, and what follows it.
+/// Parses the time of day at the start of `text`. Also returns the rest, which should be the zone.
 fn time_of(text: &str) -> Result<(Time, &str), String> {
     let rest = text.trim_start_matches(|each: char| each.is_ascii_digit() || ":.,".contains(each));
     let (clock, rest) = (text[..text.len() - rest.len()].trim_end_matches(','), rest.trim());
@@ -177,7 +179,7 @@ fn zone_of(text: &str) -> Result<TimeZone, String> {
                 .map(i32::from);
         Offset::from_seconds(sign * (hours * 60 + minutes) * 60).ok().map(TimeZone::fixed)
     };
-    // An abbreviation such as CET or IST stands for several offsets.
+    // Only full names are accepted, because an abbreviation such as CET or IST is ambiguous.
     let named = || text.contains('/').then(|| TimeZone::get(text).ok()).flatten();
     let zone = if offset.is_empty() && !text.is_empty() {
         Some(TimeZone::UTC)

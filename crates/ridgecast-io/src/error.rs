@@ -40,7 +40,7 @@ impl fmt::Display for FileError {
 
 impl std::error::Error for FileError {}
 
-/// An error in code that does not know the file's name.
+/// An error that does not have its file's name yet. [`in_file`](Self::in_file) adds that.
 #[derive(Debug)]
 pub(crate) struct Fault {
     line: Option<usize>,
@@ -58,7 +58,7 @@ impl Fault {
         Self { line: Some(line_at(text, offset)), ..Self::new(cause.to_string()) }
     }
 
-    /// For a header that promises more than its file holds.
+    /// The fault of a file that is shorter than its header says.
     pub fn cut_short(detail: impl fmt::Display) -> Self {
         Self::new(format!("the file is cut short: {detail}; copy or export it again"))
     }
@@ -73,7 +73,7 @@ impl Fault {
         Self { io_kind: system_kind(error), ..Self::new(format!("cannot write: {error}")) }
     }
 
-    /// Says in which part of the file the fault lies.
+    /// Prefixes the message with the part of the file in which the fault lies.
     pub fn within(self, part: impl fmt::Display) -> Self {
         Self { cause: format!("{part}: {}", self.cause), ..self }
     }
@@ -94,7 +94,8 @@ impl<E: std::error::Error + Any> From<E> for Fault {
     }
 }
 
-/// Decoders report bad content as `io::Error` too.
+/// The kind of an error that came from the operating system. Decoders report bad content as an
+/// `io::Error` too, and those give `None`.
 fn system_kind(error: &io::Error) -> Option<io::ErrorKind> {
     Some(error.kind())
         .filter(|&kind| kind == io::ErrorKind::NotFound || error.raw_os_error().is_some())
@@ -113,11 +114,15 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
-/// A word that is none of those allowed in its place.
+/// The error from parsing a name that is not among the allowed ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownName(String);
 
 impl UnknownName {
+    pub(crate) fn because(fault: Fault) -> Self {
+        Self(fault.cause)
+    }
+
     pub(crate) fn new<const N: usize>(word: &str, kind: &str, known: [&str; N]) -> Self {
         Self(format!("{} is not {kind}; use {}", quoted(word), one_of(&known)))
     }
@@ -131,7 +136,7 @@ impl fmt::Display for UnknownName {
 
 impl std::error::Error for UnknownName {}
 
-/// As in "a, b or c".
+/// Joins names as in "a, b or c".
 pub(crate) fn one_of(names: &[&str]) -> String {
     match names.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
@@ -139,7 +144,8 @@ pub(crate) fn one_of(names: &[&str]) -> String {
     }
 }
 
-/// The conversions through which serde stores a type that has `name` and `FromStr`.
+/// Implements the conversions that let serde store a type as its name. The type needs `name` and
+/// `FromStr`.
 macro_rules! stored_by_name {
     ($kind:ty) => {
         impl TryFrom<String> for $kind {

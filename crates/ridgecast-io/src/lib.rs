@@ -13,29 +13,63 @@
 //! println!("{:?}", field.height_at([summit.x, summit.y]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`Files`] reads the same formats from memory, or from any other seekable stream.
+//!
+//! # Cargo features
+//!
+//! All are on by default. A file whose feature is off gets an error that names the feature.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `recipes` | `RecipeFile` and edit files |
+//! | `scenes` | `SceneFile`; turns on `recipes` |
+//! | `geotiff` | `.tif`; turns on `crs` |
+//! | `grids` | ESRI `.asc` and SRTM `.hgt`; turns on `crs` |
+//! | `png`, `exr` | Those images |
+//! | `raw` | `.r16`, `.raw`, `.r32`, `.npy` and MuJoCo's `.bin` |
+//! | `archives` | Maps inside `.zip` and `.gz` |
+//! | `meshes` | `.obj`, `.stl`, `.ply`, `.gltf` and `.glb` |
+//! | `las` | Point clouds as `.las` |
+//! | `tables` | `RayTable` |
+//! | `crs` | Coordinate systems: the EPSG catalogue and map projections |
+//! | `dates` | `parse_date` and `parse_time`, with the time zone database |
+
+// Code that several formats share is compiled even if all of those are off, which keeps `cfg`s few.
+// The default build has every feature, so it still reports whatever is truly unused.
+#![cfg_attr(
+    not(feature = "default"),
+    allow(dead_code, unused_imports, unused_mut, unused_variables)
+)]
 
 mod atomic;
-mod calendar;
 mod elevation;
 mod error;
 mod export;
+mod features;
 mod geo;
-mod hit_table;
 #[doc(hidden)]
 pub mod internals;
 mod links;
 mod mesh;
-mod picture;
+mod observer;
 mod points;
-mod position_tables;
-mod ray_table;
+mod progress;
 mod read_options;
-mod recipe;
-mod scene;
-mod surface;
+mod source;
 mod text;
 
-pub use calendar::{DateError, parse_date, parse_time};
+#[cfg(feature = "dates")]
+mod calendar;
+#[cfg(feature = "png")]
+mod picture;
+#[cfg(feature = "recipes")]
+mod recipe;
+#[cfg(feature = "scenes")]
+mod scene;
+#[cfg(feature = "tables")]
+mod tables;
+
 pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_tiles};
 pub use error::{FileError, UnknownName};
 pub use export::{
@@ -43,12 +77,17 @@ pub use export::{
 };
 pub use geo::{Crs, Frame, HeightUnit, Place};
 pub use mesh::{MeshData, read_mesh, read_vertices};
+pub use observer::Observer;
 pub use points::{ScanPoint, write_points};
-pub use position_tables::Observer;
-pub use ray_table::RayTable;
+pub use progress::Progress;
 pub use read_options::{Encoding, ReadOptions};
-pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};
-pub use scene::SceneFile;
+pub use source::Files;
 
-/// Told the share of a long job that is done, from 0 to 1.
-pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+#[cfg(feature = "dates")]
+pub use calendar::{DateError, parse_date, parse_time};
+#[cfg(feature = "recipes")]
+pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};
+#[cfg(feature = "scenes")]
+pub use scene::SceneFile;
+#[cfg(feature = "tables")]
+pub use tables::RayTable;

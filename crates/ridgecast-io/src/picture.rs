@@ -31,7 +31,7 @@ pub fn write_png(
     write_whole(path, |out| encode_png(out, size, format, pixels))
 }
 
-/// [`write_png`] to a stream.
+/// As [`write_png`], to a stream.
 pub fn encode_png(
     out: &mut dyn io::Write,
     size: [usize; 2],

@@ -1,4 +1,4 @@
-//! What the user knows better than the file.
+//! Options for reading: what a file does not say, or says wrongly.
 
 use crate::error::{UnknownName, stored_by_name};
 use crate::geo::{Crs, HeightUnit};
@@ -6,7 +6,8 @@ use ridgecast::UpAxis;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
-/// What the user knows better than the file. A reader ignores what does not apply to it.
+/// Supplies what a file does not say, or overrides what it does. A reader ignores the options that
+/// do not apply to its format.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ReadOptions {
@@ -44,7 +45,7 @@ pub enum Encoding {
 impl Encoding {
     const ALL: [Self; 2] = [Self::TerrainRgb, Self::Terrarium];
 
-    /// The name that parses.
+    /// Its name, which `parse` accepts.
     pub fn name(self) -> &'static str {
         match self {
             Self::TerrainRgb => "terrain-rgb",

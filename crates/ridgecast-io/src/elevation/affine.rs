@@ -1,9 +1,11 @@
-//! Places a raster by the map from its pixels to positions, as a GeoTIFF or a world file gives it.
+//! The affine geotransform from a raster's pixels to positions, as a GeoTIFF or a world file gives
+//! it.
 
 use super::map::HeightMap;
 use crate::error::Fault;
 use crate::geo::Place;
 use crate::links;
+use crate::source::Files;
 use crate::text::numbers::DecimalMark;
 use std::path::Path;
 
@@ -16,20 +18,21 @@ pub(super) struct Affine {
 }
 
 impl Affine {
-    /// The same, had `corner` been the middle of the first pixel.
+    /// Corrects a transform whose `corner` is really the centre of the first pixel, by moving it
+    /// half a pixel back.
     pub fn uncentred(self) -> Self {
         let corner = [0, 1]
             .map(|axis| self.corner[axis] - (self.per_column[axis] + self.per_row[axis]) / 2.0);
         Self { corner, ..self }
     }
 
-    /// From a world file such as `map.tfw`, if there is one.
-    pub fn beside(raster: &Path) -> Result<Option<Self>, Fault> {
+    /// Reads a world file such as `map.tfw`, if there is one.
+    pub fn beside(files: &Files<'_>, raster: &Path) -> Result<Option<Self>, Fault> {
         let own = links::extension(raster);
         let short = if own == "png" { "pgw" } else { "tfw" };
         let found = [short, &format!("{own}w"), "wld"]
             .into_iter()
-            .find_map(|each| links::read_beside(raster, each).transpose());
+            .find_map(|each| files.read_beside(raster, each).transpose());
         let Some((path, text)) = found.transpose()? else { return Ok(None) };
         let words = || {
             text.lines().flat_map(|line| line.split('#').next().unwrap_or("").split_whitespace())
@@ -46,12 +49,12 @@ impl Affine {
         .map_err(|cause| Fault::new(cause).within(path.display()))
     }
 
-    /// Turns the heights so that north is up and east is right.
+    /// Sets the map's place, and flips its heights if needed so that north is up and east is right.
     pub fn place(self, map: &mut HeightMap) -> Result<(), Fault> {
-        /// Of a cell, over the whole map.
+        /// The drift across the whole map, in cells, below which the grid counts as not rotated.
         const NEGLIGIBLE: f64 = 1e-6;
         let Self { corner: [x, y], per_column: [dx, drift_y], per_row: [drift_x, dy] } = self;
-        // What GDAL reports for a raster with no place, and scripts then copy.
+        // GDAL reports the identity for a raster that has no place, and scripts copy it into files.
         if [x, y, dx, dy, drift_x, drift_y] == [0.0, 0.0, 1.0, 1.0, 0.0, 0.0] {
             return Ok(());
         }

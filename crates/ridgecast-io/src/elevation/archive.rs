@@ -1,52 +1,69 @@
-//! Downloads as they arrive: ZIP archives of tiles, and single files in gzip.
+//! ZIP archives of tiles, and single maps in gzip, as download sites supply them.
 
-use super::{Format, hgt};
+use super::Format;
 use crate::error::{Fault, quoted};
 use crate::links;
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use crate::source::{Files, Input};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
+use tempfile::SpooledTempFile;
 
-/// An archive may unpack to this, or to `MOST_GROWTH` times its size if that is more.
+/// The limit against ZIP bombs: an archive may unpack to this many bytes, or to `MOST_GROWTH` times
+/// its own size if that is more.
 const ALWAYS_UNPACKED: u64 = 1 << 27;
 const MOST_GROWTH: u64 = 64;
 const MOST_MEMBERS: usize = 1 << 12;
 const SIDECARS: [&str; 9] = ["prj", "tfw", "tifw", "pgw", "pngw", "wld", "json", "xml", "msk"];
+/// The bytes of the largest SRTM tile.
+const LONGEST_HGT: u64 = 2 * 3601 * 3601;
 
-/// The height maps of an archive, in a temporary folder. No name in the archive decides where a file goes.
-pub(super) struct Unpacked {
-    folder: TempDir,
-    room: u64,
-    /// Each file's path, and its name in the archive.
-    pub maps: Vec<(PathBuf, String)>,
-}
-
-pub(super) fn is_archive(path: &Path) -> bool {
-    matches!(links::extension(path).as_str(), "zip" | "gz")
-}
-
-impl Unpacked {
-    pub fn new(path: &Path) -> Result<Self, Fault> {
-        let file = File::open(path)?;
-        let room = ALWAYS_UNPACKED.max(file.metadata()?.len().saturating_mul(MOST_GROWTH));
-        let mut unpacked = Self { folder: tempfile::tempdir()?, room, maps: Vec::new() };
-        if links::extension(path) == "gz" {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            unpacked.add(&name, 0, &mut flate2::read::MultiGzDecoder::new(file))?;
-        } else {
-            unpacked.add_zip(file)?;
-        }
-        match unpacked.maps.is_empty() {
-            true => Err(Fault::new(
-                "the archive holds no height map, such as a .hgt, .tif or .asc file",
-            )),
-            false => Ok(unpacked),
+/// Unpacks the height maps of an archive and their side files. Returns those, and the names of the maps.
+pub(super) fn unpack(
+    files: &Files<'_>,
+    path: &Path,
+) -> Result<(Files<'static>, Vec<PathBuf>), Fault> {
+    let file = files.open(path)?;
+    // A caller who supplies streams may have no disk, as in a browser.
+    let most_in_memory = if files.is_disk() { 0 } else { ALWAYS_UNPACKED as usize };
+    let mut unpacker = Unpacker {
+        store: SpooledTempFile::new(most_in_memory),
+        room: ALWAYS_UNPACKED.max(file.length().saturating_mul(MOST_GROWTH)),
+        members: Vec::new(),
+    };
+    if links::extension(path) == "gz" {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        unpacker.add(&name, &mut flate2::read::MultiGzDecoder::new(file))?;
+    } else {
+        unpacker.add_zip(file)?;
+    }
+    let store = Input::of_stream(unpacker.store)?;
+    let (mut unpacked, mut maps) = (Files::new(), Vec::new());
+    for (name, bytes) in unpacker.members {
+        unpacked.insert(&name, store.part(bytes)).map_err(|fault| fault.within(name.display()))?;
+        if Format::of(&name).is_ok() {
+            maps.push(name);
         }
     }
+    match maps.is_empty() {
+        true => {
+            Err(Fault::new("the archive holds no height map, such as a .hgt, .tif or .asc file"))
+        }
+        false => Ok((unpacked, maps)),
+    }
+}
 
-    fn add_zip(&mut self, file: File) -> Result<(), Fault> {
+/// All members go into one temporary file, so no name in the archive ever becomes a path on the disk.
+struct Unpacker {
+    store: SpooledTempFile,
+    /// How many more bytes may be unpacked.
+    room: u64,
+    /// Each member's name, and where it lies in `store`.
+    members: Vec<(PathBuf, Range<u64>)>,
+}
+
+impl Unpacker {
+    fn add_zip(&mut self, file: Input<'_>) -> Result<(), Fault> {
         let damaged = |error| Fault::damaged("archive", error);
         let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
         let mut members = Vec::new();
@@ -63,7 +80,7 @@ impl Unpacked {
                 members.push((name, format, index, member.size()));
             }
         }
-        // Beside a survey's files, an image is a preview.
+        // An image that comes with survey data is only its preview.
         let has_survey =
             members.iter().any(|(_, format, ..)| format.is_some_and(Format::is_of_surveys));
         members.retain(|(_, format, ..)| !has_survey || format.is_none_or(Format::is_of_surveys));
@@ -75,46 +92,38 @@ impl Unpacked {
             )));
         }
         members.sort_by(|one, other| one.0.cmp(&other.0));
-        let mut folders = HashMap::new();
         for (name, _, index, _) in members {
-            let next = folders.len();
-            let folder = *folders
-                .entry(name.rsplit_once('/').unwrap_or_default().0.to_owned())
-                .or_insert(next);
             let mut member = archive.by_index(index).map_err(|error| {
                 Fault::new(format!(
                     "{} cannot be unpacked ({error}); unpack the archive yourself",
                     quoted(&name)
                 ))
             })?;
-            self.add(&name, folder, &mut member)?;
+            self.add(&name, &mut member)?;
         }
         Ok(())
     }
 
-    fn add(&mut self, name: &str, folder: usize, contents: &mut dyn Read) -> Result<(), Fault> {
-        let is_safe = |each: char| each.is_alphanumeric() || "._- ()".contains(each);
-        let last = name.rsplit('/').next().unwrap_or(name).replace(|each| !is_safe(each), "_");
-        let path = self.folder.path().join(format!("{folder}-{last}"));
+    fn add(&mut self, name: &str, contents: &mut dyn Read) -> Result<(), Fault> {
+        let path = PathBuf::from(name.replace(char::is_control, " "));
         let is_hgt = links::extension(&path) == "hgt";
-        let room = if is_hgt { self.room.min(hgt::LONGEST) } else { self.room };
-        let mut out = io::BufWriter::with_capacity(1 << 18, File::create_new(&path)?);
+        let room = if is_hgt { self.room.min(LONGEST_HGT) } else { self.room };
+        let mut out = BufWriter::with_capacity(1 << 18, &mut self.store);
         let copied = io::copy(&mut contents.take(room + 1), &mut out)
-            .and_then(|bytes| io::Write::flush(&mut out).map(|()| bytes));
+            .and_then(|bytes| out.flush().map(|()| bytes));
+        drop(out);
         match copied.map_err(|error| Fault::damaged("archive", error).within(quoted(name)))? {
-            bytes if bytes <= room => self.room -= bytes,
-            _ if is_hgt => {
-                return Err(Fault::new(format!(
-                    "{} unpacks to more than any SRTM tile",
-                    quoted(name)
-                )));
+            bytes if bytes <= room => {
+                let start = self.members.last().map_or(0, |(_, last)| last.end);
+                self.members.push((path, start..start + bytes));
+                self.room -= bytes;
+                Ok(())
             }
-            _ => return Err(self.too_large()),
+            _ if is_hgt => {
+                Err(Fault::new(format!("{} unpacks to more than any SRTM tile", quoted(name))))
+            }
+            _ => Err(self.too_large()),
         }
-        if Format::of(&path).is_ok() {
-            self.maps.push((path, name.replace(char::is_control, " ")));
-        }
-        Ok(())
     }
 
     fn too_large(&self) -> Fault {

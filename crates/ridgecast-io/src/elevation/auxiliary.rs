@@ -1,11 +1,12 @@
-//! The `.aux.xml` file in which GDAL and ArcGIS keep what a raster's own format cannot, or what
-//! was changed later. It overrides the raster.
+//! GDAL's `.aux.xml` side file (PAM). GDAL and ArcGIS keep in it what a raster's own format cannot
+//! hold, or what was changed later. It overrides the raster.
 
 use super::affine::Affine;
 use super::map::{HeightMap, nodata_test};
 use crate::error::{Fault, quoted};
 use crate::geo::{Crs, HeightUnit};
 use crate::links;
+use crate::source::{DISK, Files};
 use quick_xml::events::Event;
 use std::path::{Path, PathBuf};
 
@@ -20,18 +21,20 @@ pub(super) struct Auxiliary {
 }
 
 impl Auxiliary {
-    pub fn beside(raster: &Path) -> Result<Self, Fault> {
-        match links::read_beside(raster, &links::appended(raster, "aux.xml"))? {
+    pub fn beside(files: &Files<'_>, raster: &Path) -> Result<Self, Fault> {
+        match files.read_beside(raster, &links::appended(raster, "aux.xml"))? {
             Some((path, text)) => Self::parse(&text).map_err(|fault| fault.within(path.display())),
             None => Ok(Self::default()),
         }
     }
 
-    /// The file beside `raster`, if it holds more than statistics.
+    /// The path of the side file on the disk, if it would change how `raster` is read. Many hold
+    /// only statistics.
     pub fn overriding(raster: &Path) -> Option<PathBuf> {
-        let Self { affine, crs, height_unit, nodata, scale, offset } = Self::beside(raster).ok()?;
+        let Self { affine, crs, height_unit, nodata, scale, offset } =
+            Self::beside(&DISK, raster).ok()?;
         let overrides = affine.is_some() || crs.is_some() || height_unit.is_some();
-        links::beside(raster, &links::appended(raster, "aux.xml"))
+        DISK.beside(raster, &links::appended(raster, "aux.xml"))
             .filter(|_| overrides || nodata.or(scale).or(offset).is_some())
     }
 
@@ -94,7 +97,8 @@ impl Auxiliary {
         Ok(())
     }
 
-    /// For a map whose own file has no scale. One that is placed stays in its place.
+    /// Applies the side file to a map whose format has no scale or offset of its own. A map that
+    /// already has a position keeps it.
     pub fn apply(self, map: &mut HeightMap) -> Result<(), Fault> {
         if self.nodata.or(self.scale).or(self.offset).is_some() {
             let (is_hole, scale, offset) = (
@@ -115,7 +119,7 @@ impl Auxiliary {
     }
 }
 
-/// A number in GDAL's metadata.
+/// Parses a number in GDAL's metadata. Only a nodata value may be NaN or infinite.
 pub(super) fn number(name: &str, text: &str) -> Result<f64, Fault> {
     // Windows programs spell NaN and infinity in ways of their own.
     let plain = text.to_ascii_lowercase().replace(',', ".").replace("1.#inf", "inf");

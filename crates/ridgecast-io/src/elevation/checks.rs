@@ -8,7 +8,7 @@ use crate::read_options::ReadOptions;
 const COMMON_FILL_VALUES: [f32; 7] =
     [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, f32::MIN, f32::MAX];
 
-/// What applies to each tile.
+/// Applies the options that must act on each tile before tiles are joined.
 pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), Fault> {
     map.place.crs = options.crs.clone().or(map.place.crs.take());
     let of_crs = options.crs.as_ref().and_then(|crs| crs.height_unit());
@@ -27,7 +27,7 @@ pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), 
     Ok(())
 }
 
-/// What applies to the whole.
+/// Applies the cell size to the joined map, and warns of doubtful heights and coordinates.
 pub(super) fn finish(map: &mut HeightMap, options: &ReadOptions) -> Result<(), Fault> {
     if let Some(metres) = options.cell_size {
         map.place.cell_size = Some([metres; 2]);

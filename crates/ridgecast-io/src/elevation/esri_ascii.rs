@@ -6,10 +6,10 @@ use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::{Fault, quoted};
 use crate::geo::Place;
+use crate::source::Input;
 use crate::text::decode;
 use crate::text::numbers::DecimalMark;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -28,16 +28,15 @@ const KEYS: [&str; 10] = [
 type Token<'a> = (usize, &'a str);
 
 pub(super) fn read(
-    mut file: File,
+    mut file: Input<'_>,
     &Reading { progress, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let text = decode(bytes)?;
+    let text = decode(file.read_rest(Vec::new())?)?;
     let header = Header::read(&text)?;
     let (size, count) = checked_count([header.count("ncols")?, header.count("nrows")?])?;
 
-    // A comma either separates heights or lies within one. Only one reading gives the right count.
+    // Commas are either separators or decimal marks. They separate if keeping them inside the
+    // tokens gives both the wrong count and a token that is no number.
     let has_commas = text[header.end..].contains(',');
     let count_tokens = |commas_separate| tokens(&text, header.end, commas_separate).count();
     let commas_separate = has_commas
@@ -53,6 +52,7 @@ pub(super) fn read(
         );
         Fault::at(&text, text.trim_end().len(), cause)
     };
+    // A height takes at least a digit and a separator. Check that before allocating.
     if (text.len() - header.end) / 2 < count {
         return Err(wrong_count());
     }

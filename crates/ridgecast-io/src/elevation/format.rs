@@ -4,12 +4,14 @@ use super::affine::Affine;
 use super::auxiliary::Auxiliary;
 use super::map::HeightMap;
 use super::notes::Notes;
-use super::{Reading, Writing, esri_ascii, geotiff, hgt, npy, open_exr, png_image, raw};
-use crate::atomic::FileSet;
+use super::{Reading, Writing};
+use crate::atomic::{FileSet, Output};
 use crate::error::{Fault, FileError};
+use crate::features::if_enabled;
 use crate::geo::{Place, prj};
 use crate::links;
-use std::fs::File;
+use crate::source::{DISK, Input};
+use std::io;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +25,12 @@ pub(crate) enum Format {
     Mujoco,
     Exr,
     Npy,
+}
+
+/// A format's reader and writer.
+struct Codec {
+    read: fn(Input<'_>, &Reading<'_>) -> Result<HeightMap, Fault>,
+    write: Option<fn(&mut Output<'_>, &Writing<'_>) -> io::Result<()>>,
 }
 
 impl Format {
@@ -45,46 +53,67 @@ impl Format {
         })
     }
 
+    /// Fails if the format's Cargo feature is off.
+    fn codec(self) -> Result<Codec, Fault> {
+        macro_rules! codec {
+            ($feature:literal, $module:ident: $read:ident, $write:ident) => {
+                if_enabled!(
+                    $feature,
+                    Codec { read: super::$module::$read, write: Some(super::$module::$write) }
+                )
+            };
+        }
+        match self {
+            Self::GeoTiff => codec!("geotiff", geotiff: read, write),
+            Self::Hgt => if_enabled!("grids", Codec { read: super::hgt::read, write: None }),
+            Self::EsriAscii => codec!("grids", esri_ascii: read, write),
+            Self::Png => codec!("png", png_image: read, write),
+            Self::Raw16 => codec!("raw", raw: read, write_levels),
+            Self::Raw32 => codec!("raw", raw: read, write_floats),
+            Self::Mujoco => codec!("raw", raw: read_mujoco, write_mujoco),
+            Self::Exr => codec!("exr", open_exr: read, write),
+            Self::Npy => codec!("raw", npy: read, write),
+        }
+    }
+
+    pub fn require_feature(self) -> Result<(), Fault> {
+        self.codec().map(drop)
+    }
+
+    /// Whether this is a format of survey data. An image that comes with such a file is only its preview.
     pub fn is_of_surveys(self) -> bool {
         matches!(self, Self::GeoTiff | Self::Hgt | Self::EsriAscii)
     }
 
+    /// Whether it stores heights as 16-bit levels.
     pub fn is_quantised(self) -> bool {
         matches!(self, Self::Png | Self::Raw16)
     }
 
-    /// Reads the file, and those beside it that tell what it does not.
-    pub(super) fn read(self, file: File, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
-        let read = match self {
-            Self::GeoTiff => geotiff::read,
-            Self::Hgt => hgt::read,
-            Self::EsriAscii => esri_ascii::read,
-            Self::Png => png_image::read,
-            Self::Raw16 | Self::Raw32 => raw::read,
-            Self::Mujoco => raw::read_mujoco,
-            Self::Exr => open_exr::read,
-            Self::Npy => npy::read,
-        };
-        let mut map = read(file, reading)?;
+    /// Reads the file, and then the side files that supply its place and its coordinate system.
+    pub(super) fn read(self, file: Input<'_>, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
+        let Reading { files, path, options, .. } = *reading;
+        let mut map = (self.codec()?.read)(file, reading)?;
         if self == Self::EsriAscii || self == Self::Png && map.place == Place::default() {
-            Auxiliary::beside(reading.path)?.apply(&mut map)?;
+            Auxiliary::beside(files, path)?.apply(&mut map)?;
         }
         let has_world_file =
             matches!(self, Self::GeoTiff | Self::Png) && map.place.south_west.is_none();
-        let affine = if has_world_file { Affine::beside(reading.path)? } else { None };
+        let affine = if has_world_file { Affine::beside(files, path)? } else { None };
         affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
         if (self == Self::EsriAscii || affine.is_some())
             && map.place.crs.is_none()
-            && reading.options.crs.is_none()
+            && options.crs.is_none()
         {
-            prj::read_beside(reading.path, &mut map.place)?;
+            prj::read_beside(files, path, &mut map.place)?;
         }
         Ok(map)
     }
 
-    /// A warning about a file that would change what is written to `path`.
+    /// Warns if a side file left from an older map would change how the file written to `path` is
+    /// read.
     pub fn stale_side_file(path: &Path) -> Option<String> {
-        let mask = links::beside(path, &links::appended(path, "msk"));
+        let mask = DISK.beside(path, &links::appended(path, "msk"));
         let stale = Auxiliary::overriding(path).or(mask)?;
         Some(format!(
             "{} belongs to an older file, and overrides the new one; remove it",
@@ -92,43 +121,34 @@ impl Format {
         ))
     }
 
-    /// Writes the file, and those beside it that tell what it cannot. Returns a warning about what is lost.
+    /// Writes the file, and side files for what its format cannot hold. Returns a warning if
+    /// something is lost.
     pub fn write(
         self,
         files: &mut FileSet,
         path: &Path,
         writing: &Writing<'_>,
     ) -> Result<Option<String>, FileError> {
-        let write = match self {
-            Self::GeoTiff => geotiff::write,
-            Self::Hgt => {
-                return Err(Fault::new("SRTM tiles are only read; write a .tif").in_file(path));
-            }
-            Self::EsriAscii => esri_ascii::write,
-            Self::Png => png_image::write,
-            Self::Raw16 => raw::write_levels,
-            Self::Raw32 => raw::write_floats,
-            Self::Mujoco => raw::write_mujoco,
-            Self::Exr => open_exr::write,
-            Self::Npy => npy::write,
-        };
+        let only_read = || Fault::new("SRTM tiles are only read; write a .tif");
+        let write = self.codec().and_then(|codec| codec.write.ok_or_else(only_read));
+        let write = write.map_err(|fault| fault.in_file(path))?;
         files.add(path, |out| write(out, writing))?;
         let place = writing.heights.place();
         match (self, &place.crs) {
             (Self::Raw16 | Self::Raw32 | Self::Mujoco, _) => {
                 files.add_text(
-                    &path.with_extension(raw::notes_extension(path)),
+                    &path.with_extension(Notes::extension(path)),
                     &(Notes::text(writing) + "\n"),
                 )?;
             }
             (Self::EsriAscii, Some(crs)) => {
-                let beside = links::beside(path, "prj").unwrap_or(path.with_extension("prj"));
+                let beside = DISK.beside(path, "prj").unwrap_or(path.with_extension("prj"));
                 files.add_text(
                     &beside,
                     &prj::text(crs, place.height_unit.filter(|unit| unit.metres() != 1.0)),
                 )?;
             }
-            (Self::EsriAscii, None) if let Some(stale) = links::beside(path, "prj") => {
+            (Self::EsriAscii, None) if let Some(stale) = DISK.beside(path, "prj") => {
                 return Ok(Some(format!(
                     "the heights have no coordinate system, but will be read with {}; remove it",
                     stale.display()

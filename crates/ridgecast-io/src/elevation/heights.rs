@@ -1,4 +1,5 @@
-//! What the writers read from: a map in memory, or a window generated as it is written.
+//! The source of rows for writers: a map in memory, or a terrain's window that is generated in
+//! bands.
 
 use super::map::{HeightMap, Summary};
 use crate::geo::Place;
@@ -6,7 +7,7 @@ use ridgecast::internals::support::invalid_value;
 use ridgecast::{Error, Lattice, Region, Terrain};
 use std::io;
 
-/// 32 MiB of heights: enough rows to keep every thread busy.
+/// A terrain is generated this many samples at a time. These 32 MiB keep every thread busy.
 const SAMPLES_PER_BAND: usize = 1 << 23;
 
 /// Heights to write: a map in memory, or a window of a terrain that is never held whole.
@@ -20,9 +21,9 @@ pub struct Heights<'a> {
 
 #[derive(Clone, Copy)]
 enum Rows<'a> {
-    /// From the north-west sample on, with the distance between rows.
+    /// The heights from the north-west sample on, and the stride between rows.
     Stored(&'a [f32], usize),
-    /// With the index of the south-west sample.
+    /// A terrain, and the lattice index of the window's south-west sample.
     Generated(&'a Terrain, [i64; 2]),
 }
 
@@ -90,7 +91,7 @@ impl<'a> Heights<'a> {
         &self.place
     }
 
-    /// A value for holes that no height has.
+    /// The value to write for holes. No real height equals it.
     pub(crate) fn nodata(&self) -> Option<f32> {
         self.nodata
     }
@@ -108,8 +109,13 @@ impl<'a> Heights<'a> {
         Ok(!is_unedited && self.summary()?.holes > 0)
     }
 
-    /// The samples from `start` on, counted from the south-west. Only a terrain reaches past its size.
+    /// The window of `size` whose south-west sample is `start`, counted from this one's south-west
+    /// sample. It may reach past this one only on a terrain.
     pub(crate) fn part(&self, start: [usize; 2], size: [usize; 2]) -> Self {
+        debug_assert!(
+            self.terrain().is_some()
+                || (0..2).all(|axis| start[axis] + size[axis] <= self.size[axis])
+        );
         let (lattice, [east, north]) = (self.place.lattice(), start.map(|index| index as i64));
         let rows = match self.rows {
             Rows::Generated(terrain, [west, south]) => {

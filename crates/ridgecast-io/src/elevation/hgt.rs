@@ -1,25 +1,26 @@
-//! SRTM tiles: big-endian 16-bit metres over one degree, placed by their names.
+//! SRTM `.hgt` tiles: one square degree of big-endian 16-bit heights in metres. The file's name
+//! gives its position.
 
+use super::Reading;
+use super::bare_samples::read_samples;
 use super::map::HeightMap;
-use super::{Reading, raw};
 use crate::error::Fault;
 use crate::geo::{Crs, Place};
+use crate::source::Input;
 use ridgecast::Lattice;
-use std::fs::File;
 
 const VOID: i16 = i16::MIN;
 const SIZES: [[u64; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
-pub(super) const LONGEST: u64 = 2 * 3601 * 3601;
 
-pub(super) fn read(mut file: File, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
-    let bytes = file.metadata()?.len();
+pub(super) fn read(mut file: Input<'_>, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
+    let bytes = file.length();
     let size = SIZES.into_iter().find(|[width, height]| 2 * width * height == bytes).ok_or_else(|| {
         Fault::new(format!(
             "its {bytes} bytes are not those of an SRTM tile of 1201x1201, 3601x3601 or 1801x3601 samples; it may be cut short"
         ))
     })?;
     let mut map =
-        raw::samples(&mut file, size, reading.progress, |bytes| match i16::from_be_bytes(bytes) {
+        read_samples(&mut file, size, reading.progress, |bytes| match i16::from_be_bytes(bytes) {
             VOID => f32::NAN,
             metres => metres.into(),
         })?;
@@ -40,6 +41,7 @@ pub(super) fn read(mut file: File, reading: &Reading<'_>) -> Result<HeightMap, F
     Ok(map)
 }
 
+/// The longitude and latitude in seven bytes such as `N42E001`.
 fn south_west(name: &[u8]) -> Option<[f64; 2]> {
     let degrees = |part: &[u8], [ahead, behind]: [u8; 2], end: i32| {
         let whole = part[1..]

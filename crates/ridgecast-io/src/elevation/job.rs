@@ -4,10 +4,13 @@ use super::heights::{Heights, RowOrder};
 use super::levels::Levels;
 use crate::Progress;
 use crate::read_options::ReadOptions;
+use crate::source::Files;
 use std::io;
 use std::path::Path;
 
 pub(super) struct Reading<'a> {
+    /// Where side files are looked for.
+    pub files: &'a Files<'a>,
     pub path: &'a Path,
     pub options: &'a ReadOptions,
     pub progress: Progress<'a>,
@@ -15,9 +18,9 @@ pub(super) struct Reading<'a> {
 
 pub(crate) struct Writing<'a> {
     pub heights: &'a Heights<'a>,
-    /// South first only in formats that have notes to say so.
+    /// South first is allowed only for formats whose notes record it.
     pub order: RowOrder,
-    /// For the formats that are quantised.
+    /// The mapping to 16-bit levels, for the formats that are quantised.
     pub levels: Option<Levels>,
     pub progress: Progress<'a>,
 }

@@ -1,4 +1,4 @@
-//! Heights as 16-bit levels.
+//! Linear quantisation of heights to 16-bit levels.
 
 use super::map::Summary;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ pub(crate) struct Levels {
 impl Levels {
     const TOP: f64 = u16::MAX as f64;
 
-    /// The finest that hold some heights.
+    /// The narrowest range that holds the heights. If there are holes, level 0 is kept for them.
     pub fn fitting(summary: Summary) -> Self {
         let [lowest, highest] = summary.range.unwrap_or([0.0; 2]).map(f64::from);
         let zero_is_hole = summary.holes > 0;
@@ -27,12 +27,13 @@ impl Levels {
     }
 
     pub fn level(&self, height: f32) -> u16 {
-        // On a level map the quotient is NaN, which the cast turns into 0.
+        // On a flat map the quotient is NaN, which the cast turns into 0.
         let level = ((f64::from(height) - self.range[0]) / self.step() + 0.5) as u16;
         if height.is_nan() { 0 } else { level.max(self.zero_is_hole.into()) }
     }
 
-    /// Turns levels into heights. `top` is the highest level, which an editor may have made 255.
+    /// Turns levels into heights in place. `top` is the highest level: 65535, or 255 if an image
+    /// editor saved the file with 8 bits.
     pub fn restore(&self, levels: &mut [f32], top: f64) {
         let step = (self.range[1] - self.range[0]) / top;
         for level in levels {

@@ -26,13 +26,15 @@ impl HeightMap {
         Self { heights, size, place: Place::default(), nodata: None, warnings: Vec::new() }
     }
 
-    /// Other values than heights, such as counts or hours, on the grid of a map in that place.
+    /// A map of values that are not heights, such as counts or hours, on the grid of a map in
+    /// `place`.
     pub fn on_grid(values: Vec<f32>, size: [usize; 2], place: &Place) -> Self {
         Self { place: place.without_heights(), ..Self::new(values, size) }
     }
 
-    /// For a map that has no cell size and would be steeper than any real ground at 1 m: a whole
-    /// number of metres that gives it the slopes of mountains.
+    /// Suggests a cell size for a map that states none, and that would be steeper than any real
+    /// ground with cells of 1 m. The suggestion is the whole number of metres that gives it the
+    /// mean slope of mountains. `None` for any other map.
     pub fn plausible_cell_size(&self) -> Option<f64> {
         const STEEPEST_REAL: f64 = 1.0;
         const MOUNTAINOUS: f64 = 0.3;
@@ -46,7 +48,7 @@ impl HeightMap {
             .then(|| (sum / count / MOUNTAINOUS).round())
     }
 
-    /// What turns the map's own coordinates into those of its field.
+    /// The conversion from the map's own coordinates to the metres of its field.
     pub fn frame(&self) -> Frame {
         self.place.frame(self.size)
     }
@@ -66,7 +68,8 @@ impl HeightMap {
         self.into_field_in(&frame)
     }
 
-    /// The same in the frame of another map with the same coordinates, so that the two fit together.
+    /// As [`into_field`](Self::into_field), in the frame of another map with the same coordinate
+    /// system, so that the two fields fit together.
     ///
     /// # Errors
     /// As [`HeightField::new`].
@@ -86,6 +89,7 @@ impl HeightMap {
     }
 
     pub(crate) fn flip_rows(&mut self) {
+        debug_assert_eq!(self.heights.len(), self.size[0] * self.size[1]);
         let mut rows = self.heights.chunks_exact_mut(self.size[0]);
         while let (Some(north), Some(south)) = (rows.next(), rows.next_back()) {
             north.swap_with_slice(south);
@@ -93,7 +97,7 @@ impl HeightMap {
     }
 }
 
-/// What one pass over some heights finds.
+/// The range of some heights, and how many of them are holes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -106,7 +110,8 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn including(self, heights: &[f32]) -> Self {
         let start = self.range.unwrap_or([f32::INFINITY, f32::NEG_INFINITY]);
-        // Lanes of their own, and comparisons that pass over NaN, let this run in vectors.
+        // Sixteen independent accumulators, and plain comparisons that skip NaN, let the compiler
+        // vectorise this.
         let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| {
             [if least < low { least } else { low }, if most > high { most } else { high }]
         };
@@ -127,13 +132,14 @@ impl Summary {
     }
 }
 
-/// Checks a header's size against the limits, and returns the number of samples.
+/// Checks the size in a file's header against the limits. Returns it with the number of samples.
 pub(crate) fn checked_count(size: [u64; 2]) -> Result<([usize; 2], usize), Fault> {
     let size = size.map(|side| usize::try_from(side).unwrap_or(usize::MAX));
     Ok((size, Region::from(size).sample_count()?))
 }
 
-/// Zeroes whose pages are not touched yet.
+/// Allocates zeroes, or fails with a message. The system supplies the pages only as they are
+/// written.
 pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Fault> {
     let megabytes = (len as u64).saturating_mul(size_of::<T>() as u64) >> 20;
     bytemuck::try_zeroed_vec(len).map_err(|()| {
@@ -141,16 +147,18 @@ pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Faul
     })
 }
 
-/// Whether a map of `count` samples, of which files hold `stored`, is worth its memory. The rest
-/// are holes that cost the files nothing.
+/// Whether to allocate a map of `count` samples when its files store only `stored` of them. Without
+/// this limit, a tiny sparse file could demand gigabytes of holes.
 pub(crate) fn is_mostly_stored(count: usize, stored: usize) -> bool {
     count <= MOST_UNSTORED.max(stored.saturating_mul(256))
 }
 
 const MOST_UNSTORED: usize = 1 << 26;
 
-/// Tells stored values that equal a declared nodata value. That comes as text, often with too few or too
-/// many digits for a 32-bit float.
+/// Returns a test for whether a stored value is the nodata value. Files declare that value as text,
+/// often with too few or too many digits. So if the samples are 32-bit floats (`is_single`), the
+/// test accepts whatever rounds to the same float, and any value near ±`f32::MAX` matches that
+/// extreme.
 pub(crate) fn nodata_test(nodata: Option<f64>, is_single: bool) -> impl Fn(f64) -> bool + Copy {
     const NEARLY_LARGEST: f64 = 3.4028e38;
     let [least, most] = match nodata.unwrap_or(f64::NAN) {

@@ -1,28 +1,37 @@
-//! Height maps in files.
+//! Height maps (digital elevation models) in files.
 
 mod affine;
-mod archive;
 mod auxiliary;
+mod bare_samples;
 mod checks;
-mod esri_ascii;
 mod format;
-mod geotiff;
 mod heights;
-mod hgt;
 mod job;
 mod levels;
 mod map;
 mod mosaic;
 mod notes;
-mod npy;
 mod open;
-mod open_exr;
 mod pixels;
+
+#[cfg(feature = "archives")]
+mod archive;
+#[cfg(feature = "grids")]
+mod esri_ascii;
+#[cfg(feature = "geotiff")]
+pub(crate) mod geotiff;
+#[cfg(feature = "grids")]
+mod hgt;
+#[cfg(feature = "raw")]
+mod npy;
+#[cfg(feature = "exr")]
+mod open_exr;
+#[cfg(feature = "png")]
 mod png_image;
+#[cfg(feature = "raw")]
 mod raw;
 
 pub(crate) use format::Format;
-pub(crate) use geotiff::write_byte_tiff;
 pub use heights::Heights;
 pub(crate) use heights::RowOrder;
 use job::Reading;

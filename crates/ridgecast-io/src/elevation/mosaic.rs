@@ -1,4 +1,4 @@
-//! Joins adjacent tiles into one map.
+//! Mosaicking: joins adjacent tiles into one map, without resampling.
 
 use super::map::{HeightMap, allocate, checked_count, is_mostly_stored};
 use crate::error::{Fault, FileError};
@@ -8,8 +8,9 @@ use std::path::PathBuf;
 /// How far a tile's samples may lie from the first tile's grid, in cells. Headers round their numbers.
 const TOLERATED_SHIFT: f64 = 0.01;
 
-/// Heights are kept as their difference from a hole's bits, so that untouched memory is a hole. The
-/// map then grows as fast as the tiles are freed.
+/// While tiles are pasted, each height is stored XORed with these bits, so that zeroed memory means
+/// a hole. The map's pages are then touched only as tiles are pasted and freed, which lowers the
+/// peak memory.
 const HOLE_BITS: u32 = f32::NAN.to_bits();
 
 pub(super) struct Tile {
@@ -17,8 +18,9 @@ pub(super) struct Tile {
     pub map: HeightMap,
 }
 
-/// `tiles` is not empty. Where two overlap, the earlier one counts.
+/// Where two tiles overlap, the earlier one wins.
 pub(super) fn join(mut tiles: Vec<Tile>) -> Result<HeightMap, FileError> {
+    debug_assert!(!tiles.is_empty());
     cross_the_date_line(&mut tiles);
     let (first_path, first) = (tiles[0].path.clone(), tiles[0].map.place.clone());
     let starts = tiles
@@ -47,7 +49,7 @@ pub(super) fn join(mut tiles: Vec<Tile>) -> Result<HeightMap, FileError> {
     let (size, mut bits) = make_room()
         .map_err(|fault| fault.within("together with the other tiles").in_file(&first_path))?;
 
-    // A tile's own number is exact, where one counted from the first tile is rounded.
+    // Take the origin from the outermost tile. Counting cells from the first tile would round it.
     let outermost = |axis: usize| {
         tiles
             .iter()
@@ -79,7 +81,8 @@ pub(super) fn join(mut tiles: Vec<Tile>) -> Result<HeightMap, FileError> {
     Ok(map)
 }
 
-/// Returns how many heights differ from those already there, and by how much at most.
+/// Copies a tile into the holes of `target`. Returns how many of its heights differ from those
+/// already there, and the largest difference.
 fn paste(tile: &HeightMap, target: &mut [u32], stride: usize) -> (usize, f32) {
     let (mut clashes, mut worst) = (0, 0.0f32);
     for (heights, target) in tile.heights.chunks(tile.size[0]).zip(target.chunks_mut(stride)) {
@@ -125,7 +128,8 @@ fn start_of(Tile { map, .. }: &Tile, first: &Tile) -> Result<[i64; 2], Fault> {
     Err(Fault::new(format!("{cause}; tiles are never resampled, so bring them to one grid first")))
 }
 
-/// Tiles on both sides of 180° are neighbours, with longitudes that run on past it.
+/// If the tiles lie on both sides of the antimeridian, adds 360° to the negative longitudes so that
+/// they become neighbours.
 fn cross_the_date_line(tiles: &mut [Tile]) {
     let is_far = |tile: &Tile| {
         let place = &tile.map.place;

@@ -1,12 +1,15 @@
-//! What Ridgecast records about heights in a format that has no room for it. `docs/files.md` lays it out.
+//! Ridgecast's notes: JSON with the place and the height range of a map whose format cannot hold
+//! them. `docs/files.md` gives the keys.
 
 use super::Writing;
 use super::heights::RowOrder;
 use super::levels::Levels;
 use super::map::HeightMap;
 use crate::error::Fault;
-use crate::geo::Place;
+use crate::geo::{Crs, Place};
+use crate::links;
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 const VERSION: u32 = 1;
 
@@ -27,6 +30,11 @@ impl Notes {
     /// The name of a PNG's text chunk and of an EXR's attribute.
     pub const KEY: &str = "ridgecast";
 
+    /// The extension of the side file: `tile.r16` has its notes in `tile.r16.json`.
+    pub fn extension(raw_file: &Path) -> String {
+        links::appended(raw_file, "json")
+    }
+
     pub fn text(writing: &Writing<'_>) -> String {
         let notes = Self {
             version: VERSION,
@@ -38,7 +46,7 @@ impl Notes {
         serde_json::to_string(&notes).unwrap_or_default()
     }
 
-    /// `None` for another program's text.
+    /// Returns `None` if the text is another program's.
     pub fn parse(text: &str) -> Result<Option<Self>, Fault> {
         let damaged =
             |error| Fault::new(format!("Ridgecast's notes on the heights are damaged: {error}"));
@@ -48,14 +56,20 @@ impl Notes {
         let fields: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
         match fields.get(Self::KEY) {
             None => Ok(None),
-            Some(version) if *version == VERSION => serde_json::from_str(text).map_err(damaged),
+            Some(version) if *version == VERSION => {
+                if fields["crs"].is_string() {
+                    Crs::require_feature()?;
+                }
+                serde_json::from_str(text).map_err(damaged)
+            }
             Some(version) => Err(Fault::new(format!(
                 "the notes on the heights have version {version}, but this release reads version {VERSION}; newer files need a newer Ridgecast"
             ))),
         }
     }
 
-    /// `top` is the highest level that the file can hold.
+    /// Restores the map's heights, row order and place. `top` is the highest level that the file
+    /// can hold.
     pub fn apply(self, map: &mut HeightMap, top: f64) {
         self.levels.inspect(|levels| levels.restore(&mut map.heights, top));
         if self.south_first {

@@ -1,14 +1,15 @@
-//! From files, folders and archives to one map.
+//! The public readers of height maps, which open files, folders and archives as one map.
 
-use super::archive::{Unpacked, is_archive};
 use super::map::HeightMap;
 use super::mosaic::{Tile, join};
 use super::{Format, Reading, checks};
 use crate::Progress;
 use crate::error::{Fault, FileError};
+use crate::features::if_enabled;
+use crate::links;
 use crate::read_options::ReadOptions;
+use crate::source::{DISK, Files};
 use ridgecast::limits::MAX_SAMPLES;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// Reads a GeoTIFF, an SRTM `.hgt`, an ESRI `.asc`, a `.png`, a raw file, an `.exr` or a `.npy`. A folder
@@ -22,10 +23,11 @@ pub fn read_height_map(
     options: &ReadOptions,
     progress: Progress<'_>,
 ) -> Result<HeightMap, FileError> {
-    read_height_tiles(&[path], options, progress)
+    DISK.read_height_map(path, options, progress)
 }
 
-/// Reads adjacent tiles as one map, with holes where none lies. Where two overlap, the earlier counts.
+/// Reads adjacent tiles as one map. Gaps become holes, and where two tiles overlap, the earlier one
+/// wins.
 ///
 /// # Errors
 /// As [`read_height_map`], or if the tiles do not share a coordinate system and a grid.
@@ -34,27 +36,66 @@ pub fn read_height_tiles(
     options: &ReadOptions,
     progress: Progress<'_>,
 ) -> Result<HeightMap, FileError> {
-    let whole = paths.first().map_or(Path::new("the list of tiles"), AsRef::as_ref);
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        match path.is_dir() {
-            true => files.extend(maps_in(path).map_err(|fault| fault.in_file(path))?),
-            false => files.push(path.to_owned()),
+    DISK.read_height_tiles(paths, options, progress)
+}
+
+impl Files<'_> {
+    /// As [`read_height_map`], from these files.
+    ///
+    /// # Errors
+    /// As that function.
+    pub fn read_height_map(
+        &self,
+        name: impl AsRef<Path>,
+        options: &ReadOptions,
+        progress: Progress<'_>,
+    ) -> Result<HeightMap, FileError> {
+        read(self, &[name.as_ref()], options, progress)
+    }
+
+    /// As [`read_height_tiles`], from these files.
+    ///
+    /// # Errors
+    /// As that function.
+    pub fn read_height_tiles(
+        &self,
+        names: &[impl AsRef<Path>],
+        options: &ReadOptions,
+        progress: Progress<'_>,
+    ) -> Result<HeightMap, FileError> {
+        read(self, &names.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options, progress)
+    }
+}
+
+fn read(
+    files: &Files<'_>,
+    named: &[&Path],
+    options: &ReadOptions,
+    progress: Progress<'_>,
+) -> Result<HeightMap, FileError> {
+    let whole = named.first().copied().unwrap_or(Path::new("the list of tiles"));
+    let mut paths = Vec::new();
+    for &path in named {
+        match files.is_folder(path) {
+            true => paths.extend(maps_in(files, path).map_err(|fault| fault.in_file(path))?),
+            false => paths.push(path.to_owned()),
         }
     }
     let mut tiles = Tiles { options, read: Vec::new(), samples: 0 };
-    for (done, path) in files.iter().enumerate() {
-        let progress = |share: f64| progress((done as f64 + share) / files.len() as f64);
+    for (done, path) in paths.iter().enumerate() {
+        let progress = |share: f64| progress((done as f64 + share) / paths.len() as f64);
         if is_archive(path) {
-            let unpacked = Unpacked::new(path).map_err(|fault| fault.in_file(path))?;
-            for (done, (file, name)) in unpacked.maps.iter().enumerate() {
-                let shown = PathBuf::from(format!("{}/{name}", path.display()));
-                tiles.add(file, shown, &|share| {
-                    progress((done as f64 + share) / unpacked.maps.len() as f64)
+            let unpacked = if_enabled!("archives", super::archive::unpack(files, path)).flatten();
+            let (members, maps): (Files<'_>, Vec<PathBuf>) =
+                unpacked.map_err(|fault| fault.in_file(path))?;
+            for (done, name) in maps.iter().enumerate() {
+                let shown = PathBuf::from(format!("{}/{}", path.display(), name.display()));
+                tiles.add(&members, name, shown, &|share| {
+                    progress((done as f64 + share) / maps.len() as f64)
                 })?;
             }
         } else {
-            tiles.add(path, path.clone(), &progress)?;
+            tiles.add(files, path, path.clone(), &progress)?;
         }
     }
     let mut map = match tiles.read.len() {
@@ -73,16 +114,18 @@ struct Tiles<'a> {
 }
 
 impl Tiles<'_> {
+    /// Reads the tile at `path`. Messages call it `shown`, which for an archive's member names the archive too.
     fn add(
         &mut self,
+        files: &Files<'_>,
         path: &Path,
         shown: PathBuf,
         progress: Progress<'_>,
     ) -> Result<(), FileError> {
         let read = || {
-            let file = File::open(path)?;
-            let mut map =
-                Format::of(path)?.read(file, &Reading { path, options: self.options, progress })?;
+            let file = files.open(path)?;
+            let mut map = Format::of(path)?
+                .read(file, &Reading { files, path, options: self.options, progress })?;
             checks::correct(&mut map, self.options)?;
             match (self.samples + map.heights.len()) as u64 <= MAX_SAMPLES {
                 true => Ok(map),
@@ -98,15 +141,15 @@ impl Tiles<'_> {
     }
 }
 
-/// By name. Beside a survey's files, an image is a preview.
-fn maps_in(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
-    let mut paths = Vec::new();
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        if !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_file() {
-            paths.push(entry.path());
-        }
-    }
+fn is_archive(path: &Path) -> bool {
+    matches!(links::extension(path).as_str(), "zip" | "gz")
+}
+
+/// The maps and archives of a folder, sorted by name. Hidden files are left out, and so are images
+/// that lie beside survey data, since those are previews.
+fn maps_in(files: &Files<'_>, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let mut paths = files.list(folder)?;
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     let is_of_surveys = |path: &PathBuf| Format::of(path).is_ok_and(Format::is_of_surveys);
     let has_survey = paths.iter().any(is_of_surveys);
     paths.retain(|path| {

@@ -1,4 +1,4 @@
-//! OpenEXR images. Ours have the real heights in red, green and blue, as Godot wants them.
+//! OpenEXR images. We write the real heights to each of red, green and blue, as Godot expects.
 
 use super::map::{HeightMap, allocate, checked_count};
 use super::notes::Notes;
@@ -6,6 +6,7 @@ use super::pixels::{Pixels, coloured};
 use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::Fault;
+use crate::source::Input;
 use exr::block::reader::ChunksReader;
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
@@ -16,17 +17,17 @@ use exr::prelude::{
 };
 use rayon::prelude::*;
 use std::collections::HashSet;
-use std::fs::File;
 use std::io::{self, BufReader};
 
-/// Deflate's 1032, on top of what the lossy methods drop first.
+/// A bound on the compression ratio: Deflate's 1032, times 16 for what the lossy methods drop
+/// first.
 const BEST_COMPRESSION: u64 = 1 << 14;
 
 pub(super) fn read(
-    file: File,
+    file: Input<'_>,
     &Reading { progress, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
-    let file_bytes = file.metadata()?.len();
+    let file_bytes = file.length();
     let reader = exr::block::read(BufReader::new(file), false).map_err(fault)?;
     let header =
         reader.headers().first().ok_or_else(|| Fault::damaged("EXR", "it has no image"))?.clone();
@@ -95,7 +96,8 @@ fn fault(error: exr::error::Error) -> Fault {
     }
 }
 
-/// Y, or red with green and blue to check it against, or the only one.
+/// The channels that hold the heights. The choices, in order, are `height`, all of R, G and B
+/// (which must then agree), `Y`, `R`, and the image's only channel.
 fn height_channels(header: &Header) -> Result<Vec<usize>, Fault> {
     let names: Vec<_> =
         header.channels.list.iter().map(|channel| channel.name.to_string()).collect();

@@ -1,4 +1,4 @@
-//! From an image's pixels to heights: grey, or packed into colours.
+//! Converts an image's pixels to heights, from grey or from an RGB encoding such as Terrarium.
 
 use crate::error::Fault;
 use crate::read_options::Encoding;
@@ -7,7 +7,8 @@ use crate::read_options::Encoding;
 pub(super) struct Pixels {
     is_rgb: bool,
     has_alpha: bool,
-    /// Image editors leave the channels of a grey picture a step or two apart.
+    /// How far the channels of a grey pixel may differ. Image editors leave them a level or two
+    /// apart.
     tolerance: f64,
     encoding: Option<Encoding>,
 }
@@ -39,7 +40,8 @@ impl Pixels {
             .then(|| "the image is grey, so --encoding changes nothing".to_owned())
     }
 
-    /// NaN for a transparent pixel, and `None` for a colour that stands for no height.
+    /// The height of one pixel: NaN if it is transparent, and `None` if it is coloured and there is
+    /// no encoding.
     #[inline]
     pub fn height(&self, channel: impl Fn(usize) -> f64) -> Option<f64> {
         let first = channel(0);

@@ -1,4 +1,5 @@
-//! PNG images. Ours are 16-bit grey, and say in a text chunk what their levels stand for.
+//! PNG height maps. We write 16-bit grey, with a text chunk that says which heights the levels
+//! stand for.
 
 use super::map::{HeightMap, allocate, checked_count};
 use super::notes::Notes;
@@ -7,19 +8,19 @@ use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::Fault;
 use crate::picture::{PixelFormat, encoder};
+use crate::source::Input;
 use png::{BitDepth, Decoder, DecodingError, Transformations};
-use std::fs::File;
 use std::io::{self, BufReader, Write};
 
 /// Deflate cannot shrink anything by more than this.
 const BEST_COMPRESSION: u64 = 1032;
 
 pub(super) fn read(
-    file: File,
+    file: Input<'_>,
     &Reading { options, progress, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
     let damaged = |error: DecodingError| Fault::damaged("PNG", error);
-    let file_bytes = file.metadata()?.len();
+    let file_bytes = file.length();
     let mut decoder = Decoder::new(BufReader::with_capacity(1 << 16, file));
     decoder.set_transformations(Transformations::EXPAND);
     let header = decoder.read_header_info().map_err(damaged)?;
@@ -70,7 +71,7 @@ pub(super) fn read(
     reader.finish().map_err(damaged)?;
 
     map.warnings.extend(pixels.warning(options.encoding));
-    // Editors keep the text, but not always the kind of chunk.
+    // Image editors keep our text, but may move it to another of PNG's three kinds of text chunk.
     let info = reader.info();
     let plain = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == Notes::KEY);
     let packed = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == Notes::KEY);

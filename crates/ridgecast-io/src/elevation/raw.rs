@@ -1,38 +1,34 @@
-//! Bare samples: `.r16`, `.raw` and `.r32`, and MuJoCo's, which follow two counts. Ours have notes in
-//! a file beside them.
+//! Raw height maps without a header (`.r16`, `.raw` and `.r32`), and MuJoCo's `.bin`, which starts
+//! with its numbers of rows and columns. We write notes to a side file for each.
 
-use super::map::{HeightMap, allocate, checked_count};
+use super::bare_samples::read_samples;
+use super::map::HeightMap;
 use super::notes::Notes;
 use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::Fault;
-use crate::{Progress, links};
-use std::fs::File;
+use crate::links;
+use crate::source::{Files, Input};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-/// `tile.r16` has its notes in `tile.r16.json`.
-pub(super) fn notes_extension(path: &Path) -> String {
-    links::appended(path, "json")
-}
-
-fn notes_beside(path: &Path) -> Result<Option<Notes>, Fault> {
-    let Some((path, text)) = links::read_beside(path, &notes_extension(path))? else {
+fn notes_beside(files: &Files<'_>, path: &Path) -> Result<Option<Notes>, Fault> {
+    let Some((path, text)) = files.read_beside(path, &Notes::extension(path))? else {
         return Ok(None);
     };
     Notes::parse(&text).map_err(|fault| fault.within(path.display()))
 }
 
 pub(super) fn read(
-    mut file: File,
-    &Reading { path, options, progress }: &Reading<'_>,
+    mut file: Input<'_>,
+    &Reading { files, path, options, progress }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
     let depths: &[u64] = match links::extension(path).as_str() {
         "r16" => &[2],
         "r32" => &[4],
         _ => &[2, 1, 4],
     };
-    let (file_bytes, notes) = (file.metadata()?.len(), notes_beside(path)?);
+    let (file_bytes, notes) = (file.length(), notes_beside(files, path)?);
     let stated = options.raw_size.or(notes.as_ref().map(|notes| notes.size));
     let fit = |&depth: &u64| {
         let [width, height] =
@@ -53,11 +49,15 @@ pub(super) fn read(
         }));
     };
     let mut map = match (depth, options.big_endian) {
-        (1, _) => samples(&mut file, size, progress, |[byte]| byte.into()),
-        (2, false) => samples(&mut file, size, progress, |bytes| u16::from_le_bytes(bytes).into()),
-        (2, true) => samples(&mut file, size, progress, |bytes| u16::from_be_bytes(bytes).into()),
-        (_, false) => samples(&mut file, size, progress, f32::from_le_bytes),
-        (_, true) => samples(&mut file, size, progress, f32::from_be_bytes),
+        (1, _) => read_samples(&mut file, size, progress, |[byte]| byte.into()),
+        (2, false) => {
+            read_samples(&mut file, size, progress, |bytes| u16::from_le_bytes(bytes).into())
+        }
+        (2, true) => {
+            read_samples(&mut file, size, progress, |bytes| u16::from_be_bytes(bytes).into())
+        }
+        (_, false) => read_samples(&mut file, size, progress, f32::from_le_bytes),
+        (_, true) => read_samples(&mut file, size, progress, f32::from_be_bytes),
     }?;
     if stated.is_none() {
         let cause = format!(
@@ -77,7 +77,9 @@ pub(super) fn read(
     Ok(map)
 }
 
-/// An 8-bit picture that was widened by a shift is smoother when swapped, but only ever has one byte in use.
+/// Whether the middle row is noise as it stands, and much smoother with its bytes swapped. Both are
+/// needed: an 8-bit picture that was shifted up to 16 bits is smoother when swapped too, but is not
+/// noise.
 fn looks_swapped(map: &HeightMap) -> bool {
     let row = &map.heights[map.size[1] / 2 * map.size[0]..][..map.size[0]];
     let roughness = |order: fn(u16) -> u16| -> u64 {
@@ -90,10 +92,10 @@ fn looks_swapped(map: &HeightMap) -> bool {
 }
 
 pub(super) fn read_mujoco(
-    mut file: File,
-    &Reading { path, progress, .. }: &Reading<'_>,
+    mut file: Input<'_>,
+    &Reading { files, path, progress, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
-    let (mut counts, file_bytes) = ([[0; 4]; 2], file.metadata()?.len());
+    let (mut counts, file_bytes) = ([[0; 4]; 2], file.length());
     let has_counts = file.read_exact(counts.as_flattened_mut()).is_ok();
     let [rows, columns] = counts.map(|count| u64::from(u32::from_le_bytes(count)));
     if !has_counts || (rows * columns).checked_mul(4) != Some(file_bytes - 8) {
@@ -101,31 +103,12 @@ pub(super) fn read_mujoco(
             "this is not a MuJoCo height field, or it is cut short: {file_bytes} bytes are not two counts and {columns}x{rows} floats; for bare samples, end the name in .r16 or .r32"
         )));
     }
-    let mut map = samples(&mut file, [columns, rows], progress, f32::from_le_bytes)?;
-    match notes_beside(path)? {
+    let mut map = read_samples(&mut file, [columns, rows], progress, f32::from_le_bytes)?;
+    match notes_beside(files, path)? {
         Some(notes) => notes.apply(&mut map, 1.0),
         None => map.flip_rows(),
     }
     Ok(map)
-}
-
-pub(super) fn samples<const BYTES: usize>(
-    reader: &mut dyn Read,
-    size: [u64; 2],
-    progress: Progress<'_>,
-    decode: impl Fn([u8; BYTES]) -> f32,
-) -> Result<HeightMap, Fault> {
-    const BATCH: usize = 1 << 16;
-    let (size, count) = checked_count(size)?;
-    let (mut heights, mut batch) = (allocate::<f32>(count)?, vec![[0; BYTES]; BATCH]);
-    for (number, heights) in heights.chunks_mut(BATCH).enumerate() {
-        reader
-            .read_exact(batch[..heights.len()].as_flattened_mut())
-            .map_err(|error| Fault::damaged("file", error))?;
-        heights.iter_mut().zip(&batch).for_each(|(height, &bytes)| *height = decode(bytes));
-        progress((number * BATCH) as f64 / count as f64);
-    }
-    Ok(HeightMap::new(heights, size))
 }
 
 pub(super) fn write_levels(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Brings heights to the size, the cells and the units that an engine takes.
+//! Fits heights to the size, the cell shape and the units that an engine imports.
 
 use super::preset::Preset;
 use super::reshape::{fill_holes, resample};
@@ -13,7 +13,7 @@ pub(super) enum Ground<'a> {
 
 pub(super) struct Fitted<'a> {
     pub ground: Ground<'a>,
-    /// Set too if the ground is more than the engine takes in one piece.
+    /// The side of the tiles: as the user asked, or because the ground is too large for one file.
     pub tile_size: Option<usize>,
 }
 
@@ -29,7 +29,8 @@ pub(super) fn fit<'a>(
             "{width}x{height} samples have no cells; an engine needs at least 2x2"
         )));
     }
-    // An endless terrain has more of itself to give. Anything else keeps its extent.
+    // The window of an endless terrain can simply grow or shrink. Any other ground keeps its
+    // extent, and is resampled.
     let is_endless = heights.terrain().map(|terrain| terrain.recipe()).is_some_and(|recipe| {
         recipe.guide.is_none() && recipe.corners.is_none() && recipe.period.is_none()
     });
@@ -77,7 +78,8 @@ pub(super) fn fit<'a>(
     Ok(Fitted { ground: Ground::Owned(map), tile_size })
 }
 
-/// The size of the whole, and the side of its tiles.
+/// Chooses a size that is made of the engine's allowed `sides`. Also returns the side of the tiles,
+/// if it needs several.
 fn engine_size(
     size: [usize; 2],
     sides: &[usize],
@@ -85,7 +87,8 @@ fn engine_size(
     may_shrink: bool,
 ) -> ([usize; 2], Option<usize>) {
     let Some(&largest) = sides.last() else { return (size, tile_size) };
-    // Unreal's sides lie just under the powers of two.
+    // Allow shrinking by 2%, because Unreal's sides lie just under the powers of two: 1025 should
+    // become 1009, and not 2017.
     let least = size.map(|samples| if may_shrink { samples - samples / 50 } else { samples });
     match (tile_size, sides.iter().find(|&&side| side >= least[0].max(least[1]))) {
         (None, Some(&side)) => ([side; 2], None),

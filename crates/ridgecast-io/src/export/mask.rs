@@ -1,9 +1,11 @@
-//! Rasters that say yes or no.
+//! Boolean rasters, such as viewsheds and shadows.
 
-use super::{WriteOptions, Written, write_heights};
+use super::options::{WriteOptions, Written};
+use super::write::write_heights;
 use crate::atomic::FileSet;
-use crate::elevation::{Format, HeightMap, Heights, write_byte_tiff};
+use crate::elevation::{Format, HeightMap, Heights};
 use crate::error::{Fault, FileError};
+use crate::features::if_enabled;
 use crate::geo::Place;
 use std::path::Path;
 
@@ -25,7 +27,7 @@ impl Mask {
         Self { cells, size, place: place.without_heights() }
     }
 
-    /// With 1 for yes, 0 for no, and NaN for unknown.
+    /// Converts it to a map with 1 for yes, 0 for no, and NaN for unknown.
     pub fn to_map(&self) -> HeightMap {
         let values = self.cells.iter().map(|cell| cell.map_or(f32::NAN, f32::from));
         HeightMap::on_grid(values.collect(), self.size, &self.place)
@@ -45,7 +47,13 @@ pub fn write_mask(path: impl AsRef<Path>, mask: &Mask) -> Result<Written, FileEr
         let values = Heights::of_map(&map).map_err(|error| Fault::from(error).in_file(path))?;
         return write_heights(path, &values, &WriteOptions::default(), &|_| {});
     }
-    files.add(path, |out| write_byte_tiff(out, &mask.cells, mask.size, &mask.place))?;
+    let written = if_enabled!(
+        "geotiff",
+        files.add(path, |out| {
+            crate::elevation::geotiff::write_byte_tiff(out, &mask.cells, mask.size, &mask.place)
+        })
+    );
+    written.unwrap_or_else(|fault| Err(fault.in_file(path)))?;
     let warnings = Format::stale_side_file(path).into_iter().collect();
     Ok(Written { files: files.commit()?, size: Some(mask.size), warnings, ..Written::default() })
 }

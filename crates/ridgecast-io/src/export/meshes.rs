@@ -1,13 +1,14 @@
 //! Writes heights as one mesh or a set of them.
 
-use super::{Job, tiling};
+use super::job::Job;
+use super::{surface, tiling};
 use crate::elevation::Heights;
 use crate::error::{Fault, FileError};
-use crate::mesh::{MeshFormat, check_counts};
-use crate::surface;
+use crate::mesh::data::check_counts;
+use crate::mesh::{MeshFormat, formats};
 use std::path::Path;
 
-/// Of the longer side.
+/// The default thickness of an STL's base, as a fraction of the map's longer side.
 const USUAL_BASE: f64 = 0.02;
 
 pub(super) fn write(
@@ -57,7 +58,8 @@ pub(super) fn write(
                 map.place.south_west =
                     Some([0, 1].map(|axis| tile.start[axis] as f64 * lattice.cell_size()[axis]));
             }
-            // Printed tiles stand on one table.
+            // Deepen the base of higher tiles, so that all printed tiles have their floor at one
+            // height.
             let above_the_lowest = lowest(&heights)? - lowest_of_all;
             let progress = |share: f64| (job.progress)((done as f64 + share) / tiles.len() as f64);
             surface::mesh_of(
@@ -68,11 +70,13 @@ pub(super) fn write(
             )
         };
         let mesh = make().map_err(in_file)?;
+        // Skip an empty tile. If all are empty, let the last one go on to the writer, which reports
+        // that.
         if mesh.triangles.is_empty() && done + 1 < tiles.len() + usize::from(triangles > 0) {
             job.warn(Some("tiles that have no ground are left out".into()));
             continue;
         }
-        let warning = format.write(&mut job.files, &tile.path, &mesh, true)?;
+        let warning = formats::write(format, &mut job.files, &tile.path, &mesh, true)?;
         triangles += mesh.triangles.len();
         job.warn(mesh.warnings.into_iter().chain(warning));
     }

@@ -1,4 +1,4 @@
-//! How to write heights, and what came of it.
+//! The options and the result of writing heights.
 
 use super::preset::Preset;
 use crate::elevation::Format;
@@ -59,7 +59,8 @@ pub(super) enum Kind {
     Mesh(MeshFormat),
 }
 
-/// The file that holds the heights.
+/// The file that gets the heights, and its format. With a preset, it may differ from the path that
+/// the user gave.
 pub(super) struct Target {
     pub path: PathBuf,
     pub kind: Kind,
@@ -88,6 +89,10 @@ impl WriteOptions {
                 ));
             }
         };
+        match kind {
+            Kind::Raster(format) => format.require_feature()?,
+            Kind::Mesh(format) => format.require_feature()?,
+        }
         let (is_mesh, is_quantised) = (
             matches!(kind, Kind::Mesh(_)),
             matches!(kind, Kind::Raster(format) if format.is_quantised()),

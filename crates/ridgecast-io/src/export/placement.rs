@@ -1,4 +1,5 @@
-//! Tells an engine where written heights stand: as numbers to type, or as XML.
+//! Import settings for each engine: the size and position of written heights, as numbers to enter
+//! or as XML.
 
 use super::preset::Preset;
 use quick_xml::escape::escape;
@@ -22,7 +23,7 @@ impl Piece {
         [0, 1].map(|axis| self.south_west[axis] + self.extent()[axis] / 2.0)
     }
 
-    /// Engines refuse a range of zero.
+    /// The height of its range. A flat tile gets 1 m, because engines refuse zero.
     fn rise(&self) -> f64 {
         Some(self.range[1] - self.range[0]).filter(|&rise| rise > 0.0).unwrap_or(1.0)
     }
@@ -33,8 +34,10 @@ impl Piece {
     }
 }
 
-/// `pieces` is not empty. They differ only in their places, unless the engine reads those from XML.
+/// The fields to fill in, with their values. Tiles for Unity, Unreal and Godot share all but their
+/// positions, so the shared fields come from the first.
 pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)> {
+    debug_assert!(!pieces.is_empty());
     let first = &pieces[0];
     let ([width, length], [dx, dy], rise) = (first.extent(), first.cell_size, first.rise());
     let shared = match preset {
@@ -84,7 +87,8 @@ pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)
         .collect()
 }
 
-/// Twelve digits are more than an engine keeps, and leave out the noise of rounding.
+/// Formats a vector for the user to type. Twelve digits are more than an engine keeps, and hide
+/// rounding noise.
 fn to_type(numbers: [f64; 3]) -> String {
     let [x, y, z] = numbers.map(|number| format!("{number:.11e}").parse().unwrap_or(number));
     format!("X {x}, Y {y}, Z {z}")
@@ -144,7 +148,8 @@ const GAZEBO_LIGHT: &str = r#"    <light type="directional" name="sun">
     </light>
 "#;
 
-/// Gazebo's physics places a height map by its pose alone, and its renderer by its `pos` alone.
+/// The position is given twice, because Gazebo's physics reads only `pose`, and its renderer only
+/// `pos`.
 fn gazebo_model(name: &str, file: &str, size: &str, position: &str) -> String {
     format!(
         r#"    <model name="{name}">

@@ -1,4 +1,4 @@
-//! What each engine imports.
+//! Engine presets: the sizes, row order and file types that each engine imports.
 
 use crate::elevation::RowOrder;
 use crate::error::{Fault, UnknownName, one_of};
@@ -25,7 +25,7 @@ pub enum Preset {
 impl Preset {
     const ALL: [Self; 5] = [Self::Unity, Self::Unreal, Self::Godot, Self::Gazebo, Self::Mujoco];
 
-    /// The name that parses.
+    /// Its name, which `parse` accepts.
     pub fn name(self) -> &'static str {
         match self {
             Self::Unity => "unity",
@@ -73,7 +73,8 @@ impl Preset {
         }
     }
 
-    /// The user may name the heights, the model, or just their stem.
+    /// The path of the file of heights. `named` may be that file, the model that places it, or
+    /// their name without an extension.
     pub(super) fn heights_path(self, named: &Path) -> Result<PathBuf, Fault> {
         let extensions: &[&str] = match self {
             Self::Unity => &[".raw", ".r16"],

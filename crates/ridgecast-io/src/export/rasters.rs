@@ -1,10 +1,11 @@
-//! Writes heights as one raster or a set of them, for an engine or for none.
+//! Writes heights as one raster or as tiles, with or without an engine preset.
 
 use super::fitting::{Fitted, Ground, fit};
+use super::job::Job;
 use super::options::{HeightRange, WriteOptions};
 use super::placement::{self, Piece};
 use super::preset::Preset;
-use super::{Job, tiling};
+use super::tiling;
 use crate::elevation::{Format, Heights, Levels, RowOrder, Writing};
 use crate::error::{Fault, FileError};
 use ridgecast::Geometry;
@@ -46,7 +47,8 @@ pub(super) fn write(
     for (done, tile) in tiles.iter().enumerate() {
         let heights =
             if tile_size.is_some() { whole.part(tile.start, tile.size) } else { whole.clone() };
-        // These engines stretch each file over its own range.
+        // Gazebo and MuJoCo scale each file from its lowest to its highest value, so each tile
+        // needs its own range.
         let is_stretched = matches!(options.preset, Some(Preset::Gazebo | Preset::Mujoco));
         let own = is_stretched
             .then(|| heights.summary())

@@ -1,4 +1,4 @@
-//! Changes a map for an engine that knows no holes, or only some sizes.
+//! Resampling and hole filling, for engines that take only some sizes, and no holes.
 
 use crate::elevation::{HeightMap, allocate};
 use crate::error::Fault;
@@ -7,6 +7,7 @@ use ridgecast::{Lattice, Region};
 
 /// The height of the map's own triangles, at a place counted in cells from the south-west sample.
 fn height_at(map: &HeightMap, place: [f64; 2]) -> f64 {
+    debug_assert!(map.size[0] >= 2 && map.size[1] >= 2);
     let [x, y] = [0, 1].map(|axis| (place[axis] as usize).min(map.size[axis] - 2));
     let corner = |east: usize, north: usize| {
         f64::from(map.heights[(map.size[1] - 1 - y - north) * map.size[0] + x + east])
@@ -17,7 +18,8 @@ fn height_at(map: &HeightMap, place: [f64; 2]) -> f64 {
     corner(0, 0) * (1.0 - long) + third * (long - short) + corner(1, 1) * short
 }
 
-/// New samples `step` old cells apart, and the most that an old sample is off from the new surface.
+/// Resamples a map to `size`, with the new samples `step` old cells apart. Also returns the largest
+/// vertical distance from an old sample to the new surface.
 pub(super) fn resample(
     map: &HeightMap,
     size: [usize; 2],
@@ -52,9 +54,11 @@ pub(super) fn resample(
     Ok((new, error))
 }
 
-/// Fills holes from a half-size copy, which is itself filled first (Gortler and others, "The
-/// Lumigraph", 1996). A fill stays within the heights around it. Some height must be known.
+/// Pull-push hole filling (Gortler and others, "The Lumigraph", 1996): averages the known heights
+/// into a half-size copy, fills that recursively, and interpolates the holes from it. A filled
+/// height stays within the range of those around it. At least one height must be known.
 pub(super) fn fill_holes(heights: &mut [f32], [width, height]: [usize; 2]) {
+    debug_assert!(heights.len() == width * height && heights.iter().any(|each| !each.is_nan()));
     if heights.len() == 1 || !heights.iter().any(|height| height.is_nan()) {
         return;
     }

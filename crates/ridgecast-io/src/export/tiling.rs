@@ -13,7 +13,8 @@ pub(super) struct Tile {
     pub size: [usize; 2],
 }
 
-/// Without a side, the map is one tile under its own name.
+/// Splits a map into tiles of `side` samples. Without a `side`, it is one tile that keeps the name
+/// `path`.
 pub(super) fn split(
     path: &Path,
     size: [usize; 2],
@@ -23,6 +24,7 @@ pub(super) fn split(
     let Some(side) = side else {
         return Ok(vec![Tile { path: path.to_owned(), start: [0; 2], size }]);
     };
+    debug_assert!(side >= 2, "neighbours share a sample, so a tile must have a cell");
     let [across, down] = size.map(|samples| (samples - 1).div_ceil(side - 1).max(1));
     if across * down > MOST_TILES {
         return Err(Fault::new(format!(

@@ -1,4 +1,4 @@
-//! Between an input's own coordinates and the metres that queries work in.
+//! Conversion between an input's own coordinates and the metres that queries work in.
 
 use ridgecast::{Error, Lattice, Ray, Vec3};
 
@@ -25,7 +25,8 @@ impl Frame {
         self.scale
     }
 
-    /// A position on one of the map's grid lines, its border included, stays exactly on it.
+    /// Converts a position to metres. One that lies on a grid line of the map, such as its border,
+    /// stays exactly on that line.
     pub fn to_metres(&self, position: impl Into<Vec3>) -> Vec3 {
         let Vec3 { x, y, z } = position.into();
         Vec3::new(self.along(0, x), self.along(1, y), z * self.scale[2])
@@ -54,7 +55,7 @@ impl Frame {
         }))
     }
 
-    /// The metric lattice of any map in these coordinates.
+    /// Converts to metres the lattice of any map that has this frame's coordinates.
     pub(crate) fn lattice_in_metres(&self, own: Lattice) -> Lattice {
         Lattice::new(
             [0, 1].map(|axis| self.along(axis, own.origin()[axis])),
@@ -62,6 +63,8 @@ impl Frame {
         )
     }
 
+    /// Converts one coordinate. Within rounding of a grid line, it is computed as the field
+    /// computes that line, so that the two agree to the last bit.
     fn along(&self, axis: usize, own: f64) -> f64 {
         let scale = self.scale[axis];
         if scale == 1.0 || axis == 2 {

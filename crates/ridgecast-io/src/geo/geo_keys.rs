@@ -17,10 +17,11 @@ const VERTICAL_UNIT: u16 = 4099;
 pub(super) const PROJECTED_MODEL: u16 = 1;
 pub(super) const GEOGRAPHIC_MODEL: u16 = 2;
 pub(super) const USER_DEFINED: u16 = 32767;
-/// How ArcGIS and GDAL cite a whole definition that has no code.
+/// The prefix with which ArcGIS and GDAL store well-known text in a citation, for a system that has
+/// no code.
 pub(super) const WKT_CITATION: &str = "ESRI PE String = ";
 
-/// The EPSG's units of length, with their metres.
+/// The EPSG codes of units of length, each with its size in metres.
 const LENGTHS: [(u16, f64); 9] = [
     (9001, 1.0),
     (9002, 0.3048),
@@ -48,7 +49,7 @@ impl GeoKeys {
     pub const NUMBERS_TAG: u16 = 34736;
     pub const TEXT_TAG: u16 = 34737;
 
-    /// From the contents of the three tags; `None` if they contradict each other.
+    /// Parses the contents of the three tags. Returns `None` if they contradict each other.
     pub fn decode(directory: &[u16], numbers: &[f64], text: &[u8]) -> Option<Self> {
         /// The standard defines about fifty.
         const MOST_KEYS: u16 = 256;
@@ -97,13 +98,13 @@ impl GeoKeys {
                 entries.push([key, tag, count, start]);
             }
         }
-        // GDAL passes over a vertical system in version 1.0.
+        // GDAL ignores a vertical system unless the directory has version 1.1.
         let minor = u16::from(self.0.contains_key(&VERTICAL_CODE));
         entries.insert(0, [1, 1, minor, entries.len() as u16]);
         (entries.into_flattened(), numbers, text)
     }
 
-    /// Zero stands for "undefined".
+    /// A key's code. Zero means "undefined", and gives `None`.
     pub(super) fn code(&self, key: u16) -> Option<u16> {
         match self.0.get(&key)? {
             &Value::Code(code @ 1..) => Some(code),
@@ -131,7 +132,8 @@ impl GeoKeys {
         LENGTHS.iter().find(|(known, _)| *known == code).map(|&(_, metres)| metres)
     }
 
-    /// Whether whole raster coordinates name the samples, and not their cells' corners.
+    /// Whether the raster type is PixelIsPoint: integer raster coordinates are then the centres of
+    /// pixels, and not their corners.
     pub fn is_pixel_point(&self) -> bool {
         self.code(RASTER_TYPE) == Some(2)
     }
@@ -146,8 +148,8 @@ impl GeoKeys {
         self.length(VERTICAL_UNIT).and_then(HeightUnit::of_length).or_else(implied)
     }
 
-    /// The keys of a raster whose tie point is a cell's corner. A vertical system in another unit
-    /// than `heights` no longer applies.
+    /// Prepares the keys for our writer, whose tie point is a pixel's corner (PixelIsArea). Drops
+    /// the vertical system if its unit is not that of the `heights`.
     pub fn for_writing(mut self, heights: Option<HeightUnit>) -> Self {
         self.0.insert(RASTER_TYPE, Value::Code(1));
         if self.height_unit() != Some(heights.unwrap_or(HeightUnit::Metre)) {

@@ -1,10 +1,10 @@
-//! What a map's heights count.
+//! Units of height.
 
 use crate::error::UnknownName;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
-/// What a map's heights count.
+/// The unit of a map's heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "&str")]
 #[non_exhaustive]
@@ -33,7 +33,7 @@ impl HeightUnit {
         Self::UsSurveyFoot,
     ];
 
-    /// Its length.
+    /// Its length in metres.
     pub fn metres(self) -> f64 {
         match self {
             Self::Metre => 1.0,
@@ -65,7 +65,8 @@ impl HeightUnit {
         }
     }
 
-    /// The historic feet differ from the nearest of these by less than a height's precision.
+    /// The unit that is this many metres long, to 20 parts in a million. That also matches the
+    /// historic national feet, which differ by less than the precision of a height.
     pub(crate) fn of_length(metres: f64) -> Option<Self> {
         let error = |unit: &Self| (unit.metres() / metres - 1.0).abs();
         let nearest = Self::ALL.into_iter().min_by(|a, b| error(a).total_cmp(&error(b)));

@@ -2,17 +2,18 @@
 
 mod crs;
 mod frame;
-mod geo_keys;
+pub(crate) mod geo_keys;
 mod height_unit;
 mod identify;
+pub(crate) mod internals;
 mod keys_to_wkt;
 mod place;
 pub(crate) mod prj;
-mod projection;
+#[cfg_attr(not(feature = "crs"), path = "without_proj.rs")]
+mod proj;
 mod wkt;
 
 pub use crs::Crs;
 pub use frame::Frame;
-pub(crate) use geo_keys::GeoKeys;
 pub use height_unit::HeightUnit;
 pub use place::Place;

@@ -1,4 +1,4 @@
-//! What a file says about where its heights stand.
+//! Georeferencing: a map's position, cell size, coordinate system and unit of height.
 
 use super::{Crs, Frame, HeightUnit};
 use ridgecast::Lattice;
@@ -17,10 +17,11 @@ pub struct Place {
     /// The coordinate system. Without one, positions are metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crs: Option<Crs>,
-    /// What the heights count. Without one, they are metres.
+    /// The unit of the heights. Without one, they are metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height_unit: Option<HeightUnit>,
-    /// The corner as its file gave it. Working it out from `south_west` could change its last digit.
+    /// The outer north-west corner as the file gave it. Recomputing it from `south_west` could
+    /// change its last digit.
     #[serde(skip)]
     stated_corner: Option<[f64; 2]>,
 }
@@ -43,7 +44,7 @@ impl From<Lattice> for Place {
 }
 
 impl Place {
-    /// From the outer corner of the north-west cell.
+    /// The place of a map of `rows` rows whose north-west cell has this outer corner.
     pub(crate) fn from_corner([west, north]: [f64; 2], [dx, dy]: [f64; 2], rows: usize) -> Self {
         let south_west = [west + dx / 2.0, north - (rows as f64 - 0.5) * dy];
         Self { stated_corner: Some([west, north]), ..Lattice::new(south_west, [dx, dy]).into() }
@@ -75,11 +76,12 @@ impl Place {
         Lattice::new(self.south_west.unwrap_or([0.0; 2]), self.cell_size.unwrap_or([1.0; 2]))
     }
 
+    /// The same coordinate system and unit, on another lattice.
     pub(crate) fn on(&self, lattice: Lattice) -> Self {
         Self { crs: self.crs.clone(), height_unit: self.height_unit, ..lattice.into() }
     }
 
-    /// For other values on the same grid.
+    /// This place for values that are not heights, which no unit of height must scale.
     pub(crate) fn without_heights(&self) -> Self {
         Self { height_unit: self.height_unit.map(|_| HeightUnit::Metre), ..self.clone() }
     }
@@ -102,8 +104,9 @@ impl Place {
         Frame::new([east, north, self.metres_per_height()], self.lattice())
     }
 
-    /// The greatest share by which a cell's side on the Earth differs from that in
-    /// [`frame`](Self::frame), if the coordinate system tells.
+    /// The largest relative error of a cell's side in [`frame`](Self::frame), against its true
+    /// length on the Earth. `None` if the coordinate system is missing or its projection is
+    /// unknown.
     pub fn scale_error(&self, size: [usize; 2]) -> Option<f64> {
         self.scale_error_in(&self.frame(size), size)
     }
@@ -128,6 +131,7 @@ impl Place {
         ))
     }
 
+    /// The position at a fraction of the map's width and height, from its south-west sample.
     pub(crate) fn at_share(&self, size: [usize; 2], share: [f64; 2]) -> [f64; 2] {
         let (origin, cell) = (self.lattice().origin(), self.lattice().cell_size());
         [0, 1].map(|axis| origin[axis] + share[axis] * (size[axis] as f64 - 1.0) * cell[axis])

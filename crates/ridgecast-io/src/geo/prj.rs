@@ -1,17 +1,22 @@
-//! The `.prj` file that gives a raster beside it a coordinate system.
+//! ESRI's `.prj` side file, which gives a raster its coordinate system.
 
 use super::{Crs, HeightUnit, Place};
 use crate::error::Fault;
-use crate::links;
+use crate::source::Files;
 use std::collections::HashMap;
 use std::path::Path;
 
 /// Fills in the system and the unit of heights, if `raster` has such a file.
-pub(crate) fn read_beside(raster: &Path, place: &mut Place) -> Result<(), Fault> {
-    let Some((path, text)) = links::read_beside(raster, "prj")? else { return Ok(()) };
+pub(crate) fn read_beside(
+    files: &Files<'_>,
+    raster: &Path,
+    place: &mut Place,
+) -> Result<(), Fault> {
+    let Some((path, text)) = files.read_beside(raster, "prj")? else { return Ok(()) };
     if text.trim().is_empty() {
         return Ok(());
     }
+    Crs::require_feature().map_err(|fault| fault.within(path.display()))?;
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let parsed = lines.collect::<String>().parse().ok().map(|crs: Crs| (crs.height_unit(), crs));
     let (height_unit, crs) = parsed.or_else(|| from_arc_info(&text)).ok_or_else(|| {
@@ -24,7 +29,7 @@ pub(crate) fn read_beside(raster: &Path, place: &mut Place) -> Result<(), Fault>
     Ok(())
 }
 
-/// The older form, with a keyword and a value on each line.
+/// Parses ArcInfo's older form, which has a keyword and a value on each line.
 fn from_arc_info(text: &str) -> Option<(Option<HeightUnit>, Crs)> {
     let text = text.to_ascii_lowercase();
     let pairs = text.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));

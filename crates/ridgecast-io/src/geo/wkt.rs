@@ -1,10 +1,4 @@
-//! Well-known text as a tree, in its OGC, ESRI and ISO dialects.
-
-use proj4wkt::parser::{Attribute, Processor, parse};
-
-/// The longest definitions have 5,000 bytes in 8 levels. The parser recurses at each level.
-const LONGEST: usize = 1 << 15;
-const DEEPEST: i32 = 16;
+//! Well-known text (WKT) as a tree, in its OGC, ESRI and ISO dialects.
 
 pub(super) const GEOGRAPHIC: [&str; 4] = ["GEOGCS", "GEOGCRS", "GEODCRS", "BASEGEOGCRS"];
 pub(super) const PLANE: [&str; 4] = ["PROJCS", "PROJCRS", "LOCAL_CS", "ENGCRS"];
@@ -14,47 +8,11 @@ pub(super) const VERTICAL: [&str; 3] = ["VERT_CS", "VERTCS", "VERTCRS"];
 #[derive(Debug, Default)]
 pub(super) struct Node {
     pub keyword: String,
-    values: Vec<String>,
+    pub values: Vec<String>,
     pub children: Vec<Node>,
 }
 
-struct TreeBuilder;
-
-impl<'a> Processor<'a> for TreeBuilder {
-    type Err = std::io::Error;
-    type Output = Node;
-
-    fn process<I>(&self, key: &'a str, _depth: usize, attributes: I) -> Result<Node, Self::Err>
-    where
-        I: Iterator<Item = Attribute<'a, Node>>,
-    {
-        let mut node = Node { keyword: key.to_ascii_uppercase(), ..Node::default() };
-        for attribute in attributes {
-            match attribute {
-                Attribute::Keyword(_, child) => node.children.push(child),
-                Attribute::Quoted(text) | Attribute::Number(text) | Attribute::Label(text) => {
-                    node.values.push(text.replace("\"\"", "\""));
-                }
-            }
-        }
-        Ok(node)
-    }
-}
-
 impl Node {
-    /// A root above the text's definitions, of which ESRI writes two if there is a vertical one.
-    pub fn parse(text: &str) -> Option<Self> {
-        let unquoted = text.split('"').step_by(2).flat_map(str::bytes);
-        let mut depths = unquoted.scan(0, |depth, byte| {
-            *depth += i32::from(byte == b'[') - i32::from(byte == b']');
-            Some(*depth)
-        });
-        if text.len() > LONGEST || depths.any(|depth| depth > DEEPEST) {
-            return None;
-        }
-        parse(&format!("ROOT[{text}]"), &TreeBuilder).ok()
-    }
-
     pub fn is(&self, keywords: &[&str]) -> bool {
         keywords.contains(&self.keyword.as_str())
     }
@@ -71,7 +29,7 @@ impl Node {
         self.children.iter().find(|child| child.is(keywords))
     }
 
-    /// The first in the text's order, at any depth.
+    /// The first node with one of these keywords, searching depth first.
     pub fn find(&self, keywords: &[&str]) -> Option<&Self> {
         match self.is(keywords) {
             true => Some(self),
@@ -83,7 +41,7 @@ impl Node {
         self.find(&[GEOGRAPHIC, PLANE].concat())
     }
 
-    /// Metres or radians.
+    /// The size of this system's unit, in metres or radians.
     pub fn unit(&self) -> Option<f64> {
         const UNITS: [&str; 3] = ["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
         let unit = self.child(&UNITS).or_else(|| self.child(&["AXIS"])?.child(&UNITS))?;
@@ -105,7 +63,7 @@ impl Node {
     }
 }
 
-/// A name as a string of well-known text.
+/// Quotes a name for use in well-known text.
 pub(super) fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\"").replace(char::is_control, " "))
 }

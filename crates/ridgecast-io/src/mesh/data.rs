@@ -55,7 +55,8 @@ impl MeshData {
         }
     }
 
-    /// Passes over triangles with an index out of range, which no reader gives.
+    /// The corners of each triangle. One with an index out of range is skipped; no reader gives
+    /// such a triangle.
     pub(super) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let vertex =
             |index: u32| self.vertices.get(index as usize).map(|&vertex| Vec3::from(vertex));
@@ -65,7 +66,8 @@ impl MeshData {
     }
 }
 
-/// The error completes a sentence that names the vertex.
+/// Checks that a vertex is within the limits. The error has no subject, so that the caller can put
+/// the vertex's name before it.
 #[inline]
 pub(super) fn checked_vertex(vertex: [f64; 3]) -> Result<[f64; 3], String> {
     match vertex.iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE) {
@@ -85,7 +87,7 @@ pub(crate) fn check_counts(vertices: u64, triangles: u64) -> Result<(), Fault> {
     }
 }
 
-/// Room for more items, in pages that are not touched yet.
+/// Reserves room for `more` items, or fails with a message. No page is touched until it is filled.
 pub(crate) fn reserve<T>(items: &mut Vec<T>, more: u64) -> Result<(), Fault> {
     let megabytes = more.saturating_mul(size_of::<T>() as u64) >> 20;
     items

@@ -1,16 +1,16 @@
 //! LAS 1.4, with point format 6. What that has no field for goes into named extra bytes.
 
-use super::ScanPoint;
+use super::point::ScanPoint;
 use crate::atomic::Output;
 use crate::geo::{Crs, Frame};
 use las::point::Format;
 use las::{Builder, Header, Point, Transform, Vector, Vlr};
 use std::io::{self, Seek};
 
-/// In metres. 32 bits of these reach 214 km.
+/// The resolution of positions, in metres. A signed 32-bit count of these steps reaches 214 km.
 const FINEST_STEP: f64 = 1e-4;
 
-/// Each name, with the specification's code of its type: a double, and signed integers of 32 bits.
+/// The extra fields, each with its LAS type code: 10 is a double, and 6 a signed 32-bit integer.
 const EXTRAS: [(&str, u8); 4] = [("range", 10), ("ring", 6), ("column", 6), ("instance", 6)];
 const EXTRA_BYTES: u16 = 20;
 
@@ -53,7 +53,7 @@ fn empty_header(first: [f64; 3], frame: &Frame, crs: Option<&Crs>) -> las::Resul
     let mut builder = Builder::from((1, 4));
     builder.point_format = Format { extra_bytes: EXTRA_BYTES, ..Format::new(6)? };
     (builder.generating_software, builder.has_wkt_crs) = ("Ridgecast".into(), true);
-    // The same scan gives the same file on any day.
+    // Leave the date out, so that the same scan always gives the same bytes.
     builder.date = None;
     let [x, y, z] = [0, 1, 2].map(|axis| {
         let scale = 10f64.powi((FINEST_STEP / frame.scale()[axis]).log10().ceil() as i32);

@@ -1,6 +1,6 @@
 //! Points as plain records under a header: PLY, NumPy and CSV.
 
-use super::ScanPoint;
+use super::point::ScanPoint;
 use crate::atomic::Output;
 use std::io::{self, Seek, Write};
 
@@ -52,13 +52,15 @@ pub(super) fn write(
         count += 1;
     }
     if format != Format::Csv {
+        debug_assert_eq!(header(format, count).len(), header(format, 0).len());
         out.rewind()?;
         out.write_all(&header(format, count))?;
     }
     Ok(count)
 }
 
-/// Its length does not depend on the count.
+/// The header, padded to a length that does not depend on `count`, so that it can be rewritten in
+/// place at the end.
 fn header(format: Format, count: u64) -> Vec<u8> {
     match format {
         Format::Csv => (FIELDS.map(|[name, ..]| name).join(",") + "\n").into_bytes(),

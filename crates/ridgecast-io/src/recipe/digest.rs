@@ -1,9 +1,11 @@
-//! SHA-256 digests that tie stored files to each other. Changing what goes into one would orphan them.
+//! SHA-256 digests that tie a recipe to its guide, and edits to their recipe. What goes into a
+//! digest must never change, or stored files would no longer match.
 
 use ridgecast::{Curve, Guide, Recipe};
 use sha2::{Digest, Sha256};
 
-/// Of the size and the heights, so that the same map in another format or layout still counts.
+/// Hashes only the guide's size and heights, so the same map in another format still matches.
+/// Adding zero turns -0 into 0.
 pub(super) fn of_guide(guide: &Guide) -> String {
     let mut hash = Sha256::new();
     guide.size().into_iter().for_each(|side| hash.update((side as u64).to_le_bytes()));
@@ -15,7 +17,7 @@ pub(super) fn of_guide(guide: &Guide) -> String {
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Of all that decides the heights. The cell size and the position do not.
+/// Hashes every setting that affects the heights. The cell size and the position do not.
 pub(super) fn of_recipe(recipe: &Recipe) -> [u8; 32] {
     let mut hash = Sha256::new();
     let mut feed = |name: &str, words: &[u64]| {

@@ -1,8 +1,10 @@
-//! The keys of a recipe file.
+//! The TOML schema of a recipe file.
 
-use super::{GuideFile, RecipeFile, digest};
+use super::digest;
+use super::file::{GuideFile, RecipeFile};
 use crate::error::Fault;
-use crate::{Crs, Encoding, HeightUnit, ReadOptions, links, read_height_map};
+use crate::source::Files;
+use crate::{Crs, Encoding, HeightUnit, ReadOptions, links};
 use ridgecast::{Curve, Erosion, Landscape, Region};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -40,7 +42,7 @@ enum Seed {
     Text(String),
 }
 
-/// A table, or `false` to do without what the landscape would supply.
+/// A table, or `false` to switch off the erosion or the curve that the landscape would supply.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Switchable<T> {
@@ -48,7 +50,7 @@ enum Switchable<T> {
     Off(bool),
 }
 
-/// Written out, because an untagged enum would hide which key of the table is wrong.
+/// Implemented by hand, because the error of an untagged enum would not say which key is wrong.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Switchable<T> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         use serde::de::{Error, MapAccess, Unexpected, Visitor, value::MapAccessDeserializer};
@@ -123,7 +125,7 @@ impl GuideTable {
         }))
     }
 
-    fn read(&self, text: &str, folder: &Path) -> Result<RecipeFile, Fault> {
+    fn read(&self, text: &str, files: &Files<'_>, folder: &Path) -> Result<RecipeFile, Fault> {
         let fault =
             |cause: String| Fault::at(text, self.file.span().start, format!("the guide {cause}"));
         let path = links::follow(folder, self.file.get_ref());
@@ -138,8 +140,9 @@ impl GuideTable {
             height_unit,
             ..ReadOptions::default()
         };
-        let map =
-            read_height_map(&path, &options, &|_| {}).map_err(|error| fault(error.to_string()))?;
+        let map = files
+            .read_height_map(&path, &options, &|_| {})
+            .map_err(|error| fault(error.to_string()))?;
         let file = RecipeFile::guided(map, GuideFile::new(&path, options), self.refine, 0)
             .map_err(|error| fault(format!("{}: {error}", path.display())))?;
         match (&self.sha256, file.recipe.guide.as_ref().map(digest::of_guide)) {
@@ -187,6 +190,7 @@ macro_rules! erosion_table {
                 Self { $($key: Some(erosion.$key),)* base_curve: Some((&erosion.base_curve).into()) }
             }
 
+            /// Replaces the settings that the table has, and keeps the others.
             fn over(self, mut erosion: Erosion) -> Erosion {
                 $(erosion.$key = self.$key.unwrap_or(erosion.$key);)*
                 erosion.base_curve = self.base_curve.map_or(erosion.base_curve, Into::into);
@@ -238,12 +242,19 @@ impl Document {
         })
     }
 
-    pub fn into_file(self, text: &str, folder: &Path) -> Result<RecipeFile, Fault> {
-        let guided = self.guide.as_ref().map(|guide| guide.read(text, folder)).transpose()?;
+    pub fn into_file(
+        self,
+        text: &str,
+        files: &Files<'_>,
+        folder: &Path,
+    ) -> Result<RecipeFile, Fault> {
+        let guided =
+            self.guide.as_ref().map(|guide| guide.read(text, files, folder)).transpose()?;
         self.over(guided, folder)
     }
 
-    /// The keys override `guided`, or else the landscape.
+    /// Applies the keys on top of `guided`, or on top of the landscape's own recipe if there is no
+    /// guide.
     pub fn over(self, guided: Option<RecipeFile>, folder: &Path) -> Result<RecipeFile, Fault> {
         let usual = if guided.is_some() { Landscape::Fractal } else { Landscape::default() };
         let landscape = self.landscape.map_or(Ok(usual), |name| name.parse())?;

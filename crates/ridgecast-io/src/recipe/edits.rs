@@ -1,13 +1,14 @@
-//! A terrain's edits as a binary file. `docs/recipes.md` lays it out.
+//! The binary format of a terrain's edits. `docs/recipes.md` gives its layout.
 //!
-//! It holds the edited heights rather than the edits, so it does not depend on how any tool works.
+//! It stores the resulting heights and not the operations, so it does not depend on how any editing
+//! tool works.
 
 use super::digest;
 use crate::atomic::write_durably;
 use crate::error::{Fault, FileError};
+use crate::source::{DISK, Files, Input};
 use ridgecast::{Edit, Region, Terrain};
 use sha2::{Digest, Sha256};
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -24,7 +25,7 @@ pub fn write_edits(path: impl AsRef<Path>, terrain: &Terrain) -> Result<(), File
     let path = path.as_ref();
     let header = [MAGIC, &VERSION.to_le_bytes()[..], &digest::of_recipe(terrain.recipe())].concat();
     if path.metadata().is_ok_and(|older| older.is_file() && older.len() > 0) {
-        let older = File::open(path).and_then(|file| read_header(&file));
+        let older = DISK.open(path).and_then(|mut file| read_header(&mut file));
         if !older.is_ok_and(|older| older == header) {
             let cause = "it holds something other than edits of this recipe; remove it, or use another name";
             return Err(Fault::new(cause).in_file(path));
@@ -52,24 +53,38 @@ pub fn write_edits(path: impl AsRef<Path>, terrain: &Terrain) -> Result<(), File
 /// If the file is missing, damaged, of a newer version, or belongs to another recipe. The terrain then
 /// stays as it was.
 pub fn read_edits(path: impl AsRef<Path>, terrain: &mut Terrain) -> Result<(), FileError> {
-    let path = path.as_ref();
-    *terrain = edited(path, terrain).map_err(|fault| fault.in_file(path))?;
-    Ok(())
+    DISK.read_edits(path, terrain)
 }
 
-fn read_header(file: &File) -> io::Result<Vec<u8>> {
+impl Files<'_> {
+    /// As [`read_edits`], from these files.
+    ///
+    /// # Errors
+    /// As that function.
+    pub fn read_edits(
+        &self,
+        name: impl AsRef<Path>,
+        terrain: &mut Terrain,
+    ) -> Result<(), FileError> {
+        let path = name.as_ref();
+        *terrain = edited(self, path, terrain).map_err(|fault| fault.in_file(path))?;
+        Ok(())
+    }
+}
+
+fn read_header(file: &mut Input<'_>) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
     file.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
     Ok(header)
 }
 
-fn edited(path: &Path, terrain: &Terrain) -> Result<Terrain, Fault> {
-    let mut file = File::open(path)?;
-    let mut bytes = read_header(&file)?;
-    if !bytes.starts_with(&MAGIC[..bytes.len().min(MAGIC.len())]) {
+fn edited(files: &Files<'_>, path: &Path, terrain: &Terrain) -> Result<Terrain, Fault> {
+    let mut file = files.open(path)?;
+    let header = read_header(&mut file)?;
+    if !header.starts_with(&MAGIC[..header.len().min(MAGIC.len())]) {
         return Err(Fault::new("this is not a file of Ridgecast edits, or its start is damaged"));
     }
-    file.read_to_end(&mut bytes)?;
+    let bytes = file.read_rest(header)?;
     // Every version ends in this checksum, so damage is never taken for a newer version.
     let whole = bytes.split_last_chunk::<DIGEST_BYTES>();
     let whole = whole.filter(|(body, checksum)| {

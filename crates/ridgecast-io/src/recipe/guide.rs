@@ -1,38 +1,14 @@
 //! Recipes that start from a height map.
 
-use super::RecipeFile;
+use super::file::{GuideFile, RecipeFile};
 use crate::elevation::{HeightMap, Heights};
-use crate::{HeightUnit, Place, ReadOptions};
+use crate::geo::HeightUnit;
 use ridgecast::{Curve, Error, Guide, Landscape, Lattice, Recipe, Region, Terrain};
-use std::path::PathBuf;
-
-/// The height map that a recipe's guide is read from.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct GuideFile {
-    /// The file, or a folder of tiles.
-    pub path: PathBuf,
-    /// How to read it. The cell size and the up axis are not saved.
-    pub options: ReadOptions,
-    /// The map's own place, and the cell size and position that it gave the recipe.
-    survey: Option<(Place, f64, [f64; 2])>,
-}
-
-impl GuideFile {
-    /// For a guide that was written to `path`.
-    pub fn new(path: impl Into<PathBuf>, options: ReadOptions) -> Self {
-        Self { path: path.into(), options, survey: None }
-    }
-
-    pub(super) fn place(&self) -> Option<&Place> {
-        self.survey.as_ref().map(|(place, ..)| place)
-    }
-}
 
 impl RecipeFile {
-    /// The [guided](Recipe::guided) world of a height map that was read from `file`. The map is its window. It
-    /// stands where the map stands, or at zero if that is not in metres. Cells are square, and take after
-    /// the map's width.
+    /// The [guided](Recipe::guided) world of a height map that was read from `file`. Its window
+    /// covers the map. It keeps the map's position if that is in metres, and starts at zero
+    /// otherwise. Its cells are square, with the map's east-west spacing divided by 2^`refine`.
     ///
     /// # Errors
     /// As [`Guide::new`] and [`Recipe::guided`].

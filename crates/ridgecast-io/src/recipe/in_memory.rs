@@ -1,12 +1,13 @@
-//! A recipe's keys as JSON, with a guide that has no file.
+//! Recipes as JSON, for callers that hold a recipe's keys and its guide in memory.
 
 use super::document::Document;
-use super::{GuideFile, RecipeFile};
+use super::file::{GuideFile, RecipeFile};
 use crate::elevation::HeightMap;
 use crate::error::Fault;
 use std::path::Path;
 
-/// The keys are those of a recipe file, and act as they do there.
+/// Builds a recipe from JSON that has the keys of a recipe file. `guide` is a map with its
+/// `refine`.
 pub fn recipe_of_keys(json: &str, guide: Option<(HeightMap, u32)>) -> Result<RecipeFile, String> {
     let make = || {
         let keys: serde_json::Value = serde_json::from_str(json)?;
@@ -18,7 +19,7 @@ pub fn recipe_of_keys(json: &str, guide: Option<(HeightMap, u32)>) -> Result<Rec
     make().map_err(|fault: Fault| fault.into_cause().replace("field", "key"))
 }
 
-/// With [`guide_of`], all that [`recipe_of_keys`] needs to make the same world.
+/// A recipe's keys as JSON. From these and [`guide_of`], [`recipe_of_keys`] makes the same world.
 pub fn keys_of(file: &RecipeFile) -> Result<String, String> {
     let mut recipe = file.recipe.clone();
     let is_guided = recipe.guide.take().is_some();

@@ -1,4 +1,4 @@
-//! The keys of a scene file.
+//! The TOML schema of a scene file.
 
 use crate::{Crs, Encoding, HeightUnit};
 use serde::Deserialize;
@@ -44,6 +44,7 @@ pub(super) struct GeometryTable {
 }
 
 impl GeometryTable {
+    /// Whether it has a key that only applies to a height map.
     pub fn describes_a_map(&self) -> bool {
         let Self { encoding, raw_size, big_endian, crs, height_unit, .. } = self;
         encoding.is_some()
@@ -75,7 +76,7 @@ pub(super) struct InstanceTable {
     pub group: Option<u32>,
 }
 
-/// A list of just `N` items. A plain array would drop the rest of a longer one in silence, such as
+/// A list of exactly `N` items. A plain array would silently drop the end of a longer list, such as
 /// `[1,5, 2, 3]` written with a decimal comma.
 #[derive(Clone, Copy)]
 pub(super) struct Exactly<T, const N: usize>(pub [T; N]);

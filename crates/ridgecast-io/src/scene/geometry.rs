@@ -1,13 +1,11 @@
-//! From a scene file's geometry table to the geometry.
+//! Builds a geometry from its table in a scene file.
 
+use super::detect::{is_scene, is_toml};
 use super::document::{Exactly, GeometryTable, Hull};
-use super::{is_scene_file, is_toml};
 use crate::error::{Fault, quoted};
 use crate::mesh::is_mesh_file;
-use crate::{
-    Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile, read_height_map,
-    read_mesh, read_vertices,
-};
+use crate::source::{Files, Kind};
+use crate::{Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile};
 use ridgecast::{Convex, Mesh, SceneGeometry, UpAxis};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
@@ -16,10 +14,11 @@ type Cause = Box<dyn std::error::Error>;
 
 pub(super) struct Loader<'a> {
     pub text: &'a str,
+    pub files: &'a Files<'a>,
     pub folder: &'a Path,
     pub options: &'a ReadOptions,
     pub warnings: Vec<String>,
-    /// That of the first map that has a coordinate system, with that map's path.
+    /// The coordinate system, frame and path of the first map that has a coordinate system.
     pub coordinates: Option<(Crs, Frame, PathBuf)>,
 }
 
@@ -60,12 +59,14 @@ impl Loader<'_> {
         let geometry: SceneGeometry =
             match (file, hull, shapes.next(), shapes.next()) {
                 (Some(name), None, None, _) if is_mesh_file(name) => {
-                    let data = self.mesh(name, |path| read_mesh(path, &options, progress))?;
+                    let data =
+                        self.mesh(name, |files, path| files.read_mesh(path, &options, progress))?;
                     Mesh::new(&data.vertices, &data.triangles)?.into()
                 }
                 (Some(name), None, None, _) => self.ground(name, table, &options, progress)?,
                 (None, Some(Hull::File(name)), None, _) => {
-                    let data = self.mesh(name, |path| read_vertices(path, &options, progress))?;
+                    let data = self
+                        .mesh(name, |files, path| files.read_vertices(path, &options, progress))?;
                     Convex::hull(&data.vertices)?.into()
                 }
                 (None, Some(Hull::Points(points)), None, _) => {
@@ -122,9 +123,9 @@ impl Loader<'_> {
 
     fn find(&self, name: &str) -> Result<PathBuf, Cause> {
         let path = crate::links::follow(self.folder, name);
-        match std::fs::metadata(&path) {
-            Ok(found) if found.is_file() || found.is_dir() => Ok(path),
-            Ok(_) => Err(format!("{} is not a file", path.display()).into()),
+        match self.files.kind(&path) {
+            Ok(Kind::File | Kind::Folder) => Ok(path),
+            Ok(Kind::Special) => Err(format!("{} is not a file", path.display()).into()),
             Err(error) => {
                 Err(format!("{}: {error}; paths count from the scene's folder", path.display())
                     .into())
@@ -140,10 +141,10 @@ impl Loader<'_> {
     fn mesh(
         &mut self,
         name: &str,
-        read: impl FnOnce(&Path) -> Result<MeshData, FileError>,
+        read: impl FnOnce(&Files<'_>, &Path) -> Result<MeshData, FileError>,
     ) -> Result<MeshData, Cause> {
         let path = self.find(name)?;
-        let data = read(&path)?;
+        let data = read(self.files, &path)?;
         self.note(&path, &data.warnings);
         Ok(data)
     }
@@ -156,18 +157,18 @@ impl Loader<'_> {
         progress: Progress<'_>,
     ) -> Result<SceneGeometry, Cause> {
         let (path, thickness) = (self.find(name)?, table.thickness.unwrap_or(f64::INFINITY));
-        if is_scene_file(&path) {
+        if is_scene(self.files, &path) {
             return Err(format!("{} is a scene, and scenes do not nest", path.display()).into());
         } else if is_toml(&path) {
-            let mut file = RecipeFile::read(&path)?;
+            let mut file = self.files.read_recipe(&path)?;
             file.recipe.cell_size = options.cell_size.unwrap_or(file.recipe.cell_size);
-            let terrain = file.terrain()?.with_thickness(thickness)?;
+            let terrain = self.files.read_terrain(&file)?.with_thickness(thickness)?;
             return Ok(match table.bake {
                 true => terrain.bake(file.window.unwrap_or(RecipeFile::DEFAULT_WINDOW))?.into(),
                 false => terrain.into(),
             });
         }
-        let map = read_height_map(&path, options, progress)?;
+        let map = self.files.read_height_map(&path, options, progress)?;
         self.note(&path, &map.warnings);
         let frame = self.frame_for(&map, &path)?;
         Ok(map.into_field_in(&frame)?.with_thickness(thickness)?.into())

@@ -1,9 +1,10 @@
-//! From bytes in any common encoding to one plain form.
+//! Text decoding: from bytes in UTF-8 or UTF-16, with any line ending, to one plain form.
 
 use crate::error::Fault;
 
-/// UTF-8 with `\n` line ends and no byte-order mark. UTF-16 is recognised by its mark. Bytes that
-/// are not UTF-8 become U+FFFD: they can only be in titles and comments, or fail as numbers.
+/// Returns the text with `\n` line ends and no byte-order mark. UTF-16 is recognised by its mark.
+/// Invalid UTF-8 becomes U+FFFD, which is harmless in a title or a comment, and is refused in a
+/// number.
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let units = bytes[2..].as_chunks().0.iter().map(|&pair| unit(pair));

@@ -3,18 +3,19 @@
 use crate::error::quoted;
 use std::str::FromStr;
 
-/// The one decimal mark of a file.
+/// The decimal mark that a file uses throughout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum DecimalMark {
     Point,
     Comma,
-    /// No number settles it. `1.234` or `1,234` is a fraction if written with this mark, and
-    /// refused otherwise.
+    /// No number in the file shows which mark it uses, so this one is assumed. A number such as
+    /// `1,234` is then a fraction if it has this mark, and is refused as ambiguous if it has the
+    /// other.
     Presumed(char),
 }
 
 impl DecimalMark {
-    /// The mark that the first unambiguous number shows.
+    /// Takes the mark from the first number that can be read in only one way.
     pub fn infer<T: AsRef<str>>(numbers: impl IntoIterator<Item = T>, presumed: char) -> Self {
         numbers
             .into_iter()
@@ -33,7 +34,8 @@ impl DecimalMark {
         }
     }
 
-    /// The error completes a sentence that names the number's place.
+    /// Parses a number. The error has no subject, as in "is ..., which is not a number", so that
+    /// the caller can put the number's name before it.
     pub fn parse<T: FromStr>(self, number: &str) -> Result<T, String> {
         let mark = match self {
             Self::Point => '.',
@@ -55,6 +57,7 @@ impl DecimalMark {
     }
 }
 
+/// Parses a number with these marks. Thousands must come in groups of exactly three digits.
 fn read<T: FromStr>(number: &str, decimal: char, grouping: char) -> Option<T> {
     if decimal == '.'
         && let Ok(value) = number.parse()

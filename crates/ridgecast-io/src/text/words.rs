@@ -1,4 +1,4 @@
-//! Text as words between white space.
+//! A tokeniser that splits text at white space and semicolons.
 
 /// The words from `start` on, each with its offset. `#` starts a comment that runs to the end of its line.
 #[derive(Clone)]

@@ -196,6 +196,18 @@ fn arrays_of_any_type_and_order_read_alike() {
 }
 
 #[test]
+fn an_array_has_the_header_that_it_always_had() {
+    let folder = Folder::new();
+    folder.save("a.npy", &HeightMap::new(vec![1.5; 6], [3, 2]));
+    let text = format!("{:117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3, ), }");
+    let heights = 1.5f32.to_le_bytes().repeat(6);
+    assert_eq!(
+        folder.bytes("a.npy"),
+        [b"\x93NUMPY\x01\x00v\x00", text.as_bytes(), &heights].concat()
+    );
+}
+
+#[test]
 fn faults_name_the_file_and_the_cause() {
     let grid = |from, to| GRID.replace(from, to).into_bytes();
     let faults = [
@@ -211,6 +223,10 @@ fn faults_name_the_file_and_the_cause() {
         ("a.npy", npy("<f4", "False", "(6,)", &[0; 24]), "two dimensions"),
         ("a.npy", npy("<c8", "False", "(1, 1)", &[0; 8]), "the array's type"),
         ("a.npy", npy("<f4", "False", "(40000, 40000)", &[]), "cut short"),
+        ("a.npy", npy("<f4", "Maybe", "(1, 1)", &[0; 4]), "malformed"),
+        ("a.npy", npy("<f4", "False", "(1 1)", &[0; 4]), "malformed"),
+        ("a.npy", npy("<f4", "False", "((((((((1, 1))))))))", &[0; 4]), "nested"),
+        ("a.npy", npy("|b1", "False", "(1, 1)", &[2]), "invalid value for bool: 2"),
         ("a.png", GRID.into(), "damaged"),
         ("a.tif", GRID.into(), "TIFF"),
         ("a.exr", GRID.into(), "EXR"),

@@ -11,5 +11,6 @@ mod ray_tables;
 mod real_data;
 mod recipe_files;
 mod scene_files;
+mod streams;
 mod surfaces;
 mod survey_files;

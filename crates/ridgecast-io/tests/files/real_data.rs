@@ -67,6 +67,8 @@ fn height_maps_match_the_manifest() {
         let (name, mut options) = (name_of(entry), ReadOptions::default());
         options.encoding = name.contains("terrarium").then_some(Encoding::Terrarium);
         let map = read_height_map(data.join(&name), &options, &|_| {}).unwrap();
+        let file = name.trim_start_matches("dem/");
+        crate::streams::assert_same_map(&data.join("dem"), file, &options, &Ok(map.clone()));
         assert_eq!(map.size, ["width", "height"].map(|key| number(&entry[key]) as usize));
         assert_eq!(map.summary().range, Some(["min", "max"].map(|key| number(&entry[key]) as f32)));
         assert_eq!(map.summary().holes, entry["nodata_count"]);

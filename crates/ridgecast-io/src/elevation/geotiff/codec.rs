@@ -1,4 +1,5 @@
-//! The compressions of TIFF, each as a stream, so that a large strip is never held whole.
+//! TIFF's compression schemes. Each is decoded as a stream, so that a large strip is never held
+//! whole.
 
 use super::lzw::Lzw;
 use crate::error::Fault;
@@ -49,7 +50,7 @@ impl Codec {
         }
     }
 
-    /// libtiff ignores a predictor with the others.
+    /// Whether the Predictor tag applies. libtiff ignores it for uncompressed and PackBits data.
     pub fn takes_a_predictor(self) -> bool {
         !matches!(self, Self::None | Self::PackBits)
     }
@@ -61,8 +62,10 @@ impl Codec {
             Self::PackBits => Box::new(PackBits { stored, run: Vec::new(), taken: 0 }),
             Self::Lzw => Box::new(Lzw::new(stored)),
             Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
-            // Only as much is unpacked as the rows ask for.
-            Self::Zstandard => Box::new(zrip::FrameDecoder::with_limit(stored, usize::MAX)),
+            // No limit is needed, because the stream is decoded only as far as the rows are read.
+            Self::Zstandard => {
+                Box::new(zrip_decode::streaming::FrameDecoder::with_limit(stored, usize::MAX))
+            }
             Self::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(
                 stored,
                 false,
@@ -107,7 +110,7 @@ pub(super) fn unpack_lerc(
     Ok(Doubles(values))
 }
 
-/// Gives its bytes in this machine's order.
+/// Decoded LERC values, readable as bytes in this machine's order.
 pub(super) struct Doubles(Vec<f64>);
 
 impl AsRef<[u8]> for Doubles {

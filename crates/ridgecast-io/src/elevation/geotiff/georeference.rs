@@ -1,10 +1,12 @@
-//! What a GeoTIFF says about its place and about the meaning of its values.
+//! GeoTIFF georeferencing: a raster's position and coordinate system, and the nodata value, scale
+//! and unit of its samples.
 
 use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, Tags};
 use crate::elevation::affine::Affine;
 use crate::elevation::auxiliary::{Auxiliary, number};
 use crate::error::{Fault, quoted};
-use crate::geo::{Crs, GeoKeys, HeightUnit};
+use crate::geo::geo_keys::GeoKeys;
+use crate::geo::{Crs, HeightUnit};
 use quick_xml::events::Event;
 
 pub(super) struct Georeference {
@@ -86,7 +88,7 @@ impl Georeference {
         }
     }
 
-    /// GDAL's items about the first band.
+    /// Reads the first band's scale, offset and unit from the XML in GDAL's metadata tag.
     fn read_metadata(&mut self, xml: &str, warnings: &mut Vec<String>) -> Result<(), Fault> {
         let (mut reader, mut role) = (quick_xml::Reader::from_str(xml), String::new());
         loop {

@@ -1,4 +1,4 @@
-//! Where a TIFF's samples lie in its file. Strips and tiles are both chunks.
+//! The layout of a TIFF image: where its samples lie in the file. A chunk is a strip or a tile.
 
 use super::codec::Codec;
 use super::samples::{Coding, Kind, Predictor};
@@ -10,7 +10,8 @@ use tiff::tags::Tag;
 
 const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
 
-/// LERC can stand for any number of equal samples in a few bytes, and a chunk is unpacked whole.
+/// The most samples in one LERC chunk. A chunk is decoded whole, and a few bytes can claim any
+/// size.
 const MOST_LERC_SAMPLES: u64 = 1 << 26;
 
 pub(super) struct Layout {
@@ -21,7 +22,8 @@ pub(super) struct Layout {
     pub codec: Codec,
     pub is_lerc: bool,
     is_tiled: bool,
-    /// Plane by plane, and then row by row. An empty range is a chunk that was left out.
+    /// Each chunk's bytes in the file, ordered by plane and then by row. An empty range is a chunk
+    /// that a sparse file leaves out.
     chunks: Vec<Range<u64>>,
 }
 
@@ -72,7 +74,7 @@ impl Layout {
         self.chunks_across() * self.size[1].div_ceil(self.chunk[1])
     }
 
-    /// The number of a chunk, by its place in a plane.
+    /// The index of a chunk, from its plane and its column and row there.
     pub fn number(&self, plane: usize, [across, down]: [usize; 2]) -> usize {
         plane * self.chunks_per_plane() + down * self.chunks_across() + across
     }
@@ -129,7 +131,8 @@ impl Layout {
             (stored, needed_in_all) =
                 (stored + self.chunk[0] * rows, needed.saturating_add(needed_in_all));
         }
-        // Chunks may share their bytes, which makes them as free as those that are left out.
+        // Many chunks may point at the same bytes, and so claim a huge map in a tiny file. In that
+        // case, and for LERC, judge by the file's size and not by the chunks.
         let is_shared = needed_in_all / self.codec.best_ratio() > file_bytes;
         match is_mostly_stored(
             width * height,

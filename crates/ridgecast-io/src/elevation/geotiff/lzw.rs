@@ -1,24 +1,29 @@
-//! TIFF's LZW. The crates for it follow chains of prefixes, which is slow on the short strings that
-//! floats give. Here a code is a span of what was already unpacked, so each takes one copy.
+//! LZW decompression, in TIFF's variant.
+//!
+//! The usual decoder stores each code as a prefix and a byte, and follows that chain to spell it.
+//! This is slow on the short strings that floating-point heights give. Here a code is a span of the
+//! output so far, so decoding it is one copy. That is why this file exists: a 4097² LZW GeoTIFF was
+//! read at 1.04 times GDAL's speed with it, and at 0.54 times with the `weezl` crate.
 
 use std::io::{self, Read};
 
 const CLEAR: usize = 256;
 const END: usize = 257;
-/// Some writers clear the table late. libtiff allows them this much.
+/// The table's size. Some writers clear it late, and libtiff allows them 1024 codes past the limit.
 const MOST_CODES: usize = 4096 + 1024;
 const BYTES_PER_TABLE: usize = MOST_CODES * 12 / 8 + 4;
-/// Short spans are copied at this fixed length.
+/// A string up to this long is copied as exactly this many bytes, which is one vector move.
 const STRIDE: usize = 16;
 
 pub(super) struct Lzw<R> {
     stored: R,
-    /// Ends with four bytes of padding.
+    /// The compressed bytes read so far, and four bytes of padding so that any code can be loaded
+    /// as one word.
     packed: Vec<u8>,
     bit: usize,
     /// The start and the length of each code's string in `unpacked`.
     spans: Box<[[u32; 2]; MOST_CODES]>,
-    /// Every single byte, and then the strings since the table was cleared.
+    /// The 256 one-byte strings, followed by the output since the table was last cleared.
     unpacked: Vec<u8>,
     unread: std::ops::Range<usize>,
     has_ended: bool,
@@ -48,7 +53,8 @@ impl<R: Read> Lzw<R> {
         Ok(())
     }
 
-    /// A damaged code ends the data, which matters only if more of it is needed.
+    /// Decodes up to the next clear code. An invalid code ends the stream, which is an error only
+    /// if the caller needs more bytes.
     fn unpack_one_table(&mut self) {
         let (mut next, mut end) = (END + 1, CLEAR);
         let stop = self
@@ -59,14 +65,19 @@ impl<R: Read> Lzw<R> {
         (self.unread, self.has_ended) = (CLEAR..end, stop != Some(CLEAR));
     }
 
-    /// Each code defines the `next`: its own string, and the first byte of the one after it. Returns
-    /// the code that stops this before `next` reaches `wider`.
+    /// Decodes codes of `BITS` bits until `next`, the next free table entry, reaches `wider`, where
+    /// codes grow by a bit. Returns the clear, end or invalid code that stopped it sooner, if any.
+    ///
+    /// Each code defines entry `next` as its own output plus the following byte, which the
+    /// following code writes. `end` is the length of the output.
     fn unpack_codes<const BITS: usize>(
         &mut self,
         next: &mut usize,
         wider: usize,
         end: &mut usize,
     ) -> Option<usize> {
+        debug_assert!(*next <= wider && wider <= MOST_CODES);
+        debug_assert!(self.bit <= (self.packed.len() - 4) * 8, "the padding is never consumed");
         let (packed, spans, mut unpacked) =
             (&self.packed[..], &mut *self.spans, &mut self.unpacked[..]);
         let last = wider.min(*next + ((packed.len() - 4) * 8 - self.bit) / BITS);
@@ -95,9 +106,11 @@ impl<R: Read> Lzw<R> {
     }
 }
 
-/// The last byte of the newest code's string is the first that this writes.
+/// Copies a string of any length to `end`. The newest code's string ends with the first byte that
+/// this copy writes, so that byte is written first.
 #[inline(never)]
 fn copy_any(unpacked: &mut Vec<u8>, start: usize, length: usize, end: usize) {
+    debug_assert!(start < end && start + length <= end + 1);
     if unpacked.len() < end + length + STRIDE {
         unpacked.resize(2 * (end + length + STRIDE), 0);
     }

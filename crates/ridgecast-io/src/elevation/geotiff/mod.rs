@@ -1,8 +1,7 @@
-//! GeoTIFF. The `tiff` crate reads the directories, and a crate for each codec unpacks the data. Its own
-//! image decoder knows neither sparse tiles, LERC nor LZMA, and runs on one thread.
+//! GeoTIFF. The `tiff` crate reads the directories of tags, and we decode the image data, because
+//! that crate's decoder lacks sparse tiles, LERC and LZMA, and runs on one thread.
 
 mod codec;
-mod file_part;
 mod georeference;
 mod layout;
 mod lzw;

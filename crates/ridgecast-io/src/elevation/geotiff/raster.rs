@@ -1,27 +1,26 @@
-//! Unpacks a TIFF's chunks, a row of them to each thread.
+//! Parallel decoding of a TIFF's strips or tiles. Each task takes one row of them.
 
 use super::codec::unpack_lerc;
-use super::file_part::FilePart;
 use super::layout::Layout;
 use super::samples::{Coding, Kind, Predictor};
 use crate::Progress;
 use crate::elevation::allocate;
 use crate::error::Fault;
+use crate::source::Input;
 use rayon::prelude::*;
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Large enough for the codecs' fast loops, and small enough for the cache.
 const BYTES_PER_BATCH: usize = 1 << 18;
 
-/// Fills the part of a row that starts at `[column, row]` from the values of each band there.
+/// A callback that converts part of a row to heights. It gets the `[column, row]` where the part
+/// starts, each band's values there, and the heights to fill.
 pub(super) type Combine<'a> =
     &'a (dyn Fn([usize; 2], &[Vec<f64>], &mut [f32]) -> Result<(), Fault> + Sync);
 
 pub(super) struct Raster<'a> {
-    pub file: &'a Mutex<File>,
+    pub file: &'a Input<'a>,
     pub layout: &'a Layout,
     pub bands: &'a [usize],
     /// The value of every band in a chunk that was left out.
@@ -38,6 +37,8 @@ struct Buffers {
 impl Raster<'_> {
     pub fn read_into(&self, heights: &mut [f32], progress: Progress<'_>) -> Result<(), Fault> {
         let Layout { size, chunk, .. } = *self.layout;
+        debug_assert_eq!(heights.len(), size[0] * size[1]);
+        debug_assert!(self.bands.iter().all(|&band| band < self.layout.bands));
         let (done, rows_of_chunks) = (AtomicUsize::new(0), size[1].div_ceil(chunk[1]));
         let planes = if self.layout.coding.bands == 1 { self.bands.len() } else { 1 };
         let new_buffers = || (0..planes).map(|_| Buffers::default()).collect::<Vec<_>>();
@@ -102,7 +103,7 @@ impl Raster<'_> {
     }
 }
 
-/// The rows of one chunk.
+/// Decodes the rows of one chunk, a batch at a time.
 struct Rows<'a> {
     number: usize,
     stream: Box<dyn Read + 'a>,
@@ -110,7 +111,8 @@ struct Rows<'a> {
     buffers: &'a mut Buffers,
     row_bytes: usize,
     rows_unread: usize,
-    /// Where the current row and the last one end in the batch.
+    /// The offsets in the batch at which the current row ends, and at which the batch's last row
+    /// ends.
     row_end: usize,
     batch_end: usize,
 }
@@ -127,9 +129,8 @@ impl<'a> Rows<'a> {
             return Ok(None);
         }
         let capacity = (bytes.end - bytes.start).min(BYTES_PER_BATCH as u64) as usize;
-        let mut stream = layout
-            .codec
-            .unpack(BufReader::with_capacity(capacity, FilePart::new(raster.file, bytes)));
+        let mut stream =
+            layout.codec.unpack(BufReader::with_capacity(capacity, raster.file.part(bytes)));
         let mut coding = layout.coding;
         if layout.is_lerc {
             stream = Box::new(Cursor::new(unpack_lerc(&mut stream, layout.chunk, coding.bands)?));
@@ -157,10 +158,12 @@ impl<'a> Rows<'a> {
     fn advance(&mut self) -> io::Result<()> {
         let Buffers { batch, scratch } = &mut *self.buffers;
         if self.row_end == self.batch_end {
+            debug_assert!(self.rows_unread > 0, "no row is asked for past the chunk's last");
             let rows = BYTES_PER_BATCH.div_ceil(self.row_bytes).min(self.rows_unread);
             (self.rows_unread, self.row_end, self.batch_end) =
                 (self.rows_unread - rows, 0, rows * self.row_bytes);
-            // It grows only as fast as data arrives, whatever a row is said to hold.
+            // Grow the buffer in steps as data arrives, so that a false row length cannot exhaust
+            // memory.
             for start in (0..self.batch_end).step_by(4 * BYTES_PER_BATCH) {
                 let end = self.batch_end.min(start + 4 * BYTES_PER_BATCH);
                 batch.resize(batch.len().max(end), 0);

@@ -1,4 +1,5 @@
-//! From a GeoTIFF to a height map.
+//! Reads a GeoTIFF as a height map: chooses its bands, and applies its nodata value, scale and
+//! masks.
 
 use super::georeference::Georeference;
 use super::layout::Layout;
@@ -12,19 +13,19 @@ use crate::elevation::pixels::{Pixels, coloured};
 use crate::error::Fault;
 use crate::links;
 use crate::read_options::Encoding;
-use std::fs::File;
+use crate::source::{Files, Input};
 use std::path::Path;
-use std::sync::Mutex;
 use tiff::tags::Tag;
 
 pub(in crate::elevation) fn read(
-    file: File,
-    &Reading { path, options, progress }: &Reading<'_>,
+    file: Input<'_>,
+    &Reading { files, path, options, progress }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
     let (mut tags, mut warnings) = (Tags::open(&file)?, Vec::new());
     let layout = Layout::read(&mut tags)?;
     let Georeference { affine, crs, height_unit, nodata, scale, offset } =
-        Georeference::read(&mut tags, &mut warnings)?.overridden_by(Auxiliary::beside(path)?);
+        Georeference::read(&mut tags, &mut warnings)?
+            .overridden_by(Auxiliary::beside(files, path)?);
     let (pixels, bands) = choose_bands(&mut tags, &layout, options.encoding, &mut warnings)?;
     let mask = find_mask(&mut tags, layout.size, &mut warnings)?;
     if nodata.is_none() && layout.is_sparse() {
@@ -54,7 +55,7 @@ pub(in crate::elevation) fn read(
         }
         Ok(())
     };
-    let (file, heights) = (&Mutex::new(file), allocate(layout.size[0] * layout.size[1])?);
+    let (file, heights) = (&file, allocate(layout.size[0] * layout.size[1])?);
     let mut map = HeightMap { nodata, warnings, ..HeightMap::new(heights, layout.size) };
     let blank = if nodata.is_some() { f64::NAN } else { 0.0 };
     Raster { file, layout: &layout, bands: &bands, blank, combine: &combine }
@@ -63,15 +64,17 @@ pub(in crate::elevation) fn read(
         Raster { file, layout, bands: &[0], blank: 0.0, combine: &cut_holes }
             .read_into(&mut map.heights, &|_| {})?;
     }
-    if let Some(beside) = links::beside(path, &links::appended(path, "msk")) {
-        cut_by_mask_file(&beside, &mut map).map_err(|fault| fault.within(beside.display()))?;
+    if let Some(beside) = files.beside(path, &links::appended(path, "msk")) {
+        cut_by_mask_file(files, &beside, &mut map)
+            .map_err(|fault| fault.within(beside.display()))?;
     }
     (map.place.crs, map.place.height_unit) = (crs, height_unit);
     affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
     Ok(map)
 }
 
-/// A function of its own knows that the slices are apart, and so runs in vectors.
+/// Kept out of line so that the compiler knows that the two slices do not overlap, and vectorises
+/// the loop.
 #[inline(never)]
 fn convert_band(
     values: &[f64],
@@ -84,13 +87,13 @@ fn convert_band(
     }
 }
 
-fn cut_by_mask_file(path: &Path, map: &mut HeightMap) -> Result<(), Fault> {
-    let file = File::open(path)?;
+fn cut_by_mask_file(files: &Files<'_>, path: &Path, map: &mut HeightMap) -> Result<(), Fault> {
+    let file = files.open(path)?;
     let layout = &Layout::read(&mut Tags::open(&file)?)?;
     if layout.size != map.size {
         return Err(Fault::new("this mask has another size than the map; remove it"));
     }
-    Raster { file: &Mutex::new(file), layout, bands: &[0], blank: 0.0, combine: &cut_holes }
+    Raster { file: &file, layout, bands: &[0], blank: 0.0, combine: &cut_holes }
         .read_into(&mut map.heights, &|_| {})
 }
 
@@ -103,7 +106,8 @@ fn cut_holes(_: [usize; 2], mask: &[Vec<f64>], heights: &mut [f32]) -> Result<()
     Ok(())
 }
 
-/// The first band or three colours, and then any alpha band.
+/// Chooses the bands to read: the first, or the three of RGB, followed by the alpha band if there
+/// is one.
 fn choose_bands(
     tags: &mut Tags<'_>,
     layout: &Layout,
@@ -143,7 +147,7 @@ fn choose_bands(
     Ok((pixels, bands))
 }
 
-/// A later directory may say which samples are valid.
+/// Looks through the later directories for a mask, which says which samples are valid.
 fn find_mask(
     tags: &mut Tags<'_>,
     size: [usize; 2],
@@ -151,7 +155,7 @@ fn find_mask(
 ) -> Result<Option<Layout>, Fault> {
     const WHOLE_IMAGE: u64 = 0;
     const MASK: u64 = 4;
-    /// More than a map at the limit has overviews.
+    /// This is more than the number of overviews of the largest allowed map.
     const MOST_DIRECTORIES: usize = 64;
     for _ in 0..MOST_DIRECTORIES {
         if !tags.advance()? {

@@ -1,4 +1,4 @@
-//! From a row of stored bytes to numbers.
+//! TIFF's sample formats and predictors: converts a row of decompressed bytes to numbers.
 
 use crate::error::Fault;
 
@@ -14,7 +14,8 @@ pub(super) enum Predictor {
     None,
     /// Each sample is the difference from the one before.
     Horizontal,
-    /// The row's bytes are sorted by significance, and then differenced.
+    /// The row is split into byte planes, most significant first, and each byte is then
+    /// differenced.
     FloatingPoint,
 }
 
@@ -23,7 +24,7 @@ pub(super) enum Predictor {
 pub(super) struct Coding {
     pub kind: Kind,
     pub bits: usize,
-    /// Those that lie side by side in each pixel.
+    /// The bands that are interleaved in each pixel. It is 1 if each band has a plane of its own.
     pub bands: usize,
     pub predictor: Predictor,
     pub is_big_endian: bool,
@@ -57,7 +58,7 @@ impl Coding {
         }
     }
 
-    /// Leaves the words little-endian.
+    /// [`restore`](Self::restore) for samples of `BYTES` bytes, which it leaves little-endian.
     fn restore_words<const BYTES: usize>(&self, row: &mut [u8], scratch: &mut Vec<u8>) {
         if self.predictor == Predictor::FloatingPoint {
             accumulate::<1>(row.as_chunks_mut().0, self.bands);
@@ -81,8 +82,9 @@ impl Coding {
         }
     }
 
-    /// One band of a restored row, as far as `values` reaches.
+    /// Converts one band of a restored row to numbers, until `values` is full.
     pub fn extract(&self, row: &[u8], band: usize, values: &mut [f64]) {
+        debug_assert!(band < self.bands && self.row_bytes(values.len()) <= row.len() as u64);
         macro_rules! each {
             ($number:ty) => {
                 self.convert(row, band, values, |word| <$number>::from_le_bytes(word) as f64)
@@ -122,7 +124,7 @@ impl Coding {
     ) {
         let words = &row.as_chunks().0[band..];
         match self.bands {
-            // Without a stride this runs in vectors.
+            // A single band has its own loop, because the compiler can vectorise that.
             1 => values.iter_mut().zip(words).for_each(|(value, &word)| *value = decode(word)),
             bands => values
                 .iter_mut()
@@ -132,7 +134,7 @@ impl Coding {
     }
 }
 
-/// Replaces each little-endian word by the wrapping sum of those in its band up to it.
+/// Undoes differencing: replaces each little-endian word by the wrapping prefix sum of its band.
 fn accumulate<const BYTES: usize>(words: &mut [[u8; BYTES]], bands: usize) {
     let add = |sum: u64, word: &mut [u8; BYTES]| {
         let mut wide = [0; 8];

@@ -1,7 +1,7 @@
-//! The tags of a TIFF's current directory.
+//! TIFF tags, read from one image file directory (IFD) at a time.
 
 use crate::error::Fault;
-use std::fs::File;
+use crate::source::Input;
 use std::io::BufReader;
 use tiff::TiffError;
 use tiff::decoder::Decoder;
@@ -15,7 +15,7 @@ pub(super) const GDAL_METADATA: u16 = 42112;
 pub(super) const GDAL_NODATA: u16 = 42113;
 
 pub(super) struct Tags<'a> {
-    decoder: Decoder<BufReader<&'a File>>,
+    decoder: Decoder<BufReader<Input<'a>>>,
     pub file_bytes: u64,
 }
 
@@ -32,10 +32,10 @@ fn fault(error: TiffError) -> Fault {
 }
 
 impl<'a> Tags<'a> {
-    pub fn open(file: &'a File) -> Result<Self, Fault> {
+    pub fn open(file: &Input<'a>) -> Result<Self, Fault> {
         Ok(Self {
-            decoder: Decoder::new(BufReader::new(file)).map_err(fault)?,
-            file_bytes: file.metadata()?.len(),
+            decoder: Decoder::new(BufReader::new(file.clone())).map_err(fault)?,
+            file_bytes: file.length(),
         })
     }
 
@@ -52,7 +52,7 @@ impl<'a> Tags<'a> {
         self.decoder.byte_order() == ByteOrder::BigEndian
     }
 
-    /// Empty if the tag is missing, as for the others.
+    /// A missing tag gives an empty result, here and in the methods below.
     pub fn integers(&mut self, tag: Tag) -> Result<Vec<u64>, Fault> {
         Ok(self.decoder.find_tag_unsigned_vec(tag).map_err(fault)?.unwrap_or_default())
     }
@@ -74,7 +74,7 @@ impl<'a> Tags<'a> {
         values.into_iter().map(number).collect()
     }
 
-    /// Text need not be ASCII, whatever the standard says.
+    /// A text tag's raw bytes. Real files have text that is not ASCII, whatever the standard says.
     pub fn bytes(&mut self, tag: u16) -> Result<Vec<u8>, Fault> {
         let (tag, mut directory) = (Tag::from_u16_exhaustive(tag), self.decoder.image_ifd());
         let count = directory.find_entry(tag).map_or(0, |entry| entry.count());

@@ -1,9 +1,10 @@
-//! Writes float32 strips as the rows arrive, or a mask as bytes.
+//! Writes a GeoTIFF: heights as float32 strips while the rows arrive, or a mask as bytes.
 
 use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS};
 use crate::atomic::Output;
 use crate::elevation::Writing;
-use crate::geo::{GeoKeys, Place};
+use crate::geo::Place;
+use crate::geo::geo_keys::GeoKeys;
 use std::io;
 use tiff::encoder::colortype::{Gray8, Gray32Float};
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
@@ -24,13 +25,15 @@ pub(in crate::elevation) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -
     written.map_err(as_io_error)
 }
 
-/// The limit on a map's samples keeps this within a classic TIFF.
+/// Writes a mask with 255 for unknown. At one byte a sample, even the largest map fits a classic
+/// TIFF.
 pub(crate) fn write_byte_tiff(
     out: &mut Output<'_>,
     cells: &[Option<bool>],
     [width, height]: [usize; 2],
     place: &Place,
 ) -> io::Result<()> {
+    debug_assert_eq!(cells.len(), width * height);
     let mut write = || {
         let (mut encoder, rows) =
             (TiffEncoder::new(&mut *out)?, SAMPLES_PER_STRIP.div_ceil(width).min(height));

@@ -40,12 +40,19 @@ impl Folder {
         self.map_with(name, |_| {})
     }
 
+    /// Also checks that the folder's files give the same outcome as streams.
     pub fn map_with(
         &self,
         name: &str,
         set: impl FnOnce(&mut ReadOptions),
     ) -> Result<HeightMap, String> {
-        read_height_map(self.path(name), &changed(set), &|_| {}).map_err(|error| error.to_string())
+        let options = changed(set);
+        let outcome =
+            read_height_map(self.path(name), &options, &|_| {}).map_err(|error| error.to_string());
+        if self.path(name).is_file() && !name.contains('/') {
+            crate::streams::assert_same_map(self.0.path(), name, &options, &outcome);
+        }
+        outcome
     }
 
     pub fn mesh(&self, name: &str) -> Result<MeshData, String> {

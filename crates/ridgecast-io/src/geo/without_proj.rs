@@ -1,0 +1,37 @@
+//! Stands in for `proj.rs` when the feature `crs` is off. No definition parses, so no `Crs` can exist.
+
+use super::wkt::Node;
+
+pub(super) struct Listed {
+    pub code: u16,
+    pub proj4: &'static str,
+    pub wkt: &'static str,
+}
+
+pub(super) fn listed(_code: u16) -> Option<Listed> {
+    None
+}
+
+pub(super) fn parse_wkt(_text: &str) -> Option<Node> {
+    None
+}
+
+pub(super) fn proj_string(_wkt: &str) -> Option<String> {
+    None
+}
+
+pub(super) enum Projection {}
+
+impl Projection {
+    pub fn new(_definition: &str, _ellipsoid: [f64; 2]) -> Option<Self> {
+        None
+    }
+
+    pub fn is_cylindrical(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn longitude_and_latitude(&self, _position: [f64; 2]) -> Option<[f64; 2]> {
+        match *self {}
+    }
+}

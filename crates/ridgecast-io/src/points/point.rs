@@ -1,0 +1,33 @@
+//! One point of a scan.
+
+use ridgecast::Vec3;
+
+/// What one beam of a sensor met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScanPoint {
+    /// In metres. NaN for a miss.
+    pub position: Vec3,
+    /// The metres along the beam. NaN for a miss.
+    pub range: f64,
+    /// In seconds.
+    pub time: f64,
+    /// A LiDAR's channel, or a row of probes or pixels.
+    pub ring: u16,
+    /// The beam's place in its ring.
+    pub column: u32,
+    /// The index of the instance that was hit in a scene.
+    pub instance: Option<u32>,
+}
+
+impl ScanPoint {
+    /// A beam that met nothing.
+    pub const MISS: Self = Self {
+        position: Vec3::new(f64::NAN, f64::NAN, f64::NAN),
+        range: f64::NAN,
+        time: 0.0,
+        ring: 0,
+        column: 0,
+        instance: None,
+    };
+}

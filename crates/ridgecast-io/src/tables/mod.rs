@@ -1,0 +1,8 @@
+//! CSV tables of rays, observers, poses and hits.
+
+mod columns;
+pub(crate) mod hits;
+pub(crate) mod positions;
+mod rays;
+
+pub use rays::RayTable;
