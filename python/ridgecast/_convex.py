@@ -49,11 +49,11 @@ class Convex(Geometry):
         return cls._of(_native.convex("hull", rows("points", points, 3).array.ravel().tolist()))
 
     def __repr__(self) -> str:
-        kind, numbers = _native.convex_numbers(self._solid)
+        kind, numbers = _native.convex_numbers(self._handle)
         return f"<Convex {kind} of {f'{len(numbers) // 3} corners' if kind == 'hull' else numbers}>"
 
     def _state(self) -> State:
-        kind, numbers = _native.convex_numbers(self._solid)
+        kind, numbers = _native.convex_numbers(self._handle)
         return {"kind": kind, "numbers": numbers}
 
     @classmethod

@@ -69,10 +69,10 @@ class Edit:
         return cls(("stamp", index_pair("origin", origin), grid("heights", heights).copy()))
 
 
-def apply(solid: _native.Solid, member: int, edit: Edit) -> Region | None:
+def apply(handle: _native.Handle, member: int, edit: Edit) -> Region | None:
     if not isinstance(edit, Edit):
         raise TypeError(f"edit must be an Edit, but is {type(edit).__name__}")
-    changed = _native.edit(solid, member, edit._parts)
+    changed = _native.edit(handle, member, edit._parts)
     if changed is None:
         return None
     (x, y), (width, height) = changed

@@ -59,12 +59,12 @@ def crs_text(crs: Any) -> str | None:
     return str(crs.to_wkt()) if hasattr(crs, "to_wkt") else f"EPSG:{crs}"
 
 
-def pass_on(path: PathLike, notes: list[str]) -> None:
+def warn_about(path: PathLike, notes: list[str]) -> None:
     for note in notes:
         warnings.warn(f"{os.fspath(path)}: {note}", stacklevel=3)
 
 
 def written(path: PathLike, report: tuple[list[Path], list[tuple[str, str]], list[str]]) -> Written:
     files, settings, notes = report
-    pass_on(path, notes)
+    warn_about(path, notes)
     return Written(files, dict(settings))

@@ -42,7 +42,7 @@ Device = Literal["cpu", "gpu"]
 
 
 class QueryOptions(TypedDict, total=False):
-    """The keywords with which a query on a scene passes over some instances."""
+    """The keywords that hide some of a scene's instances from a query."""
 
     layers: int
     """A bit for each layer that is seen."""
@@ -78,11 +78,11 @@ def ray_rows(
     return batch_shape(starts, ways, limits), starts, ways, limits
 
 
-def solid_of(name: str, geometry: Any, kind: str | None = None) -> _native.Solid:
+def handle_of(name: str, geometry: Any, kind: str | None = None) -> _native.Handle:
     if not isinstance(geometry, Geometry) or kind not in (None, geometry._kind):
         wanted = kind or "Terrain, HeightField, Mesh, Convex or Scene"
         raise TypeError(f"{name} must be a {wanted}, but is {type(geometry).__name__}")
-    return geometry._solid
+    return geometry._handle
 
 
 class Geometry(Picklable):
@@ -92,18 +92,18 @@ class Geometry(Picklable):
     geometry: a query sees it as it was when the query began.
     """
 
-    _solid: _native.Solid
+    _handle: _native.Handle
 
     @classmethod
-    def _of(cls, solid: _native.Solid) -> Self:
+    def _of(cls, handle: _native.Handle) -> Self:
         geometry = cls.__new__(cls)
-        geometry._solid = solid
+        geometry._handle = handle
         return geometry
 
     @property
     def bounds(self) -> Floats | None:
         """The lowest and the highest corner of a box around the surface, if there is one."""
-        corners = self._solid.bounds()
+        corners = self._handle.bounds()
         return None if corners is None else np.array(corners)
 
     def cast_rays(
@@ -123,8 +123,8 @@ class Geometry(Picklable):
         [4.0, inf]
         """
         rays = ray_rows(origins, directions, max_distance)
-        table = _native.cast_rays(self._solid, rays, filter_of(options), device)
-        return Hits._of(table, self._solid.frame())
+        table = _native.cast_rays(self._handle, rays, filter_of(options), device)
+        return Hits._of(table, self._handle.frame())
 
     def cast_rays_any(
         self,
@@ -137,7 +137,7 @@ class Geometry(Picklable):
     ) -> Flags:
         """Whether each ray hits at all. This is the fastest query."""
         rays = ray_rows(origins, directions, max_distance)
-        return _native.cast_rays_any(self._solid, rays, filter_of(options), device)["value"][()]
+        return _native.cast_rays_any(self._handle, rays, filter_of(options), device)["value"][()]
 
     def cast_rays_all(
         self,
@@ -154,19 +154,19 @@ class Geometry(Picklable):
         ([4.0, 6.0], [1, -1])
         """
         rays = ray_rows(origins, directions, max_distance)
-        table = _native.cast_rays_all(self._solid, rays, filter_of(options))
-        return Crossings._of(table, self._solid.frame())
+        table = _native.cast_rays_all(self._handle, rays, filter_of(options))
+        return Crossings._of(table, self._handle.frame())
 
     def closest_points(self, points: ArrayLike, **options: Unpack[QueryOptions]) -> ClosestPoints:
         """The nearest point of this geometry to each point."""
         given = rows("points", points, 3)
-        table = _native.closest_points(self._solid, batch_shape(given), given, filter_of(options))
+        table = _native.closest_points(self._handle, batch_shape(given), given, filter_of(options))
         return ClosestPoints(**unpacked(table))
 
     def contains(self, points: ArrayLike, **options: Unpack[QueryOptions]) -> Flags:
         """Whether each point is inside or on the surface. Ground is solid below it."""
         given = rows("points", points, 3)
-        table = _native.contains(self._solid, batch_shape(given), given, filter_of(options))
+        table = _native.contains(self._handle, batch_shape(given), given, filter_of(options))
         return table["value"][()]
 
     def overlaps(
@@ -179,7 +179,7 @@ class Geometry(Picklable):
     ) -> Flags:
         """Whether a `Convex` touches this geometry at each pose, or is within `margin` of it."""
         shapes = _shapes(shape, poses, margin)
-        return _native.overlaps(self._solid, shapes, filter_of(options))["value"][()]
+        return _native.overlaps(self._handle, shapes, filter_of(options))["value"][()]
 
     def contacts(
         self,
@@ -198,7 +198,7 @@ class Geometry(Picklable):
         ([1], [0.25])
         """
         shapes = _shapes(shape, poses, margin)
-        return Contacts(**_native.contacts(self._solid, shapes, filter_of(options)))
+        return Contacts(**_native.contacts(self._handle, shapes, filter_of(options)))
 
     def sweep(
         self,
@@ -212,12 +212,12 @@ class Geometry(Picklable):
         """The first touch of a `Convex` that moves from each pose. It stops `margin` short."""
         moves = rows("motions", motions, 3)
         shapes = _shapes(shape, poses, margin, moves)
-        return Impacts(**unpacked(_native.sweep(self._solid, shapes, moves, filter_of(options))))
+        return Impacts(**unpacked(_native.sweep(self._handle, shapes, moves, filter_of(options))))
 
     def render(self, **options: Unpack[RenderOptions]) -> Picture:
         """A ray-traced picture. Without a camera it frames the subject."""
         settings = settings_of(options)
-        return picture_of(_native.render(self._solid, ((0, 0), (0, 0)), False, settings))
+        return picture_of(_native.render(self._handle, ((0, 0), (0, 0)), False, settings))
 
     def _preview(self) -> Picture:
         return self.render(**PREVIEW)
@@ -231,15 +231,15 @@ class Geometry(Picklable):
 
 def _shapes(
     shape: Geometry, poses: PoseLike, margin: float, *others: Rows
-) -> tuple[Shape, _native.Solid, Rows, float]:
+) -> tuple[Shape, _native.Handle, Rows, float]:
     placed = pose_rows("poses", poses)
-    return batch_shape(placed, *others), solid_of("shape", shape, "Convex"), placed, float(margin)
+    return batch_shape(placed, *others), handle_of("shape", shape, "Convex"), placed, float(margin)
 
 
 def _pairs(first: Geometry, first_poses: PoseLike, second: Geometry, second_poses: PoseLike) -> Any:
     poses = pose_rows("first_poses", first_poses), pose_rows("second_poses", second_poses)
-    solids = solid_of("first", first), solid_of("second", second)
-    return batch_shape(*poses), tuple(zip(solids, poses, strict=True))
+    handles = handle_of("first", first), handle_of("second", second)
+    return batch_shape(*poses), tuple(zip(handles, poses, strict=True))
 
 
 def intersects(

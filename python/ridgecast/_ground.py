@@ -25,26 +25,26 @@ class Ground(Geometry):
     def height_at(self, positions: ArrayLike) -> Floats:
         """The height at each (x, y), as a vertical ray finds it, or NaN where there is no ground."""
         given = rows("positions", positions, 2)
-        return _native.surface_at(self._solid, batch_shape(given), given, False)["height"][()]
+        return _native.surface_at(self._handle, batch_shape(given), given, False)["height"][()]
 
     def normal_at(self, positions: ArrayLike) -> Floats:
         """The upward unit normal at each (x, y), or NaN where there is no ground."""
         given = rows("positions", positions, 2)
-        return _native.surface_at(self._solid, batch_shape(given), given, True)["normal"]
+        return _native.surface_at(self._handle, batch_shape(given), given, True)["normal"]
 
     def edit(self, edit: Edit) -> Region | None:
         """Changes the ground, and gives the samples that changed."""
-        return apply(self._solid, 0, edit)
+        return apply(self._handle, 0, edit)
 
     @property
     def cell_size(self) -> tuple[float, ...]:
         """The metres between samples, east and north."""
-        return tuple(_native.layout(self._solid)[2])
+        return tuple(_native.layout(self._handle)[2])
 
     @property
     def thickness(self) -> float:
         """How far below its surface the ground is solid."""
-        return _native.layout(self._solid)[3]
+        return _native.layout(self._handle)[3]
 
 
 class HeightField(Ground):
@@ -62,7 +62,7 @@ class HeightField(Ground):
     """
 
     _place: Place | None = None
-    """That of the map that it was made from."""
+    """The place of the map that the field was made from, if any."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class HeightField(Ground):
                 raise TypeError("a map has its own place, so it takes no origin")
             is_ready = isinstance(heights, HeightMap) and cell_size is None and position is None
             own: Any = heights if is_ready else HeightMap(heights, cell_size, south_west=position)
-            self._solid = _native.field_of_map(own._map, thickness)
+            self._handle = _native.field_of_map(own._map, thickness)
             self._place = own.place._replace(height_unit=own.place.height_unit and "m")
             return
         layout = (
@@ -87,7 +87,7 @@ class HeightField(Ground):
             cell_pair(1 if cell_size is None else cell_size),
             thickness,
         )
-        self._solid = _native.field(grid("heights", heights), layout, None)
+        self._handle = _native.field(grid("heights", heights), layout, None)
 
     @classmethod
     def read(cls, path: PathLike, **options: Any) -> HeightField:
@@ -97,11 +97,11 @@ class HeightField(Ground):
     @property
     def heights(self) -> Heights:
         """A read-only view in metres, north row first. It does not follow later edits."""
-        return np.asarray(_native.field_heights(self._solid))
+        return np.asarray(_native.field_heights(self._handle))
 
     def to_map(self) -> HeightMap:
         """A copy with its place, to write or to turn into a `DataArray`."""
-        origin, position, cell, _ = _native.layout(self._solid)
+        origin, position, cell, _ = _native.layout(self._handle)
         corner = tuple(position[axis] + origin[axis] * cell[axis] for axis in (0, 1))
         return HeightMap._of(
             _native.Map(self.heights, self._place or Place(tuple(cell), corner), None)
@@ -112,7 +112,7 @@ class HeightField(Ground):
         return f"<HeightField of {width} x {height} samples>"
 
     def _state(self) -> State:
-        layout, frame = _native.layout(self._solid), self._solid.frame()
+        layout, frame = _native.layout(self._handle), self._handle.frame()
         place = None if self._place is None else tuple(self._place)
         return {"heights": self.heights, "layout": layout, "frame": frame, "place": place}
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._arrays import Heights, grid, vector
-from ._files import PathLike, Preset, Reading, Writing, Written, crs_text, pass_on, written
+from ._files import PathLike, Preset, Reading, Writing, Written, crs_text, warn_about, written
 from ._pickles import Picklable, State
 from ._picture import PREVIEW, Picture, RenderOptions, picture_of, pixels_of, settings_of
 from ._place import Place, cell_pair, place_of
@@ -27,8 +27,8 @@ class Raster(Picklable):
 
     _map: _native.Map
     _name = "values"
-    _scenery: tuple[Any, str, list[tuple[float, ...]]] | None = None
-    """The ground that it came from, a caption, and the observers."""
+    _background: tuple[Any, list[tuple[float, ...]]] | None = None
+    """What `plot` draws besides the values: the ground that they came from, and the observers."""
 
     @classmethod
     def _of(cls, own: _native.Map) -> Self:
@@ -65,13 +65,13 @@ class Raster(Picklable):
 
     def plot(self) -> Picture:
         """The values over a hillshade of the ground, with a legend."""
-        if self._scenery is None:
+        if self._background is None:
             raise ValueError("this raster does not know its ground; plot it before pickling")
-        land, caption, marks = self._scenery
-        return Picture(pixels_of(_native.plot_overlay(land, self._map, caption, marks)))
+        land, marks = self._background
+        return Picture(pixels_of(_native.plot_overlay(land, self._map, self._name, marks)))
 
     def _repr_png_(self) -> bytes | None:
-        return self.plot().to_png() if self._scenery else None
+        return self.plot().to_png() if self._background else None
 
     def __repr__(self) -> str:
         return f"<{self._kind} of {self.shape[1]} x {self.shape[0]} {self._name}>"
@@ -139,14 +139,14 @@ class HeightMap(Raster):
     ) -> HeightMap:
         """Reads GeoTIFF, .hgt, .asc, .png, raw, .exr or .npy; or adjacent tiles, or their folder.
 
-        The keywords say what the user knows better than the file.
+        The keywords supply what the file does not say, or override what it does.
         """
         paths = [path] if isinstance(path, str | os.PathLike) else list(path)
         if not paths:
             raise ValueError("path is an empty list; name at least one tile")
         reading = Reading(cell_size, nodata, encoding, raw_size, big_endian, crs, height_unit)
         own, notes = _native.read_map(paths, reading)
-        pass_on(paths[0], notes)
+        warn_about(paths[0], notes)
         return cls._of(own)
 
     @property

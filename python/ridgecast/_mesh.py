@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Floats, Indices, packed, rows, wholes
-from ._files import PathLike, Reading, Written, pass_on, written
+from ._files import PathLike, Reading, Written, warn_about, written
 from ._geometry import Geometry
 from ._pickles import State
 
@@ -39,41 +39,41 @@ class Mesh(Geometry):
         if indices.shape[1:] != (3,) and indices.shape != (0,):
             raise ValueError(f"triangles has the shape {indices.shape}; use (n, 3)")
         indices = packed(indices.reshape(-1, 3), np.uint32)
-        self._solid = _native.mesh(corners, indices, quality == "fast", max_bloat)
+        self._handle = _native.mesh(corners, indices, quality == "fast", max_bloat)
 
     @classmethod
     def read(cls, path: PathLike, *, up: Literal["y", "z"] | None = None) -> "Mesh":
         """Reads OBJ, STL, PLY, glTF or GLB. `up` is the file's up axis: y for glTF, else z."""
-        solid, notes = _native.read_mesh(path, Reading(up=up))
-        pass_on(path, notes)
-        return cls._of(solid)
+        handle, notes = _native.read_mesh(path, Reading(up=up))
+        warn_about(path, notes)
+        return cls._of(handle)
 
     def write(self, path: PathLike) -> Written:
-        return written(path, _native.write_mesh(path, self._solid))
+        return written(path, _native.write_mesh(path, self._handle))
 
     @property
     def vertices(self) -> Floats:
-        """A copy, rounded as queries see them."""
-        return _native.mesh_vertices(self._solid).reshape(-1, 3)
+        """A copy of the vertices, rounded as queries see them."""
+        return _native.mesh_vertices(self._handle).reshape(-1, 3)
 
     @property
     def triangles(self) -> NDArray[np.uint32]:
-        """A copy."""
-        return _native.mesh_triangles(self._solid).reshape(-1, 3)
+        """A copy of each triangle's three indices."""
+        return _native.mesh_triangles(self._handle).reshape(-1, 3)
 
     def update(self, vertices: ArrayLike) -> bool:
-        """Moves the vertices and refits the tree. Says whether it had to be rebuilt instead."""
-        return _native.update_mesh(self._solid, 0, rows("vertices", vertices, 3))
+        """Moves the vertices and refits the tree. Returns True if the tree was rebuilt instead."""
+        return _native.update_mesh(self._handle, 0, rows("vertices", vertices, 3))
 
     def self_intersections(self) -> Indices:
         """The pairs of triangles that pass through or touch each other, without shared edges."""
-        return _native.self_intersections(self._solid)["triangle"]
+        return _native.self_intersections(self._handle)["triangle"]
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.triangles)} triangles>"
 
     def _state(self) -> State:
-        is_fast, max_bloat = _native.mesh_settings(self._solid)
+        is_fast, max_bloat = _native.mesh_settings(self._handle)
         settings = {"quality": "fast" if is_fast else "high", "max_bloat": max_bloat}
         return {"vertices": self.vertices, "triangles": self.triangles, **settings}
 

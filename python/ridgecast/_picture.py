@@ -70,7 +70,7 @@ def settings_of(options: RenderOptions) -> dict[str, Any]:
     settings: dict[str, Any] = dict.fromkeys(RenderOptions.__annotations__)
     for name in options.keys() - settings.keys():
         raise TypeError(f"render() has no keyword {name!r}; use {', '.join(settings)}")
-    settings.update({"mode": "colour", "fov": 45, "samples": 4, "haze": 1, "device": "cpu"})
+    settings["device"] = "cpu"
     settings.update({name: value for name, value in options.items() if value is not None})
     for name, length in (("camera", 3), ("look_at", 3), ("sun", 2)):
         if settings[name] is not None:

@@ -26,7 +26,7 @@ _NO_CELL = np.full(2, np.iinfo(np.int64).min)
 
 
 def unpacked(table: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    """A batch of no dimensions gives plain scalars."""
+    """Turns the arrays of a single query, which have no dimensions, into plain scalars."""
     return {name: array if array.ndim else array[()] for name, array in table.items()}
 
 
@@ -40,7 +40,7 @@ class Result:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of the batch."""
+        """The shape of the batch."""
         return tuple(min((array.shape for array in self._arrays().values()), key=len))
 
     def __len__(self) -> int:
@@ -127,7 +127,7 @@ class Crossings(Hits):
 
 @dataclass(frozen=True, eq=False)
 class ClosestPoints(Result):
-    """Within a solid the distance is 0. Where nothing is found it is inf."""
+    """The nearest points. The distance is 0 inside a solid, and inf where nothing is found."""
 
     distance: Floats
     point: Floats
@@ -145,9 +145,9 @@ class Contacts(Result):
     points: Floats
     """On the first thing, and on the second."""
     normal: Floats
-    """The way to push the second."""
+    """The direction in which to push the second to separate the two."""
     depth: Floats
-    """How far to push it. It is negative within a margin."""
+    """How far to push it. It is negative if the two are apart but within the margin."""
     instance: Indices
     cell: NDArray[np.int64]
     triangle: Indices
@@ -158,7 +158,7 @@ class Impacts(Result):
     """Where moving shapes first touch."""
 
     fraction: Floats
-    """The share of the motion that is done by then, or inf."""
+    """The fraction of the motion that is done at the first touch, or inf if there is none."""
     point: Floats
     normal: Floats
     instance: Indices

@@ -20,7 +20,7 @@ from ._arrays import (
     wholes,
 )
 from ._files import PathLike
-from ._geometry import Device, Geometry, filter_of, solid_of
+from ._geometry import Device, Geometry, filter_of, handle_of
 from ._ground import HeightField
 from ._pose import PoseLike, pose_rows
 from ._results import Result
@@ -54,7 +54,9 @@ class Sensor:
         cls, elevations: ArrayLike | None = None, azimuth_step: float = 360 / 2048, **options: Any
     ) -> "Sensor":
         """A spinning LiDAR with a ring for each elevation: by default 64, over +-22.5 degrees."""
-        given = np.linspace(22.5, -22.5, 64) if elevations is None else elevations
+        usual = _native.defaults()
+        even = np.linspace(*usual["elevation_range"], num=usual["channels"])
+        given = even if elevations is None else elevations
         rings = tuple(map(float, numbers("elevations", given).ravel()))
         return cls("lidar", rings, (0, 0), azimuth_step, **options)
 
@@ -142,7 +144,7 @@ def scan(
     >>> scans.shape, scans.range[:, :, 0].round(9).tolist()
     ((2, 2, 4), [[2.0, nan], [4.0, nan]])
     """
-    solid, placed = solid_of("geometry", geometry), pose_rows("poses", poses)
+    handle, placed = handle_of("geometry", geometry), pose_rows("poses", poses)
     if not isinstance(sensor, Sensor):
         raise TypeError(f"sensor must be a Sensor, but is {type(sensor).__name__}")
     given = -1 if exclude_group is None else exclude_group
@@ -155,7 +157,7 @@ def scan(
     if trajectory and (len(shape) != 1 or groups.array.size != 1):
         raise ValueError("a trajectory is a flat list of poses, with one group to exclude at most")
     table = _native.scan(
-        solid,
+        handle,
         sensor,
         (shape, placed, moments, groups),
         filter_of({"layers": layers, "exclude_instances": exclude_instances}),
@@ -168,4 +170,4 @@ def _coordinates(geometry: Geometry) -> tuple[Any, str | None]:
     crs = geometry.crs if isinstance(geometry, Scene) else None
     if isinstance(geometry, HeightField) and geometry._place is not None:
         crs = geometry._place.crs
-    return geometry._solid.frame(), crs
+    return geometry._handle.frame(), crs

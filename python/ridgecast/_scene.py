@@ -10,8 +10,8 @@ from . import _native
 from ._arrays import ALL_LAYERS, Flags, Indices, Rows, batch_shape, numbers, rows, whole, wholes
 from ._convex import Convex
 from ._edit import Edit, Region, apply
-from ._files import PathLike, Reading, pass_on
-from ._geometry import Geometry, solid_of
+from ._files import PathLike, Reading, warn_about
+from ._geometry import Geometry, handle_of
 from ._pickles import KINDS, State
 from ._pose import IDENTITY, Pose, PoseLike, pose_rows
 from ._results import Contacts
@@ -62,23 +62,23 @@ class Scene(Geometry):
     crs: str | None = None
 
     def __init__(self, margin: float = 0) -> None:
-        self._solid, self.names = _native.scene(margin), {}
+        self._handle, self.names = _native.scene(margin), {}
 
     @classmethod
     def read(cls, path: PathLike) -> "Scene":
         """Reads a scene file. Its instances count from 0, in the file's order."""
-        solid, crs, names, notes = _native.read_scene(path, Reading())
-        pass_on(path, notes)
-        scene = cls._of(solid)
+        handle, crs, names, notes = _native.read_scene(path, Reading())
+        warn_about(path, notes)
+        scene = cls._of(handle)
         scene.crs, scene.names = crs, names
         return scene
 
     def add_geometry(self, geometry: Geometry) -> int:
-        """Takes a copy for instances to share. Change that through `edit` or `update_mesh`."""
-        return _native.add_geometry(self._solid, solid_of("geometry", geometry))
+        """Adds a copy for instances to share, which `edit` and `update_mesh` can change."""
+        return _native.add_geometry(self._handle, handle_of("geometry", geometry))
 
     def remove_geometry(self, geometry: int) -> None:
-        _native.remove_geometry(self._solid, _member(geometry))
+        _native.remove_geometry(self._handle, _member(geometry))
 
     def insert(
         self,
@@ -109,11 +109,11 @@ class Scene(Geometry):
             roles["geometry"] = np.array(self.add_geometry(geometry))
         columns = [np.broadcast_to(own, shape).ravel().tolist() for own in roles.values()]
         columns[-1] = [None if own < 0 else own for own in columns[-1]]
-        ids = _native.insert(self._solid, shape, placed, list(zip(*columns, strict=True)))
+        ids = _native.insert(self._handle, shape, placed, list(zip(*columns, strict=True)))
         return np.array(ids, np.int64).reshape(shape)[()]
 
     def remove(self, instances: ArrayLike) -> None:
-        _native.remove(self._solid, _ids(instances).ravel())
+        _native.remove(self._handle, _ids(instances).ravel())
 
     def set_poses(self, instances: ArrayLike, poses: PoseLike) -> None:
         """Moves any number of instances, and refreshes the trees once."""
@@ -122,40 +122,40 @@ class Scene(Geometry):
             raise ValueError(
                 f"poses is a batch of {placed.array.shape[:-1]}, instances of {ids.shape}"
             )
-        _native.set_poses(self._solid, ids.shape, ids.ravel(), placed)
+        _native.set_poses(self._handle, ids.shape, ids.ravel(), placed)
 
     def edit(self, geometry: int, edit: Edit) -> Region | None:
         """Changes ground, in its own frame. All its instances follow."""
-        return apply(self._solid, _member(geometry), edit)
+        return apply(self._handle, _member(geometry), edit)
 
     def update_mesh(self, geometry: int, vertices: ArrayLike) -> bool:
         """As `Mesh.update`. All its instances follow."""
-        return _native.update_mesh(self._solid, _member(geometry), rows("vertices", vertices, 3))
+        return _native.update_mesh(self._handle, _member(geometry), rows("vertices", vertices, 3))
 
     def collide(self) -> Collisions:
         """All that collides now, and what has changed since the last call."""
-        pairs, began, ended, contacts = _native.collide(self._solid)
+        pairs, began, ended, contacts = _native.collide(self._handle)
         return Collisions(pairs["value"], began["value"], ended["value"], Contacts(**contacts))
 
     def instances(self) -> Instances:
-        index, geometry, poses, *roles = _native.instances(self._solid).values()
+        index, geometry, poses, *roles = _native.instances(self._handle).values()
         return Instances(index, geometry, Pose._of(poses), *roles)
 
     def geometries(self) -> dict[int, Geometry]:
-        """A copy of each, by its number."""
+        """A copy of each geometry, by its number."""
         kinds: dict[str, Any] = KINDS
-        solids = sorted(_native.geometries(self._solid).items())
-        return {number: kinds[solid.kind()]._of(solid) for number, solid in solids}
+        handles = sorted(_native.geometries(self._handle).items())
+        return {number: kinds[handle.kind()]._of(handle) for number, handle in handles}
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self.instances().ids)} instances>"
 
     def _state(self) -> State:
         # Another thread may change the scene while it is read.
-        still = self._of(_native.framed_scene(self._solid, self._solid.frame()))
+        still = self._of(_native.framed_scene(self._handle, self._handle.frame()))
         contents = {"geometries": still.geometries(), "instances": still.instances()._asdict()}
-        notes = {"frame": self._solid.frame(), "crs": self.crs, "names": self.names}
-        return {"margin": _native.scene_margin(self._solid), **contents, **notes}
+        notes = {"frame": self._handle.frame(), "crs": self.crs, "names": self.names}
+        return {"margin": _native.scene_margin(self._handle), **contents, **notes}
 
     @classmethod
     def _restore(cls, state: State) -> "Scene":
@@ -171,8 +171,8 @@ class Scene(Geometry):
         scene.remove(np.setdiff1d(slots, own["ids"]))
         for number in members - geometries.keys():
             scene.remove_geometry(number)
-        if state["frame"] != scene._solid.frame():
-            scene._solid = _native.framed_scene(scene._solid, state["frame"])
+        if state["frame"] != scene._handle.frame():
+            scene._handle = _native.framed_scene(scene._handle, state["frame"])
         scene.crs, scene.names = state["crs"], dict(state["names"])
         return scene
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import vector
 from ._geometry import Device
-from ._land import Land, Stored
+from ._ground_input import GroundInput, Stored
 
 Time = datetime.datetime | str
 
@@ -57,14 +57,12 @@ def sunlit(
     >>> sunlit(ridgecast.HeightMap([[0, 0, 0, 0, 2.5]] * 2), sun=(90, 45)).values[0].tolist()
     [1.0, 1.0, 0.0, 0.0, 1.0]
     """
-    land = Land.of_stored(ground)
+    land = GroundInput.of_stored(ground)
     if time is not None and sun is None:
         sun = _native.sun_at(land.native, _location(location), _moment(time))
     elif sun is None or time is not None:
         raise TypeError("give either sun or time")
-    return land.result(
-        _native.sunlit(land.native, vector("sun", sun, 2), device), "sunlit", "sunlit"
-    )
+    return land.result(_native.sunlit(land.native, vector("sun", sun, 2), device), "sunlit")
 
 
 def sun_hours(
@@ -76,12 +74,12 @@ def sun_hours(
     device: Device = "cpu",
 ) -> Any:
     """The hours of sun on a date, from shadows cast every `step` minutes."""
-    land, day = Land.of_stored(ground), date if isinstance(date, str) else date.isoformat()[:10]
+    land, day = GroundInput.of_stored(ground), date if isinstance(date, str) else date.isoformat()[:10]
     hours = _native.sun_hours(land.native, _location(location), day, step, device)
-    return land.result(hours, "sun_hours", "hours of sun:")
+    return land.result(hours, "sun_hours")
 
 
 def sky_view(ground: Stored, *, device: Device = "cpu") -> Any:
     """The share of an evenly bright sky's light that reaches a level surface at each sample."""
-    land = Land.of_stored(ground)
-    return land.result(_native.sky_view(land.native, device), "sky_view", "sky view:")
+    land = GroundInput.of_stored(ground)
+    return land.result(_native.sky_view(land.native, device), "sky_view")

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Flags, Floats, Rows, batch_shape, numbers, rows, scalars, vector
-from ._land import AnyGround, Land
+from ._ground_input import AnyGround, GroundInput
 from ._picture import Picture, pixels_of
 from ._results import Result, unpacked
 
@@ -79,7 +79,7 @@ def sight_lines(
         scalars("observer_height", observer_height),
         scalars("target_height", target_height),
     )
-    sight, land = Sight(0, 0, refraction, flat, frequency=frequency), Land.of(ground)
+    sight, land = Sight(0, 0, refraction, flat, frequency=frequency), GroundInput.of(ground)
     return SightLines(**unpacked(_native.sight_lines(land.native, batch_shape(*ends), ends, sight)))
 
 
@@ -97,7 +97,7 @@ def plot_profile(
     """Draws the ground under one sight line, with any Fresnel zone."""
     sight = Sight(observer_height, target_height, refraction, flat, frequency=frequency)
     ends = vector("observer", observer, 2), vector("target", target, 2)
-    return Picture(pixels_of(_native.plot_profile(Land.of(ground).native, ends, sight)))
+    return Picture(pixels_of(_native.plot_profile(GroundInput.of(ground).native, ends, sight)))
 
 
 def viewshed(
@@ -118,9 +118,9 @@ def viewshed(
     >>> viewshed(ridgecast.HeightMap([[0, 0, 9, 0, 0]] * 2), (0, 0)).values[0].tolist()
     [1.0, 1.0, 1.0, 0.0, 0.0]
     """
-    land, eye = Land.of(ground), vector("observer", observer, 2)
+    land, eye = GroundInput.of(ground), vector("observer", observer, 2)
     sight = Sight(observer_height, target_height, refraction, flat, radius)
-    return land.result(_native.viewshed(land.native, eye, sight), "viewshed", "viewshed", eye)
+    return land.result(_native.viewshed(land.native, eye, sight), "viewshed", eye)
 
 
 def least_visible_height(
@@ -132,11 +132,11 @@ def least_visible_height(
     refraction: float = REFRACTION,
     flat: bool = False,
 ) -> Any:
-    """The metres that a target must stand above each sample to be seen, in a viewshed's form."""
-    land, eye = Land.of(ground), vector("observer", observer, 2)
+    """The least target height in metres that is visible at each sample. Returns as `viewshed`."""
+    land, eye = GroundInput.of(ground), vector("observer", observer, 2)
     sight = Sight(observer_height, 0, refraction, flat, radius)
     heights = _native.least_visible_height(land.native, eye, sight)
-    return land.result(heights, "least_visible_height", "metres to be seen:", eye)
+    return land.result(heights, "least_visible_height", eye)
 
 
 def observer_rows(observers: ArrayLike, observer_height: ArrayLike) -> Rows:
@@ -157,11 +157,11 @@ def count_observers(
     refraction: float = REFRACTION,
     flat: bool = False,
 ) -> Any:
-    """How many of the observers see each sample, in a viewshed's form."""
-    land, eyes = Land.of(ground), observer_rows(observers, observer_height)
+    """How many of the observers see each sample. Returns as `viewshed` does."""
+    land, eyes = GroundInput.of(ground), observer_rows(observers, observer_height)
     sight = Sight(0, target_height, refraction, flat, radius)
     counts = _native.count_observers(land.native, eyes, sight)
-    return land.result(counts, "observers", "observers:", *map(tuple, eyes.array[:, :2].tolist()))
+    return land.result(counts, "observers", *map(tuple, eyes.array[:, :2].tolist()))
 
 
 def horizon(
@@ -180,5 +180,5 @@ def horizon(
         Sight(observer_height, 0, refraction, flat, radius),
         vector("observer", observer, 2),
     )
-    table = _native.horizon(Land.of(ground).native, eye, ways, sight)
+    table = _native.horizon(GroundInput.of(ground).native, eye, ways, sight)
     return Horizon(ways.array[:, 0].astype(np.float64), **table)

@@ -25,12 +25,15 @@ if TYPE_CHECKING:
 
 Origin = tuple[int, int] | None
 
+_WINDOW_ORIGIN = _native.defaults()["window_origin"]
+_WINDOW_SIZE = _native.defaults()["window_size"]
+
 
 class Recipe(TypedDict, total=False):
     """The keywords that shape a terrain. They are the keys of a recipe file."""
 
     landscape: Literal["alpine", "fractal", "hills", "islands", "mesa"]
-    """Supplies all that is left out."""
+    """The landscape whose values are used for the keywords that are left out."""
     style: Literal["smooth", "classic"]
     cell_size: float
     position: tuple[float, float]
@@ -45,7 +48,7 @@ class Recipe(TypedDict, total=False):
     erosion: dict[str, Any] | Literal[False]
     curve: dict[str, Any] | Literal[False]
     window: dict[str, tuple[int, int]]
-    """The `size` and `origin` that serve where a call gives none."""
+    """The `size` and `origin` that are used where a call gives none."""
 
 
 class Terrain(Ground):
@@ -68,7 +71,7 @@ class Terrain(Ground):
         cache_limit: int | None = None,
         **recipe: Unpack[Recipe],
     ) -> None:
-        self._solid = _made(seed, {**recipe, "thickness": thickness, "cache_limit": cache_limit})
+        self._handle = _made(seed, {**recipe, "thickness": thickness, "cache_limit": cache_limit})
 
     @classmethod
     def textbook(cls, corners: ArrayLike, iterations: int, seed: int = 0, **recipe: Any) -> Terrain:
@@ -130,15 +133,15 @@ class Terrain(Ground):
         writing = Writing(preset, tile_size, height_range, max_error, base, local)
         if not os.fspath(path).lower().endswith(".toml"):
             window = self._window(size, origin)
-            return written(path, _native.write_window(path, self._solid, window, writing))
+            return written(path, _native.write_window(path, self._handle, window, writing))
         if writing != Writing() or size is not None or origin is not None:
             raise TypeError("a recipe is the whole world, so it takes only a path")
-        return Written(_native.write_recipe(path, self._solid), {})
+        return Written(_native.write_recipe(path, self._handle), {})
 
     @property
     def recipe(self) -> dict[str, Any]:
         """Every number of the recipe. Without a guide, `Terrain(**recipe)` is the same world."""
-        keys = json.loads(_native.recipe_keys(self._solid))
+        keys = json.loads(_native.recipe_keys(self._handle))
         del keys["version"]
         keys["seed"] = int(keys["seed"])
         return {name: value for name, value in keys.items() if value is not None}
@@ -146,8 +149,8 @@ class Terrain(Ground):
     def _window(self, size: Size | None, origin: Origin) -> Region:
         saved = self.recipe.get("window", {}) if size is None or origin is None else {}
         return Region(
-            index_pair("origin", saved.get("origin", (0, 0)) if origin is None else origin),
-            size_pair("size", saved.get("size", 1025) if size is None else size),
+            index_pair("origin", saved.get("origin", _WINDOW_ORIGIN) if origin is None else origin),
+            size_pair("size", saved.get("size", _WINDOW_SIZE) if size is None else size),
         )
 
     def heights(self, size: Size | None = None, origin: Origin = None) -> Heights:
@@ -156,31 +159,31 @@ class Terrain(Ground):
         `size` is (width, height), and `origin` the lattice index of the south-west sample.
         """
         window = self._window(size, origin)
-        _native.window_place(self._solid, window)
+        _native.window_place(self._handle, window)
         heights = np.empty(window.size[::-1], np.float32)
-        _native.fill_heights(self._solid, window.origin, heights)
+        _native.fill_heights(self._handle, window.origin, heights)
         return heights
 
     def to_map(self, size: Size | None = None, origin: Origin = None) -> HeightMap:
-        """The same with its place."""
-        place = place_of(_native.window_place(self._solid, self._window(size, origin)))
+        """A window's heights as `heights` gives them, together with their place."""
+        place = place_of(_native.window_place(self._handle, self._window(size, origin)))
         return HeightMap._of(_native.Map(self.heights(size, origin), place, None))
 
     def bake(self, size: Size | None = None, origin: Origin = None) -> HeightField:
         """A window stored for faster queries, with the same answers."""
-        layout = (self._window(size, origin).origin, *_native.layout(self._solid)[1:])
+        layout = (self._window(size, origin).origin, *_native.layout(self._handle)[1:])
         return HeightField._of(_native.field(self.heights(size, origin), layout, None))
 
     def prefetch(self, centre: ArrayLike, radius: float) -> None:
         """Fills the cache around (x, y), ahead of the queries there."""
-        _native.prefetch(self._solid, vector("centre", centre, 2), radius)
+        _native.prefetch(self._handle, vector("centre", centre, 2), radius)
 
     def render(
         self, size: Size | None = None, origin: Origin = None, **options: Unpack[RenderOptions]
     ) -> Picture:
         """A view from within the world, or with a `size`, that window from outside."""
         window, settings = self._window(size, origin), settings_of(options)
-        return picture_of(_native.render(self._solid, window, size is not None, settings))
+        return picture_of(_native.render(self._handle, window, size is not None, settings))
 
     def _preview(self) -> Picture:
         width, height = self._window(None, None).size
@@ -192,10 +195,10 @@ class Terrain(Ground):
 
     def _state(self) -> State:
         state: State = {"recipe": self.recipe, "thickness": self.thickness}
-        state["cache_limit"] = _native.cache_limit(self._solid)
-        if guide := _native.recipe_guide(self._solid):
+        state["cache_limit"] = _native.cache_limit(self._handle)
+        if guide := _native.recipe_guide(self._handle):
             state["guide"] = HeightMap._of(guide[0]), guide[1]
-        if patches := _native.edited_patches(self._solid):
+        if patches := _native.edited_patches(self._handle):
             state["edits"] = [
                 (tuple(at), heights.reshape(size[::-1])) for (at, size), heights in patches
             ]
@@ -217,7 +220,7 @@ class Terrain(Ground):
 
 def _made(
     seed: int, given: dict[str, Any], guide: tuple[_native.Map, int] | None = None
-) -> _native.Solid:
+) -> _native.Handle:
     keys = {"version": 1, "seed": whole("seed", seed, 0, 2**64 - 1)}
     keywords = dict(given)
     thickness, limit = keywords.pop("thickness", math.inf), keywords.pop("cache_limit", None)

@@ -73,7 +73,7 @@ class Layout:
         if not any(steps):
             return Place(crs=crs, height_unit=unit)
         cell = [abs(step or next(filter(None, steps))) for step in steps]
-        # Differences of coordinates are rounded, but a stated cell size is not.
+        # Prefer the cell size that the file states, since differences of coordinates are rounded.
         stated = [abs(float(term)) for term in mapping.get("GeoTransform", "").split()[1::4]]
         if len(stated) == 2 and np.allclose(stated, cell, rtol=1e-6, atol=0):
             cell = stated

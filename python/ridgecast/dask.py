@@ -19,10 +19,10 @@ except ImportError as error:
 
 from . import _sight
 from ._arrays import Heights, Size, numbers, size_pair, whole
-from ._geometry import Geometry, solid_of
-from ._land import Land, Stored
+from ._geometry import Geometry, handle_of
+from ._ground_input import GroundInput, Stored
 from ._maps import HeightMap
-from ._parcels import Parcel, opened
+from ._worker_cache import PickledGeometry, opened
 from ._results import Hits
 from ._terrain import Terrain
 
@@ -43,8 +43,8 @@ _HIT = np.dtype(
 
 
 def _sent(geometry: object) -> tuple[str, Any]:
-    """The bytes are one key of the graph, which all tasks share."""
-    digest, content = Parcel.of(geometry)
+    """Pickles a geometry into one key of the task graph, which all tasks share."""
+    digest, content = PickledGeometry.of(geometry)
     return digest, delayed(content, name=f"ridgecast-geometry-{digest}", traverse=False)
 
 
@@ -61,7 +61,7 @@ def heights(
     >>> window.shape, window[:2, :3].compute().shape
     ((100000, 100000), (2, 3))
     """
-    solid_of("terrain", terrain, "Terrain")
+    handle_of("terrain", terrain, "Terrain")
     (west, south), (width, height) = terrain._window(size, origin)
     for corner in ((west, south), (west + width - 1, south + height - 1)):
         terrain.heights(1, corner)
@@ -97,7 +97,7 @@ def _over_rays(
     chunks: int,
     options: Any,
 ) -> Any:
-    solid_of("geometry", geometry)
+    handle_of("geometry", geometry)
     geometry.cast_rays_any(np.empty((0, 3)), (0, 0, 1), **{**options, "device": "cpu"})
     per_task, arrays = whole("chunks", chunks, 1, 2**31), []
     for name, given in rays.items():
@@ -163,7 +163,7 @@ def cast_rays(
     rays = {"origins": origins, "directions": directions, "max_distance": max_distance}
     records = _over_rays(_nearest, _HIT, geometry, rays, chunks, options)
     return Hits(
-        **{name: records[name] for name in _HIT.names or ()}, _frame=geometry._solid.frame()
+        **{name: records[name] for name in _HIT.names or ()}, _frame=geometry._handle.frame()
     )
 
 
@@ -193,7 +193,7 @@ def count_observers(
 
     It gives a Dask array, which for a `DataArray` is wrapped in its coordinates.
     """
-    land, eyes = Land.of_stored(ground), _sight.observer_rows(observers, observer_height).array
+    land, eyes = GroundInput.of_stored(ground), _sight.observer_rows(observers, observer_height).array
     own, step = HeightMap._of(land.native), whole("chunks", chunks, 1, 2**31)
     (digest, content), count = _sent(own), delayed(_count, pure=True)
     shares = [

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 pub fn note(message: impl Display) {
-    // With standard error closed there is nobody left to tell.
+    // If standard error is closed, there is nowhere to report that either.
     let _ = writeln!(io::stderr(), "{message}");
 }
 
@@ -16,7 +16,7 @@ pub fn warn(message: impl Display) {
     note(format!("warning: {message}"));
 }
 
-/// A reader that stops early, as `head` does, is no failure.
+/// Writes to standard output. A reader that stops early, as `head` does, is not an error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
@@ -27,7 +27,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     }
 }
 
-/// As one JSON object, or one to a line.
+/// Prints named values, as one JSON object or as one to a line.
 pub fn print_facts(
     facts: impl IntoIterator<Item = (&'static str, Value)>,
     as_json: bool,

@@ -23,7 +23,7 @@ impl DeviceFlag {
         self.device == Name::Gpu
     }
 
-    /// For the jobs of a command that only the CPU does.
+    /// Refuses `--device gpu` together with `flag`, which only the CPU supports.
     pub fn refuse_gpu(&self, flag: &str) -> Result<(), Failure> {
         match self.device {
             Name::Cpu => Ok(()),

@@ -24,7 +24,7 @@ impl Failure {
         Self::other(format!("{}: {cause}", path.display()))
     }
 
-    /// Names the input, if the fault lies in a position on it.
+    /// Converts an error of sight. It names the input if the cause is a position on it.
     pub fn about(input: &Path, error: ridgecast_sight::Error) -> Self {
         match error {
             ridgecast_sight::Error::NoGround(_) | ridgecast_sight::Error::TooFar(_) => {
@@ -46,8 +46,8 @@ impl From<ridgecast_io::FileError> for Failure {
     }
 }
 
-/// The engine sees values from files only through `ridgecast-io` or [`Failure::in_file`], so what
-/// it refuses here came from a flag.
+/// Values from files reach the engine only through `ridgecast-io` or [`Failure::in_file`]. So an
+/// invalid value that arrives here came from a flag, and the call is at fault.
 impl From<ridgecast::Error> for Failure {
     fn from(error: ridgecast::Error) -> Self {
         match error {

@@ -4,20 +4,16 @@ use crate::console::{warn, with_progress};
 use crate::failure::Failure;
 use crate::reading::InputFlags;
 use ridgecast::{Convex, UpAxis};
-use ridgecast_io::internals::is_scene_file;
 use ridgecast_io::{HeightMap, MeshData, ReadOptions, SceneFile};
 use std::path::Path;
-
-pub fn is_recipe(path: &Path) -> bool {
-    has_extension(path, "toml") && !is_scene_file(path)
-}
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-/// `tiles` is not empty.
+/// Reads one height map from its tiles, of which there is at least one.
 pub fn read_map(tiles: &[impl AsRef<Path>], options: &ReadOptions) -> Result<HeightMap, Failure> {
+    debug_assert!(!tiles.is_empty());
     let map = with_progress("reading", |progress| {
         ridgecast_io::read_height_tiles(tiles, options, progress)
     })?;
@@ -62,8 +58,8 @@ fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
     }
 }
 
-/// Refuses an output that would replace a file that it is made from.
-pub fn check_spared(input: &Path, role: &str, output: &Path) -> Result<(), Failure> {
+/// Refuses an output that would overwrite an input. `role` names the input in the message.
+pub fn refuse_overwrite(input: &Path, role: &str, output: &Path) -> Result<(), Failure> {
     let is_same = |input| output.canonicalize().is_ok_and(|output| input == output);
     match input.canonicalize().is_ok_and(is_same) {
         true => Err(Failure::wrong_call(format!(

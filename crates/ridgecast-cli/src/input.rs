@@ -1,13 +1,13 @@
 //! Opens a command's INPUT.
 
 use crate::failure::Failure;
-use crate::files::{has_extension, read_map, read_mesh, read_scene};
+use crate::files::{read_map, read_mesh, read_scene};
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::{World, WorldFlags};
 use ridgecast::Geometry;
-use ridgecast_io::internals::{is_mesh_file, is_scene_file};
 use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile};
+use ridgecast_sight::internals::input::FileKind;
 use std::path::{Path, PathBuf};
 
 pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe or scene (.toml)";
@@ -20,24 +20,23 @@ pub enum Input {
 }
 
 impl Input {
-    /// `paths` is not empty.
+    /// Opens one file of any kind, or several tiles of one height map.
     pub fn open(paths: &[PathBuf], flags: &InputFlags) -> Result<Self, Failure> {
-        let other = paths.iter().find(|path| is_mesh_file(path) || has_extension(path, "toml"));
-        Ok(match other {
-            None => Self::Map(read_map(paths, &flags.options())?),
-            Some(path) if paths.len() > 1 => {
+        debug_assert!(!paths.is_empty());
+        let mut kinds = paths.iter().map(|path| (FileKind::of(path), path));
+        Ok(match kinds.find(|&(kind, _)| kind != FileKind::HeightMap) {
+            None | Some((FileKind::HeightMap, _)) => Self::Map(read_map(paths, &flags.options())?),
+            Some((_, path)) if paths.len() > 1 => {
                 return Err(Failure::wrong_call(format!(
                     "{} is not a height map, and only their tiles can be joined; give one input, or a scene that names several",
                     path.display()
                 )));
             }
-            Some(path) if is_mesh_file(path) => Self::Mesh(read_mesh(path, flags)?),
-            Some(path) if is_scene_file(path) => Self::Scene(Box::new(read_scene(path, flags)?)),
-            Some(path) => Self::Recipe(Box::new(WorldFlags::default().resolve(
-                Some(path),
-                flags.cell_size,
-                &flags.map,
-            )?)),
+            Some((FileKind::Mesh, path)) => Self::Mesh(read_mesh(path, flags)?),
+            Some((FileKind::Scene, path)) => Self::Scene(Box::new(read_scene(path, flags)?)),
+            Some((FileKind::Recipe, path)) => Self::Recipe(Box::new(
+                WorldFlags::default().resolve(Some(path), flags.cell_size, &flags.map)?,
+            )),
         })
     }
 
@@ -57,7 +56,8 @@ impl Input {
         }
     }
 
-    /// `frame` is the input's own, or that of another in the same coordinate system.
+    /// Builds the geometry, in metres. `frame` is the input's own, or that of another input in the
+    /// same coordinate system.
     pub fn into_geometry(
         self,
         path: &Path,

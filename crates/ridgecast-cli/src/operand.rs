@@ -1,4 +1,4 @@
-//! What `collide` takes: an input, or a shape spelt out.
+//! The operands of `collide`: an input file, or a shape such as `sphere:1`.
 
 use crate::failure::Failure;
 use crate::files::read_hull;
@@ -64,7 +64,7 @@ enum Opened {
     File(Input, PathBuf),
 }
 
-/// The two, and the frame of the positions that the user gives and sees.
+/// Opens both operands. Also returns the frame of the positions that the user gives and sees.
 pub fn open_pair(
     a: Operand,
     b: Operand,
@@ -86,7 +86,7 @@ pub fn open_pair(
             "{one_path} is in {one}, but {other_path} is in {other}; bring them to one coordinate system"
         )));
     }
-    // A scene is built already, so a map has to follow its frame.
+    // Choose one frame for both. A scene's comes first, since a scene is already built in it.
     files.sort_by_key(|(input, _)| (input.crs().is_none(), !matches!(input, Input::Scene(_))));
     let frame = files
         .iter()

@@ -1,4 +1,4 @@
-//! The flags that say what a file does not.
+//! The flags that supply what an input file does not say, such as its cell size.
 
 use crate::values;
 use clap::{Args, ValueEnum};

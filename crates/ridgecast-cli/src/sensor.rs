@@ -4,6 +4,8 @@ use crate::failure::Failure;
 use crate::values;
 use clap::ValueEnum;
 use ridgecast_sight::Sensor;
+use ridgecast_sight::internals::defaults;
+use ridgecast_sight::internals::scan::{SensorSettings, even_elevations};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sensor")]
@@ -11,38 +13,38 @@ pub struct SensorFlags {
     /// A spinning LiDAR, a level grid of probes that look down, or a depth camera
     #[arg(long, default_value = "lidar", ignore_case = true)]
     sensor: Kind,
-    /// A LiDAR's rings, spread evenly between two elevations [default: 64, or one for each elevation]
+    #[arg(help = format!("A LiDAR's rings, spread evenly between two elevations [default: {}, or one for each elevation]", defaults::LIDAR_CHANNELS))]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=65536))]
     channels: Option<u32>,
-    /// A LiDAR's elevations in degrees: the first and the last with --channels, or else all [default: 22.5,-22.5]
+    #[arg(help = format!("A LiDAR's elevations in degrees: the first and the last with --channels, or else all [default: {},{}]", defaults::LIDAR_ELEVATIONS[0], defaults::LIDAR_ELEVATIONS[1]))]
     #[arg(long, value_name = "DEG,...", value_delimiter = ',', value_parser = values::finite, allow_hyphen_values = true)]
     elevations: Vec<f64>,
-    /// The degrees between a LiDAR's columns [default: 360/2048]
+    #[arg(help = format!("The degrees between a LiDAR's columns [default: 360/{}]", defaults::LIDAR_COLUMNS))]
     #[arg(long, value_name = "DEG", value_parser = values::fraction, allow_hyphen_values = true)]
     azimuth_step: Option<f64>,
-    /// The probes, forward by sideways [default: 17x11]
+    #[arg(help = format!("The probes, forward by sideways [default: {}x{}]", defaults::PROBE_GRID[0], defaults::PROBE_GRID[1]))]
     #[arg(long, value_name = "NxM", value_parser = values::size, allow_hyphen_values = true)]
     grid: Option<[usize; 2]>,
-    /// The metres between probes [default: 0.1]
+    #[arg(help = format!("The metres between probes [default: {}]", defaults::PROBE_SPACING))]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     spacing: Option<f64>,
-    /// A camera's pixels [default: 640x480]
+    #[arg(help = format!("A camera's pixels [default: {}x{}]", defaults::CAMERA_SIZE[0], defaults::CAMERA_SIZE[1]))]
     #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
     image_size: Option<[usize; 2]>,
-    /// A camera's horizontal field of view in degrees [default: 90]
+    #[arg(help = format!("A camera's horizontal field of view in degrees [default: {}]", defaults::CAMERA_FOV))]
     #[arg(long, value_name = "DEG", value_parser = values::positive, allow_hyphen_values = true)]
     fov: Option<f64>,
     /// The greatest range in metres
-    #[arg(long, value_name = "M", default_value_t = 100.0, value_parser = values::positive, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = defaults::RANGE[1], value_parser = values::positive, allow_hyphen_values = true)]
     max_range: f64,
     /// A nearer hit gives no point
-    #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = defaults::RANGE[0], value_parser = values::finite, allow_hyphen_values = true)]
     min_range: f64,
     /// The standard deviation of Gaussian noise on each range, in metres
-    #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = defaults::NOISE, value_parser = values::finite, allow_hyphen_values = true)]
     noise: f64,
     /// Chooses the noise
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = defaults::SEED)]
     seed: u64,
     /// Scans a second, between the poses; a LiDAR then moves as it spins [default: one instant scan a pose]
     #[arg(long, value_name = "HZ", value_parser = values::positive, allow_hyphen_values = true)]
@@ -83,41 +85,36 @@ impl SensorFlags {
             return Err(Failure::wrong_call(cause));
         }
         let sensor = match self.sensor {
-            Kind::Lidar => {
-                Sensor::lidar(&self.rings()?, self.azimuth_step.unwrap_or(360.0 / 2048.0))
-            }
-            Kind::Probes => {
-                Sensor::probes(self.grid.unwrap_or([17, 11]), self.spacing.unwrap_or(0.1))
-            }
+            Kind::Lidar => Sensor::lidar(
+                &self.elevations()?,
+                self.azimuth_step.unwrap_or(defaults::LIDAR_AZIMUTH_STEP),
+            ),
+            Kind::Probes => Sensor::probes(
+                self.grid.unwrap_or(defaults::PROBE_GRID),
+                self.spacing.unwrap_or(defaults::PROBE_SPACING),
+            ),
             Kind::DepthCamera => Sensor::depth_camera(
-                self.image_size.unwrap_or([640, 480]),
-                self.fov.unwrap_or(90.0),
+                self.image_size.unwrap_or(defaults::CAMERA_SIZE),
+                self.fov.unwrap_or(defaults::CAMERA_FOV),
             ),
         };
-        let sensor = sensor?
-            .with_range([self.min_range, self.max_range])?
-            .with_noise(self.noise, self.seed)?;
-        Ok(match self.rate {
-            Some(hertz) => sensor.with_rate(hertz)?,
-            None => sensor,
-        })
+        let Self { min_range, max_range, noise, seed, rate, .. } = *self;
+        Ok(SensorSettings { range: [min_range, max_range], noise, seed, rate }.apply(sensor?)?)
     }
 
-    fn rings(&self) -> Result<Vec<f64>, Failure> {
-        let ([first, last], count) = match (&self.elevations[..], self.channels) {
-            ([], count) => ([22.5, -22.5], count.unwrap_or(64)),
-            (&[first, last], Some(count)) => ([first, last], count),
+    fn elevations(&self) -> Result<Vec<f64>, Failure> {
+        match (&self.elevations[..], self.channels) {
+            ([], count) => {
+                let count = count.unwrap_or(defaults::LIDAR_CHANNELS);
+                Ok(even_elevations(defaults::LIDAR_ELEVATIONS, count))
+            }
+            (&[first, last], Some(count)) => Ok(even_elevations([first, last], count)),
             (all, count) if count.is_none_or(|count| count as usize == all.len()) => {
-                return Ok(all.to_vec());
+                Ok(all.to_vec())
             }
-            _ => {
-                return Err(Failure::wrong_call(
-                    "with --channels, give two --elevations, or one for each channel",
-                ));
-            }
-        };
-        let share =
-            |ring: u32| if count == 1 { 0.5 } else { f64::from(ring) / f64::from(count - 1) };
-        Ok((0..count).map(|ring| first * (1.0 - share(ring)) + last * share(ring)).collect())
+            _ => Err(Failure::wrong_call(
+                "with --channels, give two --elevations, or one for each channel",
+            )),
+        }
     }
 }

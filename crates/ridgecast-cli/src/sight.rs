@@ -1,8 +1,8 @@
-//! What the commands that look across the ground share: flags, their input, and their output.
+//! What `los`, `viewshed` and `shade` share: their flags, their input and their outputs.
 
 use crate::console::{note, warn};
 use crate::failure::Failure;
-use crate::files::{check_spared, has_extension};
+use crate::files::{has_extension, refuse_overwrite};
 use crate::input::Input;
 use crate::reading::InputFlags;
 use crate::values;
@@ -32,6 +32,7 @@ pub struct EyeFlags {
 }
 
 impl EyeFlags {
+    /// The checked options. `complete` adds those that come from the command's own flags.
     pub fn options(
         &self,
         complete: impl FnOnce(&mut SightOptions),
@@ -44,8 +45,8 @@ impl EyeFlags {
         Ok(options)
     }
 
-    pub fn warn_if_unused(&self, land: &Land) {
-        let has_crs = matches!(land, Land::Map(map) if map.place.crs.is_some());
+    pub fn warn_if_unused(&self, source: &GroundInput) {
+        let has_crs = matches!(source, GroundInput::Map(map) if map.place.crs.is_some());
         if self.refraction.is_some() && (self.flat || !has_crs) {
             warn(
                 "the Earth is flat with --flat or without a coordinate system, so --refraction changes nothing",
@@ -55,20 +56,20 @@ impl EyeFlags {
 }
 
 /// An input that has one height at each position.
-pub enum Land {
+pub enum GroundInput {
     Map(HeightMap),
     World(Box<World>),
 }
 
-impl Land {
-    /// `outputs` must not replace it.
+impl GroundInput {
+    /// Opens the input, and refuses any of `outputs` that would overwrite it.
     pub fn open<'a>(
         paths: &[PathBuf],
         flags: &InputFlags,
         outputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
     ) -> Result<Self, Failure> {
         for output in outputs.clone() {
-            paths.iter().try_for_each(|path| check_spared(path, "the input", output))?;
+            paths.iter().try_for_each(|path| refuse_overwrite(path, "the input", output))?;
         }
         match Input::open(paths, flags)? {
             Input::Map(map) => Ok(Self::Map(map)),
@@ -99,7 +100,7 @@ impl Land {
         }
     }
 
-    /// Of a recipe, its window.
+    /// The stored map, or a recipe's window.
     pub fn map(&self) -> Result<Cow<'_, HeightMap>, Failure> {
         match self {
             Self::Map(map) => Ok(Cow::Borrowed(map)),
@@ -119,7 +120,7 @@ pub fn check_raster_outputs(paths: &[PathBuf]) -> Result<(), Failure> {
     })
 }
 
-/// A PNG gets a picture over the hillshade, and any other format the values.
+/// Writes a result to each path: to a PNG as a picture over the hillshade, and otherwise as values.
 pub fn write_result(
     paths: &[PathBuf],
     ground: &Ground<'_>,

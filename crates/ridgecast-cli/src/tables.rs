@@ -1,21 +1,22 @@
-//! Tables in from a file or standard input, and out to a file or standard output.
+//! Reads tables from a file or standard input, and writes them to a file or standard output.
 
 use crate::console::{print, warn};
 use crate::failure::Failure;
-use crate::files::check_spared;
+use crate::files::refuse_overwrite;
 use ridgecast_io::FileError;
 use ridgecast_io::internals::write_whole;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-/// `read` returns the table's warnings. `outputs` must not replace it.
+/// Opens a table for `read`, and prints the warnings that it returns. Refuses any of `outputs` that
+/// would overwrite the table.
 pub fn read_table<'a>(
     path: &Path,
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     read: impl FnOnce(&mut dyn Read, &Path) -> Result<Vec<String>, FileError>,
 ) -> Result<(), Failure> {
-    outputs.into_iter().try_for_each(|output| check_spared(path, "the table", output))?;
+    outputs.into_iter().try_for_each(|output| refuse_overwrite(path, "the table", output))?;
     let name = if path == Path::new("-") { Path::new("standard input") } else { path };
     let warnings = match name == path {
         true => read(&mut File::open(path).map_err(|error| Failure::in_file(path, error))?, name)?,
@@ -35,7 +36,7 @@ pub fn write_table(
     }
 }
 
-/// Ends a row with these numbers, each after a comma.
+/// Ends a row with these numbers, each after a comma. `None` is an empty cell.
 pub fn end_row(
     out: &mut dyn Write,
     cells: impl IntoIterator<Item = Option<f64>>,

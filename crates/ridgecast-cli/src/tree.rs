@@ -89,7 +89,7 @@ impl TreeFlags {
         }
     }
 
-    /// The wide tree, unless a flag asks for a binary one.
+    /// Builds the mesh with its usual eight-wide tree, or with a binary one if any flag is given.
     pub fn geometry(&self, data: MeshData, path: &Path) -> Result<Box<dyn Geometry>, Failure> {
         let options = self.options()?;
         let build = || -> Result<Box<dyn Geometry>, Error> {
@@ -121,7 +121,8 @@ impl TreeFlags {
     }
 }
 
-/// Binary trees take their triangles from a mesh, so that every tree gives the same answers.
+/// A binary tree takes its triangles from a `Mesh`, which rounds them, so that every tree gives the
+/// same answers. That mesh's own tree is not traced, so it is built the quickest way.
 fn quick_mesh(data: &MeshData) -> Result<Mesh, Error> {
     Mesh::with_options(&data.vertices, &data.triangles, Quality::Fast)
 }

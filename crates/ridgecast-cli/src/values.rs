@@ -25,7 +25,7 @@ pub fn fraction(text: &str) -> Result<f64, String> {
     Ok(finite(above)? / positive(below)?)
 }
 
-/// In hertz. A bare number could be in any unit.
+/// A frequency in hertz. The unit is required, since a bare number could mean MHz or GHz.
 pub fn frequency(text: &str) -> Result<f64, String> {
     let text = text.trim().to_lowercase();
     let units = [("ghz", 1e9), ("mhz", 1e6), ("khz", 1e3), ("hz", 1.0)];

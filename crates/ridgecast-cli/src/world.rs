@@ -2,7 +2,7 @@
 
 use crate::console::warn;
 use crate::failure::Failure;
-use crate::files::{check_spared, read_map};
+use crate::files::{read_map, refuse_overwrite};
 use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
@@ -64,14 +64,17 @@ pub struct WorldFlags {
 pub struct World {
     pub terrain: Terrain,
     pub window: Region,
-    /// What saves this world.
+    /// The recipe file that would rebuild this world.
     pub file: RecipeFile,
 }
 
 impl World {
-    /// Refuses an output that would replace what the world is made from.
+    /// Refuses an output that would overwrite the world's guide.
     pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
-        self.file.guide.iter().try_for_each(|guide| check_spared(&guide.path, "the guide", output))
+        self.file
+            .guide
+            .iter()
+            .try_for_each(|guide| refuse_overwrite(&guide.path, "the guide", output))
     }
 
     pub fn heights(&self) -> Result<Heights<'_>, Failure> {
@@ -88,6 +91,7 @@ impl WorldFlags {
         self.origin.is_some()
     }
 
+    /// The world that the recipe, if there is one, describes once the flags have overridden it.
     pub fn resolve(
         &self,
         recipe_path: Option<&Path>,
@@ -157,7 +161,8 @@ impl WorldFlags {
         Ok(World { terrain, window, file })
     }
 
-    /// A guide's own extent shrinks with the level of detail.
+    /// The default window. That of a guide covers the guide, so it has fewer samples at a coarser
+    /// level of detail.
     fn window_of(&self, file: &RecipeFile) -> Region {
         let window = file.window.unwrap_or(RecipeFile::DEFAULT_WINDOW);
         match self.level_of_detail.filter(|_| self.guide.is_some()) {
@@ -168,7 +173,8 @@ impl WorldFlags {
         }
     }
 
-    /// `--landscape` replaces all of a saved recipe's numbers that a landscape sets.
+    /// The recipe before the flags for single numbers are applied. `--landscape` replaces all those
+    /// numbers of a saved recipe that a landscape sets.
     fn starting_point(
         &self,
         saved: Option<RecipeFile>,

@@ -1,4 +1,4 @@
-//! The flags that say how heights are written, and the report of what was.
+//! The flags that say how heights are written, and the report of what was written.
 
 use crate::console::{note, print, warn, with_progress};
 use crate::failure::Failure;
@@ -41,7 +41,8 @@ fn height_range(text: &str) -> Result<HeightRange, String> {
 }
 
 impl OutputFlags {
-    /// `is_a_tile` tells that other windows of the same world are likely to be placed beside this one.
+    /// `is_a_tile` says that other windows of the same world are likely to be placed beside this
+    /// one, so that they should share one height range.
     pub fn options(&self, output: &Path, is_a_tile: bool) -> Result<WriteOptions, Failure> {
         let shares_a_range =
             is_a_tile && matches!(self.preset, Some(Preset::Unity | Preset::Unreal));

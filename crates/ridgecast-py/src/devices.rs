@@ -1,21 +1,22 @@
 //! Opens the GPU, where this build has one.
 
 use crate::failure::{Failure, Outcome};
-use crate::jobs::run;
+use crate::threads::run;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 use ridgecast::Device;
 use std::ffi::CString;
 use std::sync::OnceLock;
 
-/// A geometry's own GPU device, which keeps its copy from call to call.
+/// One geometry's GPU device. It is opened on first use, and keeps its copy of the geometry from
+/// call to call.
 #[derive(Default)]
-pub struct Residence(OnceLock<Device>);
+pub struct DeviceCache(OnceLock<Device>);
 
-/// The process that opened the GPU. A driver does not survive a fork.
+/// The id of the process that opened the GPU. A driver does not survive a fork.
 static OWNER: OnceLock<u32> = OnceLock::new();
 
-impl Residence {
+impl DeviceCache {
     pub fn device(&self, py: Python<'_>, name: &str) -> Outcome<Device> {
         if name.eq_ignore_ascii_case("cpu") {
             return Ok(Device::CPU);
@@ -41,8 +42,9 @@ impl Residence {
     }
 }
 
-impl Drop for Residence {
+impl Drop for DeviceCache {
     fn drop(&mut self) {
+        // In a forked child, closing the parent's device would call into a dead driver.
         if OWNER.get() != Some(&std::process::id()) {
             std::mem::forget(self.0.take());
         }

@@ -57,7 +57,8 @@ impl From<ridgecast_sight::Error> for Failure {
 
 impl From<FileError> for Failure {
     fn from(error: FileError) -> Self {
-        // From these numbers, which are the same on all systems, Python picks the subclass.
+        // Python picks the subclass of `OSError` from the errno. These four are the same on all
+        // systems.
         let (number, kind) = match error.io_kind() {
             None => return Self::value(error),
             Some(kind @ ErrorKind::NotFound) => (2, kind),

@@ -1,11 +1,11 @@
 //! Reading and writing.
 
 use crate::failure::{Failure, Outcome};
-use crate::ground::{RegionParts, region_of, solid_of};
-use crate::jobs::run;
+use crate::ground::{RegionParts, handle_of, region_of};
+use crate::handle::Handle;
 use crate::maps::{Map, parsed};
-use crate::scenes::solid_of_scene;
-use crate::solid::Solid;
+use crate::scenes::handle_of_scene;
+use crate::threads::run;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use ridgecast::{Mesh, UpAxis};
@@ -13,6 +13,7 @@ use ridgecast_io::{
     HeightMap, HeightRange, Heights, Mask, MeshData, ReadOptions, RecipeFile, SceneFile,
     WriteOptions, Written,
 };
+use ridgecast_sight::internals::input::FileKind;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -95,63 +96,64 @@ fn report(written: Written) -> Report {
 
 #[pyfunction]
 pub fn file_kind(path: PathBuf) -> &'static str {
-    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    match is_toml {
-        true if ridgecast_io::internals::is_scene_file(&path) => "Scene",
-        true => "Terrain",
-        false if ridgecast_io::internals::is_mesh_file(&path) => "Mesh",
-        false => "HeightMap",
+    match FileKind::of(&path) {
+        FileKind::HeightMap => "HeightMap",
+        FileKind::Mesh => "Mesh",
+        FileKind::Recipe => "Terrain",
+        FileKind::Scene => "Scene",
     }
 }
 
 #[pyfunction]
 pub fn read_map(py: Python<'_>, paths: Vec<PathBuf>, reading: Reading) -> Outcome<(Map, Warnings)> {
     let options = reading.options()?;
-    let mut map =
-        run(py, |job| Ok(ridgecast_io::read_height_tiles(&paths, &options, &job.progress())?))?;
+    let mut map = run(py, |interrupt| {
+        Ok(ridgecast_io::read_height_tiles(&paths, &options, &interrupt.progress())?)
+    })?;
     let warnings = std::mem::take(&mut map.warnings);
     Ok((map.into(), warnings))
 }
 
 #[pyfunction]
-pub fn read_mesh(py: Python<'_>, path: PathBuf, reading: Reading) -> Outcome<(Solid, Warnings)> {
+pub fn read_mesh(py: Python<'_>, path: PathBuf, reading: Reading) -> Outcome<(Handle, Warnings)> {
     let options = reading.options()?;
-    let data = run(py, |job| Ok(ridgecast_io::read_mesh(&path, &options, &job.progress())?))?;
-    crate::jobs::run_owned(py, move || {
+    let data =
+        run(py, |interrupt| Ok(ridgecast_io::read_mesh(&path, &options, &interrupt.progress())?))?;
+    crate::threads::run_detached(py, move || {
         let mesh = Mesh::new(&data.vertices, &data.triangles);
         let mesh = mesh.map_err(|error| Failure::value(format!("{}: {error}", path.display())))?;
-        Ok((Solid::new(mesh), data.warnings))
+        Ok((Handle::new(mesh), data.warnings))
     })
 }
 
 #[pyfunction]
-pub fn read_terrain(py: Python<'_>, path: PathBuf) -> Outcome<Solid> {
+pub fn read_terrain(py: Python<'_>, path: PathBuf) -> Outcome<Handle> {
     run(py, |_| {
         let file = RecipeFile::read(path)?;
-        Ok(solid_of(file.terrain()?, file))
+        Ok(handle_of(file.terrain()?, file))
     })
 }
 
-/// With its coordinate system, and the names of its geometries.
-type SceneParts = (Solid, Option<String>, BTreeMap<String, usize>, Warnings);
+/// A scene, its coordinate system, the names of its geometries, and the reader's warnings.
+type SceneParts = (Handle, Option<String>, BTreeMap<String, usize>, Warnings);
 
 #[pyfunction]
 pub fn read_scene(py: Python<'_>, path: PathBuf, reading: Reading) -> Outcome<SceneParts> {
     let options = reading.options()?;
-    let file = run(py, |job| Ok(SceneFile::read(path, &options, &job.progress())?))?;
+    let file = run(py, |interrupt| Ok(SceneFile::read(path, &options, &interrupt.progress())?))?;
     let names = file.geometries.into_iter().map(|(name, id)| (name, id.index())).collect();
-    Ok((solid_of_scene(file.scene, file.frame), file.crs.map(String::from), names, file.warnings))
+    Ok((handle_of_scene(file.scene, file.frame), file.crs.map(String::from), names, file.warnings))
 }
 
 #[pyfunction]
 pub fn write_map(py: Python<'_>, path: PathBuf, map: &Map, writing: Writing) -> Outcome<Report> {
     let options = writing.options()?;
-    run(py, |job| {
+    run(py, |interrupt| {
         Ok(report(ridgecast_io::write_heights(
             path,
             &Heights::of_map(&map.0)?,
             &options,
-            &job.progress(),
+            &interrupt.progress(),
         )?))
     })
 }
@@ -170,26 +172,26 @@ pub fn write_mask(py: Python<'_>, path: PathBuf, map: &Map) -> Outcome<Report> {
 pub fn write_window(
     py: Python<'_>,
     path: PathBuf,
-    solid: &Solid,
+    handle: &Handle,
     window: RegionParts,
     writing: Writing,
 ) -> Outcome<Report> {
-    let (body, options) = (solid.body.snapshot(py), writing.options()?);
-    run(py, |job| {
-        let heights = solid.recipe_file()?.heights(body.terrain()?, region_of(window))?;
-        Ok(report(ridgecast_io::write_heights(path, &heights, &options, &job.progress())?))
+    let (body, options) = (handle.body.snapshot(py), writing.options()?);
+    run(py, |interrupt| {
+        let heights = handle.recipe_file()?.heights(body.terrain()?, region_of(window))?;
+        Ok(report(ridgecast_io::write_heights(path, &heights, &options, &interrupt.progress())?))
     })
 }
 
 #[pyfunction]
-pub fn write_recipe(py: Python<'_>, path: PathBuf, solid: &Solid) -> Outcome<Vec<PathBuf>> {
-    let body = solid.body.snapshot(py);
-    run(py, |_| Ok(solid.recipe_file()?.write_with(path, body.terrain()?)?))
+pub fn write_recipe(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<Vec<PathBuf>> {
+    let body = handle.body.snapshot(py);
+    run(py, |_| Ok(handle.recipe_file()?.write_with(path, body.terrain()?)?))
 }
 
 #[pyfunction]
-pub fn write_mesh(py: Python<'_>, path: PathBuf, solid: &Solid) -> Outcome<Report> {
-    let body = solid.body.snapshot(py);
+pub fn write_mesh(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<Report> {
+    let body = handle.body.snapshot(py);
     run(py, |_| {
         let mesh = body.mesh()?;
         let data =
@@ -198,7 +200,7 @@ pub fn write_mesh(py: Python<'_>, path: PathBuf, solid: &Solid) -> Outcome<Repor
     })
 }
 
-/// Whole or not at all.
+/// Writes a file whole or not at all.
 #[pyfunction]
 pub fn write_bytes(py: Python<'_>, path: PathBuf, content: Bound<'_, PyBytes>) -> Outcome<()> {
     let content = content.as_bytes();

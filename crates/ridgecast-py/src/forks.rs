@@ -1,4 +1,5 @@
-//! Lets a process fork only between jobs, since a child would inherit their locks but not their threads.
+//! Lets the process fork only while no native call is running. A child would inherit such a call's
+//! locks, but not the threads that release them.
 
 use pyo3::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -8,23 +9,23 @@ static RUNNING: AtomicUsize = AtomicUsize::new(0);
 static FORKING: AtomicUsize = AtomicUsize::new(0);
 
 /// Holds off forks while it lives.
-pub struct Ticket(());
+pub struct ForkGuard(());
 
-impl Ticket {
+impl ForkGuard {
     pub fn take(py: Python<'_>) -> Self {
         loop {
             RUNNING.fetch_add(1, SeqCst);
-            let ticket = Self(());
+            let guard = Self(());
             if FORKING.load(SeqCst) == 0 {
-                return ticket;
+                return guard;
             }
-            drop(ticket);
+            drop(guard);
             pause(py);
         }
     }
 }
 
-impl Drop for Ticket {
+impl Drop for ForkGuard {
     fn drop(&mut self) {
         RUNNING.fetch_sub(1, SeqCst);
     }

@@ -1,13 +1,13 @@
 //! Endless terrains and stored fields.
 
+use crate::array_view::ArrayView;
 use crate::failure::{Failure, Outcome};
-use crate::jobs::run;
-use crate::lent::Lent;
+use crate::handle::{Body, FrameParts, Handle, frame_of};
 use crate::maps::{Map, PlaceParts, grid_of, parts_of};
 use crate::records::NOWHERE;
 use crate::rows::Argument;
-use crate::solid::{Body, FrameParts, Solid, frame_of};
 use crate::table::{Plan, Table, record, tabulate_each};
+use crate::threads::run;
 use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use ridgecast::internals::support::copy_of_heights;
@@ -22,8 +22,8 @@ pub fn region_of((origin, size): RegionParts) -> Region {
     Region::new(origin, size)
 }
 
-pub fn solid_of(terrain: Terrain, file: RecipeFile) -> Solid {
-    Solid { recipe: Some(file), ..Solid::new(terrain) }
+pub fn handle_of(terrain: Terrain, file: RecipeFile) -> Handle {
+    Handle { recipe: Some(file), ..Handle::new(terrain) }
 }
 
 #[pyfunction]
@@ -33,14 +33,14 @@ pub fn terrain(
     guide: Option<(Bound<'_, Map>, u32)>,
     thickness: f64,
     cache_limit: Option<usize>,
-) -> Outcome<Solid> {
+) -> Outcome<Handle> {
     let guide = guide.map(|(map, refine)| (map.get().0.clone(), refine));
     run(py, |_| {
         let guide = guide.map(|(map, refine)| ((*map).clone(), refine));
         let file = recipe_of_keys(keys, guide).map_err(Failure::value)?;
         file.window.map_or(Ok(0), |window| window.sample_count())?;
         let terrain = Terrain::new(file.recipe.clone())?.with_thickness(thickness)?;
-        Ok(solid_of(
+        Ok(handle_of(
             terrain.with_cache_limit(cache_limit.unwrap_or(Terrain::DEFAULT_CACHE_LIMIT)),
             file,
         ))
@@ -54,48 +54,49 @@ pub fn wrapped_feature_size(feature_size: u64, size: [usize; 2]) -> Outcome<u64>
 }
 
 #[pyfunction]
-pub fn recipe_keys(solid: &Solid) -> Outcome<String> {
-    keys_of(solid.recipe_file()?).map_err(Failure::value)
+pub fn recipe_keys(handle: &Handle) -> Outcome<String> {
+    keys_of(handle.recipe_file()?).map_err(Failure::value)
 }
 
 #[pyfunction]
-pub fn recipe_guide(solid: &Solid) -> Outcome<Option<(Map, u32)>> {
-    Ok(guide_of(solid.recipe_file()?).map(|(map, refine)| (map.into(), refine)))
+pub fn recipe_guide(handle: &Handle) -> Outcome<Option<(Map, u32)>> {
+    Ok(guide_of(handle.recipe_file()?).map(|(map, refine)| (map.into(), refine)))
 }
 
 #[pyfunction]
-pub fn cache_limit(py: Python<'_>, solid: &Solid) -> Outcome<usize> {
-    Ok(solid.body.snapshot(py).terrain()?.cache_limit())
+pub fn cache_limit(py: Python<'_>, handle: &Handle) -> Outcome<usize> {
+    Ok(handle.body.snapshot(py).terrain()?.cache_limit())
 }
 
 #[pyfunction]
-pub fn prefetch(py: Python<'_>, solid: &Solid, centre: [f64; 2], radius: f64) -> Outcome<()> {
-    let body = solid.body.snapshot(py);
-    crate::jobs::run_owned(py, move || Ok(body.terrain()?.prefetch(centre, radius)?))
+pub fn prefetch(py: Python<'_>, handle: &Handle, centre: [f64; 2], radius: f64) -> Outcome<()> {
+    let body = handle.body.snapshot(py);
+    crate::threads::run_detached(py, move || Ok(body.terrain()?.prefetch(centre, radius)?))
 }
 
 /// Checks a window, and gives its place.
 #[pyfunction]
-pub fn window_place(py: Python<'_>, solid: &Solid, window: RegionParts) -> Outcome<PlaceParts> {
-    let body = solid.body.snapshot(py);
-    Ok(parts_of(solid.recipe_file()?.heights(body.terrain()?, region_of(window))?.place()))
+pub fn window_place(py: Python<'_>, handle: &Handle, window: RegionParts) -> Outcome<PlaceParts> {
+    let body = handle.body.snapshot(py);
+    Ok(parts_of(handle.recipe_file()?.heights(body.terrain()?, region_of(window))?.place()))
 }
 
 #[pyfunction]
 pub fn fill_heights(
     py: Python<'_>,
-    solid: &Solid,
+    handle: &Handle,
     origin: [i64; 2],
     mut out: PyReadwriteArray2<'_, f32>,
 ) -> Outcome<()> {
-    /// A tenth of a second or so. Lower strips would spend too much on their margins.
+    /// About a tenth of a second's work, so that Ctrl-C is noticed soon. Thinner strips would spend
+    /// too much of their time on their margins.
     const SAMPLES_PER_STRIP: usize = 1 << 24;
-    let (body, [rows, width]) = (solid.body.snapshot(py), [out.shape()[0], out.shape()[1].max(1)]);
+    let (body, [rows, width]) = (handle.body.snapshot(py), [out.shape()[0], out.shape()[1].max(1)]);
     let (out, step) =
         (out.as_slice_mut().map_err(Failure::value)?, (SAMPLES_PER_STRIP / width).max(256));
-    run(py, |job| {
+    run(py, |interrupt| {
         for (strip, top) in out.chunks_mut(step * width).zip((0..=rows).rev().step_by(step)) {
-            job.check();
+            interrupt.check();
             let height = strip.len() / width;
             let south = origin[1].saturating_add((top - height) as i64);
             body.terrain()?
@@ -108,12 +109,12 @@ pub fn fill_heights(
 #[pyfunction]
 pub fn edited_patches<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
 ) -> Outcome<Vec<(RegionParts, Bound<'py, PyArray1<f32>>)>> {
     let patch = |(region, heights): (Region, _)| {
         ((region.origin(), region.size()), PyArray1::from_vec(py, heights))
     };
-    Ok(solid.body.snapshot(py).terrain()?.edited_patches().map(patch).collect())
+    Ok(handle.body.snapshot(py).terrain()?.edited_patches().map(patch).collect())
 }
 
 #[pyfunction]
@@ -122,7 +123,7 @@ pub fn field(
     heights: PyReadonlyArray2<'_, f32>,
     layout: Layout,
     frame: Option<FrameParts>,
-) -> Outcome<Solid> {
+) -> Outcome<Handle> {
     let ((heights, size), (origin, position, cell_size, thickness)) = (grid_of(&heights)?, layout);
     run(py, |_| {
         let field = HeightField::new(
@@ -131,34 +132,34 @@ pub fn field(
             Lattice::new(position, cell_size),
         )?;
         let body = Body::Single(field.with_thickness(thickness)?.into());
-        Ok(Solid::of(body, frame.map_or(ridgecast_io::Frame::METRES, frame_of)))
+        Ok(Handle::of(body, frame.map_or(ridgecast_io::Frame::METRES, frame_of)))
     })
 }
 
 #[pyfunction]
-pub fn field_of_map(py: Python<'_>, map: &Map, thickness: f64) -> Outcome<Solid> {
+pub fn field_of_map(py: Python<'_>, map: &Map, thickness: f64) -> Outcome<Handle> {
     run(py, |_| {
         let mut copy = HeightMap::new(copy_of_heights(&map.0.heights)?, map.0.size);
         copy.place = map.0.place.clone();
         let mut place = map.0.place.clone();
         place.height_unit = Some(HeightUnit::Metre);
         let field = copy.into_field()?.with_thickness(thickness)?;
-        Ok(Solid::of(Body::Single(field.into()), place.frame(map.0.size)))
+        Ok(Handle::of(Body::Single(field.into()), place.frame(map.0.size)))
     })
 }
 
 #[pyfunction]
-pub fn field_heights(py: Python<'_>, solid: &Solid) -> Outcome<Lent> {
-    let body = solid.body.snapshot(py);
-    Ok(Lent::new(body.clone(), body.field()?.heights(), body.field()?.region().size()))
+pub fn field_heights(py: Python<'_>, handle: &Handle) -> Outcome<ArrayView> {
+    let body = handle.body.snapshot(py);
+    Ok(ArrayView::new(body.clone(), body.field()?.heights(), body.field()?.region().size()))
 }
 
 /// The first sample's index, the lattice's origin and cell size, and the thickness.
 type Layout = ([i64; 2], [f64; 2], [f64; 2], f64);
 
 #[pyfunction]
-pub fn layout(py: Python<'_>, solid: &Solid) -> Outcome<Layout> {
-    let body = solid.body.snapshot(py);
+pub fn layout(py: Python<'_>, handle: &Handle) -> Outcome<Layout> {
+    let body = handle.body.snapshot(py);
     let (origin, lattice, thickness) = match body.field() {
         Ok(field) => (field.region().origin(), field.lattice(), field.thickness()),
         Err(_) => body.terrain().map(|terrain| ([0; 2], terrain.lattice(), terrain.thickness()))?,
@@ -171,17 +172,17 @@ record!(SurfaceRow { height: f64, normal: [f64; 3] });
 #[pyfunction]
 pub fn surface_at<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     shape: Vec<usize>,
     positions: Argument<'py>,
     wants_normals: bool,
 ) -> Outcome<Table<'py>> {
-    let (body, positions) = (solid.body.snapshot(py), positions.rows(&shape)?);
+    let (body, positions) = (handle.body.snapshot(py), positions.rows(&shape)?);
     let (field, skipped) = (body.field().ok(), &[if wants_normals { "height" } else { "normal" }]);
     let plan = Plan { rows_per_task: 1024, is_brief: field.is_some(), skipped };
     tabulate_each(py, &shape, plan, |index| {
         let [x, y] = positions.finite(index)?;
-        let [at @ .., _] = solid.frame.to_metres([x, y, 0.0]).to_array();
+        let [at @ .., _] = handle.frame.to_metres([x, y, 0.0]).to_array();
         let (height, normal) = match (field, wants_normals) {
             (Some(field), false) => (field.height_at(at), None),
             (Some(field), true) => (None, field.normal_at(at)),
@@ -201,11 +202,11 @@ pub enum EditParts<'py> {
     Brush(String, [f64; 2], Vec<f64>),
 }
 
-/// `member` counts in a scene only.
+/// Edits ground. In a scene, `member` is the index of the geometry to edit.
 #[pyfunction]
 pub fn edit(
     py: Python<'_>,
-    solid: &Solid,
+    handle: &Handle,
     member: usize,
     parts: EditParts<'_>,
 ) -> Outcome<Option<RegionParts>> {
@@ -215,7 +216,7 @@ pub fn edit(
             Edit::stamp(Region::new(origin, size), heights)
         }
         EditParts::Brush(kind, [x, y], numbers) => {
-            let [centre @ .., _] = solid.frame.to_metres([x, y, 0.0]).to_array();
+            let [centre @ .., _] = handle.frame.to_metres([x, y, 0.0]).to_array();
             match (&*kind, &numbers[..]) {
                 ("raise", &[radius, metres]) => Edit::raise(centre, radius, metres),
                 ("lower", &[radius, metres]) => Edit::lower(centre, radius, metres),
@@ -228,7 +229,7 @@ pub fn edit(
             }
         }
     }?;
-    let changed = solid
+    let changed = handle
         .body
         .change(py, |body| body.change_member(member, |ground| Ok(ground.edit(&edit)?)))?;
     Ok(changed.map(|region| (region.origin(), region.size())))

@@ -1,31 +1,36 @@
 //! The native half of the Python package. It converts and calls; `python/ridgecast` holds the classes that users
 //! see, and checks the shapes of arrays.
 
+mod array_view;
+mod copy_on_write;
+mod defaults;
 mod devices;
 mod failure;
 mod files;
 mod forks;
 mod ground;
-mod jobs;
-mod lent;
+mod handle;
 mod maps;
 mod meshes;
-mod nearness;
 mod pictures;
 mod poses;
+mod proximity;
 mod rays;
 mod records;
 mod rows;
 mod scans;
 mod scenes;
 mod shapes;
-mod shared;
 mod sight;
-mod solid;
 mod table;
+mod threads;
 
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
+    #[pymodule_export]
+    use crate::array_view::ArrayView;
+    #[pymodule_export]
+    use crate::defaults::defaults;
     #[pymodule_export]
     use crate::files::{
         file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes, write_map,
@@ -40,9 +45,7 @@ mod _native {
         wrapped_feature_size,
     };
     #[pymodule_export]
-    use crate::jobs::{set_threads, threads};
-    #[pymodule_export]
-    use crate::lent::Lent;
+    use crate::handle::Handle;
     #[pymodule_export]
     use crate::maps::{Map, wkt};
     #[pymodule_export]
@@ -50,11 +53,13 @@ mod _native {
         mesh, mesh_settings, mesh_triangles, mesh_vertices, self_intersections, update_mesh,
     };
     #[pymodule_export]
-    use crate::nearness::{closest_points, contains, distance, intersecting_triangles, intersects};
-    #[pymodule_export]
     use crate::pictures::{encode_png, plot_overlay, plot_profile, render, render_map};
     #[pymodule_export]
     use crate::poses::{compose, invert, poses, transform};
+    #[pymodule_export]
+    use crate::proximity::{
+        closest_points, contains, distance, intersecting_triangles, intersects,
+    };
     #[pymodule_export]
     use crate::rays::{cast_rays, cast_rays_all, cast_rays_any, spawn_origins};
     #[pymodule_export]
@@ -72,7 +77,7 @@ mod _native {
         sunlit, viewshed,
     };
     #[pymodule_export]
-    use crate::solid::Solid;
+    use crate::threads::{set_threads, threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,8 +1,8 @@
 //! Height maps with their places.
 
+use crate::array_view::ArrayView;
 use crate::failure::{Failure, Outcome};
-use crate::jobs::run;
-use crate::lent::Lent;
+use crate::threads::run;
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use ridgecast::internals::support::copy_of_heights;
@@ -23,7 +23,7 @@ pub fn parsed<T: FromStr<Err: Display>>(name: &str, text: Option<&str>) -> Outco
         .transpose()
 }
 
-/// A copy, with its width and height.
+/// Copies an array of heights, and returns its width and height too.
 pub fn grid_of(heights: &PyReadonlyArray2<'_, f32>) -> Outcome<(Vec<f32>, [usize; 2])> {
     let samples = heights.as_slice().map_err(Failure::value)?;
     let copy = heights.py().detach(|| copy_of_heights(samples))?;
@@ -60,8 +60,8 @@ impl Map {
         Ok(map.into())
     }
 
-    fn heights(&self) -> Lent {
-        Lent::new(self.0.clone(), &self.0.heights, self.0.size)
+    fn heights(&self) -> ArrayView {
+        ArrayView::new(self.0.clone(), &self.0.heights, self.0.size)
     }
 
     fn place(&self) -> PlaceParts {

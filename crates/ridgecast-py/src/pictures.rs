@@ -1,39 +1,44 @@
 //! Renders and plots.
 
-use crate::devices::Residence;
+use crate::devices::DeviceCache;
 use crate::failure::{Failure, Outcome};
 use crate::files::mask_of;
 use crate::ground::{RegionParts, region_of};
-use crate::jobs::run;
+use crate::handle::Handle;
 use crate::maps::{Map, parsed};
 use crate::records::own;
 use crate::sight::{Land, Sight};
-use crate::solid::{Body, Solid};
+use crate::threads::run;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use ridgecast::SceneGeometry;
+use ridgecast::Vec3;
 use ridgecast_io::Frame;
 use ridgecast_io::internals::PixelFormat;
-use ridgecast_sight::internals::{pixel_bytes, suit_map, suit_world};
-use ridgecast_sight::{Mode, Overlay, Picture, Pixels, Plot, RenderOptions, Subject, View};
+use ridgecast_sight::internals::input::GeometryRef;
+use ridgecast_sight::internals::render::{RenderJob, WorldView, pixel_bytes};
+use ridgecast_sight::internals::visibility::{
+    OBSERVERS_CAPTION, SKY_VIEW_CAPTION, SUN_HOURS_CAPTION,
+};
+use ridgecast_sight::{Mode, Overlay, Picture, Pixels, Plot, RenderOptions, View};
 
+/// The keywords of `render`. `None` leaves the library's default.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Settings {
     image_size: Option<[usize; 2]>,
-    mode: String,
+    mode: Option<String>,
     view: Option<String>,
     bearing: Option<f64>,
     camera: Option<[f64; 3]>,
     look_at: Option<[f64; 3]>,
-    fov: f64,
+    fov: Option<f64>,
     sun: Option<[f64; 2]>,
-    samples: u32,
+    samples: Option<u32>,
     palette: Option<String>,
     water: Option<f64>,
     is_dry: bool,
-    haze: f64,
+    haze: Option<f64>,
     horizon: Option<f64>,
     max_cost: Option<u32>,
     device: String,
@@ -48,7 +53,7 @@ fn chosen<T: Copy>(name: &str, given: &str, choices: &[(&str, T)]) -> Outcome<T>
 }
 
 impl Settings {
-    fn options(&self, py: Python<'_>, frame: &Frame) -> Outcome<RenderOptions> {
+    fn options(&self, py: Python<'_>) -> Outcome<RenderOptions> {
         const MODES: &[(&str, Mode)] = &[
             ("colour", Mode::Colour),
             ("color", Mode::Colour),
@@ -64,33 +69,37 @@ impl Settings {
             ("top", View::Top),
         ];
         let mut options = RenderOptions::default();
-        options.mode = chosen("mode", &self.mode, MODES)?;
+        if let Some(mode) = &self.mode {
+            options.mode = chosen("mode", mode, MODES)?;
+        }
         options.view = match (self.camera, &self.view, self.look_at) {
-            (Some(camera), None, target) => Some(View::From {
-                camera: frame.to_metres(camera),
-                look_at: target.map(|target| frame.to_metres(target)),
-            }),
+            (Some(camera), None, target) => {
+                Some(View::From { camera: camera.into(), look_at: target.map(Vec3::from) })
+            }
             (None, view, None) => {
                 view.as_ref().map(|view| chosen("view", view, VIEWS)).transpose()?
             }
             _ => return Err(Failure::value("give either view, or camera and perhaps look_at")),
         };
-        (options.image_size, options.bearing, options.fov) =
-            (self.image_size, self.bearing, self.fov);
-        (options.sun, options.samples, options.water) = (self.sun, self.samples, self.water);
-        (options.haze, options.horizon, options.max_cost) =
-            (self.haze, self.horizon, self.max_cost);
+        (options.image_size, options.bearing, options.sun) =
+            (self.image_size, self.bearing, self.sun);
+        (options.water, options.horizon, options.max_cost) =
+            (self.water, self.horizon, self.max_cost);
+        options.fov = self.fov.unwrap_or(options.fov);
+        options.samples = self.samples.unwrap_or(options.samples);
+        options.haze = self.haze.unwrap_or(options.haze);
         options.palette = parsed("palette", self.palette.as_deref())?;
-        options.device = Residence::default().device(py, &self.device)?;
-        options.validate()?;
+        options.device = DeviceCache::default().device(py, &self.device)?;
         Ok(options)
     }
 }
 
-/// The size, the bytes of a pixel, and the pixels. Two bytes are one number, the high one first.
+/// An image: its size, its bytes per pixel, and its bytes. Two bytes per pixel are one big-endian
+/// number.
 type Raster<'py> = ([usize; 2], usize, Bound<'py, PyArray1<u8>>);
 
-/// With the camera, its target, and what a depth picture's 65535 and 1 stand for.
+/// An image, the camera's position and target, and the distances that a depth picture's 65535 and 1
+/// stand for.
 type Photo<'py> = (Raster<'py>, [[f64; 3]; 2], Option<[f64; 2]>);
 
 fn photo<'py>(py: Python<'py>, picture: Picture, frame: &Frame) -> Photo<'py> {
@@ -101,45 +110,36 @@ fn photo<'py>(py: Python<'py>, picture: Picture, frame: &Frame) -> Photo<'py> {
     ((picture.size, depth, PyArray1::from_slice(py, &bytes)), view, range)
 }
 
-/// The window is a terrain's, and `is_sized` says whether the user chose it.
+/// Draws any geometry. `window` matters only for a terrain, and `is_sized` says whether the user
+/// chose its size.
 #[pyfunction]
 pub fn render<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     window: RegionParts,
     is_sized: bool,
     settings: Settings,
 ) -> Outcome<Photo<'py>> {
-    let (body, mut options) = (solid.body.snapshot(py), settings.options(py, &solid.frame)?);
-    let picture = run(py, |job| {
-        let subject = match &*body {
-            Body::Single(SceneGeometry::Terrain(terrain)) => {
-                suit_world(
-                    &mut options,
-                    solid.recipe_file()?,
-                    terrain,
-                    region_of(window),
-                    is_sized,
-                )?;
-                options.water = options.water.filter(|_| !settings.is_dry);
-                Subject::Terrain(terrain, region_of(window))
+    let (body, options) = (handle.body.snapshot(py), settings.options(py)?);
+    let picture = run(py, |interrupt| {
+        let picture = match body.geometry_ref() {
+            GeometryRef::Terrain(terrain) => {
+                let (file, window) = (handle.recipe_file()?, region_of(window));
+                let view = WorldView { file, terrain, window, is_sized, is_dry: settings.is_dry };
+                RenderJob::of_world(view, options)
             }
-            Body::Single(SceneGeometry::HeightField(field)) => Subject::Ground(field),
-            Body::Single(other) => Subject::Model(other.as_geometry()),
-            Body::Scene(stage) => Subject::Scene(&stage.scene),
+            other => RenderJob::of_geometry(other, &handle.frame, options),
         };
-        Ok(ridgecast_sight::render(subject, &options, &job.progress())?)
+        Ok(picture?.run(&interrupt.progress())?)
     })?;
-    Ok(photo(py, picture, &solid.frame))
+    Ok(photo(py, picture, &handle.frame))
 }
 
 #[pyfunction]
 pub fn render_map<'py>(py: Python<'py>, map: &Map, settings: Settings) -> Outcome<Photo<'py>> {
-    let options = settings.options(py, &map.0.frame())?;
-    let picture = run(py, |job| {
-        let mut map = (*map.0).clone();
-        suit_map(&options, &mut map);
-        Ok(ridgecast_sight::render(&map.into_field()?, &options, &job.progress())?)
+    let options = settings.options(py)?;
+    let picture = run(py, |interrupt| {
+        Ok(RenderJob::of_map((*map.0).clone(), options, &|_| {})?.run(&interrupt.progress())?)
     })?;
     Ok(photo(py, picture, &map.0.frame()))
 }
@@ -148,23 +148,28 @@ fn raster(py: Python<'_>, plot: Plot) -> Raster<'_> {
     (plot.size, 3, PyArray1::from_vec(py, plot.pixels.into_flattened()))
 }
 
+/// Draws the raster that Python calls `name` over its ground.
 #[pyfunction]
 pub fn plot_overlay<'py>(
     py: Python<'py>,
     land: Land<'py>,
     values: &Map,
-    caption: &str,
+    name: &str,
     marks: Vec<[f64; 2]>,
 ) -> Outcome<Raster<'py>> {
-    let held = land.hold();
+    let snapshot = land.snapshot();
     let plot = run(py, |_| {
         let mask = mask_of(&values.0);
-        let overlay = match caption {
+        let overlay = match name {
             "viewshed" => Overlay::Viewshed(&mask),
             "sunlit" => Overlay::Sunlight(&mask),
-            _ => Overlay::Values(&values.0, caption),
+            "observers" => Overlay::Values(&values.0, OBSERVERS_CAPTION),
+            "sun_hours" => Overlay::Values(&values.0, SUN_HOURS_CAPTION),
+            "sky_view" => Overlay::Values(&values.0, SKY_VIEW_CAPTION),
+            "least_visible_height" => Overlay::Values(&values.0, "metres to be seen:"),
+            _ => return Err(Failure::value(format!("{name} is not a kind of raster"))),
         };
-        Ok(ridgecast_sight::plot_overlay(&held.ground()?, overlay, &marks)?)
+        Ok(ridgecast_sight::plot_overlay(&snapshot.ground()?, overlay, &marks)?)
     })?;
     Ok(raster(py, plot))
 }
@@ -176,9 +181,9 @@ pub fn plot_profile<'py>(
     ends: [[f64; 2]; 2],
     sight: Sight,
 ) -> Outcome<Raster<'py>> {
-    let (held, options) = (land.hold(), sight.options()?);
+    let (snapshot, options) = (land.snapshot(), sight.options()?);
     let plot = run(py, |_| {
-        Ok(ridgecast_sight::plot_profile(&held.ground()?, ends[0], ends[1], &options)?)
+        Ok(ridgecast_sight::plot_profile(&snapshot.ground()?, ends[0], ends[1], &options)?)
     })?;
     Ok(raster(py, plot))
 }

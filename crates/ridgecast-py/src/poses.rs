@@ -19,9 +19,10 @@ fn turned<'py, const WIDTH: usize>(
     rotation: impl Fn([f64; WIDTH]) -> Result<Pose, Error> + Sync,
 ) -> Outcome<Table<'py>> {
     tabulate_each(py, shape, PLAN, |index| {
-        let pose = rotation(rotations.get(index)).map_err(|error| rotations.blame(index, error))?;
+        let pose =
+            rotation(rotations.get(index)).map_err(|error| rotations.error_at(index, error))?;
         let pose = pose.with_translation(positions.get(index));
-        Ok(PoseRow { value: row_of_pose(&pose.map_err(|error| positions.blame(index, error))?) })
+        Ok(PoseRow { value: row_of_pose(&pose.map_err(|error| positions.error_at(index, error))?) })
     })
 }
 

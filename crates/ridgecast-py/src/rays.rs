@@ -1,11 +1,11 @@
 //! Batches of rays.
 
 use crate::failure::{Failure, Outcome};
-use crate::jobs::run;
+use crate::handle::{Body, Filter, Handle};
 use crate::records::{Flag, NOWHERE, columns_of, own};
 use crate::rows::{Argument, Rows};
-use crate::solid::{Body, Filter, Solid};
 use crate::table::{Plan, Table, gather, record, tabulate_as, tabulate_each};
+use crate::threads::run;
 use pyo3::prelude::*;
 use ridgecast::internals::state::{foothold, spawn};
 use ridgecast::{Convex, CrossingKind, Device, Geometry, Hit, Ray, SceneGeometry, Vec3};
@@ -24,10 +24,10 @@ struct Rays<'a> {
 }
 
 impl<'a> Rays<'a> {
-    fn new(arguments: &'a RayArguments<'_>, solid: &Solid) -> Outcome<Self> {
+    fn new(arguments: &'a RayArguments<'_>, handle: &Handle) -> Outcome<Self> {
         let RayArguments(shape, origins, directions, limits) = arguments;
         let (origins, directions) = (origins.rows(shape)?, directions.rows(shape)?);
-        Ok(Self { origins, directions, limits: limits.rows(shape)?, frame: solid.frame })
+        Ok(Self { origins, directions, limits: limits.rows(shape)?, frame: handle.frame })
     }
 
     #[inline(always)]
@@ -45,12 +45,12 @@ impl<'a> Rays<'a> {
     }
 
     #[cold]
-    fn blame(&self, index: usize, error: ridgecast::Error) -> Failure {
+    fn error_at(&self, index: usize, error: ridgecast::Error) -> Failure {
         let is_good = |direction: [f64; 3]| Ray::new(self.origin(index), direction).is_ok();
         match (is_good([1.0; 3]), is_good(self.directions.get(index))) {
-            (false, _) => self.origins.blame(index, error),
-            (_, false) => self.directions.blame(index, error),
-            _ => self.limits.blame(index, error),
+            (false, _) => self.origins.error_at(index, error),
+            (_, false) => self.directions.error_at(index, error),
+            _ => self.limits.error_at(index, error),
         }
     }
 
@@ -65,7 +65,8 @@ impl<'a> Rays<'a> {
                 .zip(self.directions.run(range.clone(), directions));
             let rows = lines.zip(self.limits.run(range.clone(), limits));
             for ((&origin, &direction), &[limit]) in rows {
-                // Each result that is passed on stalls the processor, so a ray without a limit goes straight in.
+                // Copying a `Ray` through a second `Result` stalls the processor, so one without a
+                // limit is pushed directly.
                 match Ray::new(origin, direction) {
                     Ok(ray) if limit == f64::INFINITY => rays.push(ray),
                     Ok(ray) if let Ok(ray) = ray.with_max_distance(limit) => rays.push(ray),
@@ -73,9 +74,10 @@ impl<'a> Rays<'a> {
                 }
             }
         }
-        // Only a map's own coordinates, or a fault, leave any for this slower way.
+        // Rays remain only if their origins must be converted to metres, or if one is invalid and
+        // must be named in the error.
         for index in range.skip(rays.len()) {
-            rays.push(self.ray(index).map_err(|error| self.blame(index, error))?);
+            rays.push(self.ray(index).map_err(|error| self.error_at(index, error))?);
         }
         Ok(rays)
     }
@@ -89,7 +91,8 @@ struct Scratch {
     rays: Vec<Ray>,
 }
 
-/// Stands in for a miss, so that filling a column takes no branch. A shape's hit has no part to speak of.
+/// A hit that stands in for a miss, so that filling a column needs no branch. It is taken from a
+/// convex shape, whose hits have no instance or cell.
 fn miss() -> Outcome<Hit> {
     let hit = Convex::sphere(1.0)?.cast_ray(&Ray::new(Vec3::ZERO, Vec3::Z)?);
     let mut hit = hit.ok_or_else(|| Failure::value("a ray left a sphere unseen"))?;
@@ -140,7 +143,8 @@ fn plan(py: Python<'_>, body: &Body, device: &Device) -> Outcome<Plan<'static>> 
         run(py, |_| Ok(device.load(body.geometry())?))?;
         return Ok(Plan { skipped, ..Plan::of(1 << 16) });
     }
-    // Endless ground bakes tiles on the pool, and a ray on it can take milliseconds.
+    // A ray on endless ground can take milliseconds and bakes tiles on the pool, so its tasks are
+    // shorter and never run on the calling thread.
     let is_endless = body.is_endless();
     Ok(Plan { rows_per_task: if is_endless { 64 } else { 256 }, is_brief: !is_endless, skipped })
 }
@@ -148,13 +152,13 @@ fn plan(py: Python<'_>, body: &Body, device: &Device) -> Outcome<Plan<'static>> 
 #[pyfunction]
 pub fn cast_rays<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     rays: RayArguments<'py>,
     filter: Filter,
     device: &str,
 ) -> Outcome<Table<'py>> {
-    let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
-    let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
+    let (body, device) = (handle.body.snapshot(py), handle.device_cache.device(py, device)?);
+    let (shape, rays) = (&rays.0, Rays::new(&rays, handle)?);
     let cast = |range, scratch: &mut _, hits: &mut _| {
         let list = rays.run(range, scratch)?;
         Ok(filter.with(|options| device.cast_rays(body.geometry(), list, options, hits))?)
@@ -173,13 +177,13 @@ pub fn cast_rays<'py>(
 #[pyfunction]
 pub fn cast_rays_any<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     rays: RayArguments<'py>,
     filter: Filter,
     device: &str,
 ) -> Outcome<Table<'py>> {
-    let (body, device) = (solid.body.snapshot(py), solid.residence.device(py, device)?);
-    let (shape, rays) = (&rays.0, Rays::new(&rays, solid)?);
+    let (body, device) = (handle.body.snapshot(py), handle.device_cache.device(py, device)?);
+    let (shape, rays) = (&rays.0, Rays::new(&rays, handle)?);
     let cast = |range, scratch: &mut _, blocked: &mut _| {
         let list = rays.run(range, scratch)?;
         Ok(filter.with(|options| device.cast_rays_any(body.geometry(), list, options, blocked))?)
@@ -190,14 +194,14 @@ pub fn cast_rays_any<'py>(
 #[pyfunction]
 pub fn cast_rays_all<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     rays: RayArguments<'py>,
     filter: Filter,
 ) -> Outcome<Table<'py>> {
     let (body, count, rays) =
-        (solid.body.snapshot(py), rays.0.iter().product(), Rays::new(&rays, solid)?);
+        (handle.body.snapshot(py), rays.0.iter().product(), Rays::new(&rays, handle)?);
     gather(py, count, |index, crossings, rows| {
-        let ray = rays.ray(index).map_err(|error| rays.blame(index, error))?;
+        let ray = rays.ray(index).map_err(|error| rays.error_at(index, error))?;
         filter.with(|options| body.geometry().cast_ray_all_with(&ray, options, crossings));
         rows.extend(crossings.iter().map(|crossing| {
             let kind = match crossing.kind() {
@@ -219,9 +223,9 @@ pub fn spawn_origins<'py>(
     shape: Vec<usize>,
     hits: [Argument<'py>; 3],
     directions: Argument<'py>,
-    frame: crate::solid::FrameParts,
+    frame: crate::handle::FrameParts,
 ) -> Outcome<Table<'py>> {
-    let (frame, [points, normals, footholds]) = (crate::solid::frame_of(frame), &hits);
+    let (frame, [points, normals, footholds]) = (crate::handle::frame_of(frame), &hits);
     let (points, normals) = (points.rows::<3>(&shape)?, normals.rows::<3>(&shape)?);
     let (footholds, directions) = (footholds.rows(&shape)?, directions.rows::<3>(&shape)?);
     tabulate_each(py, &shape, Plan { is_brief: true, ..Plan::of(4096) }, |index| {
@@ -232,7 +236,7 @@ pub fn spawn_origins<'py>(
         let ray =
             spawn(place, footholds.get(index).map(|own| own as f32), directions.get(index).into());
         Ok(Origin {
-            value: own(&frame, ray.map_err(|error| directions.blame(index, error))?.origin()),
+            value: own(&frame, ray.map_err(|error| directions.error_at(index, error))?.origin()),
         })
     })
 }

@@ -8,7 +8,8 @@ pub const NOWHERE: [f64; 3] = [f64::NAN; 3];
 
 record!(Flag { value: bool });
 
-/// A part's instance, cell and triangle. What it lacks is -1, or for a cell the least integer.
+/// A part's instance, cell and triangle. A missing instance or triangle is −1, and a missing cell
+/// is `i64::MIN`.
 #[inline(always)]
 pub fn columns_of(part: Option<Part>) -> (i32, [i64; 2], i32) {
     (

@@ -29,12 +29,14 @@ pub struct Rows<'a, const WIDTH: usize> {
     numbers: Numbers<'a>,
     own_shape: &'a [usize],
     batch_shape: &'a [usize],
-    /// The step from one element of the batch to the next, if that is the same throughout.
+    /// The step in elements from one index of the batch to the next: 0 for a single element, and 1
+    /// for a full array. `None` if the array is broadcast along only some axes.
     stride: Option<usize>,
 }
 
 impl Argument<'_> {
-    /// Python has checked that the shapes agree.
+    /// Views the array as rows of `WIDTH` numbers, broadcast to `batch`. Python has already checked
+    /// that the shapes agree.
     pub fn rows<'a, const WIDTH: usize>(&'a self, batch: &'a [usize]) -> Outcome<Rows<'a, WIDTH>> {
         let (numbers, shape) = match &self.1 {
             Floats::Double(array) => (array.as_slice().map(Numbers::Double), array.shape()),
@@ -72,7 +74,8 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
         }
     }
 
-    /// A run of elements, in place if they are stored as they are needed, and otherwise in `spare`.
+    /// The elements of a range. They are read in place if they are contiguous `f64`, and are
+    /// otherwise converted into `spare`.
     pub fn run<'a>(
         &'a self,
         range: Range<usize>,
@@ -90,13 +93,13 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
     pub fn finite(&self, index: usize) -> Outcome<[f64; WIDTH]> {
         match self.get(index) {
             row if row.iter().all(|number| number.is_finite()) => Ok(row),
-            row => Err(self.blame(index, format!("{row:?} is not finite"))),
+            row => Err(self.error_at(index, format!("{row:?} is not finite"))),
         }
     }
 
-    /// Names the argument and its element.
+    /// An error that names the argument, and its element at this index of the batch.
     #[cold]
-    pub fn blame(&self, index: usize, cause: impl Display) -> Failure {
+    pub fn error_at(&self, index: usize, cause: impl Display) -> Failure {
         let mut place: Vec<_> = self.own_axes(index).map(|(at, _)| at.to_string()).collect();
         place.reverse();
         match place.is_empty() {
@@ -105,7 +108,8 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
         }
     }
 
-    /// From the last axis to the first: the place on it, and its length.
+    /// For each of the array's axes, from the last to the first: the coordinate that an index of
+    /// the batch has on it, and its length.
     fn own_axes(&self, mut index: usize) -> impl Iterator<Item = (usize, usize)> {
         let lengths = self.own_shape.iter().rev().zip(self.batch_shape.iter().rev());
         lengths.map(move |(&own, &whole)| {
@@ -129,7 +133,7 @@ impl PoseRows<'_> {
     pub fn pose(&self, index: usize) -> Outcome<Pose> {
         let [x, y, z, translation] =
             bytemuck::cast::<_, [[f64; 3]; 4]>(self.get(index)).map(Vec3::from);
-        restored_pose([x, y, z], translation).map_err(|error| self.blame(index, error))
+        restored_pose([x, y, z], translation).map_err(|error| self.error_at(index, error))
     }
 }
 

@@ -1,18 +1,18 @@
-//! Many sensors, or many scans of one that moves.
+//! Scans in batches: of many sensors, or of one that moves.
 
 use crate::failure::{Failure, Outcome};
-use crate::jobs::run;
+use crate::handle::{Filter, FrameParts, Handle, frame_of};
 use crate::maps::parsed;
 use crate::records::own;
 use crate::rows::Argument;
-use crate::solid::{Body, Filter, FrameParts, Solid, frame_of};
 use crate::table::{Plan, Table, record, tabulate};
+use crate::threads::run;
 use numpy::PyReadonlyArray3;
 use pyo3::prelude::*;
-use ridgecast::{Device, Pose, QueryOptions, SceneGeometry, Vec3};
-use ridgecast_io::{Crs, Frame, ScanPoint};
-use ridgecast_sight::internals::{above_ground, bake_for_scans};
-use ridgecast_sight::{ScanOptions, Sensor, Surroundings, Trajectory, scan_times};
+use ridgecast::{Device, Pose};
+use ridgecast_io::{Crs, ScanPoint};
+use ridgecast_sight::internals::scan::{ScanJob, ScanSettings, SensorSettings};
+use ridgecast_sight::{Sensor, Trajectory, scan_times};
 use std::path::PathBuf;
 
 /// The attributes of Python's `Sensor`.
@@ -36,10 +36,8 @@ impl SensorParts {
             "probes" => Sensor::probes(self.grid, self.step),
             _ => Sensor::depth_camera(self.grid, self.step),
         };
-        let sensor = sensor?
-            .with_range([self.min_range, self.max_range])?
-            .with_noise(self.noise, self.seed)?;
-        Ok(self.rate.into_iter().try_fold(sensor, Sensor::with_rate)?)
+        let Self { min_range, max_range, noise, seed, rate, .. } = *self;
+        Ok(SensorSettings { range: [min_range, max_range], noise, seed, rate }.apply(sensor?)?)
     }
 }
 
@@ -48,7 +46,8 @@ pub fn sensor_size(sensor: SensorParts) -> Outcome<[usize; 2]> {
     Ok(sensor.sensor()?.size())
 }
 
-/// The batch's shape, and for each of its elements a pose, a time and a group to look through, or -1.
+/// The batch's shape, and for each of its elements a pose, a time, and the group of instances to
+/// look through (−1 for none).
 #[derive(FromPyObject)]
 pub struct Stations<'py>(Vec<usize>, Argument<'py>, Argument<'py>, Argument<'py>);
 
@@ -66,36 +65,21 @@ struct Station {
     group: Option<u32>,
 }
 
-fn blind_to<'a>(group: Option<u32>, query: &QueryOptions<'a>) -> QueryOptions<'a> {
-    group.map_or(*query, |group| query.excluding_group(group))
-}
-
+/// The batch's stations, with their poses placed.
 fn stations_of(
-    solid: &Solid,
-    body: &Body,
     py: Python<'_>,
+    scans: &ScanJob<'_>,
     Stations(shape, poses, times, groups): &Stations<'_>,
-    filter: &Filter,
-    is_above_ground: bool,
 ) -> Outcome<Vec<Station>> {
     let (poses, times, groups) = (poses.rows(shape)?, times.rows(shape)?, groups.rows(shape)?);
-    run(py, |job| {
-        let bounds = is_above_ground.then(|| body.geometry().bounds());
+    run(py, |interrupt| {
         let station = |index: usize| {
-            job.check();
-            let ([time], [group], given) =
+            interrupt.check();
+            let ([time], [group], pose) =
                 (times.finite(index)?, groups.get(index), poses.pose(index)?);
-            let (mut pose, group) =
-                (solid.to_metres(given)?, (group >= 0.0).then_some(group as u32));
-            if let Some(top) = bounds.map(|bounds| bounds.map_or(0.0, |bounds| bounds.max().z)) {
-                let place = Vec3 { z: given.translation().z, ..pose.translation() };
-                let lifted = filter.with(|query| {
-                    above_ground(body.geometry(), top, place, &blind_to(group, query))
-                });
-                let lifted =
-                    lifted.ok_or_else(|| poses.blame(index, "there is no ground under it"))?;
-                pose = pose.with_translation(lifted)?;
-            }
+            let group = (group >= 0.0).then_some(group as u32);
+            let pose = scans.place(pose, group)?;
+            let pose = pose.ok_or_else(|| poses.error_at(index, "there is no ground under it"))?;
             Ok(Station { pose, time, group })
         };
         (0..shape.iter().product()).map(station).collect()
@@ -107,34 +91,29 @@ record!(BeamRow { range: f64, position: [f64; 3], time: f64, instance: i32 });
 #[pyfunction]
 pub fn scan<'py>(
     py: Python<'py>,
-    solid: &Solid,
+    handle: &Handle,
     sensor: SensorParts,
     stations: Stations<'py>,
     filter: Filter,
     scanning: Scanning,
 ) -> Outcome<Table<'py>> {
-    let (body, sensor) = (solid.body.snapshot(py), sensor.sensor()?);
-    let device = solid.residence.device(py, &scanning.device)?;
-    let (mut shape, mut stations) = (
-        stations.0.clone(),
-        stations_of(solid, &body, py, &stations, &filter, scanning.above_ground)?,
-    );
-    let baked = match body.terrain() {
-        Ok(terrain) if device != Device::CPU => {
-            let positions = stations.iter().map(|station| station.pose.translation());
-            Some(run(py, |_| Ok(bake_for_scans(terrain, &sensor, positions)?))?)
-        }
-        _ => None,
+    let (body, sensor) = (handle.body.snapshot(py), sensor.sensor()?);
+    let device = handle.device_cache.device(py, &scanning.device)?;
+    let is_on_gpu = device != Device::CPU;
+    let settings = ScanSettings {
+        filter: &filter,
+        is_above_ground: scanning.above_ground,
+        in_sensor_frame: scanning.sensor_frame,
+        keeps_misses: true,
+        device,
     };
-    let (geometry, surroundings): (&dyn ridgecast::Geometry, Surroundings<'_>) =
-        match (&baked, &*body) {
-            (Some(field), _) => (field, field.into()),
-            (_, Body::Single(SceneGeometry::HeightField(field))) => (&**field, (&**field).into()),
-            (_, Body::Single(SceneGeometry::Terrain(terrain))) => (&**terrain, (&**terrain).into()),
-            (_, other) => (other.geometry(), other.geometry().into()),
-        };
-    if device != Device::CPU {
-        run(py, |_| Ok(device.load(geometry)?))?;
+    let mut scans = ScanJob::new(body.geometry_ref(), handle.frame, &sensor, settings);
+    let (mut shape, mut stations) = (stations.0.clone(), stations_of(py, &scans, &stations)?);
+    if is_on_gpu {
+        run(py, |_| {
+            scans.bake(&mut stations.iter().map(|station| station.pose))?;
+            Ok(scans.upload()?)
+        })?;
     }
     let mut path = None;
     if let ([first, rest @ ..], true) = (&stations[..], scanning.is_moving) {
@@ -149,28 +128,12 @@ pub fn scan<'py>(
     }
 
     let [columns, rings] = sensor.size();
-    let (beams, frame) =
-        (columns * rings, if scanning.sensor_frame { Frame::METRES } else { solid.frame });
+    let (beams, frame) = (columns * rings, scans.output_frame());
     shape.extend([rings, columns]);
     tabulate(py, &shape, Plan::of(beams * 2048usize.div_ceil(beams)), |range, points, rows| {
         for station in &stations[range.start / beams..range.end / beams] {
             let standing = Trajectory::from(station.pose);
-            filter.with(|query| {
-                let mut options = ScanOptions::default();
-                (options.in_sensor_frame, options.keeps_misses) = (scanning.sensor_frame, true);
-                let is_filtered = station.group.is_some() || !filter.sees_everything();
-                (options.query, options.device) =
-                    (is_filtered.then(|| blind_to(station.group, query)), device.clone());
-                let trajectory = path.as_ref().unwrap_or(&standing);
-                ridgecast_sight::scan(
-                    surroundings,
-                    &sensor,
-                    trajectory,
-                    station.time,
-                    &options,
-                    points,
-                )
-            })?;
+            scans.scan(path.as_ref().unwrap_or(&standing), station.time, station.group, points)?;
             rows.extend(points.iter().map(|point| BeamRow {
                 range: point.range,
                 position: own(&frame, point.position),
@@ -182,7 +145,8 @@ pub fn scan<'py>(
     })
 }
 
-/// `beams` has the shape (scans, rings × columns, 6): the position, the range, the time and the instance.
+/// Writes the hits among `beams`, whose shape is (scans, rings × columns, 6). The last axis holds
+/// the position, the range, the time and the instance.
 #[pyfunction]
 pub fn write_points(
     py: Python<'_>,
@@ -193,9 +157,9 @@ pub fn write_points(
     crs: Option<&str>,
 ) -> Outcome<u64> {
     let (beams, frame, crs) = (beams.as_array(), frame_of(frame), parsed::<Crs>("crs", crs)?);
-    run(py, |job| {
+    run(py, |interrupt| {
         let scans = beams.outer_iter().map(|scan| {
-            job.check();
+            interrupt.check();
             let hits = scan.outer_iter().enumerate().filter(|(_, beam)| !beam[3].is_nan());
             let points = hits.map(|(number, beam)| {
                 let mut point = ScanPoint::MISS;

@@ -1,33 +1,33 @@
 //! Scenes. A call checks all its elements before it changes anything.
 
 use crate::failure::{Failure, Outcome};
-use crate::ground::solid_of;
+use crate::ground::handle_of;
+use crate::handle::{Body, FrameParts, Handle, SceneState, frame_of};
 use crate::records::{ContactRow, add_contacts};
 use crate::rows::{Argument, row_of_pose};
-use crate::solid::{Body, FrameParts, Solid, Stage, frame_of};
 use crate::table::{Table, record, table_of};
 use pyo3::prelude::*;
 use ridgecast::{Collisions, Instance, InstanceId, Landscape, Pose, Scene, SceneGeometry};
 use ridgecast_io::{Frame, RecipeFile};
 use std::collections::{HashMap, HashSet};
 
-pub fn solid_of_scene(scene: Scene, frame: Frame) -> Solid {
+pub fn handle_of_scene(scene: Scene, frame: Frame) -> Handle {
     let ids: Vec<_> = scene.instances().map(|(id, _)| id).collect();
-    let mut stage = Stage { scene, instances: Vec::new(), collisions: Collisions::default() };
-    enrol(&mut stage, &ids);
-    Solid::of(Body::Scene(Box::new(stage)), frame)
+    let mut state = SceneState { scene, instances: Vec::new(), collisions: Collisions::default() };
+    register(&mut state, &ids);
+    Handle::of(Body::Scene(Box::new(state)), frame)
 }
 
-fn enrol(stage: &mut Stage, ids: &[InstanceId]) {
+fn register(state: &mut SceneState, ids: &[InstanceId]) {
     for &id in ids {
-        stage.instances.resize(stage.instances.len().max(id.index() + 1), None);
-        stage.instances[id.index()] = Some(id);
+        state.instances.resize(state.instances.len().max(id.index() + 1), None);
+        state.instances[id.index()] = Some(id);
     }
 }
 
-fn ids_of(stage: &Stage, indices: &[i64]) -> Outcome<Vec<InstanceId>> {
+fn ids_of(state: &SceneState, indices: &[i64]) -> Outcome<Vec<InstanceId>> {
     let id_of = |(place, &index): (usize, &i64)| {
-        let id = usize::try_from(index).ok().and_then(|index| *stage.instances.get(index)?);
+        let id = usize::try_from(index).ok().and_then(|index| *state.instances.get(index)?);
         id.ok_or_else(|| {
             Failure::value(format!("instances[{place}] is {index}, which the scene lacks"))
         })
@@ -37,128 +37,129 @@ fn ids_of(stage: &Stage, indices: &[i64]) -> Outcome<Vec<InstanceId>> {
 
 type Integers<'py> = numpy::PyReadonlyArray1<'py, i64>;
 
-fn poses_of(solid: &Solid, shape: &[usize], poses: &Argument<'_>) -> Outcome<Vec<Pose>> {
+fn poses_of(handle: &Handle, shape: &[usize], poses: &Argument<'_>) -> Outcome<Vec<Pose>> {
     let poses = poses.rows(shape)?;
-    (0..shape.iter().product()).map(|index| solid.to_metres(poses.pose(index)?)).collect()
+    (0..shape.iter().product()).map(|index| handle.to_metres(poses.pose(index)?)).collect()
 }
 
 #[pyfunction]
-pub fn scene(margin: f64) -> Outcome<Solid> {
-    Ok(solid_of_scene(Scene::with_margin(margin)?, Frame::METRES))
+pub fn scene(margin: f64) -> Outcome<Handle> {
+    Ok(handle_of_scene(Scene::with_margin(margin)?, Frame::METRES))
 }
 
 /// The same scene, with its positions in other coordinates.
 #[pyfunction]
-pub fn framed_scene(py: Python<'_>, solid: &Solid, frame: FrameParts) -> Solid {
-    Solid::of((*solid.body.snapshot(py)).clone(), frame_of(frame))
+pub fn framed_scene(py: Python<'_>, handle: &Handle, frame: FrameParts) -> Handle {
+    Handle::of((*handle.body.snapshot(py)).clone(), frame_of(frame))
 }
 
 #[pyfunction]
-pub fn scene_margin(py: Python<'_>, solid: &Solid) -> Outcome<f64> {
-    Ok(solid.body.snapshot(py).stage()?.scene.margin())
+pub fn scene_margin(py: Python<'_>, handle: &Handle) -> Outcome<f64> {
+    Ok(handle.body.snapshot(py).state()?.scene.margin())
 }
 
 #[pyfunction]
-pub fn add_geometry(py: Python<'_>, solid: &Solid, member: &Solid) -> Outcome<usize> {
-    if ![Frame::METRES, solid.frame].contains(&member.frame) {
+pub fn add_geometry(py: Python<'_>, handle: &Handle, member: &Handle) -> Outcome<usize> {
+    if ![Frame::METRES, handle.frame].contains(&member.frame) {
         return Err(Failure::value("geometry is not in metres; name its map in a scene file"));
     }
     let member = member.body.snapshot(py);
     let Body::Single(geometry) = &*member else {
         return Err(Failure::wrong_type("a geometry other than a Scene, since scenes do not nest"));
     };
-    solid.body.change(py, |body| {
-        Ok(body.stage_mut()?.scene.update(|scene| scene.add_geometry(geometry.clone()))?.index())
+    handle.body.change(py, |body| {
+        Ok(body.state_mut()?.scene.update(|scene| scene.add_geometry(geometry.clone()))?.index())
     })
 }
 
 #[pyfunction]
-pub fn remove_geometry(py: Python<'_>, solid: &Solid, index: usize) -> Outcome<()> {
-    solid.body.change(py, |body| {
-        let stage = body.stage_mut()?;
-        let id = stage.geometry_id(index)?;
-        Ok(stage.scene.update(|scene| scene.remove_geometry(id).map(drop))?)
+pub fn remove_geometry(py: Python<'_>, handle: &Handle, index: usize) -> Outcome<()> {
+    handle.body.change(py, |body| {
+        let state = body.state_mut()?;
+        let id = state.geometry_id(index)?;
+        Ok(state.scene.update(|scene| scene.remove_geometry(id).map(drop))?)
     })
 }
 
-/// A copy of each.
+/// Copies of a scene's geometries, by their indices.
 #[pyfunction]
-pub fn geometries(py: Python<'_>, solid: &Solid) -> Outcome<HashMap<usize, Solid>> {
+pub fn geometries(py: Python<'_>, handle: &Handle) -> Outcome<HashMap<usize, Handle>> {
     let copy = |geometry: &SceneGeometry| match geometry {
         SceneGeometry::Terrain(terrain) => {
             let mut file = RecipeFile::new(Landscape::default(), 0);
             file.recipe = terrain.recipe().clone();
-            solid_of((**terrain).clone(), file)
+            handle_of((**terrain).clone(), file)
         }
-        other => Solid::new(other.clone()),
+        other => Handle::new(other.clone()),
     };
-    let body = solid.body.snapshot(py);
+    let body = handle.body.snapshot(py);
     Ok(body
-        .stage()?
+        .state()?
         .scene
         .geometries()
         .map(|(id, geometry)| (id.index(), copy(geometry)))
         .collect())
 }
 
-/// The geometry, whether it moves, its layers, those that it collides with, and its group.
+/// An instance's geometry, whether it moves, its layers, the layers that it collides with, and its
+/// group.
 type Roles = (usize, bool, u64, u64, Option<u32>);
 
 #[pyfunction]
 pub fn insert(
     py: Python<'_>,
-    solid: &Solid,
+    handle: &Handle,
     shape: Vec<usize>,
     poses: Argument<'_>,
     roles: Vec<Roles>,
 ) -> Outcome<Vec<usize>> {
-    let poses = poses_of(solid, &shape, &poses)?;
-    solid.body.change(py, |body| {
-        let stage = body.stage_mut()?;
+    let poses = poses_of(handle, &shape, &poses)?;
+    handle.body.change(py, |body| {
+        let state = body.state_mut()?;
         let known: HashMap<_, _> =
-            stage.scene.geometries().map(|(id, _)| (id.index(), id)).collect();
+            state.scene.geometries().map(|(id, _)| (id.index(), id)).collect();
         let instance = |(&pose, &(index, is_moving, layers, collides_with, group)): (_, &Roles)| {
             let geometry =
-                known.get(&index).map_or_else(|| stage.geometry_id(index), |&id| Ok(id))?;
+                known.get(&index).map_or_else(|| state.geometry_id(index), |&id| Ok(id))?;
             let mut instance =
                 Instance::fixed(geometry, pose).on_layers(layers).colliding_with(collides_with);
             (instance.is_moving, instance.group) = (is_moving, group);
             Ok(instance)
         };
         let instances = poses.iter().zip(&roles).map(instance).collect::<Outcome<Vec<_>>>()?;
-        let ids: Vec<_> = stage
+        let ids: Vec<_> = state
             .scene
             .update(|scene| instances.into_iter().map(|each| scene.insert(each)).collect())?;
-        enrol(stage, &ids);
+        register(state, &ids);
         Ok(ids.into_iter().map(InstanceId::index).collect())
     })
 }
 
 #[pyfunction]
-pub fn remove(py: Python<'_>, solid: &Solid, instances: Integers<'_>) -> Outcome<()> {
+pub fn remove(py: Python<'_>, handle: &Handle, instances: Integers<'_>) -> Outcome<()> {
     let indices = instances.as_array().to_vec();
-    solid.body.change(py, |body| {
-        let (stage, mut seen) = (body.stage_mut()?, HashSet::new());
-        let mut ids = ids_of(stage, &indices)?;
+    handle.body.change(py, |body| {
+        let (state, mut seen) = (body.state_mut()?, HashSet::new());
+        let mut ids = ids_of(state, &indices)?;
         ids.retain(|&id| seen.insert(id));
-        ids.iter().for_each(|id| stage.instances[id.index()] = None);
-        Ok(stage.scene.update(|scene| ids.iter().try_for_each(|&id| scene.remove(id).map(drop)))?)
+        ids.iter().for_each(|id| state.instances[id.index()] = None);
+        Ok(state.scene.update(|scene| ids.iter().try_for_each(|&id| scene.remove(id).map(drop)))?)
     })
 }
 
 #[pyfunction]
 pub fn set_poses(
     py: Python<'_>,
-    solid: &Solid,
+    handle: &Handle,
     shape: Vec<usize>,
     instances: Integers<'_>,
     poses: Argument<'_>,
 ) -> Outcome<()> {
-    let (indices, poses) = (instances.as_array().to_vec(), poses_of(solid, &shape, &poses)?);
-    solid.body.change(py, |body| {
-        let stage = body.stage_mut()?;
-        let mut moves = ids_of(stage, &indices)?.into_iter().zip(poses);
-        Ok(stage.scene.update(|scene| moves.try_for_each(|(id, pose)| scene.set_pose(id, pose)))?)
+    let (indices, poses) = (instances.as_array().to_vec(), poses_of(handle, &shape, &poses)?);
+    handle.body.change(py, |body| {
+        let state = body.state_mut()?;
+        let mut moves = ids_of(state, &indices)?.into_iter().zip(poses);
+        Ok(state.scene.update(|scene| moves.try_for_each(|(id, pose)| scene.set_pose(id, pose)))?)
     })
 }
 
@@ -172,9 +173,9 @@ record!(InstanceRow {
     group: i64,
 });
 
-/// With their poses in metres.
+/// A scene's instances, with their poses in metres.
 #[pyfunction]
-pub fn instances<'py>(py: Python<'py>, solid: &Solid) -> Outcome<Table<'py>> {
+pub fn instances<'py>(py: Python<'py>, handle: &Handle) -> Outcome<Table<'py>> {
     let row = |(id, instance): (InstanceId, &Instance)| InstanceRow {
         index: id.index() as i32,
         geometry: instance.geometry.index() as i32,
@@ -184,21 +185,22 @@ pub fn instances<'py>(py: Python<'py>, solid: &Solid) -> Outcome<Table<'py>> {
         collides_with: instance.collides_with,
         group: instance.group.map_or(-1, i64::from),
     };
-    table_of(py, &solid.body.snapshot(py).stage()?.scene.instances().map(row).collect::<Vec<_>>())
+    table_of(py, &handle.body.snapshot(py).state()?.scene.instances().map(row).collect::<Vec<_>>())
 }
 
 record!(PairRow { value: [i32; 2] });
 
-/// The pairs, those that began, those that ended, and the contacts.
+/// Runs collision detection. Returns the colliding pairs, the pairs that began and that ended since
+/// the last call, and the contacts.
 #[pyfunction]
-pub fn collide<'py>(py: Python<'py>, solid: &Solid) -> Outcome<[Table<'py>; 4]> {
+pub fn collide<'py>(py: Python<'py>, handle: &Handle) -> Outcome<[Table<'py>; 4]> {
     let row = |pair: &[InstanceId; 2]| PairRow { value: pair.map(|id| id.index() as i32) };
-    let (lists, contacts) = solid.body.change(py, |body| {
-        let (Stage { scene, collisions, .. }, mut contacts) =
-            (body.stage_mut()?, Vec::<ContactRow>::new());
+    let (lists, contacts) = handle.body.change(py, |body| {
+        let (SceneState { scene, collisions, .. }, mut contacts) =
+            (body.state_mut()?, Vec::<ContactRow>::new());
         scene.collide(collisions);
         for (number, collision) in collisions.iter().enumerate() {
-            add_contacts(number, collision.manifolds, &solid.frame, &mut contacts);
+            add_contacts(number, collision.manifolds, &handle.frame, &mut contacts);
         }
         let pairs: Vec<_> = collisions.iter().map(|collision| collision.instances).collect();
         let lists = [&pairs[..], collisions.began(), collisions.ended()];

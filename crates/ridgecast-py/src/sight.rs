@@ -1,41 +1,45 @@
 //! Sight lines, viewsheds, horizons and shade.
 
-use crate::devices::Residence;
+use crate::devices::DeviceCache;
 use crate::failure::{Failure, Outcome};
-use crate::jobs::{Job, run};
+use crate::handle::{Body, Handle};
 use crate::maps::Map;
 use crate::records::NOWHERE;
 use crate::rows::Argument;
-use crate::solid::{Body, Solid};
 use crate::table::{Plan, Table, record, tabulate, tabulate_each};
+use crate::threads::{Interrupt, run};
 use pyo3::prelude::*;
 use ridgecast_io::{HeightMap, Observer, parse_date, parse_time};
-use ridgecast_sight::internals::check_sight_line;
+use ridgecast_sight::internals::visibility::{self, check_observer};
 use ridgecast_sight::{Ground, Locality, SightOptions, Sun};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+/// The ground that Python passes to a job of sight.
 #[derive(FromPyObject)]
 pub enum Land<'py> {
     Map(Bound<'py, Map>),
-    Terrain(Bound<'py, Solid>),
+    Terrain(Bound<'py, Handle>),
 }
 
-pub enum Held {
+/// A snapshot of that ground, which can be used without the GIL.
+pub enum GroundSnapshot {
     Map(Arc<HeightMap>),
     Terrain(Arc<Body>),
 }
 
 impl Land<'_> {
-    pub fn hold(&self) -> Held {
+    pub fn snapshot(&self) -> GroundSnapshot {
         match self {
-            Self::Map(map) => Held::Map(map.get().0.clone()),
-            Self::Terrain(solid) => Held::Terrain(solid.get().body.snapshot(solid.py())),
+            Self::Map(map) => GroundSnapshot::Map(map.get().0.clone()),
+            Self::Terrain(handle) => {
+                GroundSnapshot::Terrain(handle.get().body.snapshot(handle.py()))
+            }
         }
     }
 }
 
-impl Held {
+impl GroundSnapshot {
     pub fn ground(&self) -> Outcome<Ground<'_>> {
         match self {
             Self::Map(map) => Ok(Ground::of_map(map)?),
@@ -75,7 +79,8 @@ record!(LineRow {
     fresnel: f64
 });
 
-/// `ends` are the observers, the targets, and the heights of each.
+/// `ends` holds the observers' positions, the targets' positions, the observers' heights and the
+/// targets' heights.
 #[pyfunction]
 pub fn sight_lines<'py>(
     py: Python<'py>,
@@ -84,19 +89,19 @@ pub fn sight_lines<'py>(
     ends: [Argument<'py>; 4],
     sight: Sight,
 ) -> Outcome<Table<'py>> {
-    let (held, options) = (land.hold(), sight.options()?);
-    let ground = run(py, |_| held.ground())?;
+    let (snapshot, options) = (land.snapshot(), sight.options()?);
+    let ground = run(py, |_| snapshot.ground())?;
     let (observers, targets) = (ends[0].rows(&shape)?, ends[1].rows(&shape)?);
     let heights = [ends[2].rows::<1>(&shape)?, ends[3].rows(&shape)?];
     tabulate_each(py, &shape, Plan::of(16), |index| {
         let (from, to, mut own) = (observers.finite(index)?, targets.finite(index)?, options);
         [own.observer_height] = heights[0].get(index);
-        own.validate().map_err(|error| heights[0].blame(index, error))?;
+        own.validate().map_err(|error| heights[0].error_at(index, error))?;
         [own.target_height] = heights[1].get(index);
-        own.validate().map_err(|error| heights[1].blame(index, error))?;
+        own.validate().map_err(|error| heights[1].error_at(index, error))?;
         let line = ridgecast_sight::sight_line(&ground, from, to, &own).map_err(|error| {
-            let is_observer_good = check_sight_line(&ground, from, from, &own).is_ok();
-            if is_observer_good { &targets } else { &observers }.blame(index, error)
+            let is_observer_good = check_observer(&ground, from, &own).is_ok();
+            if is_observer_good { &targets } else { &observers }.error_at(index, error)
         })?;
         Ok(LineRow {
             visible: line.is_visible == Some(true),
@@ -119,8 +124,9 @@ pub fn horizon<'py>(
     bearings: Argument<'py>,
     sight: Sight,
 ) -> Outcome<Table<'py>> {
-    let (held, options, bearings) = (land.hold(), sight.options()?, bearings.to_vec::<1>()?);
-    let (ground, bearings) = (run(py, |_| held.ground())?, bearings.as_flattened());
+    let (snapshot, options, bearings) =
+        (land.snapshot(), sight.options()?, bearings.to_vec::<1>()?);
+    let (ground, bearings) = (run(py, |_| snapshot.ground())?, bearings.as_flattened());
     tabulate(py, &[bearings.len()], Plan::of(64), |range, (), rows| {
         let points = ridgecast_sight::horizon(&ground, observer, &bearings[range], &options)?;
         rows.extend(points.into_iter().map(|top| HorizonRow {
@@ -136,17 +142,21 @@ fn map_of_ground(
     py: Python<'_>,
     land: &Land<'_>,
     sight: &Sight,
-    make: impl FnOnce(&Ground<'_>, &SightOptions, &Job) -> Result<HeightMap, ridgecast_sight::Error>
+    make: impl FnOnce(
+        &Ground<'_>,
+        &SightOptions,
+        &Interrupt,
+    ) -> Result<HeightMap, ridgecast_sight::Error>
     + Send,
 ) -> Outcome<Map> {
-    let (held, options) = (land.hold(), sight.options()?);
-    run(py, |job| Ok(make(&held.ground()?, &options, job)?.into()))
+    let (snapshot, options) = (land.snapshot(), sight.options()?);
+    run(py, |interrupt| Ok(make(&snapshot.ground()?, &options, interrupt)?.into()))
 }
 
 #[pyfunction]
 pub fn viewshed(py: Python<'_>, land: Land<'_>, observer: [f64; 2], sight: Sight) -> Outcome<Map> {
-    map_of_ground(py, &land, &sight, |ground, options, job| {
-        Ok(ridgecast_sight::viewshed(ground, observer, options, &job.progress())?.to_map())
+    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
+        Ok(ridgecast_sight::viewshed(ground, observer, options, &interrupt.progress())?.to_map())
     })
 }
 
@@ -157,12 +167,12 @@ pub fn least_visible_height(
     observer: [f64; 2],
     sight: Sight,
 ) -> Outcome<Map> {
-    map_of_ground(py, &land, &sight, |ground, options, job| {
-        ridgecast_sight::least_visible_height(ground, observer, options, &job.progress())
+    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
+        ridgecast_sight::least_visible_height(ground, observer, options, &interrupt.progress())
     })
 }
 
-/// An observer is x, y and a height.
+/// Each row of `observers` is x, y and the height above the ground.
 #[pyfunction]
 pub fn count_observers(
     py: Python<'_>,
@@ -172,14 +182,13 @@ pub fn count_observers(
 ) -> Outcome<Map> {
     let observer = |[x, y, height]: [f64; 3]| Observer::new([x, y], Some(height));
     let observers: Vec<_> = observers.to_vec()?.into_iter().map(observer).collect();
-    map_of_ground(py, &land, &sight, |ground, options, job| {
-        ridgecast_sight::count_observers(ground, &observers, options, &job.progress())
+    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
+        ridgecast_sight::count_observers(ground, &observers, options, &interrupt.progress())
     })
 }
 
 fn locality(map: Option<&Map>, location: Option<[f64; 2]>) -> Outcome<Locality> {
-    let known = location.map(Locality::new).transpose()?.or_else(|| Locality::of_map(&map?.0));
-    known.ok_or_else(|| {
+    visibility::locality(location, map.map(|map| &*map.0))?.ok_or_else(|| {
         Failure::value(
             "the map does not say where on the Earth it lies; pass location=(longitude, latitude)",
         )
@@ -204,9 +213,9 @@ pub fn sun_at(
 #[pyfunction]
 pub fn sunlit(py: Python<'_>, map: &Map, sun: [f64; 2], device: &str) -> Outcome<Map> {
     let (device, sun) =
-        (Residence::default().device(py, device)?, Sun { bearing: sun[0], elevation: sun[1] });
-    run(py, |job| {
-        Ok(ridgecast_sight::sunlit(&map.0, sun, &device, &job.progress())?.to_map().into())
+        (DeviceCache::default().device(py, device)?, Sun { bearing: sun[0], elevation: sun[1] });
+    run(py, |interrupt| {
+        Ok(ridgecast_sight::sunlit(&map.0, sun, &device, &interrupt.progress())?.to_map().into())
     })
 }
 
@@ -220,15 +229,24 @@ pub fn sun_hours(
     device: &str,
 ) -> Outcome<Map> {
     let (locality, date) = (locality(Some(map), location)?, moment("date", parse_date(date))?);
-    let device = Residence::default().device(py, device)?;
-    run(py, |job| {
-        Ok(ridgecast_sight::sun_hours(&map.0, &locality, date, step, &device, &job.progress())?
-            .into())
+    let device = DeviceCache::default().device(py, device)?;
+    run(py, |interrupt| {
+        Ok(ridgecast_sight::sun_hours(
+            &map.0,
+            &locality,
+            date,
+            step,
+            &device,
+            &interrupt.progress(),
+        )?
+        .into())
     })
 }
 
 #[pyfunction]
 pub fn sky_view(py: Python<'_>, map: &Map, device: &str) -> Outcome<Map> {
-    let device = Residence::default().device(py, device)?;
-    run(py, |job| Ok(ridgecast_sight::sky_view(&map.0, &device, &job.progress())?.into()))
+    let device = DeviceCache::default().device(py, device)?;
+    run(py, |interrupt| {
+        Ok(ridgecast_sight::sky_view(&map.0, &device, &interrupt.progress())?.into())
+    })
 }

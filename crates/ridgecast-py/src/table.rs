@@ -1,7 +1,7 @@
-//! Answers as a dictionary of NumPy arrays, which threads fill in place.
+//! Results as a struct of arrays: a dictionary of NumPy arrays, which threads fill in place.
 
 use crate::failure::{Failure, Outcome};
-use crate::jobs::{Job, run, run_here};
+use crate::threads::{Interrupt, run, run_here};
 use numpy::PyReadwriteArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -50,7 +50,7 @@ pub struct Column {
 pub trait Record: Copy + Send + Sync {
     fn columns() -> Vec<Column>;
 
-    /// An empty column is passed over.
+    /// Writes each answer's row into the columns. A column with no bytes is skipped.
     fn scatter<T>(answers: &[T], row_of: impl Fn(&T) -> Self, columns: &mut [&mut [u8]]);
 }
 
@@ -72,7 +72,8 @@ macro_rules! record {
                 }),*]
             }
 
-            // Inlined into each loop, `row_of` works out only that column.
+            // `row_of` is inlined into each column's loop, where only that column's value is
+            // computed.
             fn scatter<T>(answers: &[T], row_of: impl Fn(&T) -> Self, columns: &mut [&mut [u8]]) {
                 let mut columns = columns.iter_mut();
                 $(if let Some(column) = columns.next() {
@@ -86,13 +87,14 @@ macro_rules! record {
 }
 pub(crate) use record;
 
+/// How a batch is divided among threads.
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
-    /// Few enough for Ctrl-C to be felt at once.
+    /// Few enough that Ctrl-C, which is checked between tasks, takes effect at once.
     pub rows_per_task: usize,
-    /// Whether a single task may run on the calling thread.
+    /// Whether a batch of just one task may run on the calling thread.
     pub is_brief: bool,
-    /// Columns that would hold nothing.
+    /// Columns that are left out, because they would hold nothing for this geometry.
     pub skipped: &'a [&'a str],
 }
 
@@ -102,7 +104,8 @@ impl Plan<'_> {
     }
 }
 
-/// `fill` adds the rows of a range to an empty list. Its `Scratch` lasts from task to task.
+/// A table with one row for each element of the batch. `fill` appends the rows of a range to an
+/// empty list, and its `Scratch` is reused from task to task.
 pub fn tabulate<'py, Scratch: Default, R: Record>(
     py: Python<'py>,
     shape: &[usize],
@@ -116,7 +119,8 @@ pub fn tabulate<'py, Scratch: Default, R: Record>(
     tabulate_as(py, shape, plan, replace, |&row| row)
 }
 
-/// `fill` replaces a list by the answers for a range, which go into the columns without a stop between.
+/// Like [`tabulate`], but `fill` replaces the list with answers of any type. `row_of` converts them
+/// as they are written to the columns, which saves a copy.
 pub fn tabulate_as<'py, Scratch: Default, T, R: Record>(
     py: Python<'py>,
     shape: &[usize],
@@ -139,11 +143,11 @@ pub fn tabulate_as<'py, Scratch: Default, T, R: Record>(
     };
     match &mut tasks[..] {
         [only] if plan.is_brief => run_here(py, |_| work(&mut Default::default(), 0, only))?,
-        tasks => run(py, |job| {
+        tasks => run(py, |interrupt| {
             let results = tasks.par_iter_mut().enumerate().panic_fuse().map_init(
                 Default::default,
                 |state, (task, columns)| {
-                    job.check();
+                    interrupt.check();
                     work(state, task, columns)
                 },
             );
@@ -172,19 +176,19 @@ pub fn gather<'py, Scratch: Default, R: Record>(
     answer: impl Fn(usize, &mut Scratch, &mut Vec<R>) -> Outcome<()> + Sync,
 ) -> Outcome<Table<'py>> {
     const PER_TASK: usize = 64;
-    let task = |job: &Job, task: usize| {
+    let task = |interrupt: &Interrupt, task: usize| {
         let (mut scratch, mut rows) = (Scratch::default(), Vec::new());
         for index in task * PER_TASK..count.min((task + 1) * PER_TASK) {
-            job.check();
+            interrupt.check();
             answer(index, &mut scratch, &mut rows)?;
         }
         Ok(rows)
     };
-    let rows = run(py, |job| {
+    let rows = run(py, |interrupt| {
         let tasks = (0..count.div_ceil(PER_TASK))
             .into_par_iter()
             .panic_fuse()
-            .map(|number| task(job, number));
+            .map(|number| task(interrupt, number));
         let lists = tasks.collect::<Vec<_>>().into_iter().collect::<Outcome<Vec<_>>>()?;
         Ok(lists.into_iter().flatten().collect::<Vec<_>>())
     })?;
@@ -199,7 +203,7 @@ pub fn table_of<'py, R: Record>(py: Python<'py>, rows: &[R]) -> Outcome<Table<'p
 
 type Bytes<'py> = Option<PyReadwriteArray1<'py, u8>>;
 
-/// NumPy does it, so that a refusal is a `MemoryError`.
+/// Has NumPy allocate the columns, so that running out of memory raises `MemoryError`.
 fn allocate<'py, R: Record>(
     py: Python<'py>,
     shape: &[usize],

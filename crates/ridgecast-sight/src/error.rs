@@ -23,6 +23,7 @@ pub enum Error {
     Engine(#[from] ridgecast::Error),
 }
 
+/// Refuses a value that is outside `range` or NaN, with a message that calls it `name`.
 pub(crate) fn check(
     name: &str,
     value: f64,

@@ -1,6 +1,15 @@
-//! Work made of many rays: [`sight_line`], [`viewshed`] and [`horizon`] on a [`Ground`]; [`sunlit`], [`sun_hours`] and
-//! [`sky_view`] on a map; [`scan`] on any geometry; and pictures by [`render`]. All use rayon's current thread pool,
-//! which changes no result.
+//! Work made of many rays, in three parts.
+//!
+//! - **Visibility.** On a [`Ground`]: [`sight_line`] walks the triangles under a line of sight,
+//!   [`viewshed`] is an exact radial sweep with a horizon buffer, and [`horizon`] traces the
+//!   skyline. On a map: [`sunlit`] and [`sun_hours`] sweep shadows, and [`sky_view`] gives the
+//!   sky-view factor.
+//! - **Sensors.** [`scan`] simulates a LiDAR, height probes or a depth camera on any geometry, by
+//!   ray casting or by rasterisation.
+//! - **Pictures.** [`render`] is a ray tracer. [`plot_overlay`], [`plot_profile`] and
+//!   [`plot_scan`] draw the results of the other two parts.
+//!
+//! All use rayon's current thread pool. No result depends on the number of threads.
 //!
 //! ```
 //! use ridgecast::{Recipe, Terrain};
@@ -14,26 +23,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod baking;
-mod colour;
 mod error;
 mod ground;
 #[doc(hidden)]
 pub mod internals;
-mod line;
-mod plot;
+mod numeric;
+mod parallel;
+mod pictures;
 mod progress;
-mod render;
-mod scan;
-mod shade;
-mod sweep;
-mod viewshed;
+mod sensors;
+mod visibility;
 
 pub use error::Error;
 pub use ground::Ground;
-pub use line::{HorizonPoint, SightLine, SightOptions, horizon, sight_line, sight_lines};
-pub use plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
-pub use render::{MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render};
-pub use scan::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};
-pub use shade::{Locality, Sun, sky_view, sun_hours, sunlit};
-pub use viewshed::{count_observers, least_visible_height, viewshed};
+pub use pictures::plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
+pub use pictures::render::{
+    MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render,
+};
+pub use sensors::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};
+pub use visibility::line::{
+    HorizonPoint, SightLine, SightOptions, horizon, sight_line, sight_lines,
+};
+pub use visibility::shade::{Locality, Sun, sky_view, sun_hours, sunlit};
+pub use visibility::viewshed::{count_observers, least_visible_height, viewshed};

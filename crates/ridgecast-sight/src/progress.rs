@@ -3,20 +3,21 @@
 use ridgecast_io::Progress;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(crate) struct Tally<'a> {
+/// Counts finished pieces of work, and reports them as a fraction of `whole`.
+pub(crate) struct ProgressCounter<'a> {
     done: AtomicUsize,
     whole: usize,
     progress: Progress<'a>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ProgressCounter<'a> {
     pub fn new(whole: usize, progress: Progress<'a>) -> Self {
         Self { done: AtomicUsize::new(0), whole, progress }
     }
 
     pub fn add(&self, count: usize) {
-        (self.progress)(
-            (self.done.fetch_add(count, Ordering::Relaxed) + count) as f64 / self.whole as f64,
-        );
+        let done = self.done.fetch_add(count, Ordering::Relaxed) + count;
+        debug_assert!(done <= self.whole);
+        (self.progress)(done as f64 / self.whole as f64);
     }
 }

@@ -47,7 +47,7 @@ pub struct Collide {
     reading: InputFlags,
 }
 
-/// The convex one of the two, as the other sees it.
+/// The convex one of the two operands, placed in the frame of the other.
 struct Approach<'a> {
     target: &'a dyn Geometry,
     target_pose: Pose,

@@ -15,7 +15,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self, mut program: clap::Command) -> Result<(), Failure> {
-        // The generator would panic on a closed pipe.
+        // Write to memory first, because the generator would panic on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, "ridgecast", &mut script);
         write_table(None, |out| out.write_all(&script))

@@ -1,7 +1,7 @@
 //! `ridgecast convert`.
 
 use crate::failure::Failure;
-use crate::files::check_spared;
+use crate::files::refuse_overwrite;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::writing::{OutputFlags, report, write};
@@ -31,7 +31,9 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Result<(), Failure> {
         let (first, options) = (&self.input[0], self.writing.options(&self.output, false)?);
-        self.input.iter().try_for_each(|input| check_spared(input, "the input", &self.output))?;
+        self.input
+            .iter()
+            .try_for_each(|input| refuse_overwrite(input, "the input", &self.output))?;
         if is_mesh_file(first) && !is_mesh_file(&self.output) {
             return Err(Failure::wrong_call(format!(
                 "{} is a mesh, which has no grid of heights; write .glb, .gltf, .obj, .ply or .stl",

@@ -2,12 +2,13 @@
 
 use crate::console::note;
 use crate::failure::Failure;
-use crate::files::{is_recipe, read_map};
+use crate::files::read_map;
 use crate::reading::MapFlags;
 use crate::values;
 use ridgecast::Region;
 use ridgecast_io::internals::name_edits;
 use ridgecast_io::{RecipeFile, write_edits};
+use ridgecast_sight::internals::input::FileKind;
 use std::path::PathBuf;
 
 /// Dig into the endless terrain of a recipe, and save that beside it
@@ -84,7 +85,7 @@ impl Step {
 
 impl Edit {
     pub fn run(self) -> Result<(), Failure> {
-        if !is_recipe(&self.recipe) {
+        if FileKind::of(&self.recipe) != FileKind::Recipe {
             return Err(Failure::wrong_call(format!(
                 "{} is not a recipe; make one with generate -o world.toml",
                 self.recipe.display()

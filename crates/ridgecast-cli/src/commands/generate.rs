@@ -2,7 +2,7 @@
 
 use crate::console::note;
 use crate::failure::Failure;
-use crate::files::{check_spared, has_extension};
+use crate::files::{has_extension, refuse_overwrite};
 use crate::reading::MapFlags;
 use crate::values;
 use crate::world::WorldFlags;
@@ -48,7 +48,7 @@ impl Generate {
         if let Some(options) = options {
             return write("generating", &self.output, &world.heights()?, &options);
         } else if is_scene_file(&self.output) {
-            check_spared(&self.output, "the scene", &self.output)?;
+            refuse_overwrite(&self.output, "the scene", &self.output)?;
         }
         world.file.write(&self.output)?;
         let ([width, height], [cell_size, _]) =

@@ -57,11 +57,12 @@ fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// Those of the window, and then of the whole terrain.
+/// The facts of the recipe's window, followed by those of the whole terrain.
 fn recipe_facts(world: &World) -> Result<Vec<(&'static str, Value)>, Failure> {
     let World { terrain, window, file } = world;
     let heights = Heights::of_window(terrain, *window)?;
-    // Queries take a guide's coordinates only if the terrain stands on the guide's own grid.
+    // Report the guide's coordinate system only if the terrain stands on the guide's own grid.
+    // Otherwise queries do not take positions in it.
     let guided = world.heights()?.place().clone();
     let place =
         if guided.lattice() == heights.place().lattice() { &guided } else { heights.place() };

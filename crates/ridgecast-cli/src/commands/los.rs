@@ -3,14 +3,14 @@
 use crate::console::with_progress;
 use crate::failure::Failure;
 use crate::files::has_extension;
-use crate::links::{write_geojson, write_rows};
 use crate::reading::InputFlags;
-use crate::sight::{EyeFlags, GROUND_HELP, Land, write_plot};
+use crate::sight::{EyeFlags, GROUND_HELP, GroundInput, write_plot};
+use crate::sight_line_tables::{write_geojson, write_rows};
 use crate::tables::{read_table, write_table};
 use crate::values;
 use ridgecast_io::internals::read_pair_table;
-use ridgecast_sight::internals::check_sight_line;
-use ridgecast_sight::{plot_profile, sight_lines};
+use ridgecast_sight::internals::visibility::check_sight_line;
+use ridgecast_sight::{SightOptions, plot_profile, sight_lines};
 use std::path::PathBuf;
 
 /// Tell for pairs of points whether they see each other
@@ -35,7 +35,7 @@ pub struct Los {
     #[command(flatten)]
     eye: EyeFlags,
     /// The metres of a target above the ground
-    #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = SightOptions::default().target_height, value_parser = values::finite, allow_hyphen_values = true)]
     target_height: f64,
     #[command(flatten)]
     reading: InputFlags,
@@ -53,9 +53,9 @@ impl Los {
             )));
         }
         let outputs = self.output.iter().chain(&self.plot);
-        let land = Land::open(&self.input, &self.reading, outputs.clone())?;
-        self.eye.warn_if_unused(&land);
-        let (ground, mut pairs) = (land.ground()?, Vec::new());
+        let source = GroundInput::open(&self.input, &self.reading, outputs.clone())?;
+        self.eye.warn_if_unused(&source);
+        let (ground, mut pairs) = (source.ground()?, Vec::new());
         read_table(&self.pairs, outputs, |reader, name| {
             read_pair_table(reader, name, |pair @ [from, to]| {
                 pairs.push(pair);
@@ -78,7 +78,7 @@ impl Los {
         }
         let lines =
             with_progress("looking", |progress| sight_lines(&ground, &pairs, &options, progress))?;
-        let crs = if let Land::Map(map) = &land { map.place.crs.as_ref() } else { None };
+        let crs = if let GroundInput::Map(map) = &source { map.place.crs.as_ref() } else { None };
         write_table(self.output.as_ref(), |out| match &self.output {
             Some(path) if has_extension(path, "geojson") => write_geojson(out, &pairs, &lines, crs),
             _ => write_rows(out, &lines, self.frequency.is_some()),

@@ -3,14 +3,14 @@
 use crate::console::with_progress;
 use crate::device::DeviceFlag;
 use crate::failure::Failure;
-use crate::files::check_spared;
+use crate::files::refuse_overwrite;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::tables::{read_table, write_table};
 use crate::tree::TreeFlags;
 use ridgecast_io::RayTable;
 use ridgecast_io::internals::{HitRows, write_hit_table};
-use ridgecast_sight::internals::bake_under;
+use ridgecast_sight::internals::raycast::terrain_for_rays;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
@@ -49,7 +49,7 @@ impl Raycast {
         }
         let device = self.device.open()?;
         if let Some(output) = &self.output {
-            self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
+            self.input.iter().try_for_each(|input| refuse_overwrite(input, "the input", output))?;
         }
         let mut rays = Vec::new();
         read_table(&self.rays, &self.output, |reader, name| {
@@ -65,10 +65,14 @@ impl Raycast {
                 .map_err(|error| Failure::in_file(&self.rays, format!("ray {number}: {error}")))?;
         }
         let geometry = match input {
-            Input::Recipe(world) if self.device.is_gpu() => Box::new(
-                bake_under(&world.terrain, rays.iter().copied())
-                    .map_err(|error| Failure::about(&self.input[0], error))?,
-            ),
+            Input::Recipe(world) => {
+                // On a GPU the tree flags are ignored without a warning.
+                if !self.device.is_gpu() {
+                    self.tree.warn_if_given();
+                }
+                terrain_for_rays(world.terrain, &rays, &device)
+                    .map_err(|error| Failure::about(&self.input[0], error))?
+            }
             input => input.into_geometry(&self.input[0], &frame, &self.tree, None)?,
         };
         device.load(&*geometry).map_err(|error| Failure::in_file(&self.input[0], error))?;
@@ -78,7 +82,7 @@ impl Raycast {
             (true, true) => HitRows::AllMarked,
         };
         with_progress("casting", |progress| {
-            // A bar would be drawn over the rows.
+            // On a terminal, a progress bar would be drawn over the rows.
             let progress =
                 if self.output.is_none() && stdout().is_terminal() { &|_| () } else { progress };
             write_table(self.output.as_ref(), |out| {

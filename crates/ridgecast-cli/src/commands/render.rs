@@ -3,16 +3,17 @@
 use crate::console::{note, warn, with_progress};
 use crate::device::DeviceFlag;
 use crate::failure::Failure;
-use crate::files::{check_spared, has_extension, is_recipe};
+use crate::files::{has_extension, refuse_overwrite};
 use crate::input::{self, Input};
 use crate::picture::PictureFlags;
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
-use crate::world::WorldFlags;
-use ridgecast::{HeightField, Vec3};
+use crate::world::{World, WorldFlags};
+use ridgecast::Vec3;
 use ridgecast_io::{Frame, HeightMap};
-use ridgecast_sight::internals::{suit_map, suit_world};
-use ridgecast_sight::{Picture, Pixels, RenderOptions, Subject, View, render};
+use ridgecast_sight::internals::input::{FileKind, GeometryRef};
+use ridgecast_sight::internals::render::{RenderJob, WorldView};
+use ridgecast_sight::{Error, Picture, Pixels, RenderOptions};
 use std::path::PathBuf;
 
 /// Draw a height map, a mesh, a scene, or a terrain made on the spot
@@ -56,51 +57,42 @@ impl Render {
         self.tree.options()?;
         let input = self.open()?;
         let frame = input.frame();
-        if let Some(View::From { camera: position, look_at: target }) = &mut options.view {
-            (*position, *target) =
-                (frame.to_metres(*position), target.map(|target| frame.to_metres(target)));
-        }
         if !matches!(input, Input::Mesh(_)) {
             self.tree.warn_if_given();
         }
-        let (model, field);
-        let subject = match input {
+        let model;
+        let job = match input {
             Input::Mesh(mesh) => {
                 model = self.tree.geometry(mesh, &self.input[0])?;
-                Subject::Model(&*model)
+                RenderJob::of_geometry(GeometryRef::Model(&*model), &frame, options)?
             }
-            Input::Map(map) => {
-                field = self.field_of(map, &options)?;
-                Subject::Ground(&field)
+            Input::Map(map) => self.job_of_map(map, options)?,
+            Input::Scene(ref file) => {
+                RenderJob::of_geometry(GeometryRef::Scene(&file.scene), &frame, options)?
             }
-            Input::Scene(ref file) => Subject::Scene(&file.scene),
             Input::Recipe(ref world) => {
-                let is_sized = self.world.asks_for_a_size();
-                suit_world(&mut options, &world.file, &world.terrain, world.window, is_sized)?;
-                options.water = options.water.filter(|_| !self.picture.no_water);
-                Subject::Terrain(&world.terrain, world.window)
+                let World { file, terrain, window } = &**world;
+                let (is_sized, is_dry) = (self.world.asks_for_a_size(), self.picture.no_water);
+                let view = WorldView { file, terrain, window: *window, is_sized, is_dry };
+                RenderJob::of_world(view, options)?
             }
         };
-        let picture = with_progress("rendering", |progress| render(subject, &options, progress))
-            .map_err(|error| match self.input.first() {
-                Some(path) if error == ridgecast_sight::Error::NothingToDraw => {
-                    Failure::in_file(path, error)
+        let picture =
+            with_progress("rendering", |progress| job.run(progress)).map_err(|error| {
+                match (&error, self.input.first()) {
+                    (Error::NothingToDraw, Some(path)) => Failure::in_file(path, error),
+                    (Error::Engine(ridgecast::Error::Device { .. }), _) => Failure::other(error),
+                    _ => Failure::wrong_call(error),
                 }
-                _ if matches!(
-                    error,
-                    ridgecast_sight::Error::Engine(ridgecast::Error::Device { .. })
-                ) =>
-                {
-                    Failure::other(error)
-                }
-                _ => Failure::wrong_call(error),
             })?;
         self.save(&picture, &frame)
     }
 
     fn open(&self) -> Result<Input, Failure> {
         match &self.input[..] {
-            paths @ ([] | [_]) if paths.iter().all(|path| is_recipe(path)) => {
+            paths @ ([] | [_])
+                if paths.iter().all(|path| FileKind::of(path) == FileKind::Recipe) =>
+            {
                 let path = paths.first().map(PathBuf::as_path);
                 let world = self.world.resolve(path, self.reading.cell_size, &self.reading.map)?;
                 world.check_output(&self.output)?;
@@ -113,25 +105,24 @@ impl Render {
             paths => {
                 paths
                     .iter()
-                    .try_for_each(|path| check_spared(path, "the height map", &self.output))?;
+                    .try_for_each(|path| refuse_overwrite(path, "the height map", &self.output))?;
                 Input::open(paths, &self.reading)
             }
         }
     }
 
-    fn field_of(
-        &self,
-        mut map: HeightMap,
-        options: &RenderOptions,
-    ) -> Result<HeightField, Failure> {
+    fn job_of_map(&self, map: HeightMap, options: RenderOptions) -> Result<RenderJob<'_>, Failure> {
         let path = &self.input[0];
-        if let Some(cell_size) = suit_map(options, &mut map) {
+        let on_widened = |cell_size| {
             warn(format!(
                 "{} has no cell size, and would be all cliffs at 1 m; drawing it as with --cell-size {cell_size}",
                 path.display()
-            ));
-        }
-        map.into_field().map_err(|error| Failure::in_file(path, error))
+            ))
+        };
+        RenderJob::of_map(map, options, &on_widened).map_err(|error| match error {
+            Error::Engine(_) => Failure::in_file(path, error),
+            _ => error.into(),
+        })
     }
 
     fn save(&self, picture: &Picture, frame: &Frame) -> Result<(), Failure> {
@@ -145,7 +136,7 @@ impl Render {
             }
             _ => {}
         }
-        // Enough to give the same view again, however small the subject.
+        // Print enough decimals to give the same view again, however small the subject is.
         let distance = (picture.look_at - picture.camera).length();
         let [dx, dy, dz] = frame
             .scale()

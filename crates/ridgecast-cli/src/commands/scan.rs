@@ -3,7 +3,7 @@
 use crate::console::{note, warn, with_progress};
 use crate::device::DeviceFlag;
 use crate::failure::Failure;
-use crate::files::{check_spared, has_extension};
+use crate::files::{has_extension, refuse_overwrite};
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::sensor::SensorFlags;
@@ -11,11 +11,13 @@ use crate::sight::write_plot;
 use crate::tables::read_table;
 use crate::tree::TreeFlags;
 use crate::values;
-use ridgecast::{Geometry, Part, Pose, QueryOptions, Vec3};
+use ridgecast::{Pose, Vec3};
 use ridgecast_io::internals::read_pose_table;
-use ridgecast_io::{Frame, write_points};
-use ridgecast_sight::internals::{above_ground, bake_for_scans};
-use ridgecast_sight::{ScanOptions, Surroundings, Trajectory, plot_scan, scan, scan_times};
+use ridgecast_io::write_points;
+use ridgecast_sight::internals::filter::{InstanceFilter, unmatched_exclusion};
+use ridgecast_sight::internals::input::GeometryRef;
+use ridgecast_sight::internals::scan::{ScanJob, ScanSettings};
+use ridgecast_sight::{Trajectory, scan_times};
 use std::path::PathBuf;
 
 /// Scan with a LiDAR, a grid of height probes or a depth camera
@@ -71,66 +73,52 @@ impl Scan {
                 output.display()
             )));
         }
-        self.input.iter().try_for_each(|input| check_spared(input, "the input", output))?;
-        let mut options = ScanOptions::default();
-        options.device = self.device.open()?;
-        let input = Input::open(&self.input, &self.reading)?;
-        self.check_exclusions(&input)?;
-        let (frame, crs) = (input.frame(), input.crs().cloned());
-        let (field, world, other, baked);
-        let mut endless = None;
-        let (geometry, mut surroundings): (&dyn Geometry, Surroundings<'_>) = match input {
+        self.input.iter().try_for_each(|input| refuse_overwrite(input, "the input", output))?;
+        let device = self.device.open()?;
+        let (input, path) = (Input::open(&self.input, &self.reading)?, &self.input[0]);
+        let (frame, crs) = (input.frame(), input.crs().filter(|_| !self.sensor_frame).cloned());
+        let (field, model);
+        let geometry = match input {
             Input::Map(map) => {
-                field =
-                    map.into_field().map_err(|error| Failure::in_file(&self.input[0], error))?;
-                (&field, (&field).into())
+                field = map.into_field().map_err(|error| Failure::in_file(path, error))?;
+                GeometryRef::Field(&field)
             }
-            Input::Recipe(own) => {
-                world = own;
-                endless = Some(&world.terrain);
-                (&world.terrain, (&world.terrain).into())
+            Input::Mesh(mesh) => {
+                model = TreeFlags::default().geometry(mesh, path)?;
+                GeometryRef::Model(&*model)
             }
-            Input::Mesh(_) | Input::Scene(_) => {
-                other = input.into_geometry(&self.input[0], &frame, &TreeFlags::default(), None)?;
-                (&*other, (&*other).into())
-            }
+            Input::Recipe(ref world) => GeometryRef::Terrain(&world.terrain),
+            Input::Scene(ref file) => GeometryRef::Scene(&file.scene),
         };
-
-        let is_seen = |part: Part| {
-            part.instance()
-                .is_none_or(|instance| !self.exclude_instances.contains(&instance.index()))
-        };
-        (options.in_sensor_frame, options.keeps_misses) = (self.sensor_frame, self.keep_misses);
-        let others = QueryOptions::default().only(&is_seen);
-        let others = self.exclude_group.map_or(others, |group| others.excluding_group(group));
-        options.query =
-            (self.exclude_group.is_some() || !self.exclude_instances.is_empty()).then_some(others);
-        let top = geometry.bounds().map_or(0.0, |bounds| bounds.max().z);
-        let lift = |position| above_ground(geometry, top, position, &others);
-        let trajectory = self.trajectory(|pose| self.place(pose, &frame, lift))?;
-        if let Some(terrain) = endless.filter(|_| self.device.is_gpu()) {
-            let positions = trajectory.poses().map(|pose| pose.translation());
-            baked = bake_for_scans(terrain, &sensor, positions)
-                .map_err(|error| Failure::about(&self.input[0], error))?;
-            surroundings = (&baked).into();
+        let (group, instances) = (self.exclude_group, self.exclude_instances.clone());
+        if let Some(what) = unmatched_exclusion(geometry, group, &instances) {
+            return Err(Failure::wrong_call(format!(
+                "{} has no {what} to exclude",
+                path.display()
+            )));
         }
+        let settings = ScanSettings {
+            filter: &InstanceFilter::new(InstanceFilter::ALL_LAYERS, group, instances),
+            is_above_ground: self.above_ground,
+            in_sensor_frame: self.sensor_frame,
+            keeps_misses: self.keep_misses,
+            device,
+        };
+        let mut job = ScanJob::new(geometry, frame, &sensor, settings);
+        let trajectory = self.trajectory(&job)?;
+        job.bake(&mut trajectory.poses()).map_err(|error| Failure::about(path, error))?;
         let times = scan_times(&sensor, &trajectory)?;
         if has_extension(output, "png") {
-            return write_plot(
-                output,
-                &plot_scan(surroundings, &sensor, &trajectory, times[0], &options)?,
-            );
+            return write_plot(output, &job.plot(&trajectory, times[0])?);
         }
 
-        let (frame, crs) = if self.sensor_frame { (Frame::METRES, None) } else { (frame, crs) };
         let count = with_progress("scanning", |progress| {
             let scans = times.iter().enumerate().map(|(done, &time)| {
                 let mut points = Vec::new();
                 progress(done as f64 / times.len() as f64);
-                scan(surroundings, &sensor, &trajectory, time, &options, &mut points)
-                    .map(|()| points)
+                job.scan(&trajectory, time, None, &mut points).map(|()| points)
             });
-            write_points(output, scans, &frame, crs.as_ref())
+            write_points(output, scans, &job.output_frame(), crs.as_ref())
         })?;
         if count == 0 {
             warn("no beam met anything; check the pose and --max-range, or pass --above-ground");
@@ -144,50 +132,13 @@ impl Scan {
         Ok(())
     }
 
-    fn check_exclusions(&self, input: &Input) -> Result<(), Failure> {
-        let groups: Vec<_> = match input {
-            Input::Scene(file) => {
-                file.scene.instances().map(|(_, instance)| instance.group).collect()
-            }
-            _ => Vec::new(),
+    /// The poses of `--pose` or `--poses`, placed. Rows without a time are one second apart.
+    fn trajectory(&self, job: &ScanJob<'_>) -> Result<Trajectory, Failure> {
+        let place = |pose: Pose| {
+            let Vec3 { x, y, .. } = pose.translation();
+            let placed = job.place(pose, None).map_err(|error| error.to_string())?;
+            placed.ok_or_else(|| format!("there is no ground under {x},{y}"))
         };
-        let group = self
-            .exclude_group
-            .filter(|&group| !groups.contains(&Some(group)))
-            .map(|group| format!("group {group}"));
-        let instance = self
-            .exclude_instances
-            .iter()
-            .find(|&&index| index >= groups.len())
-            .map(|index| format!("instance {index}"));
-        group.or(instance).map_or(Ok(()), |what| {
-            Err(Failure::wrong_call(format!(
-                "{} has no {what} to exclude",
-                self.input[0].display()
-            )))
-        })
-    }
-
-    /// From the input's own coordinates to metres.
-    fn place(
-        &self,
-        pose: Pose,
-        frame: &Frame,
-        lift: impl Fn(Vec3) -> Option<Vec3>,
-    ) -> Result<Pose, String> {
-        let Vec3 { x, y, z } = pose.translation();
-        let mut position = frame.to_metres(pose.translation());
-        if self.above_ground {
-            position = lift(Vec3 { z, ..position })
-                .ok_or_else(|| format!("there is no ground under {x},{y}"))?;
-        }
-        pose.with_translation(position).map_err(|error| error.to_string())
-    }
-
-    fn trajectory(
-        &self,
-        place: impl Fn(Pose) -> Result<Pose, String>,
-    ) -> Result<Trajectory, Failure> {
         let Some(table) = &self.poses else {
             return place(self.pose.unwrap_or(Pose::IDENTITY))
                 .map(Into::into)

@@ -5,10 +5,14 @@ use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::has_extension;
 use crate::reading::InputFlags;
-use crate::sight::{EyeFlags, GROUND_HELP, Land, check_raster_outputs, write_result};
+use crate::sight::{EyeFlags, GROUND_HELP, GroundInput, check_raster_outputs, write_result};
 use crate::tables::{end_row, write_table};
 use crate::values;
 use ridgecast_io::{HeightMap, parse_date, parse_time};
+use ridgecast_sight::internals::defaults;
+use ridgecast_sight::internals::visibility::{
+    SKY_VIEW_CAPTION, SUN_HOURS_CAPTION, even_bearings, locality,
+};
 use ridgecast_sight::{Locality, Overlay, SightOptions, Sun, horizon, sky_view, sun_hours, sunlit};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -45,14 +49,14 @@ pub struct Shade {
     #[arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
     location: Option<[f64; 2]>,
     /// The minutes between the shadows that --sun-hours casts
-    #[arg(long, value_name = "MINUTES", default_value_t = 10.0, value_parser = values::positive, allow_hyphen_values = true)]
+    #[arg(long, value_name = "MINUTES", default_value_t = defaults::SUN_STEP_MINUTES, value_parser = values::positive, allow_hyphen_values = true)]
     step: f64,
     #[command(flatten)]
     device: DeviceFlag,
     #[command(flatten)]
     eye: EyeFlags,
     /// The directions in which --horizon looks
-    #[arg(long, value_name = "N", default_value_t = 360, value_parser = clap::value_parser!(u32).range(1..=360_000))]
+    #[arg(long, value_name = "N", default_value_t = defaults::HORIZON_BEARINGS, value_parser = clap::value_parser!(u32).range(1..=360_000))]
     bearings: u32,
     /// The metres that --horizon looks; a recipe needs it [default: the whole map]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
@@ -74,20 +78,20 @@ impl Shade {
         }
         check_raster_outputs(&self.output)?;
         let device = self.device.open()?;
-        let land = Land::open(&self.input, &self.reading, &self.output)?;
-        let (map, ground) = (land.map()?, land.ground()?);
+        let source = GroundInput::open(&self.input, &self.reading, &self.output)?;
+        let (map, ground) = (source.map()?, source.ground()?);
         let write = |result: Overlay<'_>| write_result(&self.output, &ground, result, &[]);
         if self.sky_view {
             return write(Overlay::Values(
                 &with_progress("looking", |progress| sky_view(&map, &device, progress))?,
-                "sky view:",
+                SKY_VIEW_CAPTION,
             ));
         } else if let Some(date) = self.sun_hours {
             let locality = self.locality(&map)?;
             let hours = with_progress("casting", |progress| {
                 sun_hours(&map, &locality, date, self.step, &device, progress)
             })?;
-            return write(Overlay::Values(&hours, "hours of sun:"));
+            return write(Overlay::Values(&hours, SUN_HOURS_CAPTION));
         }
         let [bearing, elevation] = self.sun.unwrap_or_default();
         let mut sun = Sun { bearing, elevation };
@@ -102,14 +106,12 @@ impl Shade {
     }
 
     fn locality(&self, map: &HeightMap) -> Result<Locality, Failure> {
-        self.location.map(Locality::new).transpose()?.or_else(|| Locality::of_map(map)).ok_or_else(
-            || {
-                Failure::wrong_call(format!(
-                    "{} does not say where on the Earth it lies; pass --location LON,LAT",
-                    self.input[0].display()
-                ))
-            },
-        )
+        locality(self.location, Some(map))?.ok_or_else(|| {
+            Failure::wrong_call(format!(
+                "{} does not say where on the Earth it lies; pass --location LON,LAT",
+                self.input[0].display()
+            ))
+        })
     }
 
     fn list_horizon(&self, observer: [f64; 2], options: &SightOptions) -> Result<(), Failure> {
@@ -121,17 +123,15 @@ impl Shade {
                 "a horizon is one table; write it to a .csv, or drop -o",
             ));
         }
-        let land = Land::open(&self.input, &self.reading, &self.output)?;
-        self.eye.warn_if_unused(&land);
-        land.check_radius(self.radius)?;
-        let locality = match &land {
-            Land::Map(map) => Locality::of_map(map),
-            Land::World(_) => None,
+        let source = GroundInput::open(&self.input, &self.reading, &self.output)?;
+        self.eye.warn_if_unused(&source);
+        source.check_radius(self.radius)?;
+        let locality = match &source {
+            GroundInput::Map(map) => Locality::of_map(map),
+            GroundInput::World(_) => None,
         };
-        let bearings: Vec<_> = (0..self.bearings)
-            .map(|number| f64::from(number) * 360.0 / f64::from(self.bearings))
-            .collect();
-        let points = horizon(&land.ground()?, observer, &bearings, options)
+        let bearings = even_bearings(self.bearings);
+        let points = horizon(&source.ground()?, observer, &bearings, options)
             .map_err(|error| Failure::about(&self.input[0], error))?;
         write_table(self.output.first(), |out| {
             writeln!(out, "bearing,elevation,distance,x,y,z,true_bearing")?;

@@ -3,12 +3,12 @@
 use crate::console::with_progress;
 use crate::failure::Failure;
 use crate::reading::InputFlags;
-use crate::sight::{EyeFlags, GROUND_HELP, Land, check_raster_outputs, write_result};
+use crate::sight::{EyeFlags, GROUND_HELP, GroundInput, check_raster_outputs, write_result};
 use crate::tables::read_table;
 use crate::values;
 use ridgecast_io::internals::read_observer_table;
-use ridgecast_sight::internals::check_sight_line;
-use ridgecast_sight::{Overlay, count_observers, least_visible_height, viewshed};
+use ridgecast_sight::internals::visibility::{OBSERVERS_CAPTION, check_observer};
+use ridgecast_sight::{Overlay, SightOptions, count_observers, least_visible_height, viewshed};
 use std::path::PathBuf;
 
 /// Map what an observer sees
@@ -35,7 +35,7 @@ pub struct Viewshed {
     #[command(flatten)]
     eye: EyeFlags,
     /// The metres of a target above the ground
-    #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = SightOptions::default().target_height, value_parser = values::finite, allow_hyphen_values = true)]
     target_height: f64,
     /// The metres that an observer looks; a recipe needs it [default: the whole map]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
@@ -50,10 +50,11 @@ impl Viewshed {
             (options.target_height, options.radius) = (self.target_height, self.radius)
         })?;
         check_raster_outputs(&self.output)?;
-        let land = Land::open(&self.input, &self.reading, &self.output)?;
-        self.eye.warn_if_unused(&land);
-        land.check_radius(self.radius)?;
-        let (ground, about_input) = (land.ground()?, |error| Failure::about(&self.input[0], error));
+        let source = GroundInput::open(&self.input, &self.reading, &self.output)?;
+        self.eye.warn_if_unused(&source);
+        source.check_radius(self.radius)?;
+        let (ground, about_input) =
+            (source.ground()?, |error| Failure::about(&self.input[0], error));
         if let Some(observer) = self.observer.filter(|_| self.least_visible_height) {
             let heights = with_progress("looking", |progress| {
                 least_visible_height(&ground, observer, &options, progress)
@@ -79,8 +80,7 @@ impl Viewshed {
             read_table(&table, &self.output, |reader, name| {
                 read_observer_table(reader, name, |observer| {
                     observers.push(observer);
-                    let (position, own) = (observer.position, options.for_pair(&[observer; 2]));
-                    check_sight_line(&ground, position, position, &own)
+                    check_observer(&ground, observer.position, &options.for_pair(&[observer; 2]))
                         .map_err(|error| error.to_string())
                 })
             })?;
@@ -94,7 +94,7 @@ impl Viewshed {
             write_result(
                 &self.output,
                 &ground,
-                Overlay::Values(&counts.map_err(about_input)?, "observers:"),
+                Overlay::Values(&counts.map_err(about_input)?, OBSERVERS_CAPTION),
                 &marks,
             )
         }

@@ -1,4 +1,7 @@
-//! Where the samples of a map in degrees or Mercator stand on their ellipsoid.
+//! Geodetic to Earth-centred (ECEF) coordinates, for the samples of a map in degrees or Mercator.
+//!
+//! On such a map each column is a meridian and each row a parallel, so two small tables give every
+//! sample's position on the ellipsoid.
 
 use ridgecast::Vec3;
 use ridgecast_io::Place;
@@ -16,7 +19,8 @@ pub(crate) struct Globe {
 }
 
 impl Globe {
-    /// `None` in a projection whose straight lines are as good as geodesics.
+    /// Returns `None` in any other projection, where a straight line on the map stands in for the
+    /// geodesic.
     pub fn of(place: &Place, size: [usize; 2]) -> Option<Self> {
         let crs =
             place.crs.as_ref().filter(|crs| is_cylindrical(crs) && size[0].min(size[1]) >= 2)?;
@@ -55,23 +59,26 @@ impl Globe {
             .unwrap_or_else(|| between(&self.parallels, y as f64))
     }
 
-    /// The sines and cosines of a spot's longitude and latitude.
+    /// The sine and cosine of a point's longitude, and then of its geodetic latitude.
     pub fn directions(&self, [x, y]: [f64; 2]) -> [[f64; 2]; 2] {
         let [across, up] = between(&self.parallels, y);
         let length = libm::hypot(up * self.oblateness, across);
         [between(&self.meridians, x), [up * self.oblateness / length, across / length]]
     }
 
-    pub fn in_space(&self, [x, y]: [f64; 2]) -> Vec3 {
+    /// The Earth-centred position of a point on the ellipsoid, in metres.
+    pub fn earth_centred(&self, [x, y]: [f64; 2]) -> Vec3 {
         let ([sine, cosine], [across, up]) =
             (between(&self.meridians, x), between(&self.parallels, y));
         Vec3::new(across * cosine, across * sine, up)
     }
 }
 
-/// Past its ends the table goes on in a straight line. No ground is there, so any smooth grid will do.
+/// Interpolates a table linearly, and extrapolates past its ends. There is no ground off the map,
+/// so the values there need only be smooth.
 #[cold]
 fn between(table: &[[f64; 2]], at: f64) -> [f64; 2] {
+    debug_assert!(table.len() >= 2);
     let first = (at as usize).min(table.len() - 2);
     let share = at - first as f64;
     [0, 1].map(|part| table[first][part] * (1.0 - share) + table[first + 1][part] * share)

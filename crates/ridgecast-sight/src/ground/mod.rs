@@ -1,10 +1,13 @@
-//! The ground that sight lines cross, and positions on it.
+//! What all three jobs know of ground: its heights by index, its coordinates, and how to bake it.
 
+pub(crate) mod baking;
 mod globe;
 mod samples;
 
 pub(crate) use globe::Globe;
-pub(crate) use samples::{Grid, Index, Patches, Samples, Spot, apex, shares};
+pub(crate) use samples::{
+    Grid, GridPoint, Index, Samples, TerrainTiles, barycentric_corners, left_apex,
+};
 
 use crate::error::Error;
 use ridgecast::limits::MAX_LATTICE_INDEX;
@@ -19,7 +22,7 @@ pub struct Ground<'a> {
     pub(crate) place: Place,
     /// The metres in a unit of x, y and z.
     scale: [f64; 3],
-    /// The mean radius, if there is a coordinate system.
+    /// The ellipsoid's mean radius in metres, if the map has a coordinate system.
     pub(crate) planet_radius: Option<f64>,
     pub(crate) globe: Option<Globe>,
 }
@@ -35,7 +38,7 @@ macro_rules! with_samples {
         match &$ground.source {
             $crate::ground::Source::Map($samples) => $work,
             $crate::ground::Source::Terrain(terrain) => {
-                let $samples = &$crate::ground::Patches::new(terrain);
+                let $samples = &$crate::ground::TerrainTiles::new(terrain);
                 $work
             }
         }
@@ -66,23 +69,24 @@ impl<'a> Ground<'a> {
         Self { source, place, scale: [1.0; 3], planet_radius: None, globe: None }
     }
 
-    /// In metres.
+    /// The size of a cell in metres, east and north.
     pub(crate) fn cell(&self) -> [f64; 2] {
         [0, 1].map(|axis| self.place.lattice().cell_size()[axis] * self.scale[axis])
     }
 
-    /// From a spot and a height in metres to the map's own coordinates.
-    pub(crate) fn own(&self, spot: Spot, height: f64) -> Vec3 {
+    /// Converts a grid point and a height in metres to the map's own coordinates.
+    pub(crate) fn to_map_coordinates(&self, grid_point: GridPoint, height: f64) -> Vec3 {
         let (origin, cell) = (self.place.lattice().origin(), self.place.lattice().cell_size());
         Vec3::new(
-            origin[0] + spot[0] * cell[0],
-            origin[1] + spot[1] * cell[1],
+            origin[0] + grid_point[0] * cell[0],
+            origin[1] + grid_point[1] * cell[1],
             height / self.scale[2],
         )
     }
 
-    /// A position that is within its own rounding of a grid line is on it.
-    pub(crate) fn spot(&self, position: [f64; 2]) -> Spot {
+    /// Converts a position in the map's own coordinates to a grid point. A position within rounding
+    /// error of a grid line snaps to that line.
+    pub(crate) fn grid_point(&self, position: [f64; 2]) -> GridPoint {
         let lattice = self.place.lattice();
         [0, 1].map(|axis| {
             let (origin, cell) = (lattice.origin()[axis], lattice.cell_size()[axis]);
@@ -92,23 +96,25 @@ impl<'a> Ground<'a> {
         })
     }
 
-    /// The spot of someone who stands at a position, and the height of the ground there in metres.
+    /// The grid point of a position, and the height of the ground there in metres. `who` names the
+    /// position in the error if there is no ground.
     pub(crate) fn stand(
         &self,
         samples: &impl Samples,
         who: &str,
         position: [f64; 2],
-    ) -> Result<(Spot, f64), Error> {
-        let spot = self.locate(who, position)?;
+    ) -> Result<(GridPoint, f64), Error> {
+        let grid_point = self.locate(who, position)?;
         samples
-            .height_at(spot)
-            .map(|height| (spot, height))
+            .height_at(grid_point)
+            .map(|height| (grid_point, height))
             .ok_or_else(|| self.no_ground(who, position))
     }
 
-    pub(crate) fn locate(&self, who: &str, position: [f64; 2]) -> Result<Spot, Error> {
-        Some(self.spot(position))
-            .filter(|&spot| self.covers(spot))
+    /// The grid point of a position on the map, which may lie in a hole.
+    pub(crate) fn locate(&self, who: &str, position: [f64; 2]) -> Result<GridPoint, Error> {
+        Some(self.grid_point(position))
+            .filter(|&grid_point| self.covers(grid_point))
             .ok_or_else(|| self.no_ground(who, position))
     }
 
@@ -123,9 +129,9 @@ impl<'a> Ground<'a> {
         }
     }
 
-    pub(crate) fn covers(&self, spot: Spot) -> bool {
+    pub(crate) fn covers(&self, grid_point: GridPoint) -> bool {
         let [first, last] = self.extent();
-        (0..2).all(|axis| (first[axis] as f64..=last[axis] as f64).contains(&spot[axis]))
+        (0..2).all(|axis| (first[axis] as f64..=last[axis] as f64).contains(&grid_point[axis]))
     }
 
     fn no_ground(&self, who: &str, [x, y]: [f64; 2]) -> Error {
@@ -133,26 +139,28 @@ impl<'a> Ground<'a> {
             .extent()
             .map(|corner| self.place.lattice().position(corner).map(|at| (at * 1e9).round() / 1e9));
         let is_geographic = self.place.crs.as_ref().map(|crs| crs.is_geographic());
-        let (fault, hint) =
-            match (self.covers(self.spot([x, y])), self.covers(self.spot([y, x])), is_geographic) {
-                (true, ..) => ("in a void of", ""),
-                (_, true, Some(true)) => {
-                    ("off", "; latitude and longitude look swapped, and longitude comes first")
-                }
-                (_, true, _) => ("off", "; x and y look swapped"),
-                (_, _, Some(false)) if x.abs().max(y.abs()) <= 180.0 => (
-                    "off",
-                    "; these look like degrees, but positions are in the map's own coordinates",
-                ),
-                _ => ("off", ""),
-            };
+        let (fault, hint) = match (
+            self.covers(self.grid_point([x, y])),
+            self.covers(self.grid_point([y, x])),
+            is_geographic,
+        ) {
+            (true, ..) => ("in a void of", ""),
+            (_, true, Some(true)) => {
+                ("off", "; latitude and longitude look swapped, and longitude comes first")
+            }
+            (_, true, _) => ("off", "; x and y look swapped"),
+            (_, _, Some(false)) if x.abs().max(y.abs()) <= 180.0 => {
+                ("off", "; these look like degrees, but positions are in the map's own coordinates")
+            }
+            _ => ("off", ""),
+        };
         Error::NoGround(format!(
             "the {who} at {x},{y} is {fault} the map, whose samples span x {west} to {east} and y {south} to {north}{hint}"
         ))
     }
 }
 
-/// In metres, rounded as in the map's field.
+/// A map's heights in metres, rounded to `f32` exactly as those of its `HeightField` are.
 pub(crate) fn grid_of(map: &HeightMap) -> Result<Grid<'_>, Error> {
     Heights::of_map(map)?;
     let heights = match map.frame().scale()[2] {
@@ -162,7 +170,7 @@ pub(crate) fn grid_of(map: &HeightMap) -> Result<Grid<'_>, Error> {
     Ok(Grid { heights, size: map.size })
 }
 
-/// In metres.
+/// The size of a map's cell in metres, east and north.
 pub(crate) fn cell_of(map: &HeightMap) -> [f64; 2] {
     let (cell, scale) = (map.place.lattice().cell_size(), map.frame().scale());
     [cell[0] * scale[0], cell[1] * scale[1]]

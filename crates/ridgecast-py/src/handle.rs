@@ -1,0 +1,182 @@
+//! The handle by which Python holds a geometry of any kind.
+
+use crate::copy_on_write::CopyOnWrite;
+use crate::devices::DeviceCache;
+use crate::failure::{Failure, Outcome};
+use crate::records::own;
+use pyo3::prelude::*;
+use ridgecast::{
+    Collisions, Convex, Geometry, HeightField, InstanceId, Lattice, Mesh, Pose, Scene,
+    SceneGeometry, Terrain,
+};
+use ridgecast_io::internals::{frame_parts, restored_frame};
+use ridgecast_io::{Frame, RecipeFile};
+use ridgecast_sight::internals::filter::InstanceFilter;
+use ridgecast_sight::internals::input::GeometryRef;
+
+#[pyclass(frozen, module = "ridgecast._native")]
+pub struct Handle {
+    pub body: CopyOnWrite<Body>,
+    /// From the coordinates that Python sees to the body's metres.
+    pub frame: Frame,
+    /// The recipe, if this is a terrain.
+    pub recipe: Option<RecipeFile>,
+    pub device_cache: DeviceCache,
+}
+
+#[derive(Clone)]
+pub enum Body {
+    Single(SceneGeometry),
+    Scene(Box<SceneState>),
+}
+
+#[derive(Clone)]
+pub struct SceneState {
+    pub scene: Scene,
+    /// The id for each index that is in use. Python knows an instance only by its index.
+    pub instances: Vec<Option<InstanceId>>,
+    pub collisions: Collisions,
+}
+
+/// A frame's scale, and the origin and the cell size of its samples.
+pub type FrameParts = ([f64; 3], [f64; 2], [f64; 2]);
+
+pub fn frame_of((scale, origin, cell_size): FrameParts) -> Frame {
+    restored_frame(scale, Lattice::new(origin, cell_size))
+}
+
+impl Handle {
+    pub fn new(geometry: impl Into<SceneGeometry>) -> Self {
+        Self::of(Body::Single(geometry.into()), Frame::METRES)
+    }
+
+    pub fn of(body: Body, frame: Frame) -> Self {
+        Self {
+            body: CopyOnWrite::new(body),
+            frame,
+            recipe: None,
+            device_cache: DeviceCache::default(),
+        }
+    }
+
+    pub fn recipe_file(&self) -> Outcome<&RecipeFile> {
+        self.recipe.as_ref().ok_or_else(|| Failure::wrong_type("a Terrain"))
+    }
+
+    pub fn to_metres(&self, pose: Pose) -> Outcome<Pose> {
+        Ok(pose.with_translation(self.frame.to_metres(pose.translation()))?)
+    }
+}
+
+#[pymethods]
+impl Handle {
+    fn bounds(&self, py: Python<'_>) -> Option<[[f64; 3]; 2]> {
+        let bounds = self.body.snapshot(py).geometry().bounds()?;
+        Some([bounds.min(), bounds.max()].map(|corner| own(&self.frame, corner)))
+    }
+
+    fn frame(&self) -> FrameParts {
+        let (scale, samples) = frame_parts(&self.frame);
+        (scale, samples.origin(), samples.cell_size())
+    }
+
+    fn kind(&self, py: Python<'_>) -> &'static str {
+        match *self.body.snapshot(py) {
+            Body::Single(SceneGeometry::Terrain(_)) => "Terrain",
+            Body::Single(SceneGeometry::HeightField(_)) => "HeightField",
+            Body::Single(SceneGeometry::Mesh(_)) => "Mesh",
+            Body::Single(_) => "Convex",
+            Body::Scene(_) => "Scene",
+        }
+    }
+}
+
+macro_rules! accessors {
+    ($($name:ident: $kind:ident),*) => {$(
+        pub fn $name(&self) -> Outcome<&$kind> {
+            match self {
+                Self::Single(SceneGeometry::$kind(geometry)) => Ok(geometry),
+                _ => Err(Failure::wrong_type(concat!("a ", stringify!($kind)))),
+            }
+        }
+    )*};
+}
+
+impl Body {
+    accessors!(terrain: Terrain, field: HeightField, mesh: Mesh, convex: Convex);
+
+    pub fn geometry(&self) -> &dyn Geometry {
+        match self {
+            Self::Single(geometry) => geometry.as_geometry(),
+            Self::Scene(state) => &state.scene,
+        }
+    }
+
+    pub fn geometry_ref(&self) -> GeometryRef<'_> {
+        match self {
+            Self::Single(geometry) => geometry.into(),
+            Self::Scene(state) => GeometryRef::Scene(&state.scene),
+        }
+    }
+
+    pub fn is_endless(&self) -> bool {
+        let is_terrain = |geometry: &SceneGeometry| matches!(geometry, SceneGeometry::Terrain(_));
+        match self {
+            Self::Single(geometry) => is_terrain(geometry),
+            Self::Scene(state) => state.scene.geometries().any(|(_, each)| is_terrain(each)),
+        }
+    }
+
+    pub fn state(&self) -> Outcome<&SceneState> {
+        match self {
+            Self::Scene(state) => Ok(state),
+            Self::Single(_) => Err(Failure::wrong_type("a Scene")),
+        }
+    }
+
+    pub fn state_mut(&mut self) -> Outcome<&mut SceneState> {
+        match self {
+            Self::Scene(state) => Ok(state),
+            Self::Single(_) => Err(Failure::wrong_type("a Scene")),
+        }
+    }
+
+    /// Changes this geometry, or in a scene the one with that index.
+    pub fn change_member<T>(
+        &mut self,
+        index: usize,
+        change: impl FnOnce(&mut SceneGeometry) -> Outcome<T>,
+    ) -> Outcome<T> {
+        match self {
+            Self::Single(geometry) => change(geometry),
+            Self::Scene(state) => {
+                let id = state.geometry_id(index)?;
+                state.scene.update(|scene| Ok(change(scene.geometry_mut(id)?)))?
+            }
+        }
+    }
+}
+
+impl SceneState {
+    pub fn geometry_id(&self, index: usize) -> Outcome<ridgecast::GeometryId> {
+        let id = self.scene.geometries().map(|(id, _)| id).find(|id| id.index() == index);
+        id.ok_or_else(|| Failure::value(format!("geometry is {index}, which the scene lacks")))
+    }
+}
+
+/// An [`InstanceFilter`], from Python's tuple of its layers, excluded group and excluded instances.
+#[derive(FromPyObject)]
+pub struct Filter(#[pyo3(from_py_with = instance_filter)] InstanceFilter);
+
+fn instance_filter(parts: &Bound<'_, PyAny>) -> PyResult<InstanceFilter> {
+    let (layers, group, instances) = parts.extract()?;
+    Ok(InstanceFilter::new(layers, group, instances))
+}
+
+impl std::ops::Deref for Filter {
+    type Target = InstanceFilter;
+
+    fn deref(&self) -> &InstanceFilter {
+        &self.0
+    }
+}

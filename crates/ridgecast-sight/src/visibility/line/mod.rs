@@ -1,0 +1,16 @@
+//! Single lines of sight, and the horizon that many of them make.
+
+mod clearance;
+mod eye;
+mod horizon;
+mod options;
+mod sight_line;
+mod triangle_walk;
+
+pub(crate) use clearance::Chord;
+pub(crate) use eye::{Eye, GRAZING_ANGLE, SLIVER};
+pub use horizon::{HorizonPoint, horizon};
+pub use options::SightOptions;
+pub use sight_line::{SightLine, check_sight_line, sight_line, sight_lines};
+pub(crate) use sight_line::{evaluate_line, fresnel_width, with_profile};
+pub(crate) use triangle_walk::{Profile, Segment, Skyline};

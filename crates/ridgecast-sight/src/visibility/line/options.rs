@@ -1,0 +1,57 @@
+//! The options of sight: the heights of observer and target, the Earth model and the range.
+
+use crate::error::{Error, check};
+use ridgecast_io::Observer;
+
+/// The options of sight lines, viewsheds and horizons.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SightOptions {
+    /// The eye's height above the ground in metres; 2 by default.
+    pub observer_height: f64,
+    /// A target's height above the ground in metres; 0 by default.
+    pub target_height: f64,
+    /// The share K of the Earth's curvature that the air cancels: 1/7 by default, and about 1/4 for
+    /// radio. A line of length L sags by (1 − K)·s·(L − s)/2R at the distance s.
+    pub refraction: f64,
+    /// Takes the Earth as flat and lines as straight on the map, as it is without a coordinate system.
+    pub is_flat: bool,
+    /// How far a viewshed or a horizon reaches, in metres. Endless terrain needs it.
+    pub radius: Option<f64>,
+    /// A sight line's radio frequency in hertz, for its Fresnel zone.
+    pub frequency: Option<f64>,
+}
+
+impl Default for SightOptions {
+    fn default() -> Self {
+        Self {
+            observer_height: 2.0,
+            target_height: 0.0,
+            refraction: 1.0 / 7.0,
+            is_flat: false,
+            radius: None,
+            frequency: None,
+        }
+    }
+}
+
+impl SightOptions {
+    /// A copy for one pair. Where the observer or the target has a height of its own, that replaces
+    /// the one here.
+    pub fn for_pair(&self, [from, to]: &[Observer; 2]) -> Self {
+        let observer_height = from.height.unwrap_or(self.observer_height);
+        Self { observer_height, target_height: to.height.unwrap_or(self.target_height), ..*self }
+    }
+
+    /// Checks the options, before any work is done.
+    ///
+    /// # Errors
+    /// If one is out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        check("the observer's height", self.observer_height, 0.0..=1e9)?;
+        check("the target's height", self.target_height, 0.0..=1e9)?;
+        check("the refraction", self.refraction, -10.0..=1.0)?;
+        self.radius.map_or(Ok(()), |metres| check("the radius", metres, 1e-9..=1e15))?;
+        self.frequency.map_or(Ok(()), |hertz| check("the frequency", hertz, 1.0..=1e16))
+    }
+}

@@ -1,0 +1,149 @@
+//! One observer's view: the window of samples within reach, their answers, and the exact sight line
+//! that settles a sample in doubt.
+
+use super::block_maxima::BlockMaxima;
+use crate::error::Error;
+use crate::ground::{Grid, Ground, Index, Samples};
+use crate::visibility::line::{Chord, Eye, GRAZING_ANGLE, Profile, SightOptions, Skyline};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
+
+/// One answer for each sample of the window, north row first. They are atomic because a sample on
+/// the border of two sectors is answered by both.
+pub(super) enum Answers {
+    /// All start as hidden.
+    Visibility(Vec<AtomicU8>),
+    /// The bits of the least height that is visible.
+    LeastHeight(Vec<AtomicU32>),
+}
+
+pub(super) const VISIBLE: u8 = 1;
+pub(super) const UNKNOWN: u8 = 2;
+
+pub(super) struct ObserverView<'a> {
+    pub grid: &'a Grid<'a>,
+    pub blocks: &'a BlockMaxima,
+    pub eye: Eye<'a>,
+    pub target_height: f64,
+    /// The first and last index on each axis.
+    pub window: [Index; 2],
+    pub answers: Answers,
+}
+
+impl ObserverView<'_> {
+    pub fn wants_heights(&self) -> bool {
+        matches!(self.answers, Answers::LeastHeight(_))
+    }
+
+    /// Records a sample's answer. `needed` is the least target height that is not blocked, or NaN
+    /// if the sample has no ground or is out of range.
+    #[inline(always)]
+    pub fn answer(&self, [x, y]: Index, needed: f64, crosses_hole: bool) {
+        let [first, last] = self.window;
+        debug_assert!((first[0]..=last[0]).contains(&x) && (first[1]..=last[1]).contains(&y));
+        let number = ((last[1] - y) * (last[0] - first[0] + 1) + x - first[0]) as usize;
+        match &self.answers {
+            Answers::Visibility(_) if needed > self.target_height => {}
+            Answers::Visibility(cells) => cells[number]
+                .store(if crosses_hole || needed.is_nan() { UNKNOWN } else { VISIBLE }, Relaxed),
+            Answers::LeastHeight(cells) => {
+                // A single sight line rounds differently. Add a margin and round up, so that a line
+                // to the stored height is surely visible.
+                let margin = 64.0
+                    * GRAZING_ANGLE
+                    * self.eye.distance_squared(self.eye.project([x, y])).sqrt();
+                let needed = if needed > 0.0 { needed + margin } else { needed };
+                let rounded = if crosses_hole { f32::NAN } else { needed as f32 };
+                let enough = if f64::from(rounded) < needed { rounded.next_up() } else { rounded };
+                cells[number].store(enough.to_bits(), Relaxed);
+            }
+        }
+    }
+
+    /// Walks the line to a sample that has ground, from the sample back to the fraction `until`.
+    /// Returns the least target height that this part leaves visible, and whether it crosses a
+    /// hole.
+    pub fn trace(&self, index: Index, until: f64) -> (f64, bool) {
+        let profile = Profile::new(self.grid, &self.eye, index.map(|at| at as f64));
+        let floor = self.grid.height(index) - self.eye.height - profile.drop + profile.tolerance();
+        let Skyline { reach, crosses_hole, .. } = profile.skyline(until);
+        ((reach - floor).max(0.0), crosses_hole)
+    }
+
+    pub fn settle_by_tracing(&self, index: Index) {
+        let (needed, crosses_hole) = if !self.grid.has_corner(index) {
+            (f64::NAN, false)
+        } else if self.wants_heights() {
+            self.trace(index, 0.0)
+        } else {
+            // Use exactly the arithmetic of `sight_line`, so that the two cannot disagree by
+            // rounding.
+            let profile = Profile::new(self.grid, &self.eye, index.map(|at| at as f64));
+            let rise = self.grid.height(index) - self.eye.height + self.target_height;
+            let (is_blocked, crosses_hole) = Chord { rise, drop: profile.drop }.follow(&profile);
+            (if is_blocked { f64::INFINITY } else { 0.0 }, crosses_hole)
+        };
+        self.answer(index, needed, crosses_hole);
+    }
+
+    /// Whether the projection distorts the grid so little that every sight line still crosses the
+    /// columns, or the rows, in order. The sweep relies on that.
+    pub fn can_sweep(&self) -> bool {
+        const MOST_STRAIN: f64 = 0.2;
+        let [first, last] = self.window;
+        let stops = |axis: usize| [first[axis], first[axis].midpoint(last[axis]), last[axis]];
+        let mut samples = stops(0).into_iter().flat_map(|x| stops(1).map(|y| [x, y]));
+        samples.all(|[x, y]| {
+            let [own, east, north] =
+                [[x, y], [x + 1, y], [x, y + 1]].map(|index| self.eye.project(index));
+            let strains = [
+                east[0] - own[0] - 1.0,
+                east[1] - own[1],
+                north[0] - own[0],
+                north[1] - own[1] - 1.0,
+            ];
+            strains.iter().all(|strain| strain.abs() <= MOST_STRAIN)
+        })
+    }
+}
+
+/// The first and last index of a window that holds every sample within the radius, with a border
+/// around them.
+pub(super) fn window_of(
+    ground: &Ground<'_>,
+    eye: &Eye<'_>,
+    options: &SightOptions,
+) -> Result<[Index; 2], Error> {
+    let (radius, [first, last]) = (options.radius.unwrap_or(f64::INFINITY), ground.extent());
+    let mut metres = radius;
+    loop {
+        let window @ [[west, south], [east, north]] = [-1.0, 1.0].map(|sign| {
+            [0, 1].map(|axis| {
+                let index = eye.grid_point[axis] + sign * (metres / eye.cell[axis] + 1.5);
+                (index.round() as i64).clamp(first[axis], last[axis])
+            })
+        });
+        let reaches = [[west, south], [east, north]].map(|corner| corner.map(|at| at as f64));
+        let sides =
+            reaches.into_iter().flat_map(|[x, y]| [[x, eye.grid_point[1]], [eye.grid_point[0], y]]);
+        let corners = [[west, south], [west, north], [east, south], [east, north]]
+            .map(|corner| corner.map(|at| at as f64));
+        let mut farthest = sides.chain(corners.into_iter().filter(|_| options.radius.is_none()));
+        farthest.try_for_each(|grid_point| {
+            eye.check_reach(ground, grid_point, "give a smaller radius")
+        })?;
+
+        // On a globe, cells shrink toward the pole, so the circle may span more of them than those
+        // at the eye suggest. Grow the window until its border is out of range.
+        let rows = [south, north].into_iter().filter(|y| ![first[1], last[1]].contains(y));
+        let columns = [west, east].into_iter().filter(|x| ![first[0], last[0]].contains(x));
+        let mut border = rows
+            .flat_map(|y| (west..=east).map(move |x| [x, y]))
+            .chain(columns.flat_map(|x| (south..=north).map(move |y| [x, y])));
+        if !eye.is_on_globe()
+            || border.all(|index| eye.distance_squared(eye.project(index)) > radius * radius)
+        {
+            return Ok(window);
+        }
+        metres *= 1.03;
+    }
+}
