@@ -140,7 +140,12 @@ impl CollisionPeers {
         Owned { library: &self.rust, family: "shape", handle }
     }
 
-    pub fn broad_phase(&self, kind: BroadKind, fattening: Fattening, boxes: &[Bounds]) -> Result<Owned<'_>, Failure> {
+    pub fn broad_phase(
+        &self,
+        kind: BroadKind,
+        fattening: Fattening,
+        boxes: &[Bounds],
+    ) -> Result<Owned<'_>, Failure> {
         let (library, family) = match kind {
             BroadKind::Bullet => (self.cpp.as_ref().map_err(String::as_str)?, "bullet"),
             _ => (&self.rust, "broad"),

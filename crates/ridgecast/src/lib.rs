@@ -20,8 +20,8 @@
 //! x is east, y is north and z is up, in metres. Arrays are row-major with the north row first.
 //!
 //! The default feature `parallel` spreads generation, builds and batches over rayon's current thread pool.
-//! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it.
-//! Neither changes a single bit of any result. The feature `mint` converts vectors and quaternions.
+//! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it. On
+//! x86-64, `scalar` means SSE2, which every such processor has. Neither changes a single bit of any result. The feature `mint` converts vectors and quaternions.
 
 mod bvh;
 mod character;

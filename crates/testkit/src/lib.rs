@@ -17,6 +17,7 @@ pub use random::{Random, seeded};
 /// Runs the manual's examples as documentation tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/tutorials/game.md")]
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/endless.md")]
 #[doc = include_str!("../../../docs/rays.md")]

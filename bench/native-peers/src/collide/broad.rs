@@ -48,17 +48,20 @@ impl FatTree {
 
     fn pairs(&mut self, boxes: &[[[f32; 3]; 2]], moved: usize, pairs: &mut Vec<[u32; 2]>) {
         let Self { tree, workspace, margin, has_changed, candidates } = self;
-        for ((bounds, has_changed), index) in boxes[..moved].iter().zip(&mut *has_changed).zip(0..) {
+        for ((bounds, has_changed), index) in boxes[..moved].iter().zip(&mut *has_changed).zip(0..)
+        {
             let status = tree.insert_or_update_partially(aabb(bounds), index, *margin);
             *has_changed = status != BvhLeafUpdateStatus::Unchanged;
         }
         tree.optimize_incremental(workspace);
         tree.refit(workspace);
-        candidates.retain(|&[one, other]| !(has_changed[one as usize] | has_changed[other as usize]));
+        candidates
+            .retain(|&[one, other]| !(has_changed[one as usize] | has_changed[other as usize]));
         tree.traverse_bvtt_single_tree::<true>(workspace, &mut |one, other| {
             candidates.push([one, other])
         });
-        let is_exact = |[one, other]: &&[u32; 2]| overlap(&boxes[*one as usize], &boxes[*other as usize]);
+        let is_exact =
+            |[one, other]: &&[u32; 2]| overlap(&boxes[*one as usize], &boxes[*other as usize]);
         pairs.extend(candidates.iter().filter(is_exact));
     }
 }

@@ -39,7 +39,12 @@ const RIVALS: [Rival; 3] = [
         suffix: ".bullet",
         settings: &[fat(0.05, 16.0), fat(0.1, 32.0), fat(0.3, 2.0)],
     },
-    Rival { kind: BroadKind::Grid, name: "uniform grid", suffix: ".grid", settings: &[fat(0.0, 0.0)] },
+    Rival {
+        kind: BroadKind::Grid,
+        name: "uniform grid",
+        suffix: ".grid",
+        settings: &[fat(0.0, 0.0)],
+    },
 ];
 
 pub fn run(report: &mut Report, peers: &CollisionPeers) -> Result<(), Failure> {
@@ -99,8 +104,10 @@ fn compare(
 ) -> Result<(), Failure> {
     let mut tree = DynamicTree::new()?;
     let proxies = tree.insert_many(&swarm.boxes.iter().map(aabb).collect::<Vec<_>>())?;
-    let entries: Vec<_> =
-        rivals.iter().flat_map(|rival| rival.settings.iter().map(move |&own| (rival, own))).collect();
+    let entries: Vec<_> = rivals
+        .iter()
+        .flat_map(|rival| rival.settings.iter().map(move |&own| (rival, own)))
+        .collect();
     let (mut pairs, counts) = (Vec::new(), vec![Tally::default(); 1 + entries.len()]);
     let mut contestants = vec![contestant(swarm, &counts[0], |swarm| {
         let moves = proxies.iter().copied().zip(swarm.boxes[..swarm.moving].iter().map(aabb));
@@ -120,7 +127,8 @@ fn compare(
         [bounds.min(), bounds.max()].map(|corner| corner.to_array().map(|at| at as f32))
     };
     let boxes: Vec<Bounds> = tree.iter().map(|(_, bounds)| narrow(bounds)).collect();
-    let (mut brute_force, mut expected) = (peers.broad_phase(BroadKind::BruteForce, Fattening::default(), &boxes)?, 0);
+    let (mut brute_force, mut expected) =
+        (peers.broad_phase(BroadKind::BruteForce, Fattening::default(), &boxes)?, 0);
     let seconds = cpu_seconds(|| expected = brute_force.frame(&boxes, 0));
     if expected != pairs.len() {
         return Err(format!("{id}: {} pairs should be {expected}", pairs.len()).into());
@@ -134,13 +142,21 @@ fn compare(
             count.slowest.get() * 1e3
         );
         if count.pairs.get() != expected {
-            return Err(format!("{id}: {name} lists {} pairs of {expected}", count.pairs.get()).into());
+            return Err(
+                format!("{id}: {name} lists {} pairs of {expected}", count.pairs.get()).into()
+            );
         }
     }
     for Rival { kind, name, suffix, .. } in rivals {
         let own = results().filter(|(((rival, _), _), _)| rival.kind == *kind);
         let best = own.map(|((_, &time), _)| time).fold(f64::INFINITY, f64::min);
-        report.record(&format!("{id}{suffix}"), scene, Unit::Cost("ms/frame"), times[0], (name, best));
+        report.record(
+            &format!("{id}{suffix}"),
+            scene,
+            Unit::Cost("ms/frame"),
+            times[0],
+            (name, best),
+        );
     }
     Ok(())
 }

@@ -20,6 +20,8 @@ const PERPENDICULAR: f64 = 1e-4;
 
 /// Keeps the work linear where thousands of triangles share a vertex.
 const MAX_NEIGHBOURS: usize = 512;
+/// Around a sample of ground that is not on a rim.
+const TRIANGLES_AT_A_SAMPLE: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ContactFeature {
@@ -63,14 +65,23 @@ impl<'a> SupportFeature<'a> {
         mut test: impl FnMut(&TreeTriangle) -> bool,
     ) -> bool {
         let (mut is_found, mut count) = (false, 0);
-        midphase.tree.for_each_at_corner(self.triangle.source, self.corner, &mut |other| {
-            is_found = other.part != self.triangle.source.part
+        let mut visit = |other: &TreeTriangle, is_found: &mut bool| {
+            *is_found = other.part != self.triangle.source.part
                 && self.other_end.is_none_or(|end| other.corners.contains(&end))
                 && midphase.options.accepts(other.part)
                 && test(other);
+            !*is_found
+        };
+        let (face, corner) = (self.triangle.source, self.corner);
+        midphase.tree.for_each_at_corner(face, corner, &mut |other| {
             count += 1;
-            !is_found && count < MAX_NEIGHBOURS
+            visit(other, &mut is_found) && count < MAX_NEIGHBOURS
         });
+        if !is_found && count < TRIANGLES_AT_A_SAMPLE && midphase.underside.is_solid() {
+            midphase
+                .neighbours
+                .for_each_at_corner(face, corner, &mut |other| visit(other, &mut is_found));
+        }
         is_found
     }
 

@@ -8,6 +8,7 @@ use super::active_edges::{ContactFeature, SupportFeature};
 use super::local_triangle::LocalTriangle;
 use super::manifold_collector::{ManifoldCollector, SAME_NORMAL};
 use super::midphase::{Midphase, Surface};
+use super::neighbours::Neighbours;
 use crate::convex::Placed;
 use crate::convex::clipping::{ClipPoint, ClipPoints, clip_to_face, contact_points};
 use crate::convex::feature::FACE;
@@ -23,17 +24,20 @@ use std::cell::OnceCell;
 /// A normal counts as a face's own if their cosine is above this.
 const ON_FACE: f64 = 1.0 - 1e-9;
 
-pub(super) fn gather(
+pub(crate) fn gather_contacts(
     tree: &dyn Surface,
     shape: &Placed<'_>,
     options: &QueryOptions<'_>,
+    neighbours: &Neighbours<'_>,
     list: &mut Vec<Manifold>,
 ) {
-    let midphase = &Midphase::new(tree, shape, Vec3::ZERO, options);
+    let mut midphase = Midphase::new(tree, shape, Vec3::ZERO, options);
+    midphase.neighbours = neighbours;
+    let midphase = &midphase;
     let collector = ManifoldCollector::new(list, shape.shape.size(), midphase.body.radius);
     let mut generator = ContactGenerator { midphase, collector, altitude: OnceCell::new() };
     midphase.for_each_near(midphase.reach, &mut |triangle, _| generator.touch(triangle));
-    generator.collector.finish(midphase.padding, || midphase.tree.has_stand_in());
+    generator.collector.finish(midphase.padding, || neighbours.has_stand_in(tree, shape, options));
 }
 
 struct ContactGenerator<'a> {
@@ -194,7 +198,11 @@ impl ContactGenerator<'_> {
     fn altitude(&self) -> Option<f64> {
         *self.altitude.get_or_init(|| {
             let centre = self.midphase.origin + self.midphase.body.core.centre();
-            Some(centre.z - self.midphase.tree.ground_height(centre)?)
+            let Midphase { tree, neighbours, .. } = self.midphase;
+            Some(
+                centre.z
+                    - tree.ground_height(centre).or_else(|| neighbours.ground_height(centre))?,
+            )
         })
     }
 

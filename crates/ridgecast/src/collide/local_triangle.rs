@@ -10,7 +10,7 @@ use crate::math::Vec3;
 use crate::math::exact::area_vector;
 use crate::query::triangle_tree::TreeTriangle;
 
-pub(super) struct LocalTriangle<'a> {
+pub(crate) struct LocalTriangle<'a> {
     pub source: &'a TreeTriangle,
     /// The corners, relative to the shape's origin.
     pub top: [Vec3; 3],

@@ -1,13 +1,14 @@
 //! The midphase: finds the triangles of a surface that one shape may touch.
 
 use super::local_triangle::LocalTriangle;
+use super::neighbours::Neighbours;
 use super::traverse::{for_each_in_box, traverse};
 use super::underside::Underside;
 use crate::convex::Placed;
 use crate::convex::support::RoundedCore;
 use crate::math::{Pose, Vec3, greater};
 use crate::query::QueryOptions;
-use crate::query::sealed::BOTTOMLESS;
+use crate::query::sealed::{BOTTOMLESS, ShapeQueries};
 use crate::query::triangle_tree::{TreeTriangle, TriangleTree};
 use crate::volume::{Aabb, Bounding};
 
@@ -19,12 +20,12 @@ type Visitor<'a> = dyn FnMut(&LocalTriangle<'_>, &mut f64) + 'a;
 
 /// A tree of triangles, with the two traversals that shape queries need. Only these are compiled for
 /// each kind of tree. Everything else in the queries is compiled once.
-pub(super) trait Surface: TriangleTree {
+pub(crate) trait Surface: TriangleTree + ShapeQueries {
     fn traverse_near(&self, midphase: &Midphase<'_>, limit: f64, visit: &mut Visitor<'_>);
     fn traverse_swept(&self, midphase: &Midphase<'_>, until: f64, visit: &mut Visitor<'_>);
 }
 
-impl<T: TriangleTree> Surface for T {
+impl<T: TriangleTree + ShapeQueries> Surface for T {
     fn traverse_near(&self, midphase: &Midphase<'_>, limit: f64, visit: &mut Visitor<'_>) {
         midphase.near(self, limit, visit);
     }
@@ -36,9 +37,10 @@ impl<T: TriangleTree> Surface for T {
 
 /// One shape and one surface. Coordinates are along the surface's axes, but relative to the shape's
 /// position, which keeps them small.
-pub(super) struct Midphase<'a> {
+pub(crate) struct Midphase<'a> {
     pub tree: &'a dyn Surface,
     pub options: &'a QueryOptions<'a>,
+    pub neighbours: &'a Neighbours<'a>,
     pub origin: Vec3,
     pub body: RoundedCore<'a>,
     /// How far beyond the core the shape and its margin reach.
@@ -73,6 +75,7 @@ impl<'a> Midphase<'a> {
         Self {
             tree,
             options,
+            neighbours: &Neighbours::NONE,
             origin,
             body,
             reach,
@@ -149,7 +152,7 @@ impl<'a> Midphase<'a> {
             is_clear
         };
         for_each_in_box(self.tree as &dyn TriangleTree, &column, &mut test);
-        self.tree.for_each_beyond(&column, &mut test);
+        self.neighbours.for_each_in_box(&column, &mut test);
         is_clear
     }
 

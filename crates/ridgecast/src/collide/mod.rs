@@ -8,6 +8,7 @@ mod leaf_pair;
 mod local_triangle;
 mod manifold_collector;
 mod midphase;
+mod neighbours;
 mod self_intersection;
 mod shape_queries;
 mod traverse;
@@ -15,7 +16,9 @@ mod tree_pair;
 mod triangle_intersection;
 mod underside;
 
+pub(crate) use contacts::gather_contacts;
 pub(crate) use geometry_pair::members_intersect;
 pub use geometry_pair::{distance, intersecting_triangles, intersects};
+pub(crate) use neighbours::Neighbours;
 pub(crate) use self_intersection::self_intersections;
 pub(crate) use traverse::for_each_in_box;

@@ -1,7 +1,8 @@
 //! Overlap tests, distance queries and shape casts of one shape against a tree of triangles.
 
-use super::contacts::gather;
+use super::contacts::gather_contacts;
 use super::midphase::{Midphase, Surface};
+use super::neighbours::Neighbours;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
 use crate::math::Vec3;
@@ -34,7 +35,7 @@ impl<T: TriangleTree> ShapeQueries for T {
         options: &QueryOptions<'_>,
         list: &mut Vec<Manifold>,
     ) {
-        gather(self, shape, options, list);
+        gather_contacts(self, shape, options, &Neighbours::NONE, list);
     }
 
     fn first_impact(

@@ -6,7 +6,7 @@ use crate::volume::Aabb;
 /// How deep the prisms go. Ground without a thickness is cut off at `floor`, which lies below
 /// anything that the query can reach.
 #[derive(Clone, Copy)]
-pub(super) struct Underside {
+pub(crate) struct Underside {
     /// Zero for a sheet.
     pub thickness: f64,
     pub floor: f64,

@@ -166,7 +166,7 @@ fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
 
 fn solid(points: &[Vec3], triangles: &[([usize; 3], [usize; 3])]) -> Parts {
     let mut used: Vec<usize> = triangles.iter().flat_map(|(corners, _)| *corners).collect();
-    used.sort_unstable();
+    crate::sort::sort_by(&mut used, Ord::cmp);
     used.dedup();
     let hull_corners: Vec<_> = used.iter().map(|&index| points[index]).collect();
     let id = |point: usize| used.partition_point(|&other| other < point) as CornerId;

@@ -72,9 +72,7 @@ fn greatest(indices: impl Iterator<Item = usize>, measure: impl Fn(usize) -> f64
 /// Andrew's monotone chain, for points that lie exactly in one plane.
 fn polygon(points: &[Vec3], normal: Vec3) -> Result<Vec<usize>, Error> {
     let mut sorted: Vec<usize> = (0..points.len()).collect();
-    sorted.sort_unstable_by(|&one, &other| {
-        points[one].total_cmp(points[other]).then(one.cmp(&other))
-    });
+    crate::sort::sort_by(&mut sorted, |&one, &other| points[one].total_cmp(points[other]));
     let mut ring: Vec<usize> = Vec::new();
     for _ in 0..2 {
         let start = ring.len();

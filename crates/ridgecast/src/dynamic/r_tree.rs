@@ -176,15 +176,7 @@ impl RTree {
 fn split(entries: &mut [Entry]) -> usize {
     let sort = |entries: &mut [Entry], axis: usize| {
         let place = |entry: &Entry| entry.bounds.centre().to_array()[axis];
-        // An insertion sort: for nine entries, the library's sort would only add code.
-        for end in 1..entries.len() {
-            let (entry, mut slot) = (entries[end], end);
-            while slot > 0 && place(&entries[slot - 1]).total_cmp(&place(&entry)).is_gt() {
-                entries[slot] = entries[slot - 1];
-                slot -= 1;
-            }
-            entries[slot] = entry;
-        }
+        crate::sort::sort_by(entries, |one, other| place(one).total_cmp(&place(other)));
     };
     let cost = |entries: &[Entry]| {
         let bounds = entries.iter().fold(Aabb::EMPTY, |bounds, entry| bounds.union(&entry.bounds));

@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::limits::{MAX_COORDINATE, MAX_LATTICE_INDEX};
 use crate::math::{Lattice, Ray, Region, Vec3};
 use crate::query::sealed::RayQueries;
-use crate::query::{Crossing, Geometry, Hit, QueryOptions};
+use crate::query::{Crossing, Geometry, Hit, QueryOptions, answer_in_tasks};
 use crate::revision::History;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
@@ -214,6 +214,14 @@ impl Geometry for HeightField {
         self.tracer.any(ray)
     }
 
+    fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
+        answer_in_tasks(rays, hits, &|rays, hits| self.tracer.nearest_batch(rays, hits));
+    }
+
+    fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
+        answer_in_tasks(rays, blocked, &|rays, any| self.tracer.any_batch(rays, any));
+    }
+
     fn visits(&self, ray: &Ray) -> Visits {
         let (leaves, _) = self.tracer.leaves_up_to_any_hit(ray);
         Visits { nodes: leaves, primitives: 2 * BRANCHING * BRANCHING * leaves }
@@ -225,16 +233,8 @@ impl RayQueries for HeightField {
         self
     }
 
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        self.tracer.nearest_batch(rays, hits);
-    }
-
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         self.tracer.all(ray, list);
-    }
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        self.tracer.any_batch(rays, blocked);
     }
 }
 

@@ -8,19 +8,17 @@ use super::HeightField;
 use super::grid::FacetId;
 use super::index::Index;
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
-use crate::query::triangle_tree::{Children, MAX_CHILDREN, NodeId, TreeTriangle, TriangleTree};
+use crate::query::triangle_tree::{
+    Children, MAX_CHILDREN, NodeId, TreeTriangle, TriangleTree, WholeSurface,
+};
 use crate::query::{Geometry, QueryOptions};
 use crate::volume::Aabb;
 
 /// Ground that can be read cell by cell. Local indices count from the south-west sample of
 /// `extent`.
-pub trait Ground {
+pub trait Ground: WholeSurface {
     /// The samples that local indices can name.
     fn extent(&self) -> (Region, &Lattice);
-
-    fn surface(&self) -> Option<Aabb>;
-
-    fn solid_depth(&self) -> f64;
 
     /// The first and last column and row, as west, south, east and north, of the cells that may
     /// meet the box when seen from above.
@@ -36,12 +34,6 @@ pub trait Ground {
 
     /// The cell must lie within the extent.
     fn triangle_at(&self, x: usize, y: usize, north_west: bool) -> Option<TreeTriangle>;
-
-    fn height_under(&self, position: [f64; 2]) -> Option<f64>;
-
-    fn stops(&self, ray: &Ray) -> bool;
-
-    fn buries(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
 }
 
 impl HeightField {
@@ -63,15 +55,6 @@ impl Ground for HeightField {
     #[inline(always)]
     fn extent(&self) -> (Region, &Lattice) {
         (self.tracer.grid.region, &self.tracer.grid.lattice)
-    }
-
-    fn surface(&self) -> Option<Aabb> {
-        self.bounds()
-    }
-
-    #[inline]
-    fn solid_depth(&self) -> f64 {
-        self.thickness
     }
 
     #[inline]
@@ -97,16 +80,27 @@ impl Ground for HeightField {
     fn triangle_at(&self, x: usize, y: usize, north_west: bool) -> Option<TreeTriangle> {
         self.tracer.grid.face(FacetId { cell: Index::new(x, y), north_west })
     }
+}
 
-    fn height_under(&self, position: [f64; 2]) -> Option<f64> {
-        self.height_at(position)
+impl WholeSurface for HeightField {
+    fn surface_bounds(&self) -> Option<Aabb> {
+        self.bounds()
     }
 
-    fn stops(&self, ray: &Ray) -> bool {
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        self.thickness
+    }
+
+    fn ground_height(&self, point: Vec3) -> Option<f64> {
+        self.height_at([point.x, point.y])
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
         self.cast_ray_any(ray)
     }
 
-    fn buries(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
         self.tracer.grid.parts_over(point, self.thickness).any(|part| options.accepts(part))
     }
 }
@@ -119,15 +113,6 @@ pub(crate) fn range_of<'a>(heights: impl IntoIterator<Item = &'a f32>) -> [f64; 
 }
 
 impl<T: Ground> TriangleTree for T {
-    fn surface_bounds(&self) -> Option<Aabb> {
-        self.surface()
-    }
-
-    #[inline]
-    fn depth_of_solid(&self) -> f64 {
-        self.solid_depth()
-    }
-
     #[inline]
     fn start(&self, within: &Aabb) -> Option<NodeId> {
         self.cells_under(within).map(NodeId)
@@ -211,17 +196,5 @@ impl<T: Ground> TriangleTree for T {
                 return;
             }
         }
-    }
-
-    fn ground_height(&self, point: Vec3) -> Option<f64> {
-        self.height_under([point.x, point.y])
-    }
-
-    fn blocks(&self, ray: &Ray) -> bool {
-        self.stops(ray)
-    }
-
-    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
-        self.buries(point, options)
     }
 }

@@ -68,16 +68,8 @@ impl<V: Volume> RayQueries for BinaryMesh<V> {
         &self.mesh
     }
 
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
-    }
-
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         self.trace(ray, &mut General::listing(list));
-    }
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        rays.iter().zip(blocked).for_each(|(ray, blocked)| *blocked = self.cast_ray_any(ray));
     }
 }
 

@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::math::{Ray, Vec3};
 use crate::query::moller_trumbore::LocalTriangle;
 use crate::query::sealed::RayQueries;
-use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
+use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions, answer_in_tasks};
 use crate::revision::Revision;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
@@ -193,6 +193,14 @@ impl Geometry for Mesh {
         self.tracer.answer::<Any>(ray)
     }
 
+    fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
+        answer_in_tasks(rays, hits, &|rays, hits| self.tracer.answer_batch::<Nearest>(rays, hits));
+    }
+
+    fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
+        answer_in_tasks(rays, blocked, &|rays, any| self.tracer.answer_batch::<Any>(rays, any));
+    }
+
     fn visits(&self, ray: &Ray) -> Visits {
         let mut counted = General::default();
         self.tracer.collect(ray, &mut counted);
@@ -205,16 +213,8 @@ impl RayQueries for Mesh {
         self
     }
 
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        self.tracer.answer_batch::<Nearest>(rays, hits);
-    }
-
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         self.tracer.collect(ray, &mut General::listing(list));
-    }
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        self.tracer.answer_batch::<Any>(rays, blocked);
     }
 }
 

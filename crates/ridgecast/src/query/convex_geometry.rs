@@ -73,14 +73,6 @@ impl RayQueries for Convex {
         self
     }
 
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
-    }
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        rays.iter().zip(blocked).for_each(|(ray, blocked)| *blocked = self.cast_ray_any(ray));
-    }
-
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         let first = list.len();
         self.for_each_crossing(ray, &mut |crossing| list.push(crossing));

@@ -49,12 +49,12 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
 
     /// [`cast_ray`](Self::cast_ray) for each ray.
     fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
-        answer_in_tasks(rays, hits, &|rays, hits| self.nearest_hits(rays, hits));
+        answer_each(rays, hits, &|ray, hit| *hit = self.cast_ray(ray));
     }
 
     /// [`cast_ray_any`](Self::cast_ray_any) for each ray.
     fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
-        answer_in_tasks(rays, blocked, &|rays, blocked| self.any_hits(rays, blocked));
+        answer_each(rays, blocked, &|ray, any| *any = self.cast_ray_any(ray));
     }
 
     /// [`cast_ray_all`](Self::cast_ray_all) for each ray.
@@ -223,7 +223,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     }
 }
 
-fn answer_in_tasks<T: Default + Send>(
+/// Gives each thread a share of the rays, and as many answers. `answer` must overwrite them all.
+pub(crate) fn answer_in_tasks<T: Default + Send>(
     rays: &[Ray],
     answers: &mut Vec<T>,
     answer: &(dyn Fn(&[Ray], &mut [T]) + Sync),

@@ -2,7 +2,7 @@
 //! exported, which seals that trait.
 
 use super::triangle_tree::TriangleTree;
-use super::{Crossing, Hit, Impact, InstanceId, Manifold, QueryOptions, Separation};
+use super::{Crossing, Impact, InstanceId, Manifold, QueryOptions, Separation};
 use crate::convex::{Convex, Placed, Sweep};
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
@@ -15,11 +15,6 @@ pub const DONE: f64 = -1.0;
 pub trait RayQueries {
     /// The geometry that gives these answers.
     fn as_any(&self) -> &dyn std::any::Any;
-
-    /// One thread's share of a batch. The slices are equally long, and every answer is overwritten.
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]);
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]);
 
     /// Adds one crossing per part, in any order. The predicate is left to the caller.
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>);

@@ -40,13 +40,25 @@ impl Children {
     }
 }
 
-pub trait TriangleTree {
+/// The questions about a surface that need no view of its tree.
+pub trait WholeSurface {
     /// The box around the triangles, if there are any.
     fn surface_bounds(&self) -> Option<Aabb>;
 
     /// The thickness of the solid below each triangle; 0 for a mesh, which is a sheet.
     fn depth_of_solid(&self) -> f64;
 
+    /// The height of ground over or under a point.
+    fn ground_height(&self, point: Vec3) -> Option<f64>;
+
+    /// Whether the ray hits the surface.
+    fn blocks(&self, ray: &Ray) -> bool;
+
+    /// Whether the point is inside, or on the surface.
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
+}
+
+pub trait TriangleTree: WholeSurface {
     /// A node that holds all the triangles that meet the box when seen from above.
     fn start(&self, within: &Aabb) -> Option<NodeId>;
 
@@ -77,21 +89,4 @@ pub trait TriangleTree {
         corner: usize,
         visit: &mut dyn FnMut(&TreeTriangle) -> bool,
     );
-
-    /// The height of ground over or under a point.
-    fn ground_height(&self, point: Vec3) -> Option<f64>;
-
-    /// Visits the triangles in a box of other surfaces that join this one, for as long as `visit` says to.
-    fn for_each_beyond(&self, _bounds: &Aabb, _visit: &mut dyn FnMut(&TreeTriangle) -> bool) {}
-
-    /// Whether another surface that joins this one is sure to give the shape a contact.
-    fn has_stand_in(&self) -> bool {
-        false
-    }
-
-    /// Whether the ray hits the surface.
-    fn blocks(&self, ray: &Ray) -> bool;
-
-    /// Whether the point is inside, or on the surface.
-    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool;
 }

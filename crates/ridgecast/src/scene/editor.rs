@@ -198,7 +198,7 @@ impl SceneEditor<'_> {
 impl Drop for SceneEditor<'_> {
     fn drop(&mut self) {
         if !self.borrowed.is_empty() {
-            self.borrowed.sort_unstable();
+            crate::sort::sort_by(&mut self.borrowed, Ord::cmp);
             for index in 0..self.scene.records.len() {
                 let is_changed = self
                     .borrowed

@@ -177,14 +177,6 @@ impl RayQueries for Scene {
         self
     }
 
-    fn nearest_hits(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        rays.iter().zip(hits).for_each(|(ray, hit)| *hit = self.cast_ray(ray));
-    }
-
-    fn any_hits(&self, rays: &[Ray], blocked: &mut [bool]) {
-        rays.iter().zip(blocked).for_each(|(ray, blocked)| *blocked = self.cast_ray_any(ray));
-    }
-
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         self.along(ray, options, &mut |candidate, ray, _| {
             let first = list.len();

@@ -38,7 +38,7 @@ struct Slot {
     /// Those children, or a leaf's triangles that are left to test.
     lanes: u32,
     waiting: usize,
-    /// TriangleAddress 0 holds no child, and ends the ray.
+    /// The stack. Its slot 0 holds no child, and ends the ray.
     links: [i32; MOST_WAITING + WIDTH],
     times: [i32; MOST_WAITING + WIDTH],
 }

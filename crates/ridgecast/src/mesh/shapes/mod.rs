@@ -6,11 +6,11 @@ use super::Mesh;
 use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_in_box;
 use crate::math::{Ray, Vec3, greater};
-use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree};
+use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::query::{Geometry, Part, QueryOptions};
 use crate::volume::Aabb;
 
-impl TriangleTree for Mesh {
+impl WholeSurface for Mesh {
     #[inline]
     fn surface_bounds(&self) -> Option<Aabb> {
         self.tracer.space.bounds
@@ -21,6 +21,20 @@ impl TriangleTree for Mesh {
         0.0
     }
 
+    fn ground_height(&self, _point: Vec3) -> Option<f64> {
+        None
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.cast_ray_any(ray)
+    }
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        options.accepts(Part::WHOLE) && self.winds_around(point)
+    }
+}
+
+impl TriangleTree for Mesh {
     #[inline]
     fn start(&self, _within: &Aabb) -> Option<NodeId> {
         self.surface_bounds().map(|_| NodeId([Link::ROOT.0, 0, 0, 0]))
@@ -80,17 +94,5 @@ impl TriangleTree for Mesh {
         for_each_in_box(self, &Aabb::of_points([corner]), &mut |other| {
             !other.corners.contains(&corner) || visit(other)
         });
-    }
-
-    fn ground_height(&self, _point: Vec3) -> Option<f64> {
-        None
-    }
-
-    fn blocks(&self, ray: &Ray) -> bool {
-        self.cast_ray_any(ray)
-    }
-
-    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
-        options.accepts(Part::WHOLE) && self.winds_around(point)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn rim(surface: &Surface) -> Vec<[u32; 2]> {
     let place =
         |vertex: u32| surface.vertices[vertex as usize].map(|along| (along + 0.0).to_bits());
     let mut by_place: Vec<u32> = (0..surface.vertices.len() as u32).collect();
-    by_place.sort_unstable_by_key(|&vertex| (place(vertex), vertex));
+    crate::sort::sort_by_key(&mut by_place, |&vertex| place(vertex));
     let mut welded = vec![0; by_place.len()];
     for run in by_place.chunk_by(|&one, &other| place(one) == place(other)) {
         run.iter().for_each(|&vertex| welded[vertex as usize] = run[0]);
@@ -35,7 +35,7 @@ pub(crate) fn rim(surface: &Surface) -> Vec<[u32; 2]> {
     let triangles = surface.triangles.iter().map(|corners| corners.map(|at| welded[at as usize]));
     let mut edges: Vec<_> = triangles.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
     let undirected = |&[start, end]: &[u32; 2]| [start.min(end), start.max(end)];
-    edges.sort_unstable_by_key(undirected);
+    crate::sort::sort_by_key(&mut edges, undirected);
     let mut rim = Vec::new();
     for run in edges.chunk_by(|one, other| undirected(one) == undirected(other)) {
         let ([low, high], net) =

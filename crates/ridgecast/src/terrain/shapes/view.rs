@@ -10,7 +10,7 @@ use crate::fractal::pyramid::PatchPyramid;
 use crate::height_field::grid::Grid;
 use crate::height_field::shapes::{Ground, range_of};
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
-use crate::query::triangle_tree::TreeTriangle;
+use crate::query::triangle_tree::{TreeTriangle, WholeSurface};
 use crate::query::{Geometry, QueryOptions};
 use crate::volume::Aabb;
 use std::cell::{Cell, Ref, RefCell};
@@ -119,18 +119,6 @@ impl Ground for View<'_> {
         (self.extent, &self.terrain.lattice)
     }
 
-    fn surface(&self) -> Option<Aabb> {
-        let (lattice, [low, high]) = (&self.terrain.lattice, self.terrain.height_range);
-        let [west, south] = lattice.position(self.cells.origin());
-        let [east, north] = lattice.position(self.cells.last().map(|at| at + 1));
-        Some(Aabb::from_ordered(Vec3::new(west, south, low), Vec3::new(east, north, high)))
-    }
-
-    #[inline]
-    fn solid_depth(&self) -> f64 {
-        self.terrain.thickness
-    }
-
     #[inline]
     fn cells_under(&self, within: &Aabb) -> Option<[u32; 4]> {
         let cells = self.terrain.cells_under(within)?.overlap(&self.cells)?;
@@ -176,16 +164,30 @@ impl Ground for View<'_> {
         let window = self.window(cell);
         window.face(window.id_of(cell.origin(), north_west))
     }
+}
 
-    fn height_under(&self, position: [f64; 2]) -> Option<f64> {
-        self.terrain.height_at(position)
+impl WholeSurface for View<'_> {
+    fn surface_bounds(&self) -> Option<Aabb> {
+        let (lattice, [low, high]) = (&self.terrain.lattice, self.terrain.height_range);
+        let [west, south] = lattice.position(self.cells.origin());
+        let [east, north] = lattice.position(self.cells.last().map(|at| at + 1));
+        Some(Aabb::from_ordered(Vec3::new(west, south, low), Vec3::new(east, north, high)))
     }
 
-    fn stops(&self, ray: &Ray) -> bool {
+    #[inline]
+    fn depth_of_solid(&self) -> f64 {
+        self.terrain.thickness
+    }
+
+    fn ground_height(&self, point: Vec3) -> Option<f64> {
+        self.terrain.height_at([point.x, point.y])
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
         self.terrain.cast_ray_any(ray)
     }
 
-    fn buries(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
         self.terrain.parts_over(point).into_iter().any(|part| options.accepts(part))
     }
 }
