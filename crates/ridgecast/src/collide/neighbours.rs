@@ -100,7 +100,8 @@ impl Neighbours<'_> {
         options: &QueryOptions<'_>,
     ) -> bool {
         let bounds = shape.bounds();
-        let middle = Convex::POINT.at(Pose { translation: bounds.centre(), ..Pose::IDENTITY });
+        let point = Convex::POINT;
+        let middle = point.at(Pose { translation: bounds.centre(), ..Pose::IDENTITY });
         options.predicate.is_none()
             && self.any_ground(&bounds, &mut |Member { queries, pose, .. }, _| {
                 let slack = self.slack(bounds.centre(), &bounds);
