@@ -10,7 +10,6 @@ use crate::math::{Vec3, greater, lesser};
 const CLEAR: f64 = 1e-6;
 
 /// `None` for other pairs, and for those that nearly touch or that cross.
-#[inline]
 pub(super) fn gap(CorePair { first, second, shift }: CorePair<'_>) -> Option<Gap> {
     let moved = |[start, end]: [Vec3; 2]| [start + shift, end + shift];
     match (first, second) {

@@ -109,8 +109,12 @@ impl SimdPath {
 /// Evaluates `$kernel` with `$simd` bound to the token of `$path`, compiled for that instruction set.
 macro_rules! dispatch {
     ($path:expr, $simd:ident => $kernel:expr) => {
+        $crate::simd::dispatch!($path, $simd => $kernel, $crate::simd::call_baseline(#[inline(always)] || $kernel))
+    };
+    ($path:expr, $simd:ident => $kernel:expr, $on_baseline:expr) => {
         match $path {
-            $crate::simd::SimdPath::Scalar($simd) => $crate::simd::call_baseline(#[inline(always)] || $kernel),
+            #[allow(unused_variables)]
+            $crate::simd::SimdPath::Scalar($simd) => $on_baseline,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::SimdPath::Avx2($simd) => $crate::simd::outlined!($simd => $kernel),
             #[cfg(target_arch = "x86_64")]
@@ -121,6 +125,15 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// As [`dispatch!`], but gives `None` on the scalar path. That is for kernels which trace many rays at
+/// once: without wide vectors they are the slowest of all to compile.
+macro_rules! dispatch_wide {
+    ($path:expr, $simd:ident => $kernel:expr) => {
+        $crate::simd::dispatch!($path, $simd => Some($kernel), None)
+    };
+}
+pub(crate) use dispatch_wide;
 
 /// Compiles `$kernel` as a function of its own, for the instruction set of `$simd`. However often the
 /// code around it is inlined, the kernel is compiled once.

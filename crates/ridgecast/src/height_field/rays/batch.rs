@@ -4,8 +4,9 @@
 use super::Tracer;
 use super::cull_ray::{CullPacket, CullRay};
 use super::packet::Packet;
-use super::traverse::TraversalRay;
-use super::triangle_cull::{Candidates, LeafCells};
+use super::slab_test::SlabRay;
+use super::traverse::{Method, TraversalRay};
+use super::triangle_cull::{Candidates, LeafCells, TriangleCull};
 use crate::height_field::facet::FacetBundle;
 use crate::height_field::grid::FacetId;
 use crate::height_field::tree::{BRANCHING, LeafBox};
@@ -13,7 +14,7 @@ use crate::math::Ray;
 use crate::memory::{prefetch, prefetch_run};
 use crate::query::Hit;
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE};
-use crate::simd::dispatch;
+use crate::simd::dispatch_wide;
 use crate::simd::lanes::set_bits;
 use fearless_simd::Simd;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -51,11 +52,21 @@ impl Tracer {
     }
 
     fn answer(&self, rays: &[Ray], mut answers: Answers<'_>) {
-        let packet = rays.as_array().and_then(
-            |rays| dispatch!(self.path, simd => self.answer_packet(simd, rays, &mut answers)),
-        );
-        if packet.is_none() {
-            dispatch!(self.path, simd => self.answer_scattered(simd, rays, answers));
+        let packet = rays.as_array().and_then(|rays| {
+            dispatch_wide!(self.path, simd => self.answer_packet(simd, rays, &mut answers))
+                .flatten()
+        });
+        if packet.is_some()
+            || dispatch_wide!(self.path, simd => self.answer_scattered(simd, rays, &mut answers))
+                .is_some()
+        {
+            return;
+        }
+        for (index, ray) in rays.iter().enumerate() {
+            match &mut answers {
+                Answers::Nearest(hits) => hits[index] = self.nearest(ray),
+                Answers::Any(blocked) => blocked[index] = self.any(ray),
+            }
         }
     }
 
@@ -175,21 +186,26 @@ impl Tracer {
 
     /// Setting up all rays first lets that work overlap in the processor, and gives memory time to answer.
     #[inline(always)]
-    fn answer_scattered<S: Simd>(&self, simd: S, rays: &[Ray], mut answers: Answers<'_>) {
+    fn answer_scattered<S: Simd>(&self, simd: S, rays: &[Ray], answers: &mut Answers<'_>) {
         debug_assert!(rays.len() <= PACKET_SIZE);
         for ray in rays.iter().take(AHEAD) {
             self.prefetch_ground_under(simd, ray);
         }
         let mut traversals = [None; PACKET_SIZE];
         for (traversal, ray) in traversals.iter_mut().zip(rays) {
+            let ray = CullRay::new(simd, &self.space, ray);
+            let slabs = SlabRay::of(&ray);
             *traversal =
-                Some(TraversalRay::new(&self.space, &CullRay::new(simd, &self.space, ray)));
+                Some((Method::choose(&self.space, &ray, &slabs), slabs, TriangleCull::new(&ray)));
         }
-        for (index, (traversal, ray)) in traversals.iter().flatten().zip(rays).enumerate() {
+        for (index, ((method, slabs, triangles), ray)) in
+            traversals.iter().flatten().zip(rays).enumerate()
+        {
+            let traversal = (*method, TraversalRay { slabs, triangles });
             if let Some(later) = rays.get(index + AHEAD) {
                 self.prefetch_ground_under(simd, later);
             }
-            match &mut answers {
+            match answers {
                 Answers::Nearest(hits) => {
                     self.nearest_along(simd, ray, traversal, &mut hits[index])
                 }

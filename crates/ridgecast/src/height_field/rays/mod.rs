@@ -21,6 +21,7 @@ use crate::simd::{SimdPath, dispatch, outlined};
 use cull_ray::{CullRay, CullSpace};
 use dda::Dda;
 use fearless_simd::Simd;
+use slab_test::SlabRay;
 use std::ops::ControlFlow::{self, Break, Continue};
 use traverse::{Method, TraversalRay};
 use triangle_cull::{Candidates, LeafCells, TriangleCull};
@@ -39,8 +40,10 @@ impl Tracer {
     pub fn nearest(&self, ray: &Ray) -> Option<Hit> {
         let mut hit = None;
         dispatch!(self.path, simd => {
-            let traversal = TraversalRay::new(&self.space, &CullRay::new(simd, &self.space, ray));
-            self.nearest_along(simd, ray, &traversal, &mut hit);
+            let cull_ray = CullRay::new(simd, &self.space, ray);
+            let (triangles, slabs) = (&TriangleCull::new(&cull_ray), &SlabRay::of(&cull_ray));
+            let method = Method::choose(&self.space, &cull_ray, slabs);
+            self.nearest_along(simd, ray, (method, TraversalRay { slabs, triangles }), &mut hit);
         });
         hit
     }
@@ -50,11 +53,11 @@ impl Tracer {
         &self,
         simd: S,
         ray: &Ray,
-        traversal: &TraversalRay,
+        (method, traversal): (Method, TraversalRay<'_>),
         hit: &mut Option<Hit>,
     ) {
         debug_assert!(hit.is_none());
-        match traversal.method {
+        match method {
             Method::Miss => {}
             Method::FromRoot => self.nearest_from_root(ray, hit),
             Method::Dda(dda) => drop(self.follow_dda(
@@ -63,7 +66,7 @@ impl Tracer {
                 traversal,
                 #[inline(always)]
                 |leaf| {
-                    let candidates = self.cull(simd, &traversal.triangles, leaf);
+                    let candidates = self.cull(simd, traversal.triangles, leaf);
                     self.nearest_among(ray, candidates, hit)
                 },
             )),
@@ -138,18 +141,20 @@ impl Tracer {
     pub fn any(&self, ray: &Ray) -> bool {
         dispatch!(self.path, simd => {
             let cull_ray = CullRay::new(simd, &self.space, ray);
-            let mut own_leaf = None;
+            let (triangles, mut own_leaf) = (&TriangleCull::new(&cull_ray), None);
             if let Some(cell) = self.space.cell_among_heights(cull_ray.origin) {
                 let own = self.tree.leaf(cell.parent());
                 if cull_ray.origin[2] <= own.height_range[1] {
-                    let candidates = self.cull(simd, &TriangleCull::new(&cull_ray), own);
+                    let candidates = self.cull(simd, triangles, own);
                     if self.any_among(ray, candidates).is_break() {
                         return true;
                     }
                     own_leaf = Some(own.leaf);
                 }
             }
-            self.any_along(simd, ray, &TraversalRay::new(&self.space, &cull_ray), own_leaf)
+            let slabs = &SlabRay::of(&cull_ray);
+            let method = Method::choose(&self.space, &cull_ray, slabs);
+            self.any_along(simd, ray, (method, TraversalRay { slabs, triangles }), own_leaf)
         })
     }
 
@@ -158,10 +163,10 @@ impl Tracer {
         &self,
         simd: S,
         ray: &Ray,
-        traversal: &TraversalRay,
+        (method, traversal): (Method, TraversalRay<'_>),
         tested: Option<Index>,
     ) -> bool {
-        let dda = match traversal.method {
+        let dda = match method {
             Method::Miss => return false,
             Method::FromRoot => return self.leaves_up_to_any_hit(ray).1,
             Method::Dda(dda) => dda,
@@ -173,7 +178,7 @@ impl Tracer {
             #[inline(always)]
             |leaf| match Some(leaf.leaf) == tested {
                 true => Continue(()),
-                false => self.any_among(ray, self.cull(simd, &traversal.triangles, leaf)),
+                false => self.any_among(ray, self.cull(simd, traversal.triangles, leaf)),
             },
         );
         flow.is_break()
@@ -212,14 +217,17 @@ impl Tracer {
     /// The general traversal. Calls `visit` with the candidates of each leaf, front to back, until it breaks.
     fn for_each_leaf(&self, ray: &Ray, visit: &mut dyn FnMut(Candidates) -> ControlFlow<()>) {
         dispatch!(self.path, simd => {
-            let traversal = TraversalRay::new(&self.space, &CullRay::new(simd, &self.space, ray));
-            let _ = match traversal.method {
+            let cull_ray = CullRay::new(simd, &self.space, ray);
+            let (triangles, slabs) = (&TriangleCull::new(&cull_ray), &SlabRay::of(&cull_ray));
+            let method = Method::choose(&self.space, &cull_ray, slabs);
+            let traversal = TraversalRay { slabs, triangles };
+            let _ = match method {
                 Method::Miss => Continue(()),
                 Method::Dda(dda) => {
-                    dda.for_each_node(&self.tree.columns, |at| self.visit_node(simd, &traversal, at, visit))
+                    dda.for_each_node(&self.tree.columns, |at| self.visit_node(simd, traversal, at, visit))
                 }
-                Method::FromRoot => self.tree.for_each_lowest_node(simd, &traversal.slabs, |at| {
-                    self.visit_node(simd, &traversal, at, visit)
+                Method::FromRoot => self.tree.for_each_lowest_node(simd, slabs, |at| {
+                    self.visit_node(simd, traversal, at, visit)
                 }),
             };
         });
@@ -229,16 +237,16 @@ impl Tracer {
     fn visit_node<S: Simd>(
         &self,
         simd: S,
-        ray: &TraversalRay,
+        ray: TraversalRay<'_>,
         at: Index,
         visit: &mut dyn FnMut(Candidates) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         outlined!(simd => self.tree.for_each_leaf_of(
             simd,
-            &ray.slabs,
+            ray.slabs,
             at,
             #[inline(always)]
-            |leaf| visit(self.cull(simd, &ray.triangles, leaf)),
+            |leaf| visit(self.cull(simd, ray.triangles, leaf)),
         ))
     }
 
@@ -248,7 +256,7 @@ impl Tracer {
         &self,
         simd: S,
         dda: Dda,
-        ray: &TraversalRay,
+        ray: TraversalRay<'_>,
         mut visit: impl FnMut(LeafBox) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         dda.for_each_node(
@@ -257,7 +265,7 @@ impl Tracer {
             |at| {
                 self.tree.for_each_leaf_of(
                     simd,
-                    &ray.slabs,
+                    ray.slabs,
                     at,
                     #[inline(always)]
                     |leaf| visit(leaf),

@@ -23,26 +23,26 @@ pub(super) enum Method {
     FromRoot,
 }
 
-/// One ray, ready for traversal. Making it reads nothing of the map.
-#[derive(Clone, Copy)]
-pub(super) struct TraversalRay {
-    pub method: Method,
-    pub slabs: SlabRay,
-    pub triangles: TriangleCull,
+impl Method {
+    /// Reads nothing of the map.
+    #[inline(always)]
+    pub fn choose<S: Simd>(space: &CullSpace, ray: &CullRay<S>, slabs: &SlabRay) -> Self {
+        let [enter, leave] = slabs.clip(ray.step.simd, &space.corners);
+        match enter > leave {
+            true => Self::Miss,
+            false => {
+                Dda::new(ray, [enter, leave], space.corners[1]).map_or(Self::FromRoot, Self::Dda)
+            }
+        }
+    }
 }
 
-impl TraversalRay {
-    #[inline(always)]
-    pub fn new<S: Simd>(space: &CullSpace, ray: &CullRay<S>) -> Self {
-        let slabs = SlabRay::of(ray);
-        let [enter, leave] = slabs.clip(ray.step.simd, &space.corners);
-        let method = match enter > leave {
-            true => Method::Miss,
-            false => Dda::new(ray, [enter, leave], space.corners[1])
-                .map_or(Method::FromRoot, Method::Dda),
-        };
-        Self { method, slabs, triangles: TriangleCull::new(ray) }
-    }
+/// One ray, ready for its box and triangle tests. It borrows its parts: copying them right after they
+/// are written would stall the processor, and cost a single ray a tenth of its time.
+#[derive(Clone, Copy)]
+pub(super) struct TraversalRay<'a> {
+    pub slabs: &'a SlabRay,
+    pub triangles: &'a TriangleCull,
 }
 
 impl HeightTree {

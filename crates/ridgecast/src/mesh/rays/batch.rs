@@ -6,7 +6,7 @@ use super::collector::BatchCollector;
 use crate::math::Ray;
 use crate::memory::prefetch_run;
 use crate::simd::bundle::PACKET_SIZE;
-use crate::simd::dispatch;
+use crate::simd::dispatch_wide;
 
 /// Fewer rays are faster one by one than as a stream.
 const SHORTEST_STREAM: usize = 48;
@@ -24,8 +24,9 @@ impl Tracer {
             }
             prefetch_run(answers, start, PACKET_SIZE);
             let own = answers[start..].first_chunk_mut().expect("each ray has an answer");
-            if dispatch!(self.path, simd => self.answer_packet::<_, C>(simd, group, own)).is_some()
-            {
+            let packet =
+                dispatch_wide!(self.path, simd => self.answer_packet::<_, C>(simd, group, own));
+            if packet.flatten().is_some() {
                 self.answer_scattered::<C>(&rays[answered..start], &mut answers[answered..start]);
                 answered = start + PACKET_SIZE;
             }
@@ -34,8 +35,11 @@ impl Tracer {
     }
 
     fn answer_scattered<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
-        if rays.len() >= SHORTEST_STREAM {
-            return dispatch!(self.path, simd => self.answer_stream::<_, C>(simd, rays, answers));
+        if rays.len() >= SHORTEST_STREAM
+            && dispatch_wide!(self.path, simd => self.answer_stream::<_, C>(simd, rays, answers))
+                .is_some()
+        {
+            return;
         }
         for (ray, answer) in rays.iter().zip(answers) {
             *answer = self.answer::<C>(ray);

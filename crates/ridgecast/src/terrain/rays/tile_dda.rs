@@ -1,7 +1,7 @@
 //! A plain DDA over cached tiles: the fast path of a warm ray.
 //!
 //! It gives up at a tile that is not baked, and within rounding of a tile's corner. The padded search
-//! then traces the ray from its start.
+//! then traces the ray from its start. That search alone would do, but takes 10% to 20% longer on scattered rays.
 
 use super::lattice_ray::{ROUNDING, floor, inverse};
 use crate::height_field::HeightField;
