@@ -1,16 +1,16 @@
 //! A kinematic character controller (collide and slide): along walls, up slopes and steps, and down
 //! onto the ground.
 
-use crate::convex::Convex;
+use crate::convex::{Convex, Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Pose, Ray, Vec3};
-use crate::query::{Geometry, Impact, Manifold, Part, QueryOptions};
+use crate::query::{Crossing, Geometry, Impact, Manifold, Part, QueryOptions};
 use crate::volume::check_length;
 
 /// Each crease of the ground takes one sweep, so this bounds how many one move can climb over.
 const MAX_SLIDES: usize = 24;
 
-const MAX_PUSHES: usize = 8;
+const MAX_PUSHES: usize = 16;
 
 /// How a [`Character`] walks. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,9 @@ pub struct Movement {
     pub wall: Option<Vec3>,
     /// Whether something stopped it from rising.
     pub hit_ceiling: bool,
+    /// Whether it is squeezed into a gap that is too small for it, with no way out but through a
+    /// surface. It then stays where it was.
+    pub is_crushed: bool,
 }
 
 /// What a [`Character`] stands on.
@@ -73,6 +76,7 @@ pub struct Character {
     options: CharacterOptions,
     was_grounded: bool,
     manifolds: Vec<Manifold>,
+    crossings: Vec<Crossing>,
 }
 
 impl CharacterOptions {
@@ -124,7 +128,13 @@ impl Character {
             || Error::invalid("the character's up", up.to_array(), "use a finite direction");
         up.check(|| "the character's up".to_owned())?;
         options.up = up.unit().ok_or_else(bad_up)?;
-        Ok(Self { shape, options, was_grounded: false, manifolds: Vec::new() })
+        Ok(Self {
+            shape,
+            options,
+            was_grounded: false,
+            manifolds: Vec::new(),
+            crossings: Vec::new(),
+        })
     }
 
     /// Moves from `pose` by as much of `motion` as the world allows. Gravity is yours to add to it.
@@ -161,7 +171,23 @@ impl Character {
         let mover = Mover { world, query, shape: &self.shape, options, pose, least_cosine };
         let rise = motion.dot(options.up);
 
-        let start = mover.depenetrate(pose.translation, &mut self.manifolds);
+        let Some(start) =
+            mover.depenetrate(pose.translation, &mut self.manifolds, &mut self.crossings)
+        else {
+            let ground =
+                self.manifolds.iter().find(|manifold| mover.is_walkable(manifold.normal)).map(
+                    |manifold| {
+                        let contact = manifold.deepest();
+                        Footing {
+                            point: contact.points[0],
+                            normal: manifold.normal,
+                            part: contact.part,
+                        }
+                    },
+                );
+            self.was_grounded = ground.is_some();
+            return Ok(Movement { pose, ground, wall: None, hit_ceiling: false, is_crushed: true });
+        };
         let level = motion - options.up * rise;
         let mut stride = mover.stride(start, level);
         if stride.wall.is_some() && self.was_grounded && rise <= 0.0 {
@@ -180,7 +206,13 @@ impl Character {
         }
         let pose = pose.with_translation(position)?;
         self.was_grounded = ground.is_some();
-        Ok(Movement { pose, ground, wall: stride.wall, hit_ceiling: is_stopped && rise > 0.0 })
+        Ok(Movement {
+            pose,
+            ground,
+            wall: stride.wall,
+            hit_ceiling: is_stopped && rise > 0.0,
+            is_crushed: false,
+        })
     }
 }
 
@@ -201,16 +233,14 @@ struct Stride {
 }
 
 impl Mover<'_> {
-    fn placed(&self, position: Vec3) -> crate::convex::Placed<'_> {
+    fn placed(&self, position: Vec3) -> Placed<'_> {
         let pose = Pose { translation: position, ..self.pose };
-        crate::convex::Placed { shape: self.shape, pose, margin: self.options.skin }
+        Placed { shape: self.shape, pose, margin: self.options.skin }
     }
 
     /// Returns where the motion ends, and what stopped it.
     fn sweep(&self, from: Vec3, motion: Vec3) -> (Vec3, Option<Impact>) {
-        let impact = self
-            .world
-            .sweep_with(&crate::convex::Sweep { start: self.placed(from), motion }, self.query);
+        let impact = self.world.sweep_with(&Sweep::new(self.placed(from), motion), self.query);
         (from + motion * impact.map_or(1.0, |impact| impact.fraction), impact)
     }
 
@@ -218,25 +248,71 @@ impl Mover<'_> {
         normal.dot(self.options.up) >= self.least_cosine
     }
 
-    fn depenetrate(&self, mut position: Vec3, manifolds: &mut Vec<Manifold>) -> Vec3 {
+    /// Pushes the shape out of what it overlaps, and out of its skin where there is room. `None` if it is
+    /// crushed; `manifolds` are then those at the start.
+    fn depenetrate(
+        &self,
+        start: Vec3,
+        manifolds: &mut Vec<Manifold>,
+        crossings: &mut Vec<Crossing>,
+    ) -> Option<Vec3> {
         let CharacterOptions { up, skin, .. } = *self.options;
-        for _ in 0..MAX_PUSHES {
+        // How far the skin is pressed in, and along which normal.
+        let mut pressure = |position: Vec3| {
             self.world.contacts_with(&self.placed(position), self.query, manifolds);
             let pushes =
                 manifolds.iter().map(|manifold| (manifold.deepest().depth + skin, manifold.normal));
-            match pushes.max_by(|one, other| one.0.total_cmp(&other.0)) {
-                // On walkable ground the push is straight up, or the character would creep
-                // downhill.
-                Some((depth, normal)) if depth > skin / 10.0 && self.is_walkable(normal) => {
-                    position = position + up * (depth / normal.dot(up));
-                }
-                Some((depth, normal)) if depth > skin / 10.0 => {
-                    position = position + normal * depth
-                }
-                _ => break,
+            pushes.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((0.0, up))
+        };
+        let (mut position, mut before, mut best) = (start, start, (f64::INFINITY, start));
+        for _ in 0..MAX_PUSHES {
+            let (depth, normal) = pressure(position);
+            if depth <= skin / 10.0 {
+                return Some(position);
+            } else if depth < best.0 {
+                best = (depth, position);
             }
+            // On walkable ground the push is straight up, or the character would creep downhill.
+            let push = if self.is_walkable(normal) {
+                up * (depth / normal.dot(up))
+            } else {
+                normal * depth
+            };
+            if self.passes_through_a_surface(position, push, crossings) {
+                break;
+            }
+            (before, position) = (position, position + push);
         }
-        position
+        // Between two walls the pushes go back and forth, and the most room is halfway.
+        let halfway = (before + position) * 0.5;
+        let at_halfway = pressure(halfway).0;
+        let (depth, position) = if at_halfway < best.0 { (at_halfway, halfway) } else { best };
+        if depth <= 1.1 * skin {
+            return Some(position);
+        }
+        pressure(start);
+        None
+    }
+
+    /// Whether a push would carry the shape's centre through a mesh, or from the air into a solid.
+    fn passes_through_a_surface(
+        &self,
+        position: Vec3,
+        push: Vec3,
+        crossings: &mut Vec<Crossing>,
+    ) -> bool {
+        let centre = self.shape.body(&self.placed(position).pose).core.centre();
+        let Ok(ray) = Ray::between(centre, centre + push) else { return false };
+        self.world.cast_ray_all_with(&ray, self.query, crossings);
+        let near = self.options.skin / 100.0;
+        crossings.iter().map(|crossing| crossing.hit).filter(|hit| hit.distance > near).any(|hit| {
+            let is_sheet = hit.part.triangle().is_some() && hit.part.cell().is_none();
+            is_sheet
+                || !self.world.overlaps_with(
+                    &Convex::point_at(hit.point - ray.direction() * near),
+                    self.query,
+                )
+        })
     }
 
     /// The level part of a move. It climbs walkable ground without changing its heading, and slides

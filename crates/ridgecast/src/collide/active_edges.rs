@@ -12,7 +12,7 @@ use crate::math::exact::area_vector;
 use crate::query::triangle_tree::TreeTriangle;
 
 /// The cosine of 5°. Triangles that differ by less count as one face.
-const FLAT: f64 = 0.996_194_698_091_745_5;
+pub(super) const FLAT: f64 = 0.996_194_698_091_745_5;
 
 /// An edge counts as perpendicular to a normal if the cosine between them is below this. Normals on
 /// a cylinder are not much more accurate.
@@ -55,6 +55,16 @@ impl<'a> SupportFeature<'a> {
         let is_level = |&other: &usize| !rises(triangle.top[corner] - triangle.top[other], normal);
         let other_end = [[1, 2], [2, 0], [0, 1]][corner].into_iter().find(is_level);
         Self { triangle, corner, other_end: other_end.map(|other| triangle.source.corners[other]) }
+    }
+
+    /// Its point that is nearest to `point`, in the surface's frame.
+    pub fn nearest_to(&self, point: Vec3) -> Vec3 {
+        let tip = self.triangle.source.corners[self.corner];
+        let along = |end: Vec3| {
+            (end - tip)
+                * ((point - tip).dot(end - tip) / (end - tip).dot(end - tip)).clamp(0.0, 1.0)
+        };
+        self.other_end.map_or(tip, |end| tip + along(end))
     }
 
     /// Whether `test` holds for another triangle that shares this edge or corner.

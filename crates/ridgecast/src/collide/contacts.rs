@@ -4,11 +4,11 @@
 //! manifold. On an inactive edge it would be a ghost collision, so there only the part of the shape
 //! that lies over the face counts, with the face's normal.
 
-use super::active_edges::{ContactFeature, SupportFeature};
+use super::active_edges::{ContactFeature, FLAT, SupportFeature};
 use super::local_triangle::LocalTriangle;
 use super::manifold_collector::{ManifoldCollector, SAME_NORMAL};
-use super::midphase::{Midphase, Surface};
-use super::neighbours::Neighbours;
+use super::midphase::Midphase;
+use super::surroundings::Surroundings;
 use crate::convex::Placed;
 use crate::convex::clipping::{ClipPoint, ClipPoints, clip_to_face, contact_points};
 use crate::convex::feature::FACE;
@@ -16,42 +16,85 @@ use crate::convex::gap::Gap;
 use crate::convex::support::{Core, RoundedCore};
 use crate::convex::supporting_face::SupportingFace;
 use crate::math::{Ray, Vec3};
-use crate::query::{Contact, Manifold, QueryOptions};
+use crate::query::{Contact, Manifold, Part};
 use crate::volume::Aabb;
-use arrayvec::ArrayVec;
 use std::cell::OnceCell;
 
 /// A normal counts as a face's own if their cosine is above this.
 const ON_FACE: f64 = 1.0 - 1e-9;
 
-pub(crate) fn gather_contacts(
-    tree: &dyn Surface,
-    shape: &Placed<'_>,
-    options: &QueryOptions<'_>,
-    neighbours: &Neighbours<'_>,
-    list: &mut Vec<Manifold>,
-) {
-    let mut midphase = Midphase::new(tree, shape, Vec3::ZERO, options);
-    midphase.neighbours = neighbours;
-    let midphase = &midphase;
-    let collector = ManifoldCollector::new(list, shape.shape.size(), midphase.body.radius);
-    let mut generator = ContactGenerator { midphase, collector, altitude: OnceCell::new() };
-    midphase.for_each_near(midphase.reach, &mut |triangle, _| generator.touch(triangle));
-    generator.collector.finish(midphase.padding, || neighbours.has_stand_in(tree, shape, options));
-}
-
-struct ContactGenerator<'a> {
+pub(super) struct ContactGenerator<'a> {
     midphase: &'a Midphase<'a>,
-    collector: ManifoldCollector<'a>,
+    /// The neighbours, and a sheet itself. Ground has no seams that its corners do not show.
+    around: Surroundings<'a>,
+    shape: &'a Placed<'a>,
+    pub collector: ManifoldCollector<'a>,
+    pub nearest: Option<Nearest>,
     /// The height of the shape's centre over the ground, if there is ground there.
     altitude: OnceCell<Option<f64>>,
 }
 
-impl ContactGenerator<'_> {
+/// The triangle that the shape is nearest to, or deepest in.
+#[derive(Clone, Copy)]
+pub(super) struct Nearest {
+    pub gap: Gap,
+    /// Its normal on the side of the gap.
+    pub side: Vec3,
+    pub part: Part,
+}
+
+impl<'a> ContactGenerator<'a> {
+    /// The surface's manifolds start at `first` in the list.
+    #[inline]
+    pub fn new(
+        midphase: &'a Midphase<'a>,
+        around: Surroundings<'a>,
+        shape: &'a Placed<'a>,
+        list: &'a mut Vec<Manifold>,
+        first: usize,
+    ) -> Self {
+        let collector =
+            ManifoldCollector::new(list, first, shape.shape.size(), midphase.body.radius);
+        let around =
+            if midphase.underside.is_solid() { around } else { around.with(midphase.tree) };
+        Self { midphase, around, shape, collector, nearest: None, altitude: OnceCell::new() }
+    }
+
+    /// Appends the manifolds of all triangles within reach.
+    #[inline]
+    pub fn run(
+        midphase: &'a Midphase<'a>,
+        around: Surroundings<'a>,
+        shape: &'a Placed<'a>,
+        list: &'a mut Vec<Manifold>,
+    ) -> Self {
+        let first = list.len();
+        let mut generator = Self::new(midphase, around, shape, list, first);
+        midphase.for_each_near(midphase.reach, &mut |triangle, _| generator.touch(triangle));
+        generator
+    }
+
+    /// Adds a contact that is known to be the deepest, and drops those that claim to be deeper.
+    pub fn overrule(&mut self, normal: Vec3, depth: f64, on_surface: Vec3, part: Part) {
+        let Midphase { body, origin, .. } = self.midphase;
+        let distance = body.radius - depth;
+        let point = ClipPoint {
+            on_second: on_surface - *origin + normal * distance,
+            distance,
+            features: [FACE; 2],
+        };
+        self.collector.drop_deeper_than(depth);
+        self.manifold(part, normal, &[point]).inspect(|manifold| self.collector.keep(manifold));
+    }
+
     #[inline(always)]
     fn touch(&mut self, triangle: &LocalTriangle<'_>) {
         let Midphase { body, reach, padding, .. } = self.midphase;
         let Some(gap) = triangle.gap(&body.core, Vec3::ZERO, *reach) else { return };
+        if self.nearest.is_none_or(|nearest| gap.distance < nearest.gap.distance) {
+            let side = triangle.normal * triangle.normal.dot(gap.normal).signum();
+            self.nearest = Some(Nearest { gap, side, part: triangle.source.part });
+        }
         match gap.distance > *padding {
             true => self.touch_from_outside(triangle, &gap),
             false => self.touch_deeply(triangle, &gap),
@@ -78,7 +121,7 @@ impl ContactGenerator<'_> {
                     let manifold = self.on_face(triangle, side, side, &|point| {
                         point.distance >= 0.0 && is_corner(point)
                     });
-                    manifold.inspect(|manifold| self.collector.keep(manifold));
+                    self.keep_if_exposed(triangle, manifold);
                 }
                 if self.collector.kept().is_empty() {
                     self.collector.offer_fallback(self.single(
@@ -92,7 +135,17 @@ impl ContactGenerator<'_> {
             }
             feature => self.across_gap(triangle, gap, feature, side),
         };
-        manifold.inspect(|manifold| self.collector.keep(manifold));
+        self.keep_if_exposed(triangle, manifold);
+    }
+
+    /// A round shape cannot reach a buried face without its core passing through the floor.
+    #[inline(always)]
+    fn keep_if_exposed(&mut self, triangle: &LocalTriangle<'_>, manifold: Option<Manifold>) {
+        if let Some(manifold) = &manifold
+            && (self.midphase.body.radius > 0.0 || !self.is_under_floor(triangle, manifold))
+        {
+            self.collector.keep(manifold);
+        }
     }
 
     /// The core penetrates the triangle or its prism. The gap is the shortest way out of that one
@@ -135,6 +188,7 @@ impl ContactGenerator<'_> {
         };
         if let Some(manifold) = manifold
             && (is_solid || !self.is_hidden(triangle, &manifold))
+            && !self.is_under_floor(triangle, &manifold)
             && !self.is_too_deep(gap, &manifold)
         {
             self.collector.keep(&manifold);
@@ -169,12 +223,18 @@ impl ContactGenerator<'_> {
         }
         let retreat = (body.core.centre() - gap.on_second()).unit();
         let near = Aabb::of_points([gap.on_first]).grown(2.0 * half);
+        let leads_into_neighbour = |shift: Vec3| {
+            let (others, core) = (self.around.without_piece(), self.shape.shape.core());
+            others.is_within(2.0 * half, self.midphase.origin + gap.on_first)
+                && others.touches(&core.at(self.shape.pose).moved(shift))
+        };
         // A thin shape that slants through a sheet crosses it somewhere else once it has moved, so
         // all of the shape is checked.
         let is_level =
             |triangle: &LocalTriangle<'_>| triangle.normal.dot(manifold.normal).abs() > SAME_NORMAL;
         [Some(gap.normal), retreat].into_iter().flatten().map(|way| way * half).any(|shift| {
             self.midphase.is_clear(shift, &near, &|_| true)
+                && !leads_into_neighbour(shift)
                 && (underside.is_solid()
                     || self.midphase.is_clear(shift, &body.core.bounds().moved(shift), &is_level))
         })
@@ -182,15 +242,31 @@ impl ContactGenerator<'_> {
 
     #[inline(always)]
     fn feature(&self, triangle: &LocalTriangle<'_>, gap: &Gap, side: Vec3) -> ContactFeature {
-        match gap.normal.dot(side) > ON_FACE {
-            true => ContactFeature::Face,
-            false => {
-                SupportFeature::new(triangle, gap.normal).classify(self.midphase, gap.normal, side)
+        if gap.normal.dot(side) > ON_FACE {
+            return ContactFeature::Face;
+        }
+        match SupportFeature::new(triangle, gap.normal).classify(self.midphase, gap.normal, side) {
+            ContactFeature::ActiveEdge if self.is_on_seam(triangle, gap, side) => {
+                ContactFeature::InactiveEdge
             }
+            feature => feature,
         }
     }
 
-    fn is_buried(&self) -> bool {
+    /// Whether an edge is covered by something that does not share its corners, as at a T-junction.
+    /// The middle of the contact decides, since one end of a pillar's edge is always on the floor.
+    fn is_on_seam(&self, triangle: &LocalTriangle<'_>, gap: &Gap, side: Vec3) -> bool {
+        self.around.covers(self.midphase.origin + gap.on_first, gap.normal)
+            && self.across_gap(triangle, gap, ContactFeature::ActiveEdge, side).is_some_and(
+                |manifold| {
+                    let middle =
+                        SupportFeature::new(triangle, gap.normal).nearest_to(manifold.middle());
+                    self.around.covers(middle, gap.normal)
+                },
+            )
+    }
+
+    pub fn is_buried(&self) -> bool {
         self.altitude()
             .is_some_and(|over| (-self.midphase.underside.thickness..0.0).contains(&over))
     }
@@ -210,20 +286,42 @@ impl ContactGenerator<'_> {
     fn is_hidden(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
         /// Stops the sight line just short of the triangle itself.
         const NEARLY: f64 = 1.0 - 1e-6;
-
-        if manifold.normal.dot(triangle.normal) < -ON_FACE {
-            let eye = self.midphase.origin + self.midphase.body.core.centre();
-            let points: ArrayVec<_, 4> =
-                manifold.contacts().iter().map(|at| at.points[0]).collect();
-            let target = eye + (Vec3::mean(&points) - eye) * NEARLY;
+        let Midphase { tree, origin, body, .. } = self.midphase;
+        let eye = *origin + body.core.centre();
+        manifold.normal.dot(triangle.normal) < -ON_FACE && {
+            let target = eye + (manifold.middle() - eye) * NEARLY;
             // `Ray::between` would allocate an error for equal points.
-            if target != eye
-                && let Ok(ray) = Ray::between(eye, target)
-            {
-                return self.midphase.tree.blocks(&ray);
-            }
+            target != eye && Ray::between(eye, target).is_ok_and(|ray| tree.blocks(&ray))
         }
-        false
+    }
+
+    /// Whether the shape reaches the triangle only through a face that the triangle does not stick out
+    /// of. That is so for the sides of flush blocks, which meet under a floor or within a wall.
+    #[inline]
+    fn is_under_floor(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
+        let (Midphase { origin, body, underside, .. }, normal) = (self.midphase, manifold.normal);
+        let is_known = |kept: &Manifold| kept.normal.dot(normal) > SAME_NORMAL;
+        if underside.is_solid() && normal.dot(triangle.normal) > FLAT
+            || self.collector.kept().iter().any(is_known)
+        {
+            return false;
+        }
+        // The sight line ends just in front of the contact and just beyond it, so that it crosses the
+        // floor even if the contact is level with that.
+        let (eye, point, probe) =
+            (*origin + body.core.centre(), manifold.middle(), self.around.probe);
+        let Some(beyond) = ((point - eye) - normal * (point - eye).dot(normal)).unit() else {
+            return false;
+        };
+        self.around.obstacle(eye, point + (normal + beyond) * probe).is_some_and(|floor| {
+            floor.fraction > 0.0
+                && floor.normal.dot(normal).abs() < FLAT
+                && triangle
+                    .source
+                    .corners
+                    .iter()
+                    .all(|&at| (at - floor.point).dot(floor.normal) <= probe / 2.0)
+        })
     }
 
     #[inline]
@@ -253,7 +351,7 @@ impl ContactGenerator<'_> {
             let core = if is_top { Core::Triangle(triangle.top) } else { triangle.core() };
             contact_points([&RoundedCore::from(core), body], &gap, *reach, &mut points);
         }
-        self.manifold(triangle, normal, &points)
+        self.manifold(triangle.source.part, normal, &points)
     }
 
     /// The contacts of the part of the shape that lies over the face, when seen along `view`.
@@ -272,7 +370,7 @@ impl ContactGenerator<'_> {
         (face.normal.dot(side) > ON_FACE).then_some(())?;
         clip_to_face(&face, &shape, view, side, &mut points);
         points.retain(|point| point.distance <= self.midphase.reach && keeps(point));
-        self.manifold(triangle, side, &points)
+        self.manifold(triangle.source.part, side, &points)
     }
 
     fn single(
@@ -282,19 +380,17 @@ impl ContactGenerator<'_> {
         on_second: Vec3,
         distance: f64,
     ) -> Option<Manifold> {
-        self.manifold(triangle, normal, &[ClipPoint { on_second, distance, features: [FACE; 2] }])
+        self.manifold(
+            triangle.source.part,
+            normal,
+            &[ClipPoint { on_second, distance, features: [FACE; 2] }],
+        )
     }
 
-    fn manifold(
-        &self,
-        triangle: &LocalTriangle<'_>,
-        normal: Vec3,
-        points: &[ClipPoint],
-    ) -> Option<Manifold> {
+    fn manifold(&self, part: Part, normal: Vec3, points: &[ClipPoint]) -> Option<Manifold> {
         let Midphase { body, origin, .. } = self.midphase;
-        let contact = |point: &ClipPoint| {
-            Contact::new(point, normal, [0.0, body.radius], *origin, triangle.source.part)
-        };
+        let contact =
+            |point: &ClipPoint| Contact::new(point, normal, [0.0, body.radius], *origin, part);
         Manifold::new(normal, points, contact, || self.collector.size)
     }
 }

@@ -26,8 +26,8 @@ fn depth_of(manifold: &Manifold) -> f64 {
 
 impl<'a> ManifoldCollector<'a> {
     #[inline]
-    pub fn new(list: &'a mut Vec<Manifold>, size: f64, radius: f64) -> Self {
-        Self { first: list.len(), list, size, radius, deepest: f64::NEG_INFINITY, fallback: None }
+    pub fn new(list: &'a mut Vec<Manifold>, first: usize, size: f64, radius: f64) -> Self {
+        Self { first, list, size, radius, deepest: f64::NEG_INFINITY, fallback: None }
     }
 
     #[inline]
@@ -50,6 +50,14 @@ impl<'a> ManifoldCollector<'a> {
         {
             *shallowest = *manifold;
         }
+    }
+
+    pub fn drop_deeper_than(&mut self, depth: f64) {
+        let mut place = 0;
+        self.list.retain(|manifold| {
+            place += 1;
+            place <= self.first || depth_of(manifold) <= depth
+        });
     }
 
     /// Offers a rejected contact as the fallback. One where the core penetrates is preferred, and

@@ -3,6 +3,7 @@
 
 mod active_edges;
 mod contacts;
+mod flush_solids;
 mod geometry_pair;
 mod leaf_pair;
 mod local_triangle;
@@ -11,14 +12,20 @@ mod midphase;
 mod neighbours;
 mod self_intersection;
 mod shape_queries;
+mod surface_contacts;
+mod surroundings;
 mod traverse;
 mod tree_pair;
 mod triangle_intersection;
 mod underside;
+mod way_out;
 
-pub(crate) use contacts::gather_contacts;
+pub(crate) use flush_solids::smoothed;
 pub(crate) use geometry_pair::members_intersect;
 pub use geometry_pair::{distance, intersecting_triangles, intersects};
 pub(crate) use neighbours::Neighbours;
 pub(crate) use self_intersection::self_intersections;
+pub(crate) use shape_queries::{cast_shape, clearance_of};
+pub(crate) use surface_contacts::gather_contacts;
+pub(crate) use surroundings::Surroundings;
 pub(crate) use traverse::for_each_in_box;

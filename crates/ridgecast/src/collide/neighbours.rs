@@ -2,10 +2,8 @@
 //! between two tiles as over any internal edge.
 
 use super::traverse::for_each_in_box;
-use crate::convex::{Convex, Placed};
-use crate::math::{Pose, Vec3};
-use crate::query::QueryOptions;
-use crate::query::sealed::{Member, MemberKind, ShapeQueries};
+use crate::math::Vec3;
+use crate::query::sealed::{Member, MemberKind};
 use crate::query::triangle_tree::{TreeTriangle, TriangleTree};
 use crate::volume::Aabb;
 
@@ -26,7 +24,7 @@ impl Neighbours<'_> {
     pub const NONE: Self = Self { any: &|_, _| false, offset: Vec3::ZERO };
 
     /// The rounding error of a point of something within `bounds`.
-    fn slack(&self, point: Vec3, bounds: &Aabb) -> f64 {
+    pub(super) fn slack(&self, point: Vec3, bounds: &Aabb) -> f64 {
         SAME_PLACE * (point.abs() + self.offset.abs() + bounds.size()).sum_of_magnitudes()
     }
 
@@ -89,26 +87,5 @@ impl Neighbours<'_> {
             false
         });
         highest
-    }
-
-    /// Whether a neighbour is sure to give the shape a contact: one that touches it, and is clearly
-    /// nearer to its middle than `own` is. The nearest of all therefore has no stand-in.
-    pub(super) fn has_stand_in(
-        &self,
-        own: &dyn ShapeQueries,
-        shape: &Placed<'_>,
-        options: &QueryOptions<'_>,
-    ) -> bool {
-        let bounds = shape.bounds();
-        let point = Convex::POINT;
-        let middle = point.at(Pose { translation: bounds.centre(), ..Pose::IDENTITY });
-        options.predicate.is_none()
-            && self.any_ground(&bounds, &mut |Member { queries, pose, .. }, _| {
-                let slack = self.slack(bounds.centre(), &bounds);
-                (queries.separation(&middle.seen_from(pose), f64::INFINITY, options))
-                    .zip(own.separation(&middle, f64::INFINITY, options))
-                    .is_some_and(|(other, own)| other.distance + slack < own.distance)
-                    && queries.touches(&shape.seen_from(pose), options)
-            })
     }
 }

@@ -1,8 +1,8 @@
 //! Overlap tests, distance queries and shape casts of one shape against a tree of triangles.
 
-use super::contacts::gather_contacts;
 use super::midphase::{Midphase, Surface};
 use super::neighbours::Neighbours;
+use super::surface_contacts::gather_contacts;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
 use crate::math::Vec3;
@@ -10,6 +10,7 @@ use crate::query::sealed::{DONE, Member, MemberKind, ShapeQueries, solid_below};
 use crate::query::triangle_tree::TriangleTree;
 use crate::query::{Impact, Manifold, Part, QueryOptions, Separation};
 use crate::volume::Aabb;
+use std::cell::OnceCell;
 
 impl<T: TriangleTree> ShapeQueries for T {
     fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
@@ -44,7 +45,7 @@ impl<T: TriangleTree> ShapeQueries for T {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
-        cast_shape(self, sweep, until, options)
+        cast_shape(self, sweep, until, options, &clearance_of(self, sweep, options))
     }
 
     fn solid_bounds(&self) -> Option<Aabb> {
@@ -97,26 +98,49 @@ fn distance(
     Some(Separation::new(&gap, [0.0, radius], midphase.origin, [part, Part::WHOLE]))
 }
 
-fn cast_shape(
+/// The distance from a geometry to the start of a sweep, or infinity beyond its skin. It is found
+/// when first asked for.
+pub(crate) fn clearance_of<'a>(
+    geometry: &'a dyn ShapeQueries,
+    sweep: &'a Sweep<'_>,
+    options: &'a QueryOptions<'_>,
+) -> impl Fn() -> f64 + 'a {
+    let known = OnceCell::new();
+    move || {
+        *known.get_or_init(|| {
+            geometry
+                .separation(&sweep.start, sweep.start.margin, options)
+                .map_or(f64::INFINITY, |found| found.distance)
+        })
+    }
+}
+
+pub(crate) fn cast_shape(
     tree: &dyn Surface,
     sweep: &Sweep<'_>,
     until: f64,
     options: &QueryOptions<'_>,
+    clearance: &dyn Fn() -> f64,
 ) -> Option<Impact> {
-    let Sweep { start, motion } = *sweep;
+    let Sweep { start, motion, leeway } = *sweep;
     let midphase = Midphase::new(tree, &start, motion, options);
     let (core, radius) = (&midphase.body.core, midphase.body.radius);
-    let cast = ShapeCast { motion, radius, skin: start.margin, magnitude: start.shape.extent() };
+    let extent = start.shape.extent();
     // If several triangles touch at the same time, the nearest gives the normal. The others may
     // touch only with an internal edge.
     let (mut first, mut rank) = (None, (f64::INFINITY, 0.0));
     midphase.for_each_swept(until, &mut |triangle, until| {
+        let [a, b, c] = triangle.top;
+        let magnitude = extent + (b - a).sum_of_magnitudes() + (c - a).sum_of_magnitudes();
+        let cast = ShapeCast { motion, radius, skin: start.margin, magnitude, leeway };
         let (side, slab) = triangle.plane_gap(core);
-        let touch = cast.advance(SafeTime::START, side, slab).and_then(|at_plane| {
-            cast.time_of_impact(at_plane, *until, |shift| triangle.gap(core, shift, f64::INFINITY))
-        });
+        let mut gap_at = |shift| triangle.gap(core, shift, f64::INFINITY);
+        let touch = cast
+            .advance(SafeTime::START, side, slab)
+            .and_then(|at_plane| cast.time_of_impact(at_plane, *until, gap_at));
         if let Some((fraction, gap)) = touch
             && (fraction, gap.distance) < rank
+            && !(cast.skin > 0.0 && cast.passes(fraction, clearance, &mut gap_at))
         {
             let is_sunk = fraction == 0.0 && gap.distance < -midphase.padding;
             let normal = if is_sunk { side } else { gap.normal } + Vec3::ZERO;

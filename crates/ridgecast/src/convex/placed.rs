@@ -1,9 +1,14 @@
 //! The arguments of shape queries: a shape with a pose, and a shape cast (a sweep).
 
-use super::shape::Convex;
+use super::shape::{Convex, LocalCore};
 use crate::error::Error;
 use crate::math::{Pose, Vec3};
 use crate::volume::{Aabb, check_length};
+
+/// Covers the rounding of a position that the caller computes, as a share of its coordinates.
+const POSITION_ROUNDING: f64 = 8.0 * f64::EPSILON;
+/// GJK may take a cylinder to touch what is nearer than this share of its size.
+const CYLINDER_DOUBT: f64 = 1e-8;
 
 /// A [`Convex`] with a pose and a margin. Make one with [`Convex::at`].
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +25,8 @@ pub struct Sweep<'a> {
     /// Its margin is the skin.
     pub(crate) start: Placed<'a>,
     pub(crate) motion: Vec3,
+    /// The metres by which the stop must stay clear, so that the caller finds no overlap there.
+    pub(crate) leeway: f64,
 }
 
 impl Convex {
@@ -27,6 +34,11 @@ impl Convex {
     #[inline]
     pub fn at(&self, pose: Pose) -> Placed<'_> {
         Placed { shape: self, pose, margin: 0.0 }
+    }
+
+    pub(crate) fn point_at(point: Vec3) -> Placed<'static> {
+        static POINT: Convex = Convex::POINT;
+        POINT.at(Pose { translation: point, ..Pose::IDENTITY })
     }
 }
 
@@ -51,7 +63,7 @@ impl<'a> Placed<'a> {
     pub fn moving(self, motion: impl Into<Vec3>) -> Result<Sweep<'a>, Error> {
         let motion = motion.into();
         motion.check(|| "the motion".to_owned())?;
-        Ok(Sweep { start: self, motion })
+        Ok(Sweep::new(self, motion))
     }
 
     /// A box around the shape and its margin.
@@ -60,15 +72,31 @@ impl<'a> Placed<'a> {
         self.shape.bounds_at(&self.pose).grown(self.margin)
     }
 
+    pub(crate) fn moved(&self, shift: Vec3) -> Self {
+        Self { pose: Pose { translation: self.pose.translation + shift, ..self.pose }, ..*self }
+    }
+
     #[inline]
     pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
         Self { pose: self.pose.seen_from(frame), ..*self }
     }
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    #[inline]
+    pub(crate) fn new(start: Placed<'a>, motion: Vec3) -> Self {
+        let is_cylinder = matches!(start.shape.core, LocalCore::Cylinder { .. });
+        let doubt = if is_cylinder { CYLINDER_DOUBT * start.shape.extent() } else { 0.0 };
+        Self {
+            start,
+            motion,
+            leeway: POSITION_ROUNDING * start.pose.translation.sum_of_magnitudes() + doubt,
+        }
+    }
+
     #[inline]
     pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
-        Self { start: self.start.seen_from(frame), motion: frame.local_vector(self.motion) }
+        let leeway = self.leeway + POSITION_ROUNDING * frame.translation.sum_of_magnitudes();
+        Self { start: self.start.seen_from(frame), motion: frame.local_vector(self.motion), leeway }
     }
 }

@@ -104,6 +104,11 @@ impl Convex {
 
     pub(crate) const POINT: Self = Self::sharp(LocalCore::Point);
 
+    /// The shape without its radius.
+    pub(crate) fn core(&self) -> Self {
+        Self::sharp(self.core.clone())
+    }
+
     const fn sharp(core: LocalCore) -> Self {
         Self { core, radius: 0.0 }
     }

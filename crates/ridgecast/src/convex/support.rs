@@ -84,6 +84,27 @@ impl Core<'_> {
         }
     }
 
+    /// Visits the flat faces of a solid: each one's outward normal, and its offset along that.
+    pub fn for_each_face(&self, visit: &mut dyn FnMut(Vec3, f64)) {
+        let axes = match self {
+            Self::Cuboid(pose, _) => &pose.axes[..],
+            Self::Cylinder { pose, .. } => &pose.axes[2..],
+            Self::Hull(pose, hull) => {
+                return hull.faces.iter().for_each(|face| {
+                    let (normal, corner) = (
+                        pose.transform_vector(face.normal),
+                        hull.corners[usize::from(face.ring[0])],
+                    );
+                    visit(normal, pose.transform_point(corner).dot(normal));
+                });
+            }
+            _ => &[],
+        };
+        axes.iter()
+            .flat_map(|&axis| [axis, -axis])
+            .for_each(|normal| visit(normal, self.reach(normal)));
+    }
+
     /// A point well inside the core.
     #[inline]
     pub fn centre(&self) -> Vec3 {

@@ -8,9 +8,12 @@
 use super::gap::Gap;
 use crate::math::Vec3;
 
-/// A shape stops short by at most this share of its coordinates and travel.
-const SHORT: f64 = 1e-13;
+/// A shape stops short by at most this share of its coordinates and travel. That is several times
+/// the error of GJK, so an overlap test agrees that it does not touch.
+const SHORT: f64 = 1e-12;
 
+/// A line that is this many times as long as the shapes are large passes all of them.
+const FAR: f64 = 1e4;
 /// A shape that slides within its skin may sink by this share of the skin, so that slopes rounded
 /// to f32 count as flat.
 const SKIN_SLACK: f64 = 1e-3;
@@ -25,8 +28,10 @@ pub(crate) struct ShapeCast {
     /// The radii of both shapes together.
     pub radius: f64,
     pub skin: f64,
-    /// An upper bound on the moving shape's coordinates at the start.
+    /// An upper bound on both shapes' coordinates at the start, in the frame of the query.
     pub magnitude: f64,
+    /// The metres that are added to the tolerance of any stop but one at the start.
+    pub leeway: f64,
 }
 
 /// A fraction of the motion before which nothing touches.
@@ -57,12 +62,42 @@ impl ShapeCast {
             return None;
         }
         debug_assert!((0.0..=1.0).contains(&from.fraction));
-        let tolerance = self.tolerance(from.fraction);
-        if clearance <= tolerance {
+        if clearance <= self.tolerance(from.fraction) {
             return Some(from);
+        } else if closing <= 0.0 {
+            return None;
         }
-        let fraction = from.fraction + (clearance - tolerance / 2.0) / closing;
-        (closing > 0.0 && fraction <= 1.0).then_some(SafeTime { fraction, normal: Some(normal) })
+        // The tolerance grows with the way travelled, so it is taken where the step ends.
+        let short = self.tolerance((from.fraction + clearance / closing).min(1.0)) / 2.0;
+        let fraction = from.fraction + (clearance - short).max(0.0) / closing;
+        (fraction <= 1.0).then_some(SafeTime { fraction, normal: Some(normal) })
+    }
+
+    /// Whether a touch of the skin at `fraction` is only a graze: carried straight on, the shape would
+    /// come no nearer than it already is to something else. `clearance` gives that distance. This lets a
+    /// resting shape slide past the edges of the floor that it rests on.
+    #[inline(never)]
+    pub fn passes(
+        &self,
+        fraction: f64,
+        clearance: &dyn Fn() -> f64,
+        gap_at: &mut dyn FnMut(Vec3) -> Option<Gap>,
+    ) -> bool {
+        let Some(direction) = self.motion.unit().filter(|_| self.skin > 0.0) else { return false };
+        let mut keeps = |distance: f64| {
+            let (motion, radius) = (
+                direction * (FAR * (self.magnitude + self.skin)),
+                self.radius + distance - SKIN_SLACK * self.skin,
+            );
+            let onward = Self { motion, radius, skin: 0.0, ..*self };
+            onward
+                .time_of_impact(SafeTime::START, 1.0, |shift| {
+                    gap_at(self.motion * fraction + shift)
+                })
+                .is_none()
+        };
+        // Most touches are head-on, and the first test spares them the search for the clearance.
+        keeps(0.0) && keeps(clearance().min(self.skin))
     }
 
     /// The fraction of the motion at the first touch, and the gap then. `None` if there is no touch
@@ -94,6 +129,7 @@ impl ShapeCast {
 
     #[inline(always)]
     fn tolerance(&self, fraction: f64) -> f64 {
-        SHORT * (self.magnitude + self.skin + fraction * self.motion.sum_of_magnitudes())
+        let leeway = if fraction > 0.0 { self.leeway } else { 0.0 };
+        SHORT * (self.magnitude + self.skin + fraction * self.motion.sum_of_magnitudes()) + leeway
     }
 }

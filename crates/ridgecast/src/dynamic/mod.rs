@@ -5,6 +5,7 @@
 
 mod bulk;
 mod fat_box;
+mod filter;
 mod node;
 mod pair_cache;
 mod pairs;
@@ -12,4 +13,5 @@ mod r_tree;
 mod search;
 mod tree;
 
+pub(crate) use filter::Filter;
 pub use tree::{DynamicTree, Proxy};

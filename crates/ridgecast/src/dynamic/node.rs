@@ -1,5 +1,6 @@
 //! A node of eight boxes, and the tests on all of them at once.
 
+use super::filter::Filter;
 use crate::math::{Vec3, greater, lesser};
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f64x4, prelude::*};
@@ -29,8 +30,8 @@ pub(super) struct RTreeNode {
     low: [[f64; WIDTH]; 3],
     high: [[f64; WIDTH]; 3],
     pub links: [u32; WIDTH],
-    /// The union of the layers of everything below. Removals may leave extra bits set.
-    pub layers: u64,
+    /// The union of the filters of everything below. Removals may leave it wider than it need be.
+    pub filter: Filter,
     pub parent: u32,
     pub count: u8,
     /// 0 in a leaf, whose links are slots.
@@ -40,7 +41,15 @@ pub(super) struct RTreeNode {
 impl RTreeNode {
     pub fn empty(height: u8) -> Self {
         let (low, high) = ([[f64::INFINITY; WIDTH]; 3], [[f64::NEG_INFINITY; WIDTH]; 3]);
-        Self { low, high, links: [NO_NODE; WIDTH], layers: 0, parent: NO_NODE, count: 0, height }
+        Self {
+            low,
+            high,
+            links: [NO_NODE; WIDTH],
+            filter: Filter::NOTHING,
+            parent: NO_NODE,
+            count: 0,
+            height,
+        }
     }
 
     #[inline(always)]

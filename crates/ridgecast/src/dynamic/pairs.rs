@@ -84,7 +84,8 @@ impl DynamicTree {
             fresh.retain(|&slot| self.handles.is_in_use(slot));
             self.r_tree.sort_by_leaf(fresh);
             for &slot in fresh.iter() {
-                self.r_tree.for_each_overlap(simd, &self.fat[slot as usize], u64::MAX, |other| {
+                let filter = self.r_tree.is_filtered.then(|| &self.r_tree.filters[slot as usize]);
+                self.r_tree.for_each_overlap(simd, &self.fat[slot as usize], filter, |other| {
                     if other > slot || !is_fresh(other) {
                         candidates.push(Candidate::new(slot, other));
                     }
@@ -104,6 +105,9 @@ impl RTree {
         waiting.push([self.root; 2]);
         while let Some([first, second]) = waiting.pop() {
             let (one, other) = (self.node(first), self.node(second));
+            if self.is_filtered && !one.filter.matches(&other.filter) {
+                continue;
+            }
             let mut met = one.overlapping_lanes(simd, other);
             if first == second {
                 // Within one node each pair comes once, and an inner lane pairs with itself too.
@@ -112,6 +116,9 @@ impl RTree {
             for bit in set_bits::<64>(met) {
                 let links = [one.links[bit / WIDTH], other.links[bit % WIDTH]];
                 match one.height {
+                    0 if self.is_filtered
+                        && !self.filters[links[0] as usize]
+                            .matches(&self.filters[links[1] as usize]) => {}
                     0 => candidates.push(Candidate::new(links[0], links[1])),
                     _ => {
                         prefetch_run(&self.nodes, links[1] as usize, 1);

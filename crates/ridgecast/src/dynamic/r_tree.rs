@@ -1,6 +1,7 @@
 //! The R-tree (Guttman, 1984): insertion, removal and node splits, which keep all leaves equally
 //! deep.
 
+use super::filter::Filter;
 use super::node::{Entry, LEAST_CHILDREN, NO_NODE, RTreeNode, WIDTH};
 use crate::memory::push;
 use crate::volume::{Aabb, Volume};
@@ -13,7 +14,9 @@ pub(super) struct RTree {
     pub root: u32,
     /// For each slot, the leaf that holds it, if any.
     pub leaves: Vec<u32>,
-    pub slot_layers: Vec<u64>,
+    pub filters: Vec<Filter>,
+    /// Whether any slot has had a filter that rules something out. Until then, none is read.
+    pub is_filtered: bool,
 }
 
 impl RTree {
@@ -23,7 +26,8 @@ impl RTree {
             free_nodes: Vec::new(),
             root: 0,
             leaves: Vec::new(),
-            slot_layers: Vec::new(),
+            filters: Vec::new(),
+            is_filtered: false,
         }
     }
 
@@ -102,12 +106,12 @@ impl RTree {
     /// Inserts an entry into a node of that height, along the path that adds the least surface
     /// area.
     fn insert(&mut self, entry: Entry, height: u8) {
-        let (mut index, layers) = (self.root, self.layers_of(entry.link, height));
+        let (mut index, filter) = (self.root, self.filter_of(entry.link, height));
         while self.node(index).height > height {
             let node = self.node_mut(index);
             let lane = node.cheapest_lane(&entry.bounds);
             node.set_lane(lane, &node.lane(lane).union(&entry.bounds));
-            node.layers |= layers;
+            node.filter.include(&filter);
             index = node.links[lane];
         }
         debug_assert_eq!(self.node(index).height, height);
@@ -156,7 +160,8 @@ impl RTree {
     #[inline]
     fn adopt(&mut self, index: u32, entry: &Entry) {
         let height = self.node(index).height;
-        self.node_mut(index).layers |= self.layers_of(entry.link, height);
+        let filter = self.filter_of(entry.link, height);
+        self.node_mut(index).filter.include(&filter);
         self.node_mut(index).push(entry);
         match height {
             0 => self.leaves[entry.link as usize] = index,
@@ -164,10 +169,10 @@ impl RTree {
         }
     }
 
-    /// The layers of a child of a node at that height.
+    /// The filter of a child of a node at that height.
     #[inline]
-    fn layers_of(&self, link: u32, height: u8) -> u64 {
-        if height == 0 { self.slot_layers[link as usize] } else { self.node(link).layers }
+    fn filter_of(&self, link: u32, height: u8) -> Filter {
+        if height == 0 { self.filters[link as usize] } else { self.node(link).filter }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rays, boxes and moving boxes against the tree.
 
+use super::filter::Filter;
 use super::node::{MAX_HEIGHT, RTreeNode, WIDTH};
 use super::r_tree::RTree;
 use super::tree::{DynamicTree, Proxy};
@@ -15,7 +16,7 @@ use fearless_simd::Simd;
 impl DynamicTree {
     /// Calls `visit` for every box that meets `bounds`.
     pub fn for_each_overlap(&self, bounds: &Aabb, mut visit: impl FnMut(Proxy)) {
-        self.for_each_on_layers(bounds, u64::MAX, &mut visit);
+        self.for_each_match(bounds, None, &mut visit);
     }
 
     /// Calls `visit` for every box that the ray enters.
@@ -46,12 +47,11 @@ impl DynamicTree {
         Answer { found, visits }
     }
 
-    /// Visits the boxes that meet `bounds`. Subtrees with nothing on these layers are skipped, but
-    /// single boxes are not checked.
-    pub(crate) fn for_each_on_layers(
+    /// Visits the boxes that meet `bounds`, and that match the filter if there is one.
+    pub(crate) fn for_each_match(
         &self,
         bounds: &Aabb,
-        layers: u64,
+        filter: Option<&Filter>,
         visit: &mut dyn FnMut(Proxy),
     ) {
         let mut check = |slot: u32| {
@@ -59,7 +59,7 @@ impl DynamicTree {
                 visit(Proxy(self.handles.at(slot)));
             }
         };
-        dispatch!(self.path, simd => self.r_tree.for_each_overlap(simd, bounds, layers, &mut check));
+        dispatch!(self.path, simd => self.r_tree.for_each_overlap(simd, bounds, filter, &mut check));
     }
 
     /// Visits the boxes along a ray, nearest first. The limit is in metres.
@@ -121,7 +121,7 @@ impl DynamicTree {
                 continue;
             }
             let (node, first) = (self.r_tree.node(link), waiting.len());
-            if node.layers & layers == 0 {
+            if node.filter.layers & layers == 0 {
                 continue;
             }
             visits.nodes += 1;
@@ -147,17 +147,21 @@ impl RTree {
         &self,
         simd: S,
         bounds: &Aabb,
-        layers: u64,
+        filter: Option<&Filter>,
         mut visit: impl FnMut(u32),
     ) {
+        let filter = filter.filter(|filter| self.is_filtered || !filter.is_open());
         let mut waiting = ArrayVec::<u32, { WIDTH * MAX_HEIGHT }>::new();
         waiting.push(self.root);
         while let Some(index) = waiting.pop() {
             let node = self.node(index);
-            let lanes = if node.layers & layers == 0 { 0 } else { node.overlapping(simd, bounds) };
+            let is_skipped = filter.is_some_and(|filter| !filter.matches(&node.filter));
+            let lanes = if is_skipped { 0 } else { node.overlapping(simd, bounds) };
             for link in set_bits::<WIDTH>(lanes).map(|lane| node.links[lane]) {
                 if node.height == 0 {
-                    visit(link);
+                    if filter.is_none_or(|filter| filter.matches(&self.filters[link as usize])) {
+                        visit(link);
+                    }
                 } else {
                     prefetch_run(&self.nodes, link as usize, 1);
                     waiting.push(link);

@@ -3,6 +3,7 @@
 
 use super::bulk::Item;
 use super::fat_box::{MotionHistory, still_fits};
+use super::filter::Filter;
 use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
 use super::pair_cache::PairCache;
 use super::r_tree::RTree;
@@ -100,7 +101,7 @@ impl DynamicTree {
     /// If the tree already has [`MAX_PRIMITIVES`](crate::limits::MAX_PRIMITIVES).
     pub fn insert(&mut self, bounds: Aabb) -> Result<Proxy, Error> {
         self.handles.check_room(1, "the number of boxes")?;
-        let proxy = self.stage_insert(bounds, u64::MAX);
+        let proxy = self.stage_insert(bounds, Filter::EVERYTHING);
         self.commit();
         Ok(proxy)
     }
@@ -112,7 +113,8 @@ impl DynamicTree {
     /// As [`insert`](Self::insert). Then none is added.
     pub fn insert_many(&mut self, boxes: &[Aabb]) -> Result<Vec<Proxy>, Error> {
         self.handles.check_room(boxes.len(), "the number of boxes")?;
-        let proxies = boxes.iter().map(|&bounds| self.stage_insert(bounds, u64::MAX)).collect();
+        let proxies =
+            boxes.iter().map(|&bounds| self.stage_insert(bounds, Filter::EVERYTHING)).collect();
         self.commit();
         Ok(proxies)
     }
@@ -186,8 +188,8 @@ impl DynamicTree {
 
     /// The memory that it holds, which follows the most boxes and pairs that it has had at once.
     pub fn bytes(&self) -> usize {
-        let RTree { nodes, free_nodes, leaves, slot_layers, .. } = &self.r_tree;
-        let r_tree = held(nodes) + held(free_nodes) + held(leaves) + held(slot_layers);
+        let RTree { nodes, free_nodes, leaves, filters, .. } = &self.r_tree;
+        let r_tree = held(nodes) + held(free_nodes) + held(leaves) + held(filters);
         let boxes = held(&self.exact)
             + held(&self.fat)
             + held(&self.unplaced)
@@ -203,13 +205,14 @@ impl DynamicTree {
     }
 
     /// Queries see staged changes only after a [`commit`](Self::commit).
-    pub(crate) fn stage_insert(&mut self, bounds: Aabb, layers: u64) -> Proxy {
+    pub(crate) fn stage_insert(&mut self, bounds: Aabb, filter: Filter) -> Proxy {
         let handle = self.handles.take();
         store(&mut self.exact, handle, bounds);
         store(&mut self.fat, handle, MotionHistory::default().fat_box(&bounds));
         store(&mut self.histories, handle, MotionHistory::default());
         store(&mut self.r_tree.leaves, handle, NO_NODE);
-        store(&mut self.r_tree.slot_layers, handle, layers);
+        store(&mut self.r_tree.filters, handle, filter);
+        self.r_tree.is_filtered |= !filter.is_open();
         self.pairs.mark_fresh(handle.index);
         self.unplaced.push(handle.index);
         Proxy(handle)

@@ -138,21 +138,33 @@ impl HeightField {
     }
 
     /// The triangles of a chunk, for drawing. Coarser levels take every second, fourth or eighth
-    /// sample. What of the chunk lies beyond the field is a hole.
+    /// sample, or if that is a hole the nearest one around it. What of the chunk lies beyond the field is
+    /// a hole.
     ///
     /// # Errors
     /// If the chunk reaches off the lattice, or memory is refused.
     pub fn chunk(&self, chunk: &Chunk) -> Result<ChunkMesh, Error> {
-        let whole = self.region();
         chunk.mesh(&self.lattice(), MAX_LATTICE_INDEX, |level, points| {
-            let sample = |point: [i64; 2]| match point.map(|index| index << level) {
-                index if whole.contains(&Region::new(index, [1, 1])) => {
-                    self.heights()[whole.offset(index)]
-                }
-                _ => f32::NAN,
-            };
-            Ok(points.indices().map(sample).collect())
+            Ok(points.indices().map(|point| self.coarse_sample(point, level)).collect())
         })
+    }
+
+    /// A point of a coarse level stands for the samples around it, and is a hole only if they all are.
+    fn coarse_sample(&self, point: [i64; 2], level: u32) -> f32 {
+        let (whole, index) = (self.region(), point.map(|at| at << level));
+        let height = |index: [i64; 2]| self.heights()[whole.offset(index)];
+        if !whole.contains(&Region::new(index, [1, 1])) {
+            return f32::NAN;
+        } else if !height(index).is_nan() {
+            return height(index);
+        }
+        let around =
+            Region::new(index.map(|at| at - (1 << level) / 2), [1 << level; 2]).overlap(&whole);
+        let solid =
+            around.iter().flat_map(Region::indices).filter(|&other| !height(other).is_nan());
+        solid
+            .min_by_key(|[x, y]| (x - index[0]).pow(2) + (y - index[1]).pow(2))
+            .map_or(f32::NAN, height)
     }
 
     /// The lowest and the highest height; inverted if every sample is a hole.

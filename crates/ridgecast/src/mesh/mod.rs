@@ -24,6 +24,7 @@ use bvh8::Bvh8;
 use rays::Tracer;
 use rays::collector::{Any, BatchCollector, Collector, General, Nearest};
 use rays::cull_ray::CullSpace;
+use shapes::shells::Shells;
 use std::fmt;
 use std::sync::OnceLock;
 use surface::Surface;
@@ -54,8 +55,8 @@ pub struct Mesh {
     pub(crate) options: MeshOptions,
     areas_when_built: Areas,
     bloat: f64,
-    /// For the inside test, which finds it when first asked.
-    rim: OnceLock<Vec<[u32; 2]>>,
+    /// For the inside test, which finds them when first asked.
+    shells: OnceLock<Shells>,
     pub(crate) revision: Revision,
 }
 
@@ -89,7 +90,7 @@ impl Mesh {
             options,
             areas_when_built,
             bloat: 1.0,
-            rim: OnceLock::new(),
+            shells: OnceLock::new(),
             revision: Revision::next(),
         })
     }
@@ -104,7 +105,7 @@ impl Mesh {
         let fit = self.tracer.tree.refit(&self.surface, self.tracer.path);
         self.tracer.space = CullSpace::new(self.surface.origin, &fit);
         self.bloat = fit.areas.bloat_since(&self.areas_when_built);
-        self.rim.take();
+        self.shells.take();
         self.revision = Revision::next();
         Ok(())
     }
@@ -158,7 +159,7 @@ impl Mesh {
     /// Corners in the same place and the edges between them are shared, and do not count.
     pub fn self_intersections(&self, pairs: &mut Vec<[Part; 2]>) {
         pairs.clear();
-        self_intersections(self, pairs);
+        self_intersections(&self.surface.welded(), &|index| self.surface.triangle(index), pairs);
         pairs.sort_unstable();
     }
 

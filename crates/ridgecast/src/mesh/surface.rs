@@ -5,9 +5,10 @@ use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 use crate::math::Vec3;
 use crate::memory::{collected, zeroed};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone)]
-pub(super) struct Surface {
+pub(crate) struct Surface {
     /// Adding a vertex to this never rounds.
     pub origin: Vec3,
     pub vertices: Vec<[f32; 3]>,
@@ -76,6 +77,20 @@ impl Surface {
 
     pub fn triangle(&self, index: usize) -> [Vec3; 3] {
         self.corners(index).map(|&corner| self.origin + corner.into())
+    }
+
+    /// The triangles, with one index for all vertices in the same place.
+    pub fn welded(&self) -> Vec<[u32; 3]> {
+        let mut first_at = FxHashMap::default();
+        // Adding zero turns -0 into 0.
+        let place = |vertex: &[f32; 3]| vertex.map(|along| (along + 0.0).to_bits());
+        let welded: Vec<u32> = self
+            .vertices
+            .iter()
+            .zip(0..)
+            .map(|(vertex, index)| *first_at.entry(place(vertex)).or_insert(index))
+            .collect();
+        self.triangles.iter().map(|corners| corners.map(|at| welded[at as usize])).collect()
     }
 
     pub fn bytes(&self) -> usize {

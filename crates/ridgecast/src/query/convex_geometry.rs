@@ -83,7 +83,7 @@ impl RayQueries for Convex {
 
 impl ShapeQueries for Convex {
     fn holds(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
-        self.touches(&Self::POINT.at(Pose { translation: point, ..Pose::IDENTITY }), options)
+        self.touches(&Self::point_at(point), options)
     }
 
     fn touches(&self, shape: &Placed<'_>, options: &QueryOptions<'_>) -> bool {
@@ -119,7 +119,7 @@ impl ShapeQueries for Convex {
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
         options.accepts(Part::WHOLE).then_some(())?;
-        let still = Sweep { start: self.at(Pose::IDENTITY), motion: Vec3::ZERO };
+        let still = Sweep::new(self.at(Pose::IDENTITY), Vec3::ZERO);
         ConvexPair::default().impact(&still, sweep).filter(|impact| impact.fraction <= until)
     }
 

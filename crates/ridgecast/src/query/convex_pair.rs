@@ -3,10 +3,12 @@
 use super::answers::{Impact, Separation};
 use super::manifold::{Contact, Manifold};
 use super::part::Part;
-use crate::convex::clipping::{ClipPoint, ClipPoints, contact_points};
+use crate::convex::clipping::{ClipPoint, ClipPoints, clip_to_face, contact_points};
+use crate::convex::feature::FACE;
 use crate::convex::gjk::WarmStart;
 use crate::convex::minkowski::CorePair;
 use crate::convex::support::RoundedCore;
+use crate::convex::supporting_face::SupportingFace;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
 use crate::math::{Pose, Vec3};
@@ -116,22 +118,68 @@ impl ConvexPair {
         }
     }
 
+    /// The contacts of the part of the second shape that lies over one face of the first. `known` is
+    /// one of their contacts along another normal.
+    pub(crate) fn contacts_on_face(
+        first: &Placed<'_>,
+        second: &Placed<'_>,
+        normal: Vec3,
+        known: &Contact,
+    ) -> Option<Manifold> {
+        let pair = Bodies::new(first, second);
+        let (mut face, mut other, mut points) =
+            (SupportingFace::default(), SupportingFace::default(), ClipPoints::new());
+        face.set(&pair.bodies[0].core, normal);
+        other.set(&pair.bodies[1].core, -normal);
+        (face.normal.dot(normal) > 0.5).then_some(())?;
+        clip_to_face(&face, &other, normal, normal, &mut points);
+        points.retain(|point| point.distance <= pair.reach);
+        // Clipping takes a polygon for a cylinder's cap, and can miss the part that is sunk.
+        if points.is_empty() && pair.radii[1] == 0.0 && known.depth >= 0.0 {
+            let on_second = known.points[1] - pair.origin;
+            let distance = (on_second - face.corners[0].0).dot(normal);
+            points.push(ClipPoint { on_second, distance, features: [FACE; 2] });
+        }
+        let contact =
+            |point: &ClipPoint| Contact::new(point, normal, pair.radii, pair.origin, known.part);
+        Manifold::new(normal, &points, contact, || first.shape.size().min(second.shape.size()))
+    }
+
     /// The time of impact of two moving shapes, by conservative advancement: when they first touch,
     /// or come within their skin distance. The point is on the first shape as it stands then, and
     /// the normal points toward the second.
     ///
     /// See [`Geometry::sweep`](crate::Geometry::sweep) for sweeps that start in touch.
     pub fn impact(&mut self, first: &Sweep<'_>, second: &Sweep<'_>) -> Option<Impact> {
+        self.impact_unless_passing(first, second, None)
+    }
+
+    /// The same, but with a `clearance` there is no impact if the shape only [passes](ShapeCast::passes).
+    #[inline]
+    pub(crate) fn impact_unless_passing(
+        &mut self,
+        first: &Sweep<'_>,
+        second: &Sweep<'_>,
+        clearance: Option<&dyn Fn() -> f64>,
+    ) -> Option<Impact> {
         let pair = Bodies::new(&first.start, &second.start);
         let apart = second.start.pose.translation - pair.origin;
         let cast = ShapeCast {
             motion: second.motion - first.motion,
             radius: pair.radii[0] + pair.radii[1],
             skin: first.start.margin + second.start.margin,
-            magnitude: apart.sum_of_magnitudes() + second.start.shape.extent(),
+            magnitude: apart.sum_of_magnitudes()
+                + first.start.shape.extent()
+                + second.start.shape.extent(),
+            leeway: first.leeway
+                + second.leeway
+                + 8.0 * f64::EPSILON * first.motion.sum_of_magnitudes(),
         };
-        let gap_at = |shift| pair.cores(shift).gap(f64::INFINITY, &mut self.0);
-        let (fraction, gap) = cast.time_of_impact(SafeTime::START, 1.0, gap_at)?;
+        let mut gap_at = |shift| pair.cores(shift).gap(f64::INFINITY, &mut self.0);
+        let (fraction, gap) = cast.time_of_impact(SafeTime::START, 1.0, &mut gap_at)?;
+        if clearance.is_some_and(|clearance| cast.passes(fraction, clearance, &mut gap_at)) {
+            return None;
+        }
         let point = gap.on_first + gap.normal * pair.radii[0] + first.motion * fraction;
         let normal = gap.normal + Vec3::ZERO;
         Some(Impact { fraction, point: pair.origin + point, normal, part: Part::WHOLE })

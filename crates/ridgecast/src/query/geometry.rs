@@ -6,7 +6,7 @@ use super::{ClosestPoint, Crossing, Hit, Impact, Manifold, QueryOptions, Separat
 use crate::bvh::Visits;
 use crate::convex::{Convex, Placed, Sweep};
 use crate::error::Error;
-use crate::math::{Pose, Ray, Vec3};
+use crate::math::{Ray, Vec3};
 use crate::parallel::for_each_chunk;
 use crate::volume::Aabb;
 
@@ -72,7 +72,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     }
 
     /// Whether the point is inside or on the surface. Inside a mesh means a winding number of at
-    /// least ½, of either sign, which also serves meshes with holes.
+    /// least ½, of either sign, which also serves meshes with holes. On a closed mesh, it does not
+    /// matter which way the faces turn.
     ///
     /// # Errors
     /// If the point is not finite.
@@ -97,7 +98,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     /// The first touch of a moving shape, however fast. One that starts in touch gives the fraction 0.
     ///
     /// With a margin, the shape stops that far short: its skin. It may also start within its skin, and
-    /// is then stopped only by what it moves toward, so a shape at rest can slide along the ground.
+    /// is then stopped only by what it would come nearer to, so a shape at rest can slide along the
+    /// ground, over seams too.
     fn sweep(&self, sweep: &Sweep<'_>) -> Option<Impact> {
         self.first_impact(sweep, 1.0, EVERYTHING)
     }
@@ -183,8 +185,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         options: &QueryOptions<'_>,
     ) -> Result<Option<ClosestPoint>, Error> {
         point.check(|| "the point".to_owned())?;
-        let pose = Pose { translation: point, ..Pose::IDENTITY };
-        let nearest = self.separation(&Convex::POINT.at(pose), f64::INFINITY, options);
+
+        let nearest = self.separation(&Convex::point_at(point), f64::INFINITY, options);
         Ok(nearest.map(|Separation { distance, points, parts }| ClosestPoint {
             distance,
             point: if distance == 0.0 { point } else { points[0] },

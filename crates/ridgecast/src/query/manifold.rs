@@ -73,6 +73,11 @@ impl Manifold {
         contacts.fold(&self.contacts[0], |best, next| if deeper(best, next) { next } else { best })
     }
 
+    /// The mean of the points on the first thing.
+    pub(crate) fn middle(&self) -> Vec3 {
+        Vec3::mean(&self.contacts.map(|contact| contact.points[0])[..self.count])
+    }
+
     /// The same contacts, with the first and the second thing swapped.
     #[must_use]
     pub fn flipped(mut self) -> Self {

@@ -2,10 +2,13 @@
 //! that began and ended.
 
 use super::geometry::SceneGeometry;
+use super::instance::Instance;
+use super::seams::Piece;
 use super::store::Scene;
 use crate::collide::members_intersect;
 use crate::convex::Placed;
 use crate::dynamic::Proxy;
+use crate::math::Pose;
 use crate::memory::prefetch_run;
 use crate::parallel::for_each_chunk;
 use crate::query::{ConvexPair, InstanceId, Manifold, Part, QueryOptions};
@@ -148,11 +151,12 @@ impl Scene {
             |one: u32, other: u32| u64::from(one.min(other)) << 32 | u64::from(one.max(other));
         candidates.clear();
         let owner = |proxy: Proxy| moving.owners[proxy.index()];
+        let filter_of = |index: u32| self.records[index as usize].instance.filter();
         candidates.extend(moving_pairs.iter().map(|&[one, other]| key(owner(one), owner(other))));
         if !fixed.tree.is_empty() {
             for (proxy, bounds) in moving.tree.iter() {
-                let layers = self.records[owner(proxy) as usize].instance.collides_with;
-                fixed.tree.for_each_on_layers(&bounds, layers, &mut |other| {
+                let filter = filter_of(owner(proxy));
+                fixed.tree.for_each_match(&bounds, Some(&filter), &mut |other| {
                     candidates.push(key(owner(proxy), fixed.owners[other.index()]));
                 });
             }
@@ -161,7 +165,9 @@ impl Scene {
             let meets_static = self.records[terrain as usize].instance.is_moving;
             for each in &self.trees[usize::from(!meets_static)..] {
                 let others = each.tree.iter().map(|(proxy, _)| each.owners[proxy.index()]);
-                candidates.extend(others.map(|other| key(terrain, other)));
+                let matching =
+                    others.filter(|&other| filter_of(other).matches(&filter_of(terrain)));
+                candidates.extend(matching.map(|other| key(terrain, other)));
             }
         }
         candidates.sort_unstable();
@@ -171,21 +177,16 @@ impl Scene {
     fn collide_pair(&self, ids: [InstanceId; 2], Task { pairs, manifolds }: &mut Task) {
         let (one, other) =
             (&self.records[ids[0].index()].instance, &self.records[ids[1].index()].instance);
-        if !one.may_collide(other) {
-            return;
-        }
         let (first, margin) = (manifolds.len(), self.margin);
+        let is_seen = [other, one]
+            .map(|mover| move |piece: &Instance| piece.filter().matches(&mover.filter()));
+        let options = &QueryOptions::EVERYTHING;
         let mut gather = |side: usize, shape| {
             let (surface, mover) = if side == 0 { (one, other) } else { (other, one) };
             let frame = &surface.pose;
             let shape = Placed { shape, pose: mover.pose.seen_from(frame), margin };
-            self.gather_on(
-                ids[side],
-                &|tile| tile.may_collide(mover),
-                &shape,
-                &QueryOptions::EVERYTHING,
-                manifolds,
-            );
+            Piece { scene: self, id: ids[side], is_seen: &is_seen[side], options }
+                .gather_contacts(&shape, manifolds);
             for manifold in &mut manifolds[first..] {
                 manifold.place(frame, ids[side]);
                 if side == 1 {
@@ -200,7 +201,21 @@ impl Scene {
                     Part::WHOLE.of_instance(Some(ids[0])),
                 );
                 ConvexPair::default().on_contacts(&own.at(one.pose), &placed, part, |manifold| {
-                    manifolds.push(manifold)
+                    if one.is_moving && other.is_moving {
+                        return manifolds.push(manifold);
+                    }
+                    let (side, shapes) = (usize::from(one.is_moving), [own.at(one.pose), placed]);
+                    let piece =
+                        Piece { scene: self, id: ids[side], is_seen: &is_seen[side], options };
+                    let turned =
+                        |manifold: Manifold| if side == 1 { manifold.flipped() } else { manifold };
+                    let (own, mover) = (
+                        Placed { margin: 0.0, ..shapes[side] },
+                        Placed { margin, ..shapes[1 - side] },
+                    );
+                    manifolds.extend(
+                        piece.smoothed(&Pose::IDENTITY, &own, &mover, turned(manifold)).map(turned),
+                    );
                 });
             }
             (_, SceneGeometry::Convex(shape)) => gather(0, shape),

@@ -142,7 +142,7 @@ impl SceneEditor<'_> {
         }
         let bounds = self.bounds(instance);
         let each = &mut self.scene.trees[usize::from(instance.is_moving)];
-        let proxy = each.tree.stage_insert(bounds, instance.layers);
+        let proxy = each.tree.stage_insert(bounds, instance.filter());
         each.owners.resize(each.owners.len().max(proxy.index() + 1), 0);
         each.owners[proxy.index()] = id.0.index;
         Some(proxy)

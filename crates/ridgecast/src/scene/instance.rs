@@ -1,6 +1,7 @@
 //! One placement of a shared geometry.
 
 use super::geometry::GeometryId;
+use crate::dynamic::Filter;
 use crate::math::Pose;
 use crate::query::QueryOptions;
 
@@ -59,9 +60,7 @@ impl Instance {
     }
 
     #[inline]
-    pub(super) fn may_collide(&self, other: &Self) -> bool {
-        self.layers & other.collides_with != 0
-            && other.layers & self.collides_with != 0
-            && (self.group.is_none() || self.group != other.group)
+    pub(super) fn filter(&self) -> Filter {
+        Filter::new(self.layers, self.collides_with, self.group)
     }
 }

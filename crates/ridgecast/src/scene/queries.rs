@@ -1,7 +1,10 @@
 //! A scene as a geometry: each query goes to the instances that it may reach, in their own frames.
 
+use super::instance::Instance;
+use super::seams::Piece;
 use super::store::Scene;
 use crate::bvh::Visits;
+use crate::collide::clearance_of;
 use crate::convex::{Placed, Sweep};
 use crate::dynamic::{DynamicTree, Proxy};
 use crate::math::{Pose, Ray, Vec3};
@@ -234,13 +237,9 @@ impl ShapeQueries for Scene {
         let start = list.len();
         self.near(&shape.bounds(), 0.0, options, &mut |candidate, _| {
             let first = list.len();
-            self.gather_on(
-                candidate.id,
-                &|other| other.is_seen_with(options),
-                &shape.seen_from(candidate.pose),
-                &candidate.options,
-                list,
-            );
+            let is_seen = &|other: &Instance| other.is_seen_with(options);
+            Piece { scene: self, id: candidate.id, is_seen, options: &candidate.options }
+                .gather_contacts(&shape.seen_from(candidate.pose), list);
             list[first..]
                 .iter_mut()
                 .for_each(|manifold| manifold.place(candidate.pose, candidate.id));
@@ -259,6 +258,7 @@ impl ShapeQueries for Scene {
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
         let (mover, mut first) = (sweep.start.bounds(), None::<Impact>);
+        let clearance = clearance_of(self, sweep, options);
         self.search(
             until,
             options,
@@ -266,10 +266,12 @@ impl ShapeQueries for Scene {
                 tree.descend_swept(&mover, sweep.motion, until, options.layers, visit)
             },
             |candidate, until| {
-                if let Some(found) = candidate.geometry.first_impact(
+                let geometry = self.geometry_of(&self.records[candidate.id.index()].instance);
+                if let Some(found) = geometry.first_impact(
                     &sweep.seen_from(candidate.pose),
                     *until,
                     &candidate.options,
+                    &clearance,
                 ) && first.is_none_or(|best| {
                     found.fraction < best.fraction || Some(candidate.id) < best.part.instance()
                 }) {

@@ -11,8 +11,8 @@ impl Terrain {
     /// The triangles of a chunk, for drawing. A coarser level stops the subdivision early, so every
     /// level costs about the same.
     ///
-    /// Edits show at every level. A vertex on an edited sample takes its height, and any other moves
-    /// by the mean change of the ground that it stands for.
+    /// Edits show at every level. A vertex moves by the mean change of the ground that it stands for,
+    /// and is a hole only if all of that ground is one.
     ///
     /// # Errors
     /// If the chunk reaches off the lattice, or memory is refused.
@@ -47,27 +47,34 @@ impl Terrain {
     }
 
     fn show_edits(&self, level: u32, points: Region, heights: &mut [f32]) -> Result<(), Error> {
+        if level == 0 {
+            self.changes.paste(points, heights);
+            return Ok(());
+        }
         let half = (1 << level) / 2;
         let first = points.origin().map(|at| (at << level) - half);
         let area = Region::new(first, points.size().map(|side| side << level));
-        let (mut sums, mut edited) = (memory::zeroed::<f64>(heights.len())?, Vec::new());
+        // For each vertex, the sum of the changes of its samples, and the number of holes among them.
+        let mut changes = memory::collected(heights.iter().map(|_| (0.0, 0_u64)))?;
         // One order of additions gives neighbouring chunks the same bits.
         for (square, page) in self.changes.pages_in_order(area) {
             for index in self.own_samples(square).overlap(&area).iter().flat_map(Region::indices) {
-                let (height, original) =
-                    (page.heights[square.offset(index)], page.original[square.offset(index)]);
-                let vertex = index.map(|at| (at + half) >> level);
-                if height != original && vertex.map(|at| at << level) == index {
-                    edited.push((points.offset(vertex), height));
-                } else if !height.is_nan() {
-                    sums[points.offset(vertex)] += f64::from(height) - f64::from(original);
+                let (sample, vertex) = (square.offset(index), index.map(|at| (at + half) >> level));
+                let (sum, holes) = &mut changes[points.offset(vertex)];
+                match f64::from(page.heights[sample]) - f64::from(page.original[sample]) {
+                    rise if rise.is_nan() => *holes += 1,
+                    rise => *sum += rise,
                 }
             }
         }
-        for (height, sum) in heights.iter_mut().zip(sums) {
-            *height = (f64::from(*height) + sum / (1u64 << (2 * level)) as f64) as f32;
+        let samples = 1 << (2 * level);
+        for (height, (sum, holes)) in heights.iter_mut().zip(changes) {
+            *height = if holes == samples {
+                f32::NAN
+            } else {
+                (f64::from(*height) + sum / samples as f64) as f32
+            };
         }
-        edited.into_iter().for_each(|(offset, height)| heights[offset] = height);
         Ok(())
     }
 }

@@ -212,3 +212,45 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_squeezed_character_is_crushed_and_passes_through_nothing() {
+    let (vertices, triangles) = indexed(&ground(|_| 0.0));
+    for (shape, floor) in shapes().iter().flat_map(|shape| (0..3).map(move |floor| (shape, floor)))
+    {
+        for underside in [0.05, 0.5, 0.9, 1.2, 1.7, 1.81, 1.83, 2.0] {
+            let mut scene = Scene::new().unwrap();
+            let built = scene.update(|scene| {
+                let press = scene.add_geometry(Convex::cuboid([9.0, 9.0, 4.0])?)?;
+                scene.insert(Instance::moving(press, Pose::at([20.0, 20.0, underside + 4.0])?))?;
+                let (floor, z) = match floor {
+                    0 => (scene.add_geometry(Mesh::new(&vertices, &triangles)?)?, 0.0),
+                    1 => (scene.add_geometry(ground(|_| 0.0).with_thickness(0.1)?)?, 0.0),
+                    _ => (scene.add_geometry(Convex::cuboid([40.0, 40.0, 0.05])?)?, -0.05),
+                };
+                scene.insert(Instance::fixed(floor, Pose::at([0.0, 0.0, z])?))
+            });
+            built.unwrap();
+            let (mut walker, mut pose) =
+                (Character::new(shape.clone()).unwrap(), Pose::at([20.2, 20.3, 0.918]).unwrap());
+            for _ in 0..5 {
+                let moved = walker.move_and_slide(&scene, pose, [0.1, 0.0, -FALL]).unwrap();
+                pose = moved.pose;
+                assert_eq!(
+                    moved.is_crushed,
+                    underside < 1.8,
+                    "{shape:?} {floor} {underside} {moved:?}"
+                );
+                assert!(
+                    (0.9..0.92).contains(&pose.translation().z),
+                    "{shape:?} {floor} {underside} {moved:?}"
+                );
+            }
+            assert_eq!(
+                pose.translation().x > 20.6,
+                underside > 1.8,
+                "{shape:?} {floor} {underside}"
+            );
+        }
+    }
+}

@@ -144,12 +144,21 @@ fn edits_show_at_every_level_and_coarse_ground_stays_near_the_fine() {
     let unedited = Terrain::new(Recipe::new(4)).unwrap();
     let (mut dented, mut levelled) = (unedited.clone(), unedited.clone());
     dented.edit(&Edit::lower([55.0, 55.0], 40.0, 300.0).unwrap()).unwrap();
-    levelled.edit(&Edit::flatten([0.0, 0.0], 20.0, 77.0, 0.0).unwrap()).unwrap();
+    levelled.edit(&Edit::flatten([0.0, 0.0], 300.0, 77.0, 0.0).unwrap()).unwrap();
     for level in 0..=30 {
         let chunk = Chunk::new([0, 0], CELLS, level).unwrap();
         let [before, dented, levelled] =
             [&unedited, &dented, &levelled].map(|terrain| terrain.chunk(&chunk).unwrap());
-        assert_eq!(levelled.positions[CELLS * (CELLS + 1)], [0.0, 0.0, 77.0]);
+        // Up to level 5, the levelled disc holds all the ground that the first vertex stands for.
+        if level <= 5 {
+            let ground =
+                unedited.heights(Region::new([-((1 << level) / 2); 2], [1 << level; 2])).unwrap();
+            let mean =
+                ground.iter().map(|&height| f64::from(height)).sum::<f64>() / ground.len() as f64;
+            let [from, to] =
+                [&before, &levelled].map(|mesh| f64::from(mesh.positions[CELLS * (CELLS + 1)][2]));
+            assert!(((to - from) - (77.0 - mean)).abs() < 1e-4, "{from} to {to} at level {level}");
+        }
         // Past level 12, this dent is less than a rounding of the mean.
         assert!(
             level > 12
@@ -181,4 +190,43 @@ fn bad_chunks_are_named() {
         Terrain::new(Recipe::new(1)).unwrap().chunk(&last).unwrap().triangles.len(),
         2 * 64 * 64
     );
+}
+
+#[test]
+fn no_vertex_moves_farther_than_the_edit() {
+    let unedited = Terrain::new(Recipe::new(7)).unwrap();
+    for radius in [5.0, 100.0, 1500.0] {
+        let mut raised = unedited.clone();
+        raised.edit(&Edit::raise([0.0, 0.0], radius, 0.01).unwrap()).unwrap();
+        for level in 0..=12 {
+            let chunk = Chunk::new([0, 0], CELLS, level).unwrap();
+            let [before, after] =
+                [&unedited, &raised].map(|terrain| terrain.chunk(&chunk).unwrap().positions);
+            // Heights of this size come in steps of 0.12 mm.
+            assert!(
+                before
+                    .iter()
+                    .zip(after)
+                    .all(|(before, after)| (0.0..0.0102).contains(&(after[2] - before[2]))),
+                "{radius} {level}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_hole_shows_only_at_levels_whose_cells_it_fills() {
+    let mut terrain = Terrain::new(Recipe::new(7)).unwrap();
+    terrain.edit(&Edit::hole([640.0, 640.0], 70.0).unwrap()).unwrap();
+    let field = terrain.bake([513, 513]).unwrap();
+    for level in 0..=6 {
+        let chunk = Chunk::new([0, 0], 512 >> level, level).unwrap();
+        for mesh in [terrain.chunk(&chunk), field.chunk(&chunk)].map(Result::unwrap) {
+            let missing_cells = 512 * 512 - (mesh.triangles.len() << (2 * level)) / 2;
+            assert!(
+                (missing_cells > 0) == (level <= 3) && missing_cells < 250,
+                "{missing_cells} at level {level}"
+            );
+        }
+    }
 }

@@ -271,3 +271,36 @@ fn a_failed_update_names_its_cause_and_leaves_the_scene_usable() {
     assert!(message(orphan).contains("GeometryId(1, generation 1); it is stale"));
     assert_eq!(scene.instances().count(), 1);
 }
+
+#[test]
+fn bodies_that_cannot_collide_leave_no_pairs_in_memory() {
+    let kinds: [fn(Instance, usize) -> Instance; 3] = [
+        |body, _| body.in_group(1),
+        |body, _| body.on_layers(2).colliding_with(1),
+        |body, index| {
+            body.in_group(index as u32 % 2)
+                .on_layers(1 << (index % 2))
+                .colliding_with(1 << (index % 2))
+        },
+    ];
+    for kind in kinds {
+        let (mut scene, mut collisions, mut random) =
+            (Scene::new().unwrap(), Collisions::default(), Random::new(1));
+        let peak = allocation_counter::measure(|| {
+            for count in [3000, 5] {
+                let inserted = scene.update(|scene| {
+                    let ball = scene.add_geometry(Convex::sphere(1.0)?)?;
+                    (0..count).try_for_each(|index| {
+                        let mut body =
+                            kind(Instance::moving(ball, Pose::at(random.direction())?), index);
+                        body.is_moving = index % 3 > 0;
+                        scene.insert(body).map(drop)
+                    })
+                });
+                inserted.unwrap();
+                scene.collide(&mut collisions);
+            }
+        });
+        assert!(collisions.is_empty() && peak.bytes_max < 3000 * 1000, "{peak:?}");
+    }
+}

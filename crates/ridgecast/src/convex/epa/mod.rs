@@ -13,7 +13,7 @@ use super::minkowski::{CorePair, Vertex};
 use super::support::Core;
 use crate::math::{Vec3, greater};
 use arrayvec::ArrayVec;
-use polytope::Polytope;
+use polytope::{Polytope, USUAL_VERTICES};
 
 /// The search ends once its two bounds are this share of the coordinates apart. Vertices very close
 /// together, as on a cylinder's rim, can let rounding tear the polytope. The search then starts
@@ -69,13 +69,15 @@ impl Epa<'_> {
                 return Termination::Converged;
             }
         }
+        let most_vertices =
+            USUAL_VERTICES + room_for(self.cores.first) + room_for(self.cores.second);
         let mut is_whole = polytope.reset(&corners);
         while is_whole && let Some((face, normal, distance)) = polytope.nearest() {
             let vertex = self.consider_inline(normal);
             let tolerance = share * self.magnitude;
             if self.depth - distance <= tolerance {
                 return Termination::Converged;
-            } else if polytope.is_full() {
+            } else if polytope.is_full(most_vertices) {
                 return Termination::Full;
             }
             is_whole = polytope.expand(face, vertex, tolerance / 4.0);
@@ -124,29 +126,42 @@ impl CorePair<'_> {
 #[inline(never)]
 fn penetration(cores: CorePair<'_>, search: &Search) -> Gap {
     let mut epa = Epa { cores, depth: f64::INFINITY, normal: Vec3::Z, magnitude: search.magnitude };
-    let (mut polytope, mut is_exact) = (Polytope::new(), true);
     let mut corners: Corners = search.simplex.vertices().iter().copied().collect();
-    for share in TOLERANCES {
-        let termination = epa.expand(&mut polytope, corners.take(), share);
-        is_exact &= termination == Termination::Converged;
-        if termination != Termination::Torn {
-            break;
+    let (is_exact, witness) = Polytope::with(|polytope| {
+        let mut is_exact = true;
+        for share in TOLERANCES {
+            let termination = epa.expand(polytope, corners.take(), share);
+            is_exact &= termination == Termination::Converged;
+            if termination != Termination::Torn {
+                break;
+            }
+            corners.push(epa.consider(epa.normal));
         }
-        corners.push(epa.consider(epa.normal));
-    }
+        let has_polytope = is_exact && epa.depth > TOLERANCES[0] * epa.magnitude;
+        (is_exact, has_polytope.then(|| polytope.on_first(epa.normal)).flatten())
+    });
     if !is_exact {
         epa.consider_caps_and_walls();
     }
     let Epa { depth, normal, magnitude, .. } = epa;
     debug_assert!((normal.length() - 1.0).abs() < 1e-9);
-    let within = match depth > TOLERANCES[0] * magnitude {
-        true if is_exact => polytope.on_first(normal).unwrap_or_else(|| epa.last_touch()),
+    let within = witness.unwrap_or_else(|| match depth > TOLERANCES[0] * magnitude {
         true => epa.last_touch(),
         false => search.simplex.on_first(),
-    };
+    });
     // Rounding leaves the point short of the first core's surface.
     let on_first = within + normal * (cores.first.reach(normal) - within.dot(normal));
     Gap::exact(-depth.max(0.0), normal, on_first)
+}
+
+/// The vertices that a large hull may add. Near the centre of a round one, every face is almost the
+/// nearest, so the polytope has to reach them all. Crossing edges add several for each corner.
+#[inline(always)]
+fn room_for(core: &Core<'_>) -> usize {
+    match core {
+        Core::Hull(_, hull) if hull.corners.len() > 32 => 16 * hull.corners.len(),
+        _ => 0,
+    }
 }
 
 /// A unit vector at right angles to a point, segment or triangle.

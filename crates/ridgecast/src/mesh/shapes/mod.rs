@@ -1,5 +1,6 @@
 //! The mesh as a tree of triangles, for shape queries.
 
+pub(super) mod shells;
 mod winding_number;
 
 use super::Mesh;

@@ -4,14 +4,14 @@
 //! surface is the net count of one ray's crossings, and the curtains' share is one solid angle per
 //! rim edge. So a closed mesh costs a single ray.
 
+use super::shells::{Role, Shells};
 use crate::math::exact::{Difference, determinant};
 use crate::math::{Ray, Vec3};
 use crate::mesh::Mesh;
-use crate::mesh::surface::Surface;
-use crate::query::QueryOptions;
 use crate::query::crossing::with_scratch;
 use crate::query::sealed::RayQueries;
-use crate::volume::Volume;
+use crate::query::{Crossing, QueryOptions};
+use crate::volume::{Aabb, Volume};
 use std::f64::consts::TAU;
 
 /// Tried in turn until one meets no edge. Their slopes have no small common measure.
@@ -20,34 +20,6 @@ const DIRECTIONS: [Vec3; 3] = [
     Vec3::new(-0.831_471_7, 0.447_123_1, 0.329_713_3),
     Vec3::new(0.219_377_9, -0.901_213_7, -0.373_719_1),
 ];
-
-/// The vertices of each edge that no other runs back along, as often as it is left over.
-pub(crate) fn rim(surface: &Surface) -> Vec<[u32; 2]> {
-    // Adding zero turns -0 into 0.
-    let place =
-        |vertex: u32| surface.vertices[vertex as usize].map(|along| (along + 0.0).to_bits());
-    let mut by_place: Vec<u32> = (0..surface.vertices.len() as u32).collect();
-    crate::sort::sort_by_key(&mut by_place, |&vertex| place(vertex));
-    let mut welded = vec![0; by_place.len()];
-    for run in by_place.chunk_by(|&one, &other| place(one) == place(other)) {
-        run.iter().for_each(|&vertex| welded[vertex as usize] = run[0]);
-    }
-    let triangles = surface.triangles.iter().map(|corners| corners.map(|at| welded[at as usize]));
-    let mut edges: Vec<_> = triangles.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
-    let undirected = |&[start, end]: &[u32; 2]| [start.min(end), start.max(end)];
-    crate::sort::sort_by_key(&mut edges, undirected);
-    let mut rim = Vec::new();
-    for run in edges.chunk_by(|one, other| undirected(one) == undirected(other)) {
-        let ([low, high], net) =
-            (undirected(&run[0]), run.iter().map(|[start, end]| end.cmp(start) as isize));
-        let net: isize = net.sum();
-        rim.extend(std::iter::repeat_n(
-            if net > 0 { [low, high] } else { [high, low] },
-            net.unsigned_abs(),
-        ));
-    }
-    rim
-}
 
 impl Mesh {
     pub(crate) fn winds_around(&self, point: Vec3) -> bool {
@@ -68,15 +40,45 @@ impl Mesh {
                     break;
                 }
             }
-            let exits: i32 = crossings.iter().map(|crossing| -crossing.net_entries).sum();
-            let rim = self.rim.get_or_init(|| rim(&self.surface));
+            let shells = self.shells.get_or_init(|| Shells::new(&self.surface));
+            let role = |crossing: &Crossing| shells.role(crossing.hit.part.triangle().unwrap_or(0));
+            let wound = crossings.iter().filter(|crossing| role(crossing) == Role::WindingNumber);
+            let exits: i32 = wound.map(|crossing| -crossing.net_entries).sum();
             let vertex =
                 |index: u32| self.surface.origin + self.surface.vertices[index as usize].into();
             let curtains: f64 =
-                rim.iter().map(|edge| curtain(edge.map(vertex), point, -step)).sum();
-            (f64::from(exits) + curtains).abs() >= 0.5
+                shells.rim.iter().map(|edge| curtain(edge.map(vertex), point, -step)).sum();
+            (f64::from(exits) + curtains).abs() >= 0.5 || is_in_shells(shells, crossings)
         })
     }
+}
+
+/// Whether the start of a ray with these crossings is inside the shells. One that lies within an odd
+/// number of others is a cavity.
+fn is_in_shells(shells: &Shells, crossings: &mut [Crossing]) -> bool {
+    let role = |crossing: &Crossing| shells.role(crossing.hit.part.triangle().unwrap_or(0));
+    // Two crossings of one shell cancel, which leaves one for each shell that the ray starts in.
+    let mut count = 0;
+    for place in 0..crossings.len() {
+        let next = crossings[place];
+        if next.net_entries != 0 && matches!(role(&next), Role::Shell(_)) {
+            let earlier = crossings[..count].iter().rposition(|other| role(other) == role(&next));
+            count = if earlier.is_some() { count - 1 } else { count + 1 };
+            match earlier {
+                Some(earlier) => crossings.swap(earlier, count),
+                None => crossings[count - 1] = next,
+            }
+        }
+    }
+    let around = || {
+        crossings[..count].iter().filter_map(|crossing| match role(crossing) {
+            Role::Shell(shell) => Some(&shells.bounds[shell as usize]),
+            _ => None,
+        })
+    };
+    let is_cavity =
+        |own: &Aabb| around().filter(|other| *other != own && other.contains(own)).count() % 2 == 1;
+    around().map(|own| if is_cavity(own) { -1 } else { 1 }).sum::<i32>() > 0
 }
 
 /// The share of all directions from `eye` that an edge, drawn out to infinity, covers (Van Oosterom
