@@ -1,8 +1,10 @@
 //! One program holds all these tests, so that the generic code that they share is compiled once.
 
 mod common;
+mod observer_counts;
 mod pictures;
 mod scans;
 mod shade;
 mod sight_lines;
+mod strips;
 mod viewsheds;

@@ -10,7 +10,12 @@ use ridgecast_sight::{
 };
 use testkit::{Random, seeded};
 
-fn assert_agreement(map: &HeightMap, observer: [f64; 2], options: &SightOptions, stride: usize) {
+pub fn assert_agreement(
+    map: &HeightMap,
+    observer: [f64; 2],
+    options: &SightOptions,
+    stride: usize,
+) {
     let ground = Ground::of_map(map).unwrap();
     let Ok(seen) = viewshed(&ground, observer, options, &|_| {}) else {
         return assert!(sight_line(&ground, observer, observer, options).is_err());

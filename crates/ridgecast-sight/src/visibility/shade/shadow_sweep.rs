@@ -9,9 +9,12 @@ use super::solar_position::Sun;
 use crate::ground::{Grid, Index, Samples};
 use crate::parallel::for_each_task;
 use crate::visibility::sweep::{Envelope, Line, Quadrant};
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const LANES_PER_BAND: i64 = 128;
+/// The rows beside a band that its rays can meet between two columns.
+const MARGIN: i64 = 3;
 
 /// A ray's `drift` is rounded to a multiple of this. Lanes are then computed exactly, and a sun at
 /// 45° follows the cells' diagonals.
@@ -66,17 +69,27 @@ fn is_rising(gain: f64) -> Option<bool> {
 }
 
 impl Light<'_> {
+    /// The columns in which a band or its margin is on the map. On a long strip they are few.
+    fn columns_of(&self, first_lane: i64) -> RangeInclusive<i64> {
+        let [first, last] = self.window;
+        if self.drift == 0.0 {
+            return first[0]..=last[0];
+        }
+        // The columns at which the band's first row has these values, with two rows to spare.
+        let [one, other] = [first[1] - LANES_PER_BAND - MARGIN - 2, last[1] + MARGIN + 2]
+            .map(|row| (row - first_lane) as f64 / self.drift);
+        first[0].max(one.min(other).floor() as i64)..=last[0].min(one.max(other).ceil() as i64)
+    }
+
     /// Sweeps one band, and calls `take` with the offset of each lit sample in it. `inner` holds
     /// the levels of the previous column, and `outer` those of the current one.
     fn sweep(&self, first_lane: i64, take: &impl Fn(usize)) {
-        /// The rows beside a band that its rays can meet between two columns.
-        const MARGIN: i64 = 3;
         let (drift, [first, last], mut crests) = (self.drift, self.window, Envelope::new());
         let first_row = |x: i64| first_lane + (drift * x as f64).ceil() as i64;
         let (mut inner, mut outer, mut before, mut facings) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut earlier_bottom = 0;
-        for x in first[0]..=last[0] {
+        for x in self.columns_of(first_lane) {
             let own = first_row(x).max(first[1])..(first_row(x) + LANES_PER_BAND).min(last[1] + 1);
             let rows = (first_row(x) - MARGIN).max(first[1] - 1)
                 ..(first_row(x) + LANES_PER_BAND + MARGIN).min(last[1] + 2);

@@ -83,6 +83,25 @@ impl Envelope {
         bounds
     }
 
+    /// A lower bound on the horizon in a direction that is free of rounding. Where the horizon jumps
+    /// there, the higher side counts, while [`bounds`](Self::bounds) must allow for the lower.
+    pub fn lower_bound_at_exact(&mut self, direction: f64) -> f64 {
+        let [before, after] = [-BLUR, BLUR].map(|step| {
+            let piece = self.seek(direction + step);
+            let line = &self.pieces[piece].line;
+            line.at(direction) - line.slack
+        });
+        larger(before, after)
+    }
+
+    /// Forgets the horizon outside a range of directions, which keeps insertions cheap.
+    pub fn trim(&mut self, [from, to]: [f64; 2]) {
+        let [first, last] = [from, to].map(|direction| self.seek(direction));
+        self.pieces.drain(last + 1..self.pieces.len() - 1);
+        self.pieces.drain(1..first.max(1));
+        self.cursor = 0;
+    }
+
     /// Whether `line` is above the horizon anywhere between two directions.
     pub fn is_raised_by(&mut self, [from, to]: [f64; 2], line: &Line) -> bool {
         let first = self.seek(from);

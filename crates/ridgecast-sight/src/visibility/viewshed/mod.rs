@@ -8,6 +8,7 @@ mod block_maxima;
 mod hole_intervals;
 mod observer_view;
 mod occlusion_horizon;
+mod outline;
 mod sector_sweep;
 mod stored_ground;
 
@@ -15,7 +16,7 @@ use super::line::SightOptions;
 use crate::error::Error;
 use crate::ground::{Ground, Samples};
 use crate::parallel::tabulate;
-use observer_view::{Answers, ObserverView};
+use observer_view::{Answers, ObserverView, UNKNOWN, VISIBLE};
 use ridgecast_io::{HeightMap, Mask, Observer, Progress};
 use std::sync::atomic::AtomicU32;
 use stored_ground::{StoredGround, with_stored_ground};
@@ -47,7 +48,12 @@ pub fn viewshed(
 ) -> Result<Mask, Error> {
     with_stored_ground(ground, &[observer], options, |stored| {
         let (window, cells) = stored.visibility(observer, options, progress)?;
-        Ok(Mask::new(stored.spread(window, cells, None), stored.grid.size, &stored.ground.place))
+        let cells = cells.into_iter().map(|cell| (cell <= VISIBLE).then_some(cell == VISIBLE));
+        Ok(Mask::new(
+            stored.spread(window, cells.collect(), None),
+            stored.grid.size,
+            &stored.ground.place,
+        ))
     })
 }
 
@@ -79,8 +85,9 @@ pub fn least_visible_height(
     })
 }
 
-/// The cumulative viewshed: how many of the observers see each sample, or NaN in a hole. Memory
-/// does not grow with their number.
+/// The cumulative viewshed: how many of the observers see each sample. It is NaN in a hole, and where
+/// any observer's line crosses a hole without being blocked, since the count is then unknown. An
+/// observer does not see what lies beyond the radius. Memory does not grow with their number.
 ///
 /// # Errors
 /// As [`viewshed`], or if there is no observer.
@@ -108,7 +115,7 @@ pub fn count_observers(
             let progress = |share: f64| progress((done as f64 + share) / observers.len() as f64);
             let (window, cells) = stored.visibility(observer.position, &options, &progress)?;
             stored.merge(window, &cells, &mut counts, |count, cell| {
-                *count += f32::from(cell == Some(true))
+                *count += if cell == UNKNOWN { f32::NAN } else { f32::from(cell == VISIBLE) }
             });
         }
         Ok(HeightMap::on_grid(counts, grid.size, &stored.ground.place))

@@ -18,6 +18,8 @@ pub(super) enum Answers {
 
 pub(super) const VISIBLE: u8 = 1;
 pub(super) const UNKNOWN: u8 = 2;
+/// Beyond the radius, where the observer does not look.
+pub(super) const OUT_OF_RANGE: u8 = 3;
 
 pub(super) struct ObserverView<'a> {
     pub grid: &'a Grid<'a>,
@@ -35,12 +37,10 @@ impl ObserverView<'_> {
     }
 
     /// Records a sample's answer. `needed` is the least target height that is not blocked, or NaN
-    /// if the sample has no ground or is out of range.
+    /// if the sample has no ground.
     #[inline(always)]
-    pub fn answer(&self, [x, y]: Index, needed: f64, crosses_hole: bool) {
-        let [first, last] = self.window;
-        debug_assert!((first[0]..=last[0]).contains(&x) && (first[1]..=last[1]).contains(&y));
-        let number = ((last[1] - y) * (last[0] - first[0] + 1) + x - first[0]) as usize;
+    pub fn answer(&self, index: Index, needed: f64, crosses_hole: bool) {
+        let number = self.offset_of(index);
         match &self.answers {
             Answers::Visibility(_) if needed > self.target_height => {}
             Answers::Visibility(cells) => cells[number]
@@ -50,13 +50,27 @@ impl ObserverView<'_> {
                 // to the stored height is surely visible.
                 let margin = 64.0
                     * GRAZING_ANGLE
-                    * self.eye.distance_squared(self.eye.project([x, y])).sqrt();
+                    * self.eye.distance_squared(self.eye.project(index)).sqrt();
                 let needed = if needed > 0.0 { needed + margin } else { needed };
                 let rounded = if crosses_hole { f32::NAN } else { needed as f32 };
                 let enough = if f64::from(rounded) < needed { rounded.next_up() } else { rounded };
                 cells[number].store(enough.to_bits(), Relaxed);
             }
         }
+    }
+
+    pub fn mark_out_of_range(&self, index: Index) {
+        match &self.answers {
+            Answers::Visibility(cells) => cells[self.offset_of(index)].store(OUT_OF_RANGE, Relaxed),
+            Answers::LeastHeight(_) => self.answer(index, f64::NAN, false),
+        }
+    }
+
+    #[inline(always)]
+    fn offset_of(&self, [x, y]: Index) -> usize {
+        let [first, last] = self.window;
+        debug_assert!((first[0]..=last[0]).contains(&x) && (first[1]..=last[1]).contains(&y));
+        ((last[1] - y) * (last[0] - first[0] + 1) + x - first[0]) as usize
     }
 
     /// Walks the line to a sample that has ground, from the sample back to the fraction `until`.

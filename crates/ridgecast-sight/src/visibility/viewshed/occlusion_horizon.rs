@@ -45,6 +45,15 @@ impl OcclusionHorizon {
         Self { horizon: Envelope::new(), holes: HoleIntervals::default(), span, cell, curvature }
     }
 
+    /// Gives up the directions outside `span`, in which no sample is left.
+    pub fn narrow(&mut self, [low, high]: [f64; 2]) {
+        if low > self.span[0] || high < self.span[1] {
+            self.span = [larger(low, self.span[0]), smaller(high, self.span[1])];
+            debug_assert!(self.span[0] < self.span[1]);
+            self.horizon.trim(self.span);
+        }
+    }
+
     #[inline(always)]
     pub fn distance_squared(&self, point: Vec3) -> f64 {
         (point.x * self.cell[0]).powi(2) + (point.y * self.cell[1]).powi(2)

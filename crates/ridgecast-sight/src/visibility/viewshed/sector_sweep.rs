@@ -7,6 +7,7 @@
 use super::block_maxima::BLOCK;
 use super::observer_view::ObserverView;
 use super::occlusion_horizon::{Facing, OcclusionHorizon, ROUNDING, SHARPNESS};
+use super::outline::Outline;
 use crate::ground::{Index, Samples};
 use crate::numeric::{larger, smaller};
 use crate::visibility::line::GRAZING_ANGLE;
@@ -51,11 +52,16 @@ impl<'a> Sector<'a> {
         Self { view, quadrant, own, window, occluders, first_row, rows: vec![blank; rows as usize] }
     }
 
-    pub fn sweep(mut self) {
+    pub fn sweep(mut self, outline: &Outline) {
         let [x, y] = self.quadrant.turn(self.view.eye.grid_point).map(|at| at.floor() as i64);
         let (mut column, mut runs) = (x + FIRST_SWEPT_COLUMN, Vec::new());
         self.add_surroundings(x - 1..column, y - NEAR..y + NEAR);
         while column < self.window[1][0] {
+            let span = outline.span_from(column);
+            if span[0] > self.own[1] || span[1] < self.own[0] {
+                return;
+            }
+            self.occluders.narrow(span);
             let end = ((column.div_euclid(BLOCK) + 1) * BLOCK).min(self.window[1][0]);
             self.find_runs([column, end], &mut runs);
             for row in runs.iter().flat_map(|run| run.start..=run.end) {
@@ -64,7 +70,7 @@ impl<'a> Sector<'a> {
             for column in column + 1..=end {
                 runs.iter().for_each(|run| self.advance(column, run.clone()));
                 runs.iter().for_each(|run| self.answer(column, run.clone()));
-                runs.iter().for_each(|run| self.add_strip(run.clone()));
+                runs.iter().for_each(|run| self.add_strip(column, run.clone()));
             }
             column = end;
         }
@@ -81,6 +87,15 @@ impl<'a> Sector<'a> {
         Vec3::new(x, y, self.view.grid.height(self.quadrant.turn(index)) - self.view.eye.height)
     }
 
+    /// Whether a sight line may pass through a cell. Straight ones stay within the window. If the
+    /// cells around it counted as holes, the lines along its border would all be in doubt, and traced.
+    #[inline(always)]
+    fn may_be_crossed(&self, [x, y]: Index) -> bool {
+        let [first, last] = self.window;
+        (first[0]..last[0]).contains(&x) && (first[1]..last[1]).contains(&y)
+            || self.view.eye.is_on_globe()
+    }
+
     /// Adds the cells next to the eye. Sight lines do not cross those in the order of columns, so
     /// all their edges are added, silhouettes or not.
     fn add_surroundings(&mut self, columns: Range<i64>, rows: Range<i64>) {
@@ -94,7 +109,9 @@ impl<'a> Sector<'a> {
                         .into_iter()
                         .for_each(|edge| self.occluders.add_edge(edge));
                 }
-                self.occluders.add_inside(facing, corners);
+                if self.may_be_crossed([x, y]) {
+                    self.occluders.add_inside(facing, corners);
+                }
             }
         }
     }
@@ -130,6 +147,12 @@ impl<'a> Sector<'a> {
                 _ => runs.push(start..start + BLOCK as usize),
             }
         }
+        // Blocks may reach far past the window, and only the rows next to it matter.
+        let [south, north] = self.window.map(|corner| (corner[1] - self.first_row) as usize);
+        runs.retain_mut(|run| {
+            *run = run.start.max(south - 2)..run.end.min(north + 2);
+            run.start < run.end
+        });
     }
 
     /// Whether a block lies outside the sector, or so far below the horizon that no target on it
@@ -190,7 +213,7 @@ impl<'a> Sector<'a> {
     }
 
     /// Adds the edges and the triangles between the inner and the outer column.
-    fn add_strip(&mut self, run: Range<usize>) {
+    fn add_strip(&mut self, column: i64, run: Range<usize>) {
         for row in run.clone() {
             let [own, next] = [&self.rows[row], &self.rows[row + 1]];
             let [inner, outer] = own.facings;
@@ -198,8 +221,10 @@ impl<'a> Sector<'a> {
             if row + 1 < run.end {
                 self.occluders.add_edge_between(inner, next.facings[1], [next.inner, next.outer]);
             }
-            self.occluders.add_inside(inner, [own.inner, next.outer, next.inner]);
-            self.occluders.add_inside(outer, [own.inner, own.outer, next.outer]);
+            if self.may_be_crossed([column - 1, self.first_row + row as i64]) {
+                self.occluders.add_inside(inner, [own.inner, next.outer, next.inner]);
+                self.occluders.add_inside(outer, [own.inner, own.outer, next.outer]);
+            }
         }
     }
 
@@ -224,11 +249,13 @@ impl<'a> Sector<'a> {
             // Bounds on the least target height that is visible.
             let distance = self.occluders.distance_squared(target).sqrt();
             let floor = target.z - self.occluders.drop(target);
-            let [low, high] = self
-                .occluders
-                .horizon
-                .bounds([direction; 2])
-                .map(|bound| bound * target.x - floor - GRAZING_ANGLE * distance);
+            let mut bounds = self.occluders.horizon.bounds([direction; 2]);
+            if target.y == 0.0 && !view.eye.is_on_globe() {
+                // The horizon jumps along a border of the map, where the eye's row may well lie.
+                bounds[0] = self.occluders.horizon.lower_bound_at_exact(0.0);
+            }
+            let [low, high] =
+                bounds.map(|bound| bound * target.x - floor - GRAZING_ANGLE * distance);
             let rounding = ROUNDING * (target.z.abs() + floor.abs());
             let (mut low, mut high, mut crosses_hole) =
                 (larger(low - rounding, 0.0), larger(high + rounding, 0.0), false);

@@ -2,7 +2,8 @@
 //! threads, and traces the samples next to the eye.
 
 use super::block_maxima::BlockMaxima;
-use super::observer_view::{Answers, ObserverView, UNKNOWN, VISIBLE, window_of};
+use super::observer_view::{Answers, ObserverView, window_of};
+use super::outline::Outline;
 use super::sector_sweep::{NEAR, Sector};
 use crate::error::Error;
 use crate::ground::{Grid, Ground, Index, Samples, Source, TerrainTiles};
@@ -74,24 +75,21 @@ fn size_of([first, last]: [Index; 2]) -> [usize; 2] {
     [0, 1].map(|axis| (last[axis] - first[axis] + 1) as usize)
 }
 
-type Cells = Vec<Option<bool>>;
-
 impl StoredGround<'_> {
-    /// The window within the observer's radius, and whether each of its samples is visible.
+    /// The window within the observer's radius, and the answer for each of its samples.
     pub fn visibility(
         &self,
         observer: [f64; 2],
         options: &SightOptions,
         progress: Progress<'_>,
-    ) -> Result<([Index; 2], Cells), Error> {
+    ) -> Result<([Index; 2], Vec<u8>), Error> {
         let blank = |count| Answers::Visibility(bytemuck::zeroed_vec(count));
         let ObserverView { window, answers: Answers::Visibility(cells), .. } =
             self.look(observer, options, blank, progress)?
         else {
             unreachable!("the answers keep their kind")
         };
-        let cells = cells.into_iter().map(AtomicU8::into_inner);
-        Ok((window, cells.map(|cell| (cell != UNKNOWN).then_some(cell == VISIBLE)).collect()))
+        Ok((window, cells.into_iter().map(AtomicU8::into_inner).collect()))
     }
 
     /// Answers every sample within the observer's radius. `blank` makes room for that many answers,
@@ -126,7 +124,9 @@ impl StoredGround<'_> {
         if blocks.has_holes || options.radius.is_some() {
             let reach = options.radius.map_or(f64::INFINITY, |metres| metres * metres);
             for_each_sample(window, |index| {
-                if grid.height(index).is_nan() || eye.distance_squared(eye.project(index)) > reach {
+                if eye.distance_squared(eye.project(index)) > reach {
+                    view.mark_out_of_range(index);
+                } else if grid.height(index).is_nan() {
                     view.answer(index, f64::NAN, false);
                 }
             });
@@ -183,22 +183,22 @@ fn sweep(view: &ObserverView<'_>, progress: Progress<'_>) {
     /// A quadrant gets one sector for every so many of its columns. Narrower sectors have shorter
     /// envelopes to search, but more cells on their borders are swept twice.
     const COLUMNS_PER_SECTOR: i64 = 256;
-    let sectors = Quadrant::all().flat_map(|quadrant| {
+    let outlines: Vec<_> = Quadrant::all().map(|quadrant| Outline::of(view, quadrant)).collect();
+    let sectors = Quadrant::all().zip(&outlines).flat_map(|(quadrant, outline)| {
         let columns =
             quadrant.window(view.window)[1][0] - quadrant.turn(view.eye.grid_point)[0] as i64;
         let count = columns / COLUMNS_PER_SECTOR + 1;
         (0..count).map(move |number| {
-            (
-                quadrant,
-                [number, number + 1].map(|border| (2 * border - count) as f64 / count as f64),
-            )
+            let directions =
+                [number, number + 1].map(|border| (2 * border - count) as f64 / count as f64);
+            (quadrant, directions, outline)
         })
     });
     let sectors: Vec<_> = sectors.collect();
     let counter = ProgressCounter::new(sectors.len(), progress);
     for_each_task(sectors.len(), &|number| {
-        let (quadrant, directions) = sectors[number];
-        Sector::new(view, quadrant, directions).sweep();
+        let (quadrant, directions, outline) = sectors[number];
+        Sector::new(view, quadrant, directions).sweep(outline);
         counter.add(1);
     });
 }
