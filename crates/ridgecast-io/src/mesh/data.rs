@@ -55,6 +55,38 @@ impl MeshData {
         }
     }
 
+    /// Leaves out the vertices that are not finite or are past the limits, with a warning. Scanners
+    /// write such vertices where they measured nothing. If a triangle uses one, its index is the error.
+    pub(super) fn drop_unusable_vertices(&mut self) -> Result<(), usize> {
+        if self.vertices.iter().all(is_usable) {
+            return Ok(());
+        }
+        if let Some(index) = self.first_unusable_corner(0) {
+            return Err(index);
+        }
+        let mut kept = 0;
+        let number = |vertex| {
+            let own = kept;
+            kept += u32::from(is_usable(vertex));
+            own
+        };
+        let numbers: Vec<_> = self.vertices.iter().map(number).collect();
+        self.triangles.as_flattened_mut().iter_mut().for_each(|at| *at = numbers[*at as usize]);
+        self.vertices.retain(is_usable);
+        self.warnings.push(format!(
+            "left out the vertices that are not finite or are out of range, which no face uses: {} of {}",
+            numbers.len() - self.vertices.len(),
+            numbers.len()
+        ));
+        Ok(())
+    }
+
+    /// The first vertex that is not usable, among the corners of the triangles from `first` on.
+    pub(super) fn first_unusable_corner(&self, first: usize) -> Option<usize> {
+        let mut corners = self.triangles[first..].as_flattened().iter().map(|&at| at as usize);
+        corners.find(|&index| !is_usable(&self.vertices[index]))
+    }
+
     /// The corners of each triangle. One with an index out of range is skipped; no reader gives
     /// such a triangle.
     pub(super) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
@@ -66,14 +98,23 @@ impl MeshData {
     }
 }
 
+#[inline]
+pub(super) fn is_usable(vertex: &[f64; 3]) -> bool {
+    vertex.iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE)
+}
+
 /// Checks that a vertex is within the limits. The error has no subject, so that the caller can put
 /// the vertex's name before it.
 #[inline]
 pub(super) fn checked_vertex(vertex: [f64; 3]) -> Result<[f64; 3], String> {
-    match vertex.iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE) {
+    match is_usable(&vertex) {
         true => Ok(vertex),
-        false => Err(format!("is {vertex:?}; use finite numbers within ±{MAX_COORDINATE:e}")),
+        false => Err(why_unusable(vertex)),
     }
+}
+
+pub(super) fn why_unusable(vertex: [f64; 3]) -> String {
+    format!("is {vertex:?}; use finite numbers within ±{MAX_COORDINATE:e}")
 }
 
 pub(crate) fn check_counts(vertices: u64, triangles: u64) -> Result<(), Fault> {

@@ -18,6 +18,8 @@ use crate::error::{Fault, FileError};
 use crate::source::Files;
 use std::path::Path;
 
+pub(crate) use gltf::check_binary_room;
+
 /// Reads a mesh with the file's own axes.
 pub(super) fn read(
     format: MeshFormat,

@@ -37,7 +37,6 @@ const IGNORED: [&str; 20] = [
 ];
 
 pub(super) fn read(text: &str, progress: Progress<'_>) -> Result<MeshData, Fault> {
-    let is_vertex = |statement: &Statement<'_>| statement.keyword.eq_ignore_ascii_case("v");
     let numbers = statements(text).filter(is_vertex).flat_map(|statement| statement.arguments());
     let mut reader = Reader {
         mark: DecimalMark::infer(numbers, '.'),
@@ -53,6 +52,22 @@ pub(super) fn read(text: &str, progress: Progress<'_>) -> Result<MeshData, Fault
         }
     }
     reader.finish(text)
+}
+
+fn is_vertex(statement: &Statement<'_>) -> bool {
+    statement.keyword.eq_ignore_ascii_case("v")
+}
+
+/// The fault of a vertex that a face uses, and that is not finite or is past the limits.
+fn unusable(text: &str, index: usize, vertex: [f64; 3]) -> Fault {
+    let statement = statements(text).filter(is_vertex).nth(index).expect("each vertex has a line");
+    let axis = vertex.iter().take_while(|coordinate| coordinate.abs() <= MAX_COORDINATE).count();
+    let cause = format!(
+        "the vertex's {} is {}; use a finite number within ±{MAX_COORDINATE:e}",
+        ["x", "y", "z"][axis],
+        quoted(statement.arguments().nth(axis).unwrap_or_default())
+    );
+    Fault::at(text, statement.offset, cause)
 }
 
 /// A line, with those that backslashes join to it.
@@ -128,12 +143,6 @@ impl<'a> Reader<'a> {
                 .mark
                 .parse::<f64>(word)
                 .map_err(|cause| format!("the vertex's {name} {cause}"))?;
-            if coordinate.is_nan() || coordinate.abs() > MAX_COORDINATE {
-                return Err(format!(
-                    "the vertex's {name} is {}; use a finite number within ±{MAX_COORDINATE:e}",
-                    quoted(word)
-                ));
-            }
         }
         for word in words {
             self.mark
@@ -230,7 +239,10 @@ impl<'a> Reader<'a> {
                 quoted(keyword)
             )
         }));
-        Ok(self.mesh)
+        match self.mesh.drop_unusable_vertices() {
+            Ok(()) => Ok(self.mesh),
+            Err(index) => Err(unusable(text, index, self.mesh.vertices[index])),
+        }
     }
 }
 

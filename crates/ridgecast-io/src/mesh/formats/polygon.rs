@@ -1,5 +1,6 @@
 //! Polygon triangulation: a fan where that works, and ear clipping otherwise.
 
+use crate::mesh::data::is_usable;
 use earcut::Earcut;
 use ridgecast::Vec3;
 
@@ -25,10 +26,13 @@ impl Triangulator {
     ) -> Result<(), String> {
         debug_assert!(corners.len() >= 3);
         debug_assert!(corners.iter().all(|&corner| (corner as usize) < vertices.len()));
-        if corners.len() > 3 {
+        // A face with a corner that is not finite is refused later, and needs only to keep that corner.
+        let has_shape = corners.len() > 3
+            && corners.iter().all(|&corner| is_usable(&vertices[corner as usize]));
+        if has_shape {
             self.flatten(corners, vertices);
         }
-        if corners.len() == 3 || self.suits_a_fan() {
+        if !has_shape || self.suits_a_fan() {
             triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
             return Ok(());
         }

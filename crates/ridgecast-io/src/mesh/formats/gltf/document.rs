@@ -2,6 +2,7 @@
 
 use crate::error::{Fault, quoted};
 use serde::Deserialize;
+use serde_json::Value;
 
 /// Prefixes of the required extensions that are accepted. Each is either implemented here or
 /// affects only appearance.
@@ -160,8 +161,26 @@ impl Document {
             .find(|name| !HARMLESS.iter().any(|start| name.starts_with(start)))
         {
             Some(name) => Err(unsupported(name)),
-            None => serde_json::from_str(json).map_err(damaged),
+            // The first error is the one to show, since only that has a line.
+            None => serde_json::from_str(json).or_else(|error| {
+                let tree = serde_json::from_str(json).map_err(damaged)?;
+                serde_json::from_str(&with_integers(tree).to_string()).map_err(|_| damaged(error))
+            }),
         }
+    }
+}
+
+/// Turns whole numbers into integers. glTF allows an index to be written as `1.0` or `1e2`.
+fn with_integers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_integers).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, field)| (key, with_integers(field))).collect()
+        }
+        _ => match value.as_f64() {
+            Some(number) if f64::from(number as u32) == number => (number as u32).into(),
+            _ => value,
+        },
     }
 }
 

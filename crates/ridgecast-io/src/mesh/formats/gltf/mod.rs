@@ -8,4 +8,5 @@ mod read;
 mod write;
 
 pub(super) use read::read;
+pub(crate) use write::check_binary_room;
 pub(super) use write::{write_binary, write_text};

@@ -6,7 +6,7 @@ use super::document::{Document, Mesh, Primitive, item};
 use super::nodes::{Placement, Transform, placements};
 use crate::Progress;
 use crate::error::Fault;
-use crate::mesh::data::{MeshData, check_counts, checked_vertex, reserve};
+use crate::mesh::data::{MeshData, check_counts, is_usable, reserve, why_unusable};
 use crate::source::Files;
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
@@ -69,6 +69,7 @@ pub(in crate::mesh::formats) fn read(
         }
         progress(whole.vertices.len() as f64 / vertices as f64);
     }
+    whole.drop_unusable_vertices().expect("each mesh was checked in its place");
     let is_posed = |Placement { mesh, node, .. }: &Placement<'_>| {
         let mut weights =
             document.meshes[*mesh].weights.iter().chain(node.iter().flat_map(|node| &node.weights));
@@ -173,10 +174,14 @@ fn append(
 /// Transforms the vertices from index `firsts[0]` on. If that mirrors them, it also reverses the
 /// winding of the triangles from `firsts[1]` on.
 fn place(mesh: &mut MeshData, firsts: [usize; 2], transform: &Transform) -> Result<(), Fault> {
-    for (number, vertex) in mesh.vertices[firsts[0]..].iter_mut().enumerate() {
-        let moved = transform.point((*vertex).into()).to_array();
-        *vertex = checked_vertex(moved)
-            .map_err(|cause| Fault::new(format!("in its place, vertex {number} {cause}")))?;
+    let mut are_usable = true;
+    for vertex in &mut mesh.vertices[firsts[0]..] {
+        *vertex = transform.point((*vertex).into()).to_array();
+        are_usable &= is_usable(vertex);
+    }
+    if !are_usable && let Some(index) = mesh.first_unusable_corner(firsts[1]) {
+        let (number, cause) = (index - firsts[0], why_unusable(mesh.vertices[index]));
+        return Err(Fault::new(format!("in its place, vertex {number} {cause}")));
     }
     if transform.is_mirroring() {
         mesh.triangles[firsts[1]..].iter_mut().for_each(|corners| corners.swap(1, 2));

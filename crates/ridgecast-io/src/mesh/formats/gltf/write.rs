@@ -29,9 +29,7 @@ pub(in crate::mesh::formats) fn write_binary(
     let model = Model { mesh, origin: origin.into(), is_smooth };
     let mut json = model.document().to_string();
     json.extend(std::iter::repeat_n(' ', json.len().next_multiple_of(4) - json.len()));
-    let whole = u32::try_from(28 + json.len() + model.bytes()).map_err(|_| {
-        io::Error::other("a GLB holds at most 4 GiB; simplify the mesh, or write it in tiles")
-    })?;
+    let whole = binary_length((28 + json.len() + model.bytes()) as u64)?;
     let number = |value: usize| (value as u32).to_le_bytes();
     out.write_all(
         [*MAGIC, number(2), whole.to_le_bytes(), number(json.len()), *JSON_CHUNK].as_flattened(),
@@ -39,6 +37,21 @@ pub(in crate::mesh::formats) fn write_binary(
     out.write_all(json.as_bytes())?;
     out.write_all([number(model.bytes()), *BINARY_CHUNK].as_flattened())?;
     model.write_buffer(out)
+}
+
+fn binary_length(bytes: u64) -> io::Result<u32> {
+    u32::try_from(bytes).map_err(|_| {
+        io::Error::other("a GLB holds at most 4 GiB; simplify the mesh, or write it in tiles")
+    })
+}
+
+fn buffer_bytes(vertices: u64, triangles: u64, is_smooth: bool) -> u64 {
+    12 * (triangles + vertices * (1 + u64::from(is_smooth)))
+}
+
+/// Refuses a smooth mesh that a GLB cannot hold, before the mesh is made.
+pub(crate) fn check_binary_room(vertices: u64, triangles: u64) -> io::Result<()> {
+    binary_length(buffer_bytes(vertices, triangles, true)).map(drop)
 }
 
 /// Writes a `.gltf` with its buffer embedded as base64.
@@ -70,8 +83,8 @@ impl Model<'_> {
     }
 
     fn bytes(&self) -> usize {
-        12 * (self.mesh.triangles.len()
-            + self.mesh.vertices.len() * (1 + usize::from(self.is_smooth)))
+        let MeshData { vertices, triangles, .. } = self.mesh;
+        buffer_bytes(vertices.len() as u64, triangles.len() as u64, self.is_smooth) as usize
     }
 
     fn document(&self) -> Value {

@@ -4,7 +4,7 @@ use super::header::{Element, Header, Role};
 use super::values::Values;
 use crate::Progress;
 use crate::error::Fault;
-use crate::mesh::data::{MeshData, check_counts, checked_vertex, reserve};
+use crate::mesh::data::{MeshData, check_counts, is_usable, reserve, why_unusable};
 use crate::mesh::formats::polygon::Triangulator;
 
 const RECORDS_PER_REPORT: u64 = 1 << 16;
@@ -17,6 +17,8 @@ struct Builder {
     corners: Vec<u32>,
     /// Polygons that come before their vertices.
     waiting: Vec<Vec<u32>>,
+    /// The index and the place in the text of each vertex that no face may use.
+    unusable: Vec<(usize, usize)>,
 }
 
 pub(super) fn read(
@@ -42,11 +44,16 @@ pub(super) fn read(
             }
         }
     }
-    let Builder { mut mesh, mut triangulator, waiting, .. } = builder;
+    let Builder { mut mesh, mut triangulator, waiting, unusable, .. } = builder;
     for corners in waiting {
         triangulator.split(&corners, &mesh.vertices, &mut mesh.triangles).map_err(Fault::new)?;
     }
     check_counts(0, mesh.triangles.len() as u64)?;
+    if let Err(index) = mesh.drop_unusable_vertices() {
+        let place = unusable.iter().find(|(own, _)| *own == index).map(|&(_, place)| place);
+        let cause = format!("vertex {index}: it {}", why_unusable(mesh.vertices[index]));
+        return Err(values.fault_at(place, cause));
+    }
     mesh.warnings.extend(values.finish()?);
     Ok(mesh)
 }
@@ -92,7 +99,10 @@ impl Builder {
             return Err("its values do not end with their line; this line or the one before does not match the header".into());
         }
         if let Some(vertex) = vertex {
-            self.mesh.vertices.push(checked_vertex(vertex).map_err(|cause| format!("it {cause}"))?);
+            if !is_usable(&vertex) {
+                self.unusable.extend(values.place().map(|place| (self.mesh.vertices.len(), place)));
+            }
+            self.mesh.vertices.push(vertex);
         }
         Ok(())
     }

@@ -18,8 +18,15 @@ pub(super) trait Values {
     /// Checks what follows the last record, and may return a warning.
     fn finish(&mut self) -> Result<Option<String>, Fault>;
 
+    /// In text, the offset of the last value read.
+    fn place(&self) -> Option<usize>;
+
+    fn fault_at(&self, place: Option<usize>, cause: String) -> Fault;
+
     /// Makes a fault that points at the last value read.
-    fn fault(&self, cause: String) -> Fault;
+    fn fault(&self, cause: String) -> Fault {
+        self.fault_at(self.place(), cause)
+    }
 }
 
 pub(super) struct BinaryValues<'a> {
@@ -71,7 +78,11 @@ impl Values for BinaryValues<'_> {
             .then(|| "skipped the bytes after the elements that its header counts".to_owned()))
     }
 
-    fn fault(&self, cause: String) -> Fault {
+    fn place(&self) -> Option<usize> {
+        None
+    }
+
+    fn fault_at(&self, _: Option<usize>, cause: String) -> Fault {
         Fault::new(cause)
     }
 }
@@ -121,7 +132,11 @@ impl Values for TextValues<'_> {
         }
     }
 
-    fn fault(&self, cause: String) -> Fault {
-        Fault::at(self.text, self.offset, cause)
+    fn place(&self) -> Option<usize> {
+        Some(self.offset)
+    }
+
+    fn fault_at(&self, place: Option<usize>, cause: String) -> Fault {
+        Fault::at(self.text, place.unwrap_or(self.offset), cause)
     }
 }
