@@ -1,5 +1,6 @@
 """Changes to ground."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import grid, index_pair, vector
+from ._files import PathLike
 
 
 class Region(NamedTuple):
@@ -70,9 +72,20 @@ class Edit:
 
 
 def apply(handle: _native.Handle, member: int, edit: Edit) -> Region | None:
+    return _region(_native.edit(handle, member, _parts_of(edit)))
+
+
+def apply_to_file(path: PathLike, edits: Iterable[Edit]) -> list[Region | None]:
+    return [_region(own) for own in _native.edit_file(path, [_parts_of(edit) for edit in edits])]
+
+
+def _parts_of(edit: Edit) -> tuple[Any, ...]:
     if not isinstance(edit, Edit):
         raise TypeError(f"edit must be an Edit, but is {type(edit).__name__}")
-    changed = _native.edit(handle, member, edit._parts)
+    return edit._parts
+
+
+def _region(changed: tuple[Sequence[int], Sequence[int]] | None) -> Region | None:
     if changed is None:
         return None
     (x, y), (width, height) = changed

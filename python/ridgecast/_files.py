@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from ._arrays import size_pair, vector, whole
 
 PathLike = str | os.PathLike[str]
-Preset = Literal["unity", "unreal", "godot", "gazebo", "mujoco"]
+Preset = Literal["unity", "unreal", "terrain3d", "godot", "gazebo", "mujoco"]
 
 
 class Written(NamedTuple):

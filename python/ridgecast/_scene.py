@@ -75,7 +75,7 @@ class Scene(Geometry):
 
     def add_geometry(self, geometry: Geometry) -> int:
         """Adds a copy for instances to share, which `edit` and `update_mesh` can change."""
-        return _native.add_geometry(self._handle, handle_of("geometry", geometry))
+        return _native.add_geometry(self._handle, handle_of("geometry", geometry), False)
 
     def remove_geometry(self, geometry: int) -> None:
         _native.remove_geometry(self._handle, _member(geometry))
@@ -92,8 +92,9 @@ class Scene(Geometry):
     ) -> NDArray[np.int64]:
         """Adds instances, and gives their numbers. All arguments broadcast.
 
-        `geometry` is numbers from `add_geometry`, or a geometry to add first. Two instances collide
-        if one moves, each is on a layer that the other collides with, and they share no group.
+        `geometry` is numbers from `add_geometry`, or a geometry to add first, which is removed again
+        with its last instance. Two instances collide if one moves, each is on a layer that the
+        other collides with, and they share no group.
         """
         placed, is_new = pose_rows("poses", poses), isinstance(geometry, Geometry)
         given: Any = 0 if is_new else geometry
@@ -105,11 +106,17 @@ class Scene(Geometry):
             "group": wholes("group", -1 if group is None else group, -1, 2**32 - 1),
         }
         shape = batch_shape(placed, *(Rows(name, own[..., None]) for name, own in roles.items()))
+        ids: list[int] = []
         if isinstance(geometry, Geometry):
-            roles["geometry"] = np.array(self.add_geometry(geometry))
-        columns = [np.broadcast_to(own, shape).ravel().tolist() for own in roles.values()]
-        columns[-1] = [None if own < 0 else own for own in columns[-1]]
-        ids = _native.insert(self._handle, shape, placed, list(zip(*columns, strict=True)))
+            member = handle_of("geometry", geometry)
+            roles["geometry"] = np.array(_native.add_geometry(self._handle, member, True))
+        try:
+            columns = [np.broadcast_to(own, shape).ravel().tolist() for own in roles.values()]
+            columns[-1] = [None if own < 0 else own for own in columns[-1]]
+            ids = _native.insert(self._handle, shape, placed, list(zip(*columns, strict=True)))
+        finally:
+            if is_new and not ids:
+                self.remove_geometry(int(roles["geometry"]))
         return np.array(ids, np.int64).reshape(shape)[()]
 
     def remove(self, instances: ArrayLike) -> None:
@@ -153,7 +160,9 @@ class Scene(Geometry):
     def _state(self) -> State:
         # Another thread may change the scene while it is read.
         still = self._of(_native.framed_scene(self._handle, self._handle.frame()))
-        contents = {"geometries": still.geometries(), "instances": still.instances()._asdict()}
+        contents: State = {"geometries": still.geometries()}
+        contents["instances"] = still.instances()._asdict()
+        contents["transient"] = _native.transient_geometries(still._handle)
         notes = {"frame": self._handle.frame(), "crs": self.crs, "names": self.names}
         return {"margin": _native.scene_margin(self._handle), **contents, **notes}
 
@@ -162,8 +171,10 @@ class Scene(Geometry):
         scene, geometries, own = cls(state["margin"]), state["geometries"], state["instances"]
         # Stand-ins fill the gaps that removals left, so that all keep their numbers.
         members = range(max(geometries, default=-1) + 1)
+        transient = set(state.get("transient", ()))
         for number in members:
-            scene.add_geometry(geometries.get(number) or Convex.sphere(0))
+            member = geometries.get(number) or Convex.sphere(0)
+            _native.add_geometry(scene._handle, member._handle, number in transient)
         slots = np.arange(own["ids"].max(initial=-1) + 1)
         row = np.searchsorted(own["ids"], slots)
         roles = {name: own[name][row] for name in ("moving", "layers", "collides_with", "group")}

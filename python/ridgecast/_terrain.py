@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import warnings
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
@@ -12,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Heights, Size, index_pair, size_pair, vector, whole
-from ._edit import Edit, Region
-from ._files import PathLike, Preset, Writing, Written, written
+from ._edit import Edit, Region, apply_to_file
+from ._files import PathLike, Preset, Writing, Written, warn_about, written
 from ._ground import Ground, HeightField
 from ._maps import HeightMap
 from ._pickles import State
@@ -104,14 +105,31 @@ class Terrain(Ground):
     def guided(
         cls, guide: ArrayLike | HeightMap, refine: int, seed: int = 0, **recipe: Any
     ) -> Terrain:
-        """A world that keeps a coarse map's heights, and makes 2**`refine` cells of each one."""
+        """A world that keeps a coarse map's heights, and makes 2**`refine` cells of each one.
+
+        A `landscape` with erosion needs `style="smooth"`, or the map's samples stand out as thorns.
+        """
         own = guide if isinstance(guide, HeightMap) else HeightMap(guide)
-        return cls._of(_made(seed, recipe, (own._map, whole("refine", refine, 0, 30))))
+        handle = _made(seed, recipe, (own._map, whole("refine", refine, 0, 30)))
+        if "style" not in recipe and (note := _native.recipe_warning(handle)):
+            warnings.warn(note, stacklevel=2)
+        return cls._of(handle)
 
     @classmethod
     def read(cls, path: PathLike) -> Terrain:
         """Reads a recipe file, with its guide and its edits."""
-        return cls._of(_native.read_terrain(path))
+        handle = _native.read_terrain(path)
+        if note := _native.recipe_warning(handle):
+            warn_about(path, [note])
+        return cls._of(handle)
+
+    @staticmethod
+    def edit_file(path: PathLike, *edits: Edit) -> list[Region | None]:
+        """Edits the terrain of a recipe file, as `ridgecast edit` does, and gives what each changed.
+
+        Threads and processes that edit one recipe at the same time queue, so all their edits land.
+        """
+        return apply_to_file(path, edits)
 
     def write(
         self,
@@ -128,7 +146,8 @@ class Terrain(Ground):
     ) -> Written:
         """Writes the recipe to .toml, with edits and a guide beside it; or else a window's heights.
 
-        A window is never held whole. The keywords match `ridgecast generate`'s flags.
+        A window is never held whole. The keywords match `ridgecast generate`'s flags. A recipe keeps
+        the edits that others have saved to it since this terrain was read from it or written to it.
         """
         writing = Writing(preset, tile_size, height_range, max_error, base, local)
         if not os.fspath(path).lower().endswith(".toml"):
@@ -136,7 +155,7 @@ class Terrain(Ground):
             return written(path, _native.write_window(path, self._handle, window, writing))
         if writing != Writing() or size is not None or origin is not None:
             raise TypeError("a recipe is the whole world, so it takes only a path")
-        return Written(_native.write_recipe(path, self._handle), {})
+        return written(path, _native.write_recipe(path, self._handle))
 
     @property
     def recipe(self) -> dict[str, Any]:

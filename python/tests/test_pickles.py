@@ -34,7 +34,7 @@ def test_a_terrain_pickles_to_its_recipe_guide_and_edits():
     coarse = rc.HeightMap(
         np.arange(20).reshape(4, 5) ** 2, 0.001, south_west=(1, 42), crs=4326, height_unit="ft"
     )
-    for terrain in (plain, rc.Terrain.guided(coarse, 4, 1, landscape="hills")):
+    for terrain in (plain, rc.Terrain.guided(coarse, 4, 1, landscape="hills", style="classic")):
         terrain.edit(rc.Edit.crater((100, 100), 80, 9))
         ours, theirs = terrain.to_map(60), again(terrain).to_map(60)
         np.testing.assert_array_equal(ours, theirs)

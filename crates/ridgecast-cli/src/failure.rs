@@ -1,6 +1,7 @@
 //! Why a command stopped, and with which exit status.
 
 use crate::console;
+use ridgecast_io::internals::is_wrong_call;
 use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
@@ -42,7 +43,7 @@ impl Failure {
 
 impl From<ridgecast_io::FileError> for Failure {
     fn from(error: ridgecast_io::FileError) -> Self {
-        Self::other(error)
+        if is_wrong_call(&error) { Self::wrong_call(error) } else { Self::other(error) }
     }
 }
 

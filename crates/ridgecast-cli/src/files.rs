@@ -4,8 +4,9 @@ use crate::console::{warn, with_progress};
 use crate::failure::Failure;
 use crate::reading::InputFlags;
 use ridgecast::{Convex, UpAxis};
+use ridgecast_io::internals::check_output;
 use ridgecast_io::{HeightMap, MeshData, ReadOptions, SceneFile};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
@@ -58,14 +59,8 @@ fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
     }
 }
 
-/// Refuses an output that would overwrite an input. `role` names the input in the message.
-pub fn refuse_overwrite(input: &Path, role: &str, output: &Path) -> Result<(), Failure> {
-    let is_same = |input| output.canonicalize().is_ok_and(|output| input == output);
-    match input.canonicalize().is_ok_and(is_same) {
-        true => Err(Failure::wrong_call(format!(
-            "the output would replace {role} {}; give another name with -o",
-            input.display()
-        ))),
-        false => Ok(()),
-    }
+/// Refuses an output that would replace any file that has been read. Writing checks that too, but
+/// only after the work is done.
+pub fn refuse_overwrite<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+    Ok(outputs.into_iter().try_for_each(|output| check_output(output))?)
 }

@@ -20,6 +20,7 @@ mod writing;
 
 use clap::{CommandFactory, Parser};
 use failure::Failure;
+use ridgecast_io::internals::{clean_up_on_signals, protect_inputs};
 use std::process::ExitCode;
 
 /// Makes diamond-square terrain, and casts rays on, scans, collides and draws terrain, meshes and scenes.
@@ -46,6 +47,8 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<(), Failure> {
+    protect_inputs();
+    clean_up_on_signals();
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
     arguments.command.run(Arguments::command)

@@ -66,17 +66,13 @@ impl GroundInput {
     pub fn open<'a>(
         paths: &[PathBuf],
         flags: &InputFlags,
-        outputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Self, Failure> {
-        for output in outputs.clone() {
-            paths.iter().try_for_each(|path| refuse_overwrite(path, "the input", output))?;
-        }
-        match Input::open(paths, flags)? {
+        let input = Input::open(paths, flags)?;
+        refuse_overwrite(outputs)?;
+        match input {
             Input::Map(map) => Ok(Self::Map(map)),
-            Input::Recipe(world) => {
-                outputs.into_iter().try_for_each(|output| world.check_output(output))?;
-                Ok(Self::World(world))
-            }
+            Input::Recipe(world) => Ok(Self::World(world)),
             Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
                 "{} is not ground; give a height map or a recipe, or use raycast or scan",
                 paths[0].display()

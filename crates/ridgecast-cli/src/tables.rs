@@ -4,7 +4,7 @@ use crate::console::{print, warn};
 use crate::failure::Failure;
 use crate::files::refuse_overwrite;
 use ridgecast_io::FileError;
-use ridgecast_io::internals::write_whole;
+use ridgecast_io::internals::{record_input, write_table_file};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,9 @@ pub fn read_table<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     read: impl FnOnce(&mut dyn Read, &Path) -> Result<Vec<String>, FileError>,
 ) -> Result<(), Failure> {
-    outputs.into_iter().try_for_each(|output| refuse_overwrite(path, "the table", output))?;
+    // Standard input may be redirected from a file.
+    record_input(if path == Path::new("-") { Path::new("/dev/stdin") } else { path }, "the table");
+    refuse_overwrite(outputs)?;
     let name = if path == Path::new("-") { Path::new("standard input") } else { path };
     let warnings = match name == path {
         true => read(&mut File::open(path).map_err(|error| Failure::in_file(path, error))?, name)?,
@@ -31,7 +33,7 @@ pub fn write_table(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     match path {
-        Some(path) => Ok(write_whole(path, write)?),
+        Some(path) => Ok(write_table_file(path, write)?),
         None => print(write).map_err(Failure::other),
     }
 }

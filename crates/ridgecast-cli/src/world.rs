@@ -2,11 +2,12 @@
 
 use crate::console::warn;
 use crate::failure::Failure;
-use crate::files::{read_map, refuse_overwrite};
+use crate::files::read_map;
 use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
 use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
+use ridgecast_io::internals::thorn_warning;
 use ridgecast_io::{GuideFile, Heights, RecipeFile, read_edits};
 use std::path::{Path, PathBuf};
 
@@ -69,14 +70,6 @@ pub struct World {
 }
 
 impl World {
-    /// Refuses an output that would overwrite the world's guide.
-    pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
-        self.file
-            .guide
-            .iter()
-            .try_for_each(|guide| refuse_overwrite(&guide.path, "the guide", output))
-    }
-
     pub fn heights(&self) -> Result<Heights<'_>, Failure> {
         Ok(self.file.heights(&self.terrain, self.window)?)
     }
@@ -153,6 +146,7 @@ impl WorldFlags {
                 "to wrap at this size, the feature size drops from {unwrapped_feature_size} to {kept}; a size of 2^n + 1, such as {better}, keeps the large features"
             ));
         }
+        thorn_warning(terrain.recipe()).filter(|_| self.style.is_none()).into_iter().for_each(warn);
         if terrain.loses_finest_detail() {
             warn(
                 "the finest displacement is lost in 32-bit rounding; raise --roughness or lower --feature-size",

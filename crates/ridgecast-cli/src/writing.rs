@@ -10,7 +10,7 @@ use std::path::Path;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Writing")]
 pub struct OutputFlags {
-    /// Write what an engine imports, and print what to enter: unity, unreal, godot, gazebo or mujoco
+    /// Write what an engine imports, and print what to enter: unity, unreal, terrain3d, godot, gazebo or mujoco
     #[arg(long, value_name = "ENGINE")]
     preset: Option<Preset>,
     /// Write a set of tiles with N samples a side, which share their borders and one height range

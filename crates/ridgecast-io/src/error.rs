@@ -28,6 +28,11 @@ impl FileError {
     }
 }
 
+/// Whether the error lies in what the caller asked for, such as an output's name.
+pub fn is_wrong_call(error: &FileError) -> bool {
+    error.fault.is_callers
+}
+
 impl fmt::Display for FileError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.path.display())?;
@@ -46,11 +51,12 @@ pub(crate) struct Fault {
     line: Option<usize>,
     cause: String,
     io_kind: Option<io::ErrorKind>,
+    is_callers: bool,
 }
 
 impl Fault {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { line: None, cause: cause.into(), io_kind: None }
+        Self { line: None, cause: cause.into(), io_kind: None, is_callers: false }
     }
 
     /// Places the fault on the line that holds byte `offset` of `text`.
@@ -71,6 +77,18 @@ impl Fault {
 
     pub fn cannot_write(error: &io::Error) -> Self {
         Self { io_kind: system_kind(error), ..Self::new(format!("cannot write: {error}")) }
+    }
+
+    /// A fault that lies in what the caller asked for, and not in a file or in the system.
+    pub fn bad_argument(cause: impl Into<String>) -> Self {
+        Self { is_callers: true, ..Self::new(cause) }
+    }
+
+    /// The fault of a file that would go with an output, where somebody else's has its name.
+    pub fn not_ours() -> Self {
+        Self::bad_argument(
+            "the output needs a file of this name beside it, but this one is not as Ridgecast wrote it; move it, or give the output another name",
+        )
     }
 
     /// Prefixes the message with the part of the file in which the fault lies.

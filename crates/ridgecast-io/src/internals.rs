@@ -1,9 +1,12 @@
 //! For Ridgecast's own crates, which pin this exact version. It may change in any release.
 
 // Writing outputs.
-pub use crate::atomic::write_whole;
+pub use crate::atomic::{clean_up_on_signals, write_whole};
+pub use crate::error::is_wrong_call;
+pub use crate::links::is_same_file;
 #[cfg(feature = "png")]
 pub use crate::picture::{PixelFormat, encode_png, write_png};
+pub use crate::source::{check_output, protect_inputs, record_input};
 
 // Telling what kind of input a file is.
 pub use crate::mesh::is_mesh_file;
@@ -14,14 +17,17 @@ pub use crate::scene::detect::is_scene_file;
 #[cfg(feature = "tables")]
 pub use crate::tables::{
     hits::{HitRows, write_hit_table},
+    output::{check_table_name, write_table_file},
     positions::{read_observer_table, read_pair_table, read_pose_table},
 };
 
-// Recipes for Python's keywords and pickles, and for the command `edit`.
+// Recipes for Python's keywords and pickles, and saved with warnings.
 #[cfg(feature = "recipes")]
 pub use crate::recipe::{
+    guide::thorn_warning,
     in_memory::{guide_of, keys_of, recipe_of_keys},
-    storage::name_edits,
+    merge::MergeBases,
+    save::{save_recipe, save_terrain},
 };
 
 // Geodesy for sight lines, and frames for pickles.

@@ -86,7 +86,7 @@ pub use source::Files;
 #[cfg(feature = "dates")]
 pub use calendar::{DateError, parse_date, parse_time};
 #[cfg(feature = "recipes")]
-pub use recipe::{GuideFile, RecipeFile, read_edits, write_edits};
+pub use recipe::{Edited, GuideFile, RecipeFile, read_edits, write_edits};
 #[cfg(feature = "scenes")]
 pub use scene::SceneFile;
 #[cfg(feature = "tables")]

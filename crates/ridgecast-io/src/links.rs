@@ -34,6 +34,11 @@ pub(crate) fn name_from(folder: &Path, path: &Path) -> Result<String, Fault> {
     })
 }
 
+/// Whether two paths lead to one existing file.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
 /// The file's extension in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()

@@ -1,7 +1,7 @@
 //! Reading and writing.
 
 use crate::failure::{Failure, Outcome};
-use crate::ground::{RegionParts, handle_of, region_of};
+use crate::ground::{EditParts, RegionParts, edit_of, handle_of, region_of};
 use crate::handle::Handle;
 use crate::maps::{Map, parsed};
 use crate::scenes::handle_of_scene;
@@ -9,13 +9,15 @@ use crate::threads::run;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use ridgecast::{Mesh, UpAxis};
+use ridgecast_io::internals::{MergeBases, save_terrain};
 use ridgecast_io::{
-    HeightMap, HeightRange, Heights, Mask, MeshData, ReadOptions, RecipeFile, SceneFile,
+    Frame, HeightMap, HeightRange, Heights, Mask, MeshData, ReadOptions, RecipeFile, SceneFile,
     WriteOptions, Written,
 };
 use ridgecast_sight::internals::input::FileKind;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::PoisonError;
 
 #[derive(FromPyObject)]
 pub struct Reading {
@@ -129,9 +131,23 @@ pub fn read_mesh(py: Python<'_>, path: PathBuf, reading: Reading) -> Outcome<(Ha
 #[pyfunction]
 pub fn read_terrain(py: Python<'_>, path: PathBuf) -> Outcome<Handle> {
     run(py, |_| {
-        let file = RecipeFile::read(path)?;
-        Ok(handle_of(file.terrain()?, file))
+        let file = RecipeFile::read(&path)?;
+        let (terrain, mut bases) = (file.terrain()?, MergeBases::default());
+        bases.record(&path, &terrain);
+        Ok(Handle { merge_bases: bases.into(), ..handle_of(terrain, file) })
     })
+}
+
+#[pyfunction]
+pub fn edit_file(
+    py: Python<'_>,
+    path: PathBuf,
+    edits: Vec<EditParts<'_>>,
+) -> Outcome<Vec<Option<RegionParts>>> {
+    let edits = edits.into_iter().map(|parts| edit_of(parts, &Frame::METRES));
+    let edits = edits.collect::<Outcome<Vec<_>>>()?;
+    let regions = run(py, |_| Ok(RecipeFile::edit(path, &edits)?.regions))?;
+    Ok(regions.into_iter().map(|region| region.map(|own| (own.origin(), own.size()))).collect())
 }
 
 /// A scene, its coordinate system, the names of its geometries, and the reader's warnings.
@@ -184,9 +200,12 @@ pub fn write_window(
 }
 
 #[pyfunction]
-pub fn write_recipe(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<Vec<PathBuf>> {
-    let body = handle.body.snapshot(py);
-    run(py, |_| Ok(handle.recipe_file()?.write_with(path, body.terrain()?)?))
+pub fn write_recipe(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<Report> {
+    // This holds off other threads, so that no older state is saved after a newer one.
+    handle.body.change(py, |body| {
+        let bases = &mut handle.merge_bases.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(report(save_terrain(&path, handle.recipe_file()?, body.terrain()?, bases)?))
+    })
 }
 
 #[pyfunction]

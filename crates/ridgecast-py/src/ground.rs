@@ -12,8 +12,8 @@ use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods
 use pyo3::prelude::*;
 use ridgecast::internals::support::copy_of_heights;
 use ridgecast::{Edit, HeightField, Lattice, Recipe, Region, Terrain};
-use ridgecast_io::internals::{guide_of, keys_of, recipe_of_keys};
-use ridgecast_io::{HeightMap, HeightUnit, RecipeFile};
+use ridgecast_io::internals::{guide_of, keys_of, recipe_of_keys, thorn_warning};
+use ridgecast_io::{Frame, HeightMap, HeightUnit, RecipeFile};
 
 /// The origin and the size.
 pub type RegionParts = ([i64; 2], [usize; 2]);
@@ -56,6 +56,11 @@ pub fn wrapped_feature_size(feature_size: u64, size: [usize; 2]) -> Outcome<u64>
 #[pyfunction]
 pub fn recipe_keys(handle: &Handle) -> Outcome<String> {
     keys_of(handle.recipe_file()?).map_err(Failure::value)
+}
+
+#[pyfunction]
+pub fn recipe_warning(handle: &Handle) -> Outcome<Option<&'static str>> {
+    Ok(thorn_warning(&handle.recipe_file()?.recipe))
 }
 
 #[pyfunction]
@@ -132,7 +137,7 @@ pub fn field(
             Lattice::new(position, cell_size),
         )?;
         let body = Body::Single(field.with_thickness(thickness)?.into());
-        Ok(Handle::of(body, frame.map_or(ridgecast_io::Frame::METRES, frame_of)))
+        Ok(Handle::of(body, frame.map_or(Frame::METRES, frame_of)))
     })
 }
 
@@ -202,21 +207,14 @@ pub enum EditParts<'py> {
     Brush(String, [f64; 2], Vec<f64>),
 }
 
-/// Edits ground. In a scene, `member` is the index of the geometry to edit.
-#[pyfunction]
-pub fn edit(
-    py: Python<'_>,
-    handle: &Handle,
-    member: usize,
-    parts: EditParts<'_>,
-) -> Outcome<Option<RegionParts>> {
-    let edit = match parts {
+pub fn edit_of(parts: EditParts<'_>, frame: &Frame) -> Outcome<Edit> {
+    Ok(match parts {
         EditParts::Stamp(_kind, origin, heights) => {
             let (heights, size) = grid_of(&heights)?;
             Edit::stamp(Region::new(origin, size), heights)
         }
         EditParts::Brush(kind, [x, y], numbers) => {
-            let [centre @ .., _] = handle.frame.to_metres([x, y, 0.0]).to_array();
+            let [centre @ .., _] = frame.to_metres([x, y, 0.0]).to_array();
             match (&*kind, &numbers[..]) {
                 ("raise", &[radius, metres]) => Edit::raise(centre, radius, metres),
                 ("lower", &[radius, metres]) => Edit::lower(centre, radius, metres),
@@ -228,7 +226,18 @@ pub fn edit(
                 _ => return Err(Failure::value(format!("{kind} with {numbers:?} is not an edit"))),
             }
         }
-    }?;
+    }?)
+}
+
+/// Edits ground. In a scene, `member` is the index of the geometry to edit.
+#[pyfunction]
+pub fn edit(
+    py: Python<'_>,
+    handle: &Handle,
+    member: usize,
+    parts: EditParts<'_>,
+) -> Outcome<Option<RegionParts>> {
+    let edit = edit_of(parts, &handle.frame)?;
     let changed = handle
         .body
         .change(py, |body| body.change_member(member, |ground| Ok(ground.edit(&edit)?)))?;

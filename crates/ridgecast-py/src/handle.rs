@@ -3,16 +3,18 @@
 use crate::copy_on_write::CopyOnWrite;
 use crate::devices::DeviceCache;
 use crate::failure::{Failure, Outcome};
+use crate::members::Members;
 use crate::records::own;
 use pyo3::prelude::*;
 use ridgecast::{
     Collisions, Convex, Geometry, HeightField, InstanceId, Lattice, Mesh, Pose, Scene,
     SceneGeometry, Terrain,
 };
-use ridgecast_io::internals::{frame_parts, restored_frame};
+use ridgecast_io::internals::{MergeBases, frame_parts, restored_frame};
 use ridgecast_io::{Frame, RecipeFile};
 use ridgecast_sight::internals::filter::InstanceFilter;
 use ridgecast_sight::internals::input::GeometryRef;
+use std::sync::Mutex;
 
 #[pyclass(frozen, module = "ridgecast._native")]
 pub struct Handle {
@@ -21,6 +23,8 @@ pub struct Handle {
     pub frame: Frame,
     /// The recipe, if this is a terrain.
     pub recipe: Option<RecipeFile>,
+    /// A terrain's edits as it last read or saved them.
+    pub merge_bases: Mutex<MergeBases>,
     pub device_cache: DeviceCache,
 }
 
@@ -35,6 +39,7 @@ pub struct SceneState {
     pub scene: Scene,
     /// The id for each index that is in use. Python knows an instance only by its index.
     pub instances: Vec<Option<InstanceId>>,
+    pub members: Members,
     pub collisions: Collisions,
 }
 
@@ -55,6 +60,7 @@ impl Handle {
             body: CopyOnWrite::new(body),
             frame,
             recipe: None,
+            merge_bases: Mutex::default(),
             device_cache: DeviceCache::default(),
         }
     }
@@ -150,17 +156,10 @@ impl Body {
         match self {
             Self::Single(geometry) => change(geometry),
             Self::Scene(state) => {
-                let id = state.geometry_id(index)?;
+                let id = state.members.id(index)?;
                 state.scene.update(|scene| Ok(change(scene.geometry_mut(id)?)))?
             }
         }
-    }
-}
-
-impl SceneState {
-    pub fn geometry_id(&self, index: usize) -> Outcome<ridgecast::GeometryId> {
-        let id = self.scene.geometries().map(|(id, _)| id).find(|id| id.index() == index);
-        id.ok_or_else(|| Failure::value(format!("geometry is {index}, which the scene lacks")))
     }
 }
 

@@ -11,6 +11,7 @@ mod forks;
 mod ground;
 mod handle;
 mod maps;
+mod members;
 mod meshes;
 mod pictures;
 mod poses;
@@ -33,16 +34,16 @@ mod _native {
     use crate::defaults::defaults;
     #[pymodule_export]
     use crate::files::{
-        file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes, write_map,
-        write_mask, write_mesh, write_recipe, write_window,
+        edit_file, file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes,
+        write_map, write_mask, write_mesh, write_recipe, write_window,
     };
     #[pymodule_export]
     use crate::forks::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
     use crate::ground::{
         cache_limit, edit, edited_patches, field, field_heights, field_of_map, fill_heights,
-        layout, prefetch, recipe_guide, recipe_keys, surface_at, terrain, window_place,
-        wrapped_feature_size,
+        layout, prefetch, recipe_guide, recipe_keys, recipe_warning, surface_at, terrain,
+        window_place, wrapped_feature_size,
     };
     #[pymodule_export]
     use crate::handle::Handle;
@@ -67,7 +68,7 @@ mod _native {
     #[pymodule_export]
     use crate::scenes::{
         add_geometry, collide, framed_scene, geometries, insert, instances, remove,
-        remove_geometry, scene, scene_margin, set_poses,
+        remove_geometry, scene, scene_margin, set_poses, transient_geometries,
     };
     #[pymodule_export]
     use crate::shapes::{contacts, convex, convex_numbers, overlaps, sweep};
@@ -78,6 +79,12 @@ mod _native {
     };
     #[pymodule_export]
     use crate::threads::{set_threads, threads};
+
+    #[pymodule_init]
+    fn start(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        ridgecast_io::internals::clean_up_on_signals();
+        Ok(())
+    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

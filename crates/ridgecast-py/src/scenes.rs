@@ -3,6 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::ground::handle_of;
 use crate::handle::{Body, FrameParts, Handle, SceneState, frame_of};
+use crate::members::Members;
 use crate::records::{ContactRow, add_contacts};
 use crate::rows::{Argument, row_of_pose};
 use crate::table::{Table, record, table_of};
@@ -13,7 +14,9 @@ use std::collections::{HashMap, HashSet};
 
 pub fn handle_of_scene(scene: Scene, frame: Frame) -> Handle {
     let ids: Vec<_> = scene.instances().map(|(id, _)| id).collect();
-    let mut state = SceneState { scene, instances: Vec::new(), collisions: Collisions::default() };
+    let (mut members, collisions) = (Members::default(), Collisions::default());
+    scene.geometries().for_each(|(id, _)| members.add(id, false));
+    let mut state = SceneState { scene, instances: Vec::new(), members, collisions };
     register(&mut state, &ids);
     Handle::of(Body::Scene(Box::new(state)), frame)
 }
@@ -58,8 +61,14 @@ pub fn scene_margin(py: Python<'_>, handle: &Handle) -> Outcome<f64> {
     Ok(handle.body.snapshot(py).state()?.scene.margin())
 }
 
+/// A geometry that `is_transient` is removed with its last instance.
 #[pyfunction]
-pub fn add_geometry(py: Python<'_>, handle: &Handle, member: &Handle) -> Outcome<usize> {
+pub fn add_geometry(
+    py: Python<'_>,
+    handle: &Handle,
+    member: &Handle,
+    is_transient: bool,
+) -> Outcome<usize> {
     if ![Frame::METRES, handle.frame].contains(&member.frame) {
         return Err(Failure::value("geometry is not in metres; name its map in a scene file"));
     }
@@ -68,7 +77,10 @@ pub fn add_geometry(py: Python<'_>, handle: &Handle, member: &Handle) -> Outcome
         return Err(Failure::wrong_type("a geometry other than a Scene, since scenes do not nest"));
     };
     handle.body.change(py, |body| {
-        Ok(body.state_mut()?.scene.update(|scene| scene.add_geometry(geometry.clone()))?.index())
+        let state = body.state_mut()?;
+        let id = state.scene.update(|scene| scene.add_geometry(geometry.clone()))?;
+        state.members.add(id, is_transient);
+        Ok(id.index())
     })
 }
 
@@ -76,9 +88,19 @@ pub fn add_geometry(py: Python<'_>, handle: &Handle, member: &Handle) -> Outcome
 pub fn remove_geometry(py: Python<'_>, handle: &Handle, index: usize) -> Outcome<()> {
     handle.body.change(py, |body| {
         let state = body.state_mut()?;
-        let id = state.geometry_id(index)?;
-        Ok(state.scene.update(|scene| scene.remove_geometry(id).map(drop))?)
+        // A caller may tidy up after its instances, unaware that the geometry has left with them.
+        if !state.members.is_gone(index) {
+            let id = state.members.id(index)?;
+            state.scene.update(|scene| scene.remove_geometry(id))?;
+        }
+        state.members.free(index);
+        Ok(())
     })
+}
+
+#[pyfunction]
+pub fn transient_geometries(py: Python<'_>, handle: &Handle) -> Outcome<Vec<usize>> {
+    Ok(handle.body.snapshot(py).state()?.members.transient())
 }
 
 /// Copies of a scene's geometries, by their indices.
@@ -116,20 +138,20 @@ pub fn insert(
     let poses = poses_of(handle, &shape, &poses)?;
     handle.body.change(py, |body| {
         let state = body.state_mut()?;
-        let known: HashMap<_, _> =
-            state.scene.geometries().map(|(id, _)| (id.index(), id)).collect();
         let instance = |(&pose, &(index, is_moving, layers, collides_with, group)): (_, &Roles)| {
-            let geometry =
-                known.get(&index).map_or_else(|| state.geometry_id(index), |&id| Ok(id))?;
+            let geometry = state.members.id(index)?;
             let mut instance =
                 Instance::fixed(geometry, pose).on_layers(layers).colliding_with(collides_with);
             (instance.is_moving, instance.group) = (is_moving, group);
             Ok(instance)
         };
         let instances = poses.iter().zip(&roles).map(instance).collect::<Outcome<Vec<_>>>()?;
-        let ids: Vec<_> = state
-            .scene
-            .update(|scene| instances.into_iter().map(|each| scene.insert(each)).collect())?;
+        let ids: Vec<_> = state.scene.update(|scene| {
+            let insert = |instance: Instance| {
+                scene.insert(instance).inspect(|_| state.members.add_instance(instance.geometry))
+            };
+            instances.into_iter().map(insert).collect()
+        })?;
         register(state, &ids);
         Ok(ids.into_iter().map(InstanceId::index).collect())
     })
@@ -143,7 +165,15 @@ pub fn remove(py: Python<'_>, handle: &Handle, instances: Integers<'_>) -> Outco
         let mut ids = ids_of(state, &indices)?;
         ids.retain(|&id| seen.insert(id));
         ids.iter().for_each(|id| state.instances[id.index()] = None);
-        Ok(state.scene.update(|scene| ids.iter().try_for_each(|&id| scene.remove(id).map(drop)))?)
+        Ok(state.scene.update(|scene| {
+            for id in ids {
+                let geometry = scene.remove(id)?.geometry;
+                if state.members.remove_instance(geometry) {
+                    scene.remove_geometry(geometry)?;
+                }
+            }
+            Ok(())
+        })?)
     })
 }
 

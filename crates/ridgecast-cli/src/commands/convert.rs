@@ -31,9 +31,6 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Result<(), Failure> {
         let (first, options) = (&self.input[0], self.writing.options(&self.output, false)?);
-        self.input
-            .iter()
-            .try_for_each(|input| refuse_overwrite(input, "the input", &self.output))?;
         if is_mesh_file(first) && !is_mesh_file(&self.output) {
             return Err(Failure::wrong_call(format!(
                 "{} is a mesh, which has no grid of heights; write .glb, .gltf, .obj, .ply or .stl",
@@ -42,16 +39,15 @@ impl Convert {
         } else if is_mesh_file(first) {
             self.writing.refuse_for("a mesh file")?;
         }
-        match Input::open(&self.input, &self.reading)? {
+        let input = Input::open(&self.input, &self.reading)?;
+        refuse_overwrite([&self.output])?;
+        match input {
             Input::Map(map) => {
                 let heights =
                     Heights::of_map(&map).map_err(|error| Failure::in_file(first, error))?;
                 write("writing", &self.output, &heights, &options)
             }
-            Input::Recipe(world) => {
-                world.check_output(&self.output)?;
-                write("generating", &self.output, &world.heights()?, &options)
-            }
+            Input::Recipe(world) => write("generating", &self.output, &world.heights()?, &options),
             Input::Mesh(mesh) => report(&write_mesh(&self.output, &mesh)?),
             Input::Scene(_) => Err(Failure::wrong_call(format!(
                 "{} is a scene; convert the files that it names",

@@ -6,8 +6,7 @@ use crate::files::read_map;
 use crate::reading::MapFlags;
 use crate::values;
 use ridgecast::Region;
-use ridgecast_io::internals::name_edits;
-use ridgecast_io::{RecipeFile, write_edits};
+use ridgecast_io::RecipeFile;
 use ridgecast_sight::internals::input::FileKind;
 use std::path::PathBuf;
 
@@ -91,34 +90,17 @@ impl Edit {
                 self.recipe.display()
             )));
         }
-        let file = RecipeFile::read(&self.recipe)?;
-        let (is_named, path) = (
-            file.edits.is_some(),
-            file.edits.clone().unwrap_or(self.recipe.with_extension("edits")),
-        );
-        if !is_named && path.exists() {
-            let cause = "the recipe does not name this file; remove it, or name it there with edits = \"FILE\"";
-            return Err(Failure::in_file(&path, cause));
+        let edits = self.edits.into_iter().map(|step| step.into_edit(&self.reading));
+        let edited = RecipeFile::edit(&self.recipe, &edits.collect::<Result<Vec<_>, _>>()?)?;
+        for (region, number) in edited.regions.iter().zip(1..) {
+            note(match region.map(|region| (region.size(), region.origin())) {
+                Some(([width, height], [x, y])) => {
+                    format!("edit {number} changes {width}x{height} samples from {x},{y}")
+                }
+                None => format!("edit {number} changes no sample"),
+            });
         }
-        let mut terrain = file.terrain()?;
-        for (step, number) in self.edits.into_iter().zip(1..) {
-            note(
-                match terrain
-                    .edit(&step.into_edit(&self.reading)?)?
-                    .map(|region| (region.size(), region.origin()))
-                {
-                    Some(([width, height], [x, y])) => {
-                        format!("edit {number} changes {width}x{height} samples from {x},{y}")
-                    }
-                    None => format!("edit {number} changes no sample"),
-                },
-            );
-        }
-        write_edits(&path, &terrain)?;
-        if !is_named {
-            name_edits(&self.recipe, &path).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-        }
-        note(format!("wrote {}", path.display()));
+        note(format!("wrote {}", edited.file.display()));
         Ok(())
     }
 }

@@ -1,13 +1,13 @@
 //! `ridgecast generate`.
 
-use crate::console::note;
+use crate::console::{note, warn};
 use crate::failure::Failure;
 use crate::files::{has_extension, refuse_overwrite};
 use crate::reading::MapFlags;
 use crate::values;
 use crate::world::WorldFlags;
 use crate::writing::{OutputFlags, write};
-use ridgecast_io::internals::is_scene_file;
+use ridgecast_io::internals::{is_same_file, is_scene_file, save_recipe};
 use std::path::PathBuf;
 
 /// Write a window of an endless terrain, or its recipe
@@ -44,13 +44,21 @@ impl Generate {
         };
         let world =
             self.world.resolve(self.recipe.as_deref(), self.cell_size, &self.guide_flags)?;
-        world.check_output(&self.output)?;
+        // Saving a recipe onto itself is how flags change it.
+        let is_update = options.is_none()
+            && self.recipe.iter().any(|recipe| is_same_file(recipe, &self.output));
+        refuse_overwrite((!is_update).then_some(&self.output))?;
         if let Some(options) = options {
             return write("generating", &self.output, &world.heights()?, &options);
         } else if is_scene_file(&self.output) {
-            refuse_overwrite(&self.output, "the scene", &self.output)?;
+            return Err(Failure::wrong_call(format!(
+                "the output would replace the scene {}; give another name with -o",
+                self.output.display()
+            )));
         }
-        world.file.write(&self.output)?;
+        for warning in save_recipe(&self.output, &world.file)?.warnings {
+            warn(format!("{}: {warning}", self.output.display()));
+        }
         let ([width, height], [cell_size, _]) =
             (world.window.size(), world.terrain.lattice().cell_size());
         note(format!(

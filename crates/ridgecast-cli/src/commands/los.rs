@@ -8,7 +8,7 @@ use crate::sight::{EyeFlags, GROUND_HELP, GroundInput, write_plot};
 use crate::sight_line_tables::{write_geojson, write_rows};
 use crate::tables::{read_table, write_table};
 use crate::values;
-use ridgecast_io::internals::read_pair_table;
+use ridgecast_io::internals::{check_table_name, read_pair_table, write_whole};
 use ridgecast_sight::internals::visibility::check_sight_line;
 use ridgecast_sight::{SightOptions, plot_profile, sight_lines};
 use std::path::PathBuf;
@@ -52,6 +52,8 @@ impl Los {
                 path.display()
             )));
         }
+        let geojson = self.output.as_ref().filter(|path| has_extension(path, "geojson"));
+        self.output.as_deref().filter(|_| geojson.is_none()).map_or(Ok(()), check_table_name)?;
         let outputs = self.output.iter().chain(&self.plot);
         let source = GroundInput::open(&self.input, &self.reading, outputs.clone())?;
         self.eye.warn_if_unused(&source);
@@ -79,9 +81,11 @@ impl Los {
         let lines =
             with_progress("looking", |progress| sight_lines(&ground, &pairs, &options, progress))?;
         let crs = if let GroundInput::Map(map) = &source { map.place.crs.as_ref() } else { None };
-        write_table(self.output.as_ref(), |out| match &self.output {
-            Some(path) if has_extension(path, "geojson") => write_geojson(out, &pairs, &lines, crs),
-            _ => write_rows(out, &lines, self.frequency.is_some()),
-        })
+        match geojson {
+            Some(path) => Ok(write_whole(path, |out| write_geojson(out, &pairs, &lines, crs))?),
+            None => write_table(self.output.as_ref(), |out| {
+                write_rows(out, &lines, self.frequency.is_some())
+            }),
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::reading::InputFlags;
 use crate::tables::{read_table, write_table};
 use crate::tree::TreeFlags;
 use ridgecast_io::RayTable;
-use ridgecast_io::internals::{HitRows, write_hit_table};
+use ridgecast_io::internals::{HitRows, check_table_name, write_hit_table};
 use ridgecast_sight::internals::raycast::terrain_for_rays;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
@@ -48,16 +48,15 @@ impl Raycast {
             self.device.refuse_gpu("--all")?;
         }
         let device = self.device.open()?;
-        if let Some(output) = &self.output {
-            self.input.iter().try_for_each(|input| refuse_overwrite(input, "the input", output))?;
-        }
         let mut rays = Vec::new();
         read_table(&self.rays, &self.output, |reader, name| {
             let table = RayTable::from_reader(reader, name)?;
             rays = table.rays;
             Ok(table.warnings)
         })?;
+        self.output.as_deref().map_or(Ok(()), check_table_name)?;
         let input = Input::open(&self.input, &self.reading)?;
+        refuse_overwrite(&self.output)?;
         let frame = input.frame();
         for (number, ray) in rays.iter_mut().enumerate() {
             *ray = frame

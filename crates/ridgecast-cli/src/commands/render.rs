@@ -56,6 +56,7 @@ impl Render {
         }
         self.tree.options()?;
         let input = self.open()?;
+        refuse_overwrite([&self.output])?;
         let frame = input.frame();
         if !matches!(input, Input::Mesh(_)) {
             self.tree.warn_if_given();
@@ -95,19 +96,13 @@ impl Render {
             {
                 let path = paths.first().map(PathBuf::as_path);
                 let world = self.world.resolve(path, self.reading.cell_size, &self.reading.map)?;
-                world.check_output(&self.output)?;
                 Ok(Input::Recipe(Box::new(world)))
             }
             paths if self.world != WorldFlags::default() => Err(Failure::wrong_call(format!(
                 "{} is not a recipe, so flags that shape a terrain, such as --seed or --size, do not apply; drop them",
                 paths[0].display()
             ))),
-            paths => {
-                paths
-                    .iter()
-                    .try_for_each(|path| refuse_overwrite(path, "the height map", &self.output))?;
-                Input::open(paths, &self.reading)
-            }
+            paths => Input::open(paths, &self.reading),
         }
     }
 

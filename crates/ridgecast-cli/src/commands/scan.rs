@@ -73,9 +73,9 @@ impl Scan {
                 output.display()
             )));
         }
-        self.input.iter().try_for_each(|input| refuse_overwrite(input, "the input", output))?;
         let device = self.device.open()?;
         let (input, path) = (Input::open(&self.input, &self.reading)?, &self.input[0]);
+        refuse_overwrite([output])?;
         let (frame, crs) = (input.frame(), input.crs().filter(|_| !self.sensor_frame).cloned());
         let (field, model);
         let geometry = match input {

@@ -1,6 +1,7 @@
 //! The commands as a user calls them.
 
 mod files;
+mod no_loss;
 mod sight;
 
 use serde_json::{Value, json};

@@ -1,7 +1,8 @@
 //! Fits heights to the size, the cell shape and the units that an engine imports.
 
 use super::preset::Preset;
-use super::reshape::{fill_holes, resample};
+use super::reshape::{fill_holes, pad, resample};
+use super::terrain3d;
 use crate::elevation::{HeightMap, Heights};
 use crate::error::Fault;
 use ridgecast::Region;
@@ -44,15 +45,31 @@ pub(super) fn fit<'a>(
         ));
         heights = heights.part([0; 2], size);
     }
+    if let Some(terrain) = heights.terrain().filter(|_| is_endless && preset == Preset::Terrain3d) {
+        let (lattice, own) = (terrain.lattice(), heights.place().lattice().origin());
+        let first = [0, 1].map(|axis| {
+            ((own[axis] - lattice.origin()[axis]) / lattice.cell_size()[axis]).round() as i64
+        });
+        let origin;
+        (origin, size) = terrain3d::covering_window(first, size)?;
+        if (origin, size) != (first, heights.size()) {
+            warnings.push(format!(
+                "{name} takes whole regions, so the window is {}x{} samples from {},{}",
+                size[0], size[1], origin[0], origin[1]
+            ));
+        }
+        heights = Heights::of_window(terrain, Region::new(origin, size))?;
+    }
     let frame = heights.place().frame(heights.size());
     let [dx, dy] = heights.place().in_metres(&frame).lattice().cell_size();
     let mut step = [0, 1].map(|axis| (heights.size()[axis] - 1) as f64 / (size[axis] - 1) as f64);
-    if preset == Preset::Godot && (dx / dy - 1.0).abs() > 1e-9 {
+    if preset.is_for_godot() && (dx / dy - 1.0).abs() > 1e-9 {
         step = [dx, dy].map(|cell| dx.min(dy) / cell);
         size = [0, 1]
             .map(|axis| (((size[axis] - 1) as f64 / step[axis] + 1e-6) as usize).saturating_add(1));
     }
-    if step == [1.0; 2] && frame.scale() == [1.0; 3] && !heights.has_holes()? {
+    let padded = if preset == Preset::Terrain3d { terrain3d::padded_size(size)? } else { size };
+    if step == [1.0; 2] && padded == size && frame.scale() == [1.0; 3] && !heights.has_holes()? {
         return Ok(Fitted { ground: Ground::Borrowed(heights), tile_size });
     }
 
@@ -73,6 +90,13 @@ pub(super) fn fit<'a>(
         warnings.push(format!(
             "{name} does not take {width}x{height} samples on cells of {dx:.2} by {dy:.2} m, so they are resampled to {}x{}; no height moves by more than {} m",
             size[0], size[1], (error * 100.0).ceil() / 100.0
+        ));
+    }
+    if padded != size {
+        map = pad(&map, padded)?;
+        warnings.push(format!(
+            "{name} takes whole regions, so the east and north borders are repeated out to {}x{} samples",
+            padded[0], padded[1]
         ));
     }
     Ok(Fitted { ground: Ground::Owned(map), tile_size })

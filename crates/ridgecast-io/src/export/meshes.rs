@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::{surface, tiling};
-use crate::elevation::Heights;
+use crate::elevation::{Heights, RowOrder};
 use crate::error::{Fault, FileError};
 use crate::mesh::data::check_counts;
 use crate::mesh::{MeshFormat, formats};
@@ -48,9 +48,8 @@ pub(super) fn write(
     for (done, tile) in tiles.iter().enumerate() {
         let heights = whole.part(tile.start, tile.size);
         let make = || {
-            if options.max_error.is_none() && heights.terrain().is_some() {
-                let count = 2 * (tile.size[0] as u64 - 1) * (tile.size[1] as u64 - 1);
-                check_counts(0, count)
+            if options.max_error.is_none() {
+                check_room(&heights, format)
                     .map_err(|fault| fault.within("without --max-error or --tile-size"))?;
             }
             let mut map = heights.to_map()?.into_metres(&frame);
@@ -80,6 +79,44 @@ pub(super) fn write(
         triangles += mesh.triangles.len();
         job.warn(mesh.warnings.into_iter().chain(warning));
     }
+    if options.tile_size.is_some() {
+        job.warn(tiling::stale_tiles(path, None, &job.files));
+    }
     (job.written.size, job.written.triangles) = (Some(size), Some(triangles));
     Ok(())
+}
+
+/// Refuses ground whose whole mesh is too large, before any memory is taken for it.
+fn check_room(heights: &Heights<'_>, format: MeshFormat) -> Result<(), Fault> {
+    let check = |vertices: u64, triangles: u64| {
+        check_counts(0, triangles)?;
+        match format {
+            MeshFormat::Glb => Ok(formats::check_binary_room(vertices, triangles)?),
+            _ => Ok::<(), Fault>(()),
+        }
+    };
+    let [width, height] = heights.size().map(|side| side as u64);
+    let (samples, most_triangles) = (width * height, 2 * (width - 1) * (height - 1));
+    if check(samples, most_triangles).is_ok() {
+        return Ok(());
+    }
+    // Holes may make it fit. A terrain has them only among its edits, so it need not be generated.
+    // Each takes at most six triangles with it, and leaves its six neighbours without any at worst.
+    if let Some(terrain) = heights.terrain() {
+        let edited = terrain.edited_patches().flat_map(|(_, heights)| heights);
+        let holes = edited.filter(|height| height.is_nan()).count() as u64;
+        check(samples.saturating_sub(7 * holes), most_triangles.saturating_sub(6 * holes))?;
+    }
+    let (mut triangles, mut north) = (0, Vec::<f32>::new());
+    heights.for_each_row(RowOrder::NorthFirst, |south| {
+        for (north, south) in north.windows(2).zip(south.windows(2)) {
+            if !(south[0].is_nan() || north[1].is_nan()) {
+                triangles += u64::from(!north[0].is_nan()) + u64::from(!south[1].is_nan());
+            }
+        }
+        south.clone_into(&mut north);
+        Ok(())
+    })?;
+    // A triangulation in the plane has at least half as many vertices as triangles.
+    check(triangles / 2, triangles)
 }

@@ -8,6 +8,7 @@ mod placement;
 mod preset;
 mod rasters;
 mod reshape;
+mod terrain3d;
 mod tiling;
 mod write;
 

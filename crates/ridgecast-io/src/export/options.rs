@@ -120,6 +120,10 @@ impl WriteOptions {
                 has_range && self.preset == Some(Preset::Gazebo),
                 "Gazebo needs each image to use all its levels; drop --height-range",
             ),
+            (
+                self.tile_size.is_some() && self.preset == Some(Preset::Terrain3d),
+                "Terrain3D cuts one image into its regions itself; drop --tile-size",
+            ),
             (is_backward, "--height-range needs two finite heights, the lower one first"),
             (
                 self.max_error.is_some_and(|metres| !(0.0..f64::INFINITY).contains(&metres)),

@@ -2,6 +2,7 @@
 //! or as XML.
 
 use super::preset::Preset;
+use super::terrain3d::Import;
 use quick_xml::escape::escape;
 
 /// A written tile, in metres east, north and up.
@@ -36,10 +37,19 @@ impl Piece {
 
 /// The fields to fill in, with their values. Tiles for Unity, Unreal and Godot share all but their
 /// positions, so the shared fields come from the first.
-pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)> {
+/// `size` is that of all the pieces together, the first of which is the south-west one.
+pub(super) fn settings(
+    preset: Preset,
+    pieces: &[Piece],
+    size: [usize; 2],
+    warnings: &mut Vec<String>,
+) -> Vec<(String, String)> {
     debug_assert!(!pieces.is_empty());
     let first = &pieces[0];
     let ([width, length], [dx, dy], rise) = (first.extent(), first.cell_size, first.rise());
+    // Terrain3D counts samples, east and south, to the north-west one.
+    let [west, top] = [first.south_west[0], first.top() - (size[1] - first.size[1]) as f64 * dy];
+    let import = Import::nearest([west / dx, top / dy], size);
     let shared = match preset {
         Preset::Unity => vec![
             ("Depth", "Bit 16".to_owned()),
@@ -53,25 +63,38 @@ pub(super) fn settings(preset: Preset, pieces: &[Piece]) -> Vec<(String, String)
             // At a scale of 100, a level is 1/128 m.
             ("Scale", to_type([dx * 100.0, dy * 100.0, rise / 65535.0 * 12800.0])),
         ],
-        Preset::Godot => vec![
-            ("Vertex Spacing", dx.to_string()),
-            ("Import Scale", "1".to_owned()),
-            ("Height Offset", "0".to_owned()),
-        ],
+        Preset::Godot | Preset::Terrain3d => {
+            warnings.extend(import.warnings(size, pieces.len() > 1, dx));
+            let mut fields = vec![
+                ("Region Size", import.region_size.to_string()),
+                ("Vertex Spacing", dx.to_string()),
+                ("Import Scale", "1".to_owned()),
+                ("Height Offset", "0".to_owned()),
+            ];
+            let [x, z] = import.position.map(|samples| samples as f64);
+            let shift = [x * dx - west, 0.0, z * dy - top];
+            if shift.iter().any(|metres| metres.abs() > 1e-6 * dx) {
+                fields.push(("Moved onto the grid of regions by", to_type(shift)));
+            }
+            fields
+        }
         Preset::Gazebo | Preset::Mujoco => Vec::new(),
     };
     let own = |piece: &Piece| {
-        let ([west, south], [x, y], low) = (piece.south_west, piece.centre(), piece.range[0]);
+        let ([left, south], [x, y], low) = (piece.south_west, piece.centre(), piece.range[0]);
         let fields = match preset {
-            Preset::Unity => vec![("Position", to_type([west, low, south]))],
+            Preset::Unity => vec![("Position", to_type([left, low, south]))],
             Preset::Unreal => {
                 let middle = low + rise * 32768.0 / 65535.0;
-                vec![(
-                    "Location",
-                    to_type([west, piece.top(), middle].map(|metres| metres * 100.0)),
-                )]
+                let at = |x, y| to_type([x, y, middle].map(|metres| metres * 100.0));
+                // The import panel takes the centre, and puts the new actor at the corner.
+                vec![("Location", at(x, 0.0 - y)), ("Corner", at(left, piece.top()))]
             }
-            Preset::Godot => vec![("Import Position", format!("X {west}, Z {}", piece.top()))],
+            Preset::Godot | Preset::Terrain3d => {
+                let steps = [(left - west) / dx, (piece.top() - top) / dy];
+                let [x, z] = [0, 1].map(|axis| import.position[axis] + steps[axis].round() as i64);
+                vec![("Import Position", format!("X {x}, Z {z}"))]
+            }
             Preset::Gazebo | Preset::Mujoco => {
                 vec![("size", size_of(preset, piece)), ("pos", format!("{x} {y} {low}"))]
             }

@@ -14,16 +14,19 @@ pub enum Preset {
     Unity,
     /// `unreal`: a square of 16-bit `.png` or `.r16`, in a recommended size.
     Unreal,
-    /// `godot`: an RGB `.exr` of real heights on square cells, for Terrain3D.
+    /// `godot`: an RGB `.exr` of real heights on square cells, in any size.
     Godot,
     /// `gazebo`: a square of 16-bit `.png`, and the `.sdf` world that places it.
     Gazebo,
     /// `mujoco`: a `.bin` of floats, south row first, and the `.xml` model that places it.
     Mujoco,
+    /// `terrain3d`: as `godot`, in a size that fills whole regions of Godot's Terrain3D.
+    Terrain3d,
 }
 
 impl Preset {
-    const ALL: [Self; 5] = [Self::Unity, Self::Unreal, Self::Godot, Self::Gazebo, Self::Mujoco];
+    const ALL: [Self; 6] =
+        [Self::Unity, Self::Unreal, Self::Godot, Self::Terrain3d, Self::Gazebo, Self::Mujoco];
 
     /// Its name, which `parse` accepts.
     pub fn name(self) -> &'static str {
@@ -31,6 +34,7 @@ impl Preset {
             Self::Unity => "unity",
             Self::Unreal => "unreal",
             Self::Godot => "godot",
+            Self::Terrain3d => "terrain3d",
             Self::Gazebo => "gazebo",
             Self::Mujoco => "mujoco",
         }
@@ -42,7 +46,7 @@ impl Preset {
             Self::Unity => &[33, 65, 129, 257, 513, 1025, 2049, 4097],
             Self::Unreal => &[127, 253, 505, 1009, 2017, 4033, 8129],
             Self::Gazebo => &[3, 5, 9, 17, 33, 65, 129, 257, 513, 1025, 2049, 4097, 8193],
-            Self::Godot | Self::Mujoco => &[],
+            Self::Godot | Self::Terrain3d | Self::Mujoco => &[],
         }
     }
 
@@ -54,6 +58,10 @@ impl Preset {
                 self.name()
             ))),
         }
+    }
+
+    pub(super) fn is_for_godot(self) -> bool {
+        matches!(self, Self::Godot | Self::Terrain3d)
     }
 
     pub(super) fn row_order(self) -> RowOrder {
@@ -79,7 +87,7 @@ impl Preset {
         let extensions: &[&str] = match self {
             Self::Unity => &[".raw", ".r16"],
             Self::Unreal => &[".png", ".r16", ".raw"],
-            Self::Godot => &[".exr"],
+            Self::Godot | Self::Terrain3d => &[".exr"],
             Self::Gazebo => &[".png"],
             Self::Mujoco => &[".bin"],
         };

@@ -9,6 +9,8 @@ use super::tiling;
 use crate::elevation::{Format, Heights, Levels, RowOrder, Writing};
 use crate::error::{Fault, FileError};
 use ridgecast::Geometry;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::Path;
 
 /// The greatest Terrain Height that Unity's inspector takes.
@@ -42,6 +44,8 @@ pub(super) fn write(
     // Engines keep positions as 32-bit floats, so a survey's coordinates are of no use there.
     let is_local = options.is_local || given.place().crs.is_some();
     let origin = if is_local { whole.place().lattice().origin() } else { [0.0; 2] };
+    // Fitting may have moved a terrain's window.
+    let south_west = if given.place().crs.is_some() { given } else { &whole }.place().south_west;
 
     let mut pieces = Vec::new();
     for (done, tile) in tiles.iter().enumerate() {
@@ -73,16 +77,38 @@ pub(super) fn write(
         });
     }
     job.written.size = Some(whole.size());
+    // A preset makes tiles by itself, so even its single file may follow an older set.
+    if tile_size.is_some() || options.preset.is_some() {
+        job.warn(tiling::stale_tiles(path, options.preset, &job.files));
+    }
     let Some(preset) = options.preset else { return Ok(()) };
-    job.written.settings = placement::settings(preset, &pieces);
-    if let Some([x, y]) = given.place().south_west.filter(|_| is_local) {
+    job.written.settings =
+        placement::settings(preset, &pieces, whole.size(), &mut job.written.warnings);
+    if let Some([x, y]) = given.place().south_west.and(south_west).filter(|_| is_local) {
         job.written
             .settings
             .push(("Origin in the input's coordinates".to_owned(), format!("{x}, {y}")));
     }
-    preset
-        .model_path(named)
-        .map_or(Ok(()), |model| job.files.add_text(&model, &placement::model(preset, &pieces)))
+    let Some(model) = preset.model_path(named) else { return Ok(()) };
+    let text = placement::model(preset, &pieces);
+    if model != named {
+        return job.files.add_text(&model, &text);
+    }
+    // The user has named the model, so here the heights are the side file.
+    if tile_size.is_none() && path.is_file() && !has_notes(path) {
+        return Err(Fault::not_ours().in_file(path));
+    }
+    job.files.add(&model, |out| out.write_all(text.as_bytes()))
+}
+
+/// Whether a PNG or a raw file has Ridgecast's notes, which are in its header or beside it.
+fn has_notes(path: &Path) -> bool {
+    const KEY: &[u8] = b"\"ridgecast\":";
+    [path, &path.with_added_extension("json")].into_iter().any(|path| {
+        let mut start = Vec::new();
+        _ = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+        start.windows(KEY.len()).any(|bytes| bytes == KEY)
+    })
 }
 
 fn levels_of(

@@ -54,6 +54,20 @@ pub(super) fn resample(
     Ok((new, error))
 }
 
+/// Extends a map east and north to `size`, by repeating its last column and row.
+pub(super) fn pad(map: &HeightMap, size: [usize; 2]) -> Result<HeightMap, Fault> {
+    let mut new = HeightMap::new(allocate(Region::from(size).sample_count()?)?, size);
+    let ([width, height], added_rows) = (map.size, size[1] - map.size[1]);
+    debug_assert!(0 < width && width <= size[0] && 0 < height);
+    for (number, row) in new.heights.chunks_mut(size[0]).enumerate() {
+        let old = &map.heights[number.saturating_sub(added_rows) * width..][..width];
+        row[..width].copy_from_slice(old);
+        row[width..].fill(old[width - 1]);
+    }
+    new.place = map.place.clone();
+    Ok(new)
+}
+
 /// Pull-push hole filling (Gortler and others, "The Lumigraph", 1996): averages the known heights
 /// into a half-size copy, fills that recursively, and interpolates the holes from it. A filled
 /// height stays within the range of those around it. At least one height must be known.

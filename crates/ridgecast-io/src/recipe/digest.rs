@@ -7,9 +7,13 @@ use sha2::{Digest, Sha256};
 /// Hashes only the guide's size and heights, so the same map in another format still matches.
 /// Adding zero turns -0 into 0.
 pub(super) fn of_guide(guide: &Guide) -> String {
+    of_heights(guide.size(), guide.heights())
+}
+
+pub(super) fn of_heights(size: [usize; 2], heights: &[f32]) -> String {
     let mut hash = Sha256::new();
-    guide.size().into_iter().for_each(|side| hash.update((side as u64).to_le_bytes()));
-    for run in guide.heights().chunks(1 << 12) {
+    size.into_iter().for_each(|side| hash.update((side as u64).to_le_bytes()));
+    for run in heights.chunks(1 << 12) {
         hash.update(
             run.iter().flat_map(|height| (height + 0.0).to_le_bytes()).collect::<Vec<u8>>(),
         );

@@ -4,12 +4,14 @@
 //! tool works.
 
 use super::digest;
-use crate::atomic::write_durably;
+use crate::atomic::{FileSet, locked};
 use crate::error::{Fault, FileError};
+use crate::links::is_same_file;
 use crate::source::{DISK, Files, Input};
-use ridgecast::{Edit, Region, Terrain};
+use ridgecast::{Edit, Recipe, Region, Terrain};
 use sha2::{Digest, Sha256};
-use std::io::{self, Read};
+use std::fs::Metadata;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 const MAGIC: &[u8; 16] = b"RIDGECAST EDITS\n";
@@ -17,21 +19,81 @@ const VERSION: u32 = 1;
 const HEADER_BYTES: usize = MAGIC.len() + 4 + DIGEST_BYTES;
 const DIGEST_BYTES: usize = 32;
 
-/// Saves all edits of a terrain.
+/// Saves all edits of a terrain, in place of those that the file holds. To add to a recipe that others
+/// may be editing too, use [`RecipeFile::edit`](crate::RecipeFile::edit).
 ///
 /// # Errors
 /// If the file cannot be written, or already holds anything but edits of this recipe. It is then untouched.
 pub fn write_edits(path: impl AsRef<Path>, terrain: &Terrain) -> Result<(), FileError> {
     let path = path.as_ref();
-    let header = [MAGIC, &VERSION.to_le_bytes()[..], &digest::of_recipe(terrain.recipe())].concat();
-    if path.metadata().is_ok_and(|older| older.is_file() && older.len() > 0) {
+    locked(path, || {
+        let mut files = FileSet::of_documents();
+        stage_edits(&mut files, path, terrain)?;
+        files.commit().map(drop)
+    })
+}
+
+/// Runs `work` under the lock of a recipe's edit file, which other recipes may name too. The recipe's
+/// own lock must be held.
+pub(super) fn with_edits_locked<T: Send>(
+    path: &Path,
+    recipe_path: &Path,
+    work: impl FnOnce() -> Result<T, FileError> + Send,
+) -> Result<T, FileError> {
+    if path == recipe_path || is_same_file(path, recipe_path) {
+        let cause = "a recipe and its edits cannot be one file; end the recipe's name in .toml, and theirs in .edits";
+        return Err(Fault::new(cause).in_file(recipe_path));
+    }
+    locked(path, work)
+}
+
+fn header_of(recipe: &Recipe) -> Vec<u8> {
+    [MAGIC, &VERSION.to_le_bytes()[..], &digest::of_recipe(recipe)].concat()
+}
+
+/// Adds an edit file without edits, for the recipe at `recipe_path` to name before the real ones
+/// replace it. A kill in between then leaves nothing that matters in a file that is not named, and
+/// the next attempt takes that file over. Any other file of this name may be somebody's only copy.
+pub(super) fn stage_empty_edits(
+    files: &mut FileSet,
+    path: &Path,
+    recipe_path: &Path,
+    recipe: &Recipe,
+) -> Result<(), FileError> {
+    let is_empty = |older: Metadata| {
+        older.len() == (HEADER_BYTES + DIGEST_BYTES) as u64
+            && std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(MAGIC))
+    };
+    if !path.metadata().map_or(true, is_empty) {
+        return Err(not_named(path, recipe_path));
+    }
+    let header = header_of(recipe);
+    files.add(path, |out| out.write_all(&[&header[..], &Sha256::digest(&header)].concat()))
+}
+
+pub(super) fn not_named(companion: &Path, recipe: &Path) -> FileError {
+    let cause = format!(
+        "it exists, and {} does not name it; remove it, name it there, or save the recipe under another name",
+        recipe.display()
+    );
+    Fault::new(cause).in_file(companion)
+}
+
+pub(super) fn stage_edits(
+    files: &mut FileSet,
+    path: &Path,
+    terrain: &Terrain,
+) -> Result<(), FileError> {
+    let header = header_of(terrain.recipe());
+    let is_taken_over = files.paths().any(|staged| staged == path);
+    if !is_taken_over && path.metadata().is_ok_and(|older| older.is_file() && older.len() > 0) {
         let older = DISK.open(path).and_then(|mut file| read_header(&mut file));
         if !older.is_ok_and(|older| older == header) {
             let cause = "it holds something other than edits of this recipe; remove it, or use another name";
             return Err(Fault::new(cause).in_file(path));
         }
     }
-    write_durably(path, |out| {
+    files.add(path, |out| {
         let mut checksum = Sha256::new();
         let mut put = |bytes: &[u8]| {
             checksum.update(bytes);

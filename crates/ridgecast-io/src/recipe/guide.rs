@@ -3,7 +3,7 @@
 use super::file::{GuideFile, RecipeFile};
 use crate::elevation::{HeightMap, Heights};
 use crate::geo::HeightUnit;
-use ridgecast::{Curve, Error, Guide, Landscape, Lattice, Recipe, Region, Terrain};
+use ridgecast::{Curve, Error, Guide, Landscape, Lattice, Recipe, Region, Style, Terrain};
 
 impl RecipeFile {
     /// The [guided](Recipe::guided) world of a height map that was read from `file`. Its window
@@ -60,7 +60,8 @@ impl RecipeFile {
     }
 
     /// The same recipe with a landscape's roughness and erosion. Its curves are left out, since they would bend
-    /// the guide's heights.
+    /// the guide's heights. The style stays as it is; with erosion, set it to [`Style::Smooth`], or each of the
+    /// guide's samples is left standing as a thorn.
     #[must_use]
     pub fn shaped_like(mut self, landscape: Landscape) -> Self {
         let model = Recipe::of_landscape(landscape, 0);
@@ -72,4 +73,12 @@ impl RecipeFile {
         }
         Self { landscape, ..self }
     }
+}
+
+/// A warning for a guide that is eroded in the classic style. That style never moves the guide's
+/// samples, while erosion carries off the ground between them.
+pub fn thorn_warning(recipe: &Recipe) -> Option<&'static str> {
+    (recipe.guide.is_some() && recipe.erosion.is_some() && recipe.style == Style::Classic).then_some(
+        "erosion in the classic style leaves the guide's samples standing as thorns; set the style to smooth, as with --style smooth",
+    )
 }

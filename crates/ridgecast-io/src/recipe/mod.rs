@@ -2,12 +2,16 @@
 
 mod digest;
 mod document;
+mod editing;
 mod edits;
 mod file;
-mod guide;
+pub(crate) mod guide;
 pub(crate) mod in_memory;
-pub(crate) mod storage;
+pub(crate) mod merge;
+mod read;
+pub(crate) mod save;
 pub(crate) mod versioned;
 
+pub use editing::Edited;
 pub use edits::{read_edits, write_edits};
 pub use file::{GuideFile, RecipeFile};

@@ -1,6 +1,6 @@
 //! TOML files that state their format's version.
 
-use crate::error::Fault;
+use crate::error::{Fault, line_at};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -17,8 +17,13 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
     known: i64,
 ) -> Result<T, Fault> {
     let located = |error: toml::de::Error| {
-        let cause = error.message().replace("field", "key");
-        Fault::at(text, error.span().map_or(0, |span| span.start), cause.trim_end())
+        let offset = error.span().map_or(0, |span| span.start);
+        let mut cause = error.message().replace("field", "key").trim_end().to_owned();
+        // Text that is pasted from a web page often has these, and they look like plain spaces.
+        if text.lines().nth(line_at(text, offset) - 1).is_some_and(|line| line.contains('\u{a0}')) {
+            cause += "; the line has a no-break space, which TOML does not take for a space";
+        }
+        Fault::at(text, offset, cause)
     };
     // Check the version before the keys, because a newer file may have keys that are unknown here.
     let Versioned { version } = toml::from_str(text).map_err(located)?;

@@ -2,6 +2,7 @@
 //! the disk, the caller's streams and the members of an archive.
 
 use super::input::Input;
+use super::inputs::record_input;
 use crate::error::{Fault, FileError};
 use crate::text::decode;
 use std::collections::BTreeMap;
@@ -73,7 +74,10 @@ impl<'a> Files<'a> {
 
     pub(crate) fn open(&self, path: &Path) -> io::Result<Input<'a>> {
         match &self.streams {
-            None => Input::of_file(File::open(path)?),
+            None => {
+                record_input(path, "the input");
+                Input::of_file(File::open(path)?)
+            }
             Some(streams) => streams.get(&normalised(path)).cloned().ok_or_else(not_given),
         }
     }

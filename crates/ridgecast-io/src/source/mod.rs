@@ -2,7 +2,9 @@
 
 mod files;
 mod input;
+mod inputs;
 
 pub use files::Files;
 pub(crate) use files::{DISK, Kind};
 pub(crate) use input::Input;
+pub use inputs::{check_output, protect_inputs, record_input};

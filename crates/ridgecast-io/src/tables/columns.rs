@@ -1,7 +1,7 @@
 //! CSV with dialect detection: finds the separator, the header and the decimal mark, and reads
 //! numbers from named columns.
 
-use crate::error::{Fault, FileError, quoted};
+use crate::error::{Fault, FileError, line_at, quoted};
 use crate::text::decode;
 use crate::text::numbers::DecimalMark;
 use std::io::Read;
@@ -49,11 +49,11 @@ fn read(
     reader.read_to_end(&mut bytes)?;
     let text = decode(bytes)?;
     let table = Table::open(&text, columns, required, most_unnamed)?;
-    table.for_each_row(take)?;
-    Ok(table
-        .ignored_columns()
-        .map(|name| format!("the column {} is not used", quoted(name)))
-        .collect())
+    table.check_titles()?;
+    let commented_out = table.for_each_row(take)?;
+    let unused =
+        table.ignored_columns().map(|name| format!("the column {} is not used", quoted(name)));
+    Ok(unused.chain(commented_out).collect())
 }
 
 struct Table<'a> {
@@ -108,7 +108,7 @@ impl<'a> Table<'a> {
                     let layout =
                         Layout { separator, start: start + line.len(), positions, header: cells };
                     return Ok(Self { text, columns, required, layout });
-                } else if is_comment(line) {
+                } else if starts_like_comment(line) {
                     continue;
                 } else if numbers == filled && (required..=most_unnamed).contains(&filled) {
                     let layout = Layout {
@@ -159,9 +159,87 @@ impl<'a> Table<'a> {
             .map(|(_, name)| name.as_str())
     }
 
-    fn for_each_row(&self, take: Take<'_>) -> Result<(), Fault> {
+    /// Refuses a row among the lines that were skipped as titles.
+    fn check_titles(&self) -> Result<(), Fault> {
+        let Layout { separator, start, header, .. } = &self.layout;
+        let mut offset = 0;
+        for line in self.text[..*start].split_inclusive('\n') {
+            // Without a header, a line of nothing but numbers is a row that lacks some.
+            let cells = cells_of(line, *separator);
+            let is_partial = header.is_empty()
+                && cells.len() > 1
+                && cells.iter().any(|cell| is_number(cell))
+                && cells.iter().all(|cell| cell.is_empty() || is_number(cell));
+            if is_partial || !starts_like_comment(line) && self.is_row_alone(line) {
+                let cause = match header.is_empty() {
+                    true => "is not a whole row; give it all its numbers, and no stray quote",
+                    false => "is a row above the header; move the header to the top",
+                };
+                let cause = format!("{} {cause}", quoted(line.trim()));
+                return Err(Fault::at(self.text, offset, cause));
+            }
+            offset += line.len();
+        }
+        Ok(())
+    }
+
+    /// How many of the required columns hold a number.
+    fn numbers_in(&self, row: &csv::StringRecord) -> usize {
+        let positions = self.layout.positions[..self.required].iter().flatten();
+        positions.filter(|&&at| row.get(at).is_some_and(is_number)).count()
+    }
+
+    /// Whether a line, read by itself and with or without its quotes, has all the numbers of a row.
+    fn is_row_alone(&self, line: &str) -> bool {
+        [line, &line.replace('"', "")].into_iter().any(|line| {
+            self.numbers_in(&cells_of(line, self.layout.separator).into()) == self.required
+        })
+    }
+
+    /// Whether a record is a comment. Where the first column holds names, one such as `#12` starts
+    /// a row, which is told from a comment by the cells that follow it.
+    fn is_comment(&self, row: &csv::StringRecord) -> bool {
         let Layout { separator, positions, header, .. } = &self.layout;
-        let cells = self.rows().flat_map(|(_, row)| {
+        if !starts_like_comment(&row[0]) {
+            return false;
+        } else if positions.contains(&Some(0)) {
+            return true;
+        }
+        let (numbers, is_as_wide) = (self.numbers_in(row), row.len() == header.len());
+        let is_row = match *separator {
+            b' ' if &row[0] == "#" => is_as_wide && numbers == self.required,
+            b' ' => 2 * numbers > self.required || is_as_wide && numbers > 0,
+            _ if is_as_wide && !row[0].starts_with("# ") => {
+                row.iter().skip(1).any(|cell| !cell.is_empty())
+            }
+            _ => numbers > 0,
+        };
+        !is_row
+    }
+
+    /// Refuses a record in which a stray quote has joined rows. A quoted cell may well have several
+    /// lines, but its quote then closes, and no two of the lines are rows by themselves.
+    fn check_quotes(&self, record: &Record<'_>) -> Result<(), Fault> {
+        if !record.text.contains('\n') {
+            return Ok(());
+        }
+        let rows = record.text.lines().filter(|line| self.is_row_alone(line)).take(2).count();
+        let is_open = record.text.matches('"').count() % 2 == 1;
+        match is_open || rows > usize::from(!self.is_comment(&record.cells)) {
+            true => Err(Fault::at(
+                self.text,
+                record.offset,
+                "a quote opens here and does not close on this line, so it would take in the rows below; close it or remove it",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Returns a warning if rows are commented out.
+    fn for_each_row(&self, take: Take<'_>) -> Result<Option<String>, Fault> {
+        let Layout { separator, positions, header, .. } = &self.layout;
+        let cells = self.records().map(|record| record.cells).filter(|row| !self.is_comment(row));
+        let cells = cells.flat_map(|row| {
             positions.iter().map(move |at| at.and_then(|at| row.get(at)).unwrap_or("").to_owned())
         });
         let mark = DecimalMark::infer(cells, if *separator == b';' { ',' } else { '.' });
@@ -169,7 +247,15 @@ impl<'a> Table<'a> {
             if header.is_empty() { positions.iter().flatten().count() } else { header.len() };
 
         let mut values = vec![None; positions.len()];
-        for (offset, row) in self.rows() {
+        let mut commented_out = Vec::new();
+        for record in self.records() {
+            self.check_quotes(&record)?;
+            let Record { offset, cells: row, .. } = record;
+            if self.is_comment(&row) {
+                let line = record.text.trim_start_matches(['#', '"', ' ']);
+                commented_out.extend(self.is_row_alone(line).then_some(offset));
+                continue;
+            }
             let fault = |cause: String| Fault::at(self.text, offset, cause);
             if row.iter().skip(width).any(|cell| !cell.is_empty()) {
                 let cause = format!(
@@ -196,52 +282,63 @@ impl<'a> Table<'a> {
             }
             take(&values).map_err(fault)?;
         }
-        Ok(())
+        Ok(commented_out.first().map(|&first| {
+            format!(
+                "rows that start with # are skipped as comments: {}, from line {} on",
+                commented_out.len(),
+                line_at(self.text, first)
+            )
+        }))
     }
 
-    /// Each row with its offset in the text. Empty rows, comments and repeats of the header are
-    /// left out.
-    fn rows(&self) -> impl Iterator<Item = (usize, csv::StringRecord)> {
+    /// The rows and comments. Empty rows and repeats of the header are left out.
+    fn records(&self) -> impl Iterator<Item = Record<'a>> {
         let Layout { separator, start, header, .. } = &self.layout;
-        records(&self.text[*start..], *separator)
-            .map(move |(offset, row)| (start + offset, row))
-            .filter(move |(_, row)| {
-                row.iter().any(|cell| !cell.is_empty())
-                    && !is_comment(&row[0])
-                    && !row.iter().eq(header)
-            })
+        records(self.text, *start, *separator).filter(move |Record { cells, .. }| {
+            let is_header = || cells.iter().map(|cell| cell.trim_start_matches('#')).eq(header);
+            cells.iter().any(|cell| !cell.is_empty()) && !cells.iter().eq(header) && !is_header()
+        })
     }
 }
 
-/// Trimmed records, each with the offset at which it starts.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, csv::StringRecord)> {
-    let reader = csv::ReaderBuilder::new()
+struct Record<'a> {
+    offset: usize,
+    /// As it is written, without its line end.
+    text: &'a str,
+    /// Trimmed.
+    cells: csv::StringRecord,
+}
+
+/// The records from byte `start` on.
+fn records(text: &str, start: usize, separator: u8) -> impl Iterator<Item = Record<'_>> {
+    let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .trim(csv::Trim::All)
-        .from_reader(text.as_bytes());
-    // Reading valid UTF-8 from memory, with rows of any length, cannot fail.
-    reader.into_records().flatten().map(move |row| {
-        let offset = row.position().map_or(0, |position| position.byte() as usize);
-        let blank_lines = text.bytes().skip(offset).take_while(|&byte| byte == b'\n').count();
-        let row = if separator == b' ' {
-            row.iter().filter(|cell| !cell.is_empty()).collect()
-        } else {
-            row
-        };
-        (offset + blank_lines, row)
+        .from_reader(&text.as_bytes()[start..]);
+    let mut end = start;
+    std::iter::from_fn(move || {
+        let mut cells = csv::StringRecord::new();
+        // Reading valid UTF-8 from memory, with rows of any length, cannot fail.
+        reader.read_record(&mut cells).ok().filter(|&has_record| has_record)?;
+        if separator == b' ' {
+            cells = cells.iter().filter(|cell| !cell.is_empty()).collect();
+        }
+        let earlier_end = std::mem::replace(&mut end, start + reader.position().byte() as usize);
+        let own = text[earlier_end..end].trim_start_matches('\n');
+        Some(Record { offset: end - own.len(), text: own.trim_end_matches('\n'), cells })
     })
 }
 
 fn cells_of(line: &str, separator: u8) -> Vec<String> {
-    let first = records(line, separator).next();
-    first.map_or_else(Vec::new, |(_, row)| row.iter().map(str::to_owned).collect())
+    let first = records(line, 0, separator).next();
+    first.map_or_else(Vec::new, |record| record.cells.iter().map(str::to_owned).collect())
 }
 
 /// Whether a line starts with `#` and is not a spreadsheet's error value, such as `#DIV/0!` or
 /// `#N/A`.
-fn is_comment(text: &str) -> bool {
+fn starts_like_comment(text: &str) -> bool {
     let Some(rest) = text.trim_start().strip_prefix('#') else { return false };
     let word = rest
         .split(|character: char| character.is_whitespace() || ",;|".contains(character))

@@ -2,6 +2,7 @@
 
 mod columns;
 pub(crate) mod hits;
+pub(crate) mod output;
 pub(crate) mod positions;
 mod rays;
 

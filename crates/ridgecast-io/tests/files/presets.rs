@@ -82,7 +82,10 @@ fn unreal_counts_centimetres_from_the_middle_level_with_y_south() {
     let ((map, field), folder) = (ground([127, 127]), Folder::new());
     for name in ["a.png", "a.r16"] {
         let written = export(&folder, name, &map, Preset::Unreal, None);
-        let [scale, at] = ["Scale", "Location"].map(|field| numbers(&written, field));
+        let [scale, centre, at] =
+            ["Scale", "Location", "Corner"].map(|field| numbers(&written, field));
+        // The import panel puts the actor half of the 126 quads before the location that it is given.
+        assert_eq!(at, [centre[0] - 63.0 * scale[0], centre[1] - 63.0 * scale[1], centre[2]]);
         assert_on_the_ground(&field, &levels(&folder, name), 127, |[column, row, level]| {
             let up = at[2] + scale[2] * (level - 32768.0) / 128.0;
             [at[0] + scale[0] * column, -(at[1] + scale[1] * row), up]
@@ -139,6 +142,8 @@ fn godot_gets_square_cells() {
     let written = export(&folder, "a.exr", &map, Preset::Godot, None);
     let (image, at) = (folder.map("a.exr").unwrap(), numbers(&written, "Import Position"));
     assert_eq!((image.size, numbers(&written, "Vertex Spacing")), ([17, 9], vec![2.5]));
+    let moved = numbers(&written, "Moved onto the grid of regions by");
+    let at = [2.5 * at[0] - moved[0], 2.5 * at[1] - moved[2]];
     for (index, &height) in image.heights.iter().enumerate() {
         let position = [at[0] + 2.5 * (index % 17) as f64, -(at[1] + 2.5 * (index / 17) as f64)];
         assert!((field.height_at(position).unwrap() - f64::from(height)).abs() < 1e-4);
