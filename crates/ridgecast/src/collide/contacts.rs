@@ -21,7 +21,7 @@ use crate::volume::Aabb;
 use std::cell::OnceCell;
 
 /// A normal counts as a face's own if their cosine is above this.
-const ON_FACE: f64 = 1.0 - 1e-9;
+pub(super) const ON_FACE: f64 = 1.0 - 1e-9;
 
 pub(super) struct ContactGenerator<'a> {
     midphase: &'a Midphase<'a>,
@@ -299,7 +299,8 @@ impl<'a> ContactGenerator<'a> {
     /// of. That is so for the sides of flush blocks, which meet under a floor or within a wall.
     #[inline]
     fn is_under_floor(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
-        let (Midphase { origin, body, underside, .. }, normal) = (self.midphase, manifold.normal);
+        let (Midphase { tree, origin, body, underside, .. }, normal) =
+            (self.midphase, manifold.normal);
         let is_known = |kept: &Manifold| kept.normal.dot(normal) > SAME_NORMAL;
         if underside.is_solid() && normal.dot(triangle.normal) > FLAT
             || self.collector.kept().iter().any(is_known)
@@ -313,7 +314,12 @@ impl<'a> ContactGenerator<'a> {
         let Some(beyond) = ((point - eye) - normal * (point - eye).dot(normal)).unit() else {
             return false;
         };
-        self.around.obstacle(eye, point + (normal + beyond) * probe).is_some_and(|floor| {
+        let target = point + (normal + beyond) * probe;
+        // A ray clears the surface itself much sooner than a shape cast would.
+        let is_blocked =
+            !underside.is_solid() && Ray::between(eye, target).is_ok_and(|ray| tree.blocks(&ray));
+        let around = if is_blocked { self.around } else { self.around.without_piece() };
+        around.obstacle(eye, target).is_some_and(|floor| {
             floor.fraction > 0.0
                 && floor.normal.dot(normal).abs() < FLAT
                 && triangle

@@ -3,13 +3,11 @@
 //! Taken alone, a box pushes a shape out through its nearest side, even if the next box covers that
 //! side. Such a contact is replaced by that of the face which the two boxes continue.
 
+use super::contacts::ON_FACE;
 use super::surroundings::Surroundings;
 use crate::convex::{Convex, Placed};
 use crate::math::{Pose, Vec3};
 use crate::query::{ConvexPair, Manifold};
-
-/// A face's normal is the contact's if their cosine is above this.
-const ON_FACE: f64 = 1.0 - 1e-9;
 
 /// The manifold of `piece` and `shape` as the level as a whole would give it, if any.
 pub(crate) fn smoothed(

@@ -1,8 +1,10 @@
 //! Overlap tests, distance queries and shape casts of one shape against a tree of triangles.
 
+use super::contacts::ON_FACE;
 use super::midphase::{Midphase, Surface};
 use super::neighbours::Neighbours;
 use super::surface_contacts::gather_contacts;
+use crate::convex::gap::Gap;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
 use crate::math::Vec3;
@@ -134,13 +136,19 @@ pub(crate) fn cast_shape(
         let magnitude = extent + (b - a).sum_of_magnitudes() + (c - a).sum_of_magnitudes();
         let cast = ShapeCast { motion, radius, skin: start.margin, magnitude, leeway };
         let (side, slab) = triangle.plane_gap(core);
+        // A sharp shape that slides on a mesh can also meet a face edge-on: the side of a flush block.
+        let is_head_on = |gap: &Gap| {
+            gap.normal.dot(side) > ON_FACE && (radius > 0.0 || midphase.underside.is_solid())
+        };
         let mut gap_at = |shift| triangle.gap(core, shift, f64::INFINITY);
         let touch = cast
             .advance(SafeTime::START, side, slab)
             .and_then(|at_plane| cast.time_of_impact(at_plane, *until, gap_at));
         if let Some((fraction, gap)) = touch
             && (fraction, gap.distance) < rank
-            && !(cast.skin > 0.0 && cast.passes(fraction, clearance, &mut gap_at))
+            && !(cast.skin > 0.0
+                && !is_head_on(&gap)
+                && cast.passes(fraction, clearance, &mut gap_at))
         {
             let is_sunk = fraction == 0.0 && gap.distance < -midphase.padding;
             let normal = if is_sunk { side } else { gap.normal } + Vec3::ZERO;

@@ -8,9 +8,8 @@
 use super::gap::Gap;
 use crate::math::Vec3;
 
-/// A shape stops short by at most this share of its coordinates and travel. That is several times
-/// the error of GJK, so an overlap test agrees that it does not touch.
-const SHORT: f64 = 1e-12;
+/// A shape stops short by at most this share of its coordinates and travel.
+const SHORT: f64 = 1e-13;
 
 /// A line that is this many times as long as the shapes are large passes all of them.
 const FAR: f64 = 1e4;
