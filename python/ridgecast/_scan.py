@@ -55,7 +55,8 @@ class Sensor:
     ) -> "Sensor":
         """A spinning LiDAR with a ring for each elevation: by default 64, over +-22.5 degrees."""
         usual = _native.defaults()
-        even = np.linspace(*usual["elevation_range"], num=usual["channels"])
+        lowest, highest = usual["elevation_range"]
+        even = np.linspace(lowest, highest, usual["channels"])
         given = even if elevations is None else elevations
         rings = tuple(map(float, numbers("elevations", given).ravel()))
         return cls("lidar", rings, (0, 0), azimuth_step, **options)

@@ -74,7 +74,10 @@ def sun_hours(
     device: Device = "cpu",
 ) -> Any:
     """The hours of sun on a date, from shadows cast every `step` minutes."""
-    land, day = GroundInput.of_stored(ground), date if isinstance(date, str) else date.isoformat()[:10]
+    land, day = (
+        GroundInput.of_stored(ground),
+        date if isinstance(date, str) else date.isoformat()[:10],
+    )
     hours = _native.sun_hours(land.native, _location(location), day, step, device)
     return land.result(hours, "sun_hours")
 

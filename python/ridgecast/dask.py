@@ -22,9 +22,9 @@ from ._arrays import Heights, Size, numbers, size_pair, whole
 from ._geometry import Geometry, handle_of
 from ._ground_input import GroundInput, Stored
 from ._maps import HeightMap
-from ._worker_cache import PickledGeometry, opened
 from ._results import Hits
 from ._terrain import Terrain
+from ._worker_cache import PickledGeometry, opened
 
 __all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights"]
 
@@ -193,7 +193,10 @@ def count_observers(
 
     It gives a Dask array, which for a `DataArray` is wrapped in its coordinates.
     """
-    land, eyes = GroundInput.of_stored(ground), _sight.observer_rows(observers, observer_height).array
+    land, eyes = (
+        GroundInput.of_stored(ground),
+        _sight.observer_rows(observers, observer_height).array,
+    )
     own, step = HeightMap._of(land.native), whole("chunks", chunks, 1, 2**31)
     (digest, content), count = _sent(own), delayed(_count, pure=True)
     shares = [

@@ -4,9 +4,9 @@
 //! manifold. On an inactive edge it would be a ghost collision, so there only the part of the shape
 //! that lies over the face counts, with the face's normal.
 
-use super::active_edges::{ContactFeature, FLAT, SupportFeature};
+use super::active_edges::{ContactFeature, SupportFeature};
 use super::local_triangle::LocalTriangle;
-use super::manifold_collector::{ManifoldCollector, SAME_NORMAL};
+use super::manifold_collector::ManifoldCollector;
 use super::midphase::Midphase;
 use super::surroundings::Surroundings;
 use crate::convex::Placed;
@@ -15,23 +15,24 @@ use crate::convex::feature::FACE;
 use crate::convex::gap::Gap;
 use crate::convex::support::{Core, RoundedCore};
 use crate::convex::supporting_face::SupportingFace;
-use crate::math::{Ray, Vec3};
+use crate::math::Vec3;
 use crate::query::{Contact, Manifold, Part};
-use crate::volume::Aabb;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// A normal counts as a face's own if their cosine is above this.
 pub(super) const ON_FACE: f64 = 1.0 - 1e-9;
 
 pub(super) struct ContactGenerator<'a> {
-    midphase: &'a Midphase<'a>,
+    pub midphase: &'a Midphase<'a>,
     /// The neighbours, and a sheet itself. Ground has no seams that its corners do not show.
-    around: Surroundings<'a>,
-    shape: &'a Placed<'a>,
+    pub around: Surroundings<'a>,
+    pub shape: &'a Placed<'a>,
     pub collector: ManifoldCollector<'a>,
     pub nearest: Option<Nearest>,
     /// The height of the shape's centre over the ground, if there is ground there.
     altitude: OnceCell<Option<f64>>,
+    /// The triangles tested so far to confirm depths.
+    pub confirming_tests: Cell<usize>,
 }
 
 /// The triangle that the shape is nearest to, or deepest in.
@@ -57,7 +58,15 @@ impl<'a> ContactGenerator<'a> {
             ManifoldCollector::new(list, first, shape.shape.size(), midphase.body.radius);
         let around =
             if midphase.underside.is_solid() { around } else { around.with(midphase.tree) };
-        Self { midphase, around, shape, collector, nearest: None, altitude: OnceCell::new() }
+        Self {
+            midphase,
+            around,
+            shape,
+            collector,
+            nearest: None,
+            altitude: OnceCell::new(),
+            confirming_tests: Cell::new(0),
+        }
     }
 
     /// Appends the manifolds of all triangles within reach.
@@ -205,41 +214,6 @@ impl<'a> ContactGenerator<'a> {
         }
     }
 
-    /// Whether a move of half the manifold's depth in another direction would free the shape here.
-    /// On a flat floor it never does. But a shape that only clips a ridge or a rim can reach far
-    /// behind the plane of a face, which then overstates the depth.
-    fn is_too_deep(&self, gap: &Gap, manifold: &Manifold) -> bool {
-        let Midphase { body, padding, underside, .. } = self.midphase;
-        let half = (manifold.deepest().depth - body.radius) / 2.0;
-        let is_confirmed = |kept: &Manifold| {
-            kept.normal.dot(manifold.normal) > SAME_NORMAL
-                && kept.deepest().depth - body.radius >= half
-        };
-        if half <= padding - gap.distance
-            || self.collector.kept().iter().any(is_confirmed)
-            || underside.is_solid() && self.is_buried()
-        {
-            return false;
-        }
-        let retreat = (body.core.centre() - gap.on_second()).unit();
-        let near = Aabb::of_points([gap.on_first]).grown(2.0 * half);
-        let leads_into_neighbour = |shift: Vec3| {
-            let (others, core) = (self.around.without_piece(), self.shape.shape.core());
-            others.is_within(2.0 * half, self.midphase.origin + gap.on_first)
-                && others.touches(&core.at(self.shape.pose).moved(shift))
-        };
-        // A thin shape that slants through a sheet crosses it somewhere else once it has moved, so
-        // all of the shape is checked.
-        let is_level =
-            |triangle: &LocalTriangle<'_>| triangle.normal.dot(manifold.normal).abs() > SAME_NORMAL;
-        [Some(gap.normal), retreat].into_iter().flatten().map(|way| way * half).any(|shift| {
-            self.midphase.is_clear(shift, &near, &|_| true)
-                && !leads_into_neighbour(shift)
-                && (underside.is_solid()
-                    || self.midphase.is_clear(shift, &body.core.bounds().moved(shift), &is_level))
-        })
-    }
-
     #[inline(always)]
     fn feature(&self, triangle: &LocalTriangle<'_>, gap: &Gap, side: Vec3) -> ContactFeature {
         if gap.normal.dot(side) > ON_FACE {
@@ -251,19 +225,6 @@ impl<'a> ContactGenerator<'a> {
             }
             feature => feature,
         }
-    }
-
-    /// Whether an edge is covered by something that does not share its corners, as at a T-junction.
-    /// The middle of the contact decides, since one end of a pillar's edge is always on the floor.
-    fn is_on_seam(&self, triangle: &LocalTriangle<'_>, gap: &Gap, side: Vec3) -> bool {
-        self.around.covers(self.midphase.origin + gap.on_first, gap.normal)
-            && self.across_gap(triangle, gap, ContactFeature::ActiveEdge, side).is_some_and(
-                |manifold| {
-                    let middle =
-                        SupportFeature::new(triangle, gap.normal).nearest_to(manifold.middle());
-                    self.around.covers(middle, gap.normal)
-                },
-            )
     }
 
     pub fn is_buried(&self) -> bool {
@@ -282,56 +243,8 @@ impl<'a> ContactGenerator<'a> {
         })
     }
 
-    /// Whether the shape reaches the back of a sheet only through some other part of it.
-    fn is_hidden(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
-        /// Stops the sight line just short of the triangle itself.
-        const NEARLY: f64 = 1.0 - 1e-6;
-        let Midphase { tree, origin, body, .. } = self.midphase;
-        let eye = *origin + body.core.centre();
-        manifold.normal.dot(triangle.normal) < -ON_FACE && {
-            let target = eye + (manifold.middle() - eye) * NEARLY;
-            // `Ray::between` would allocate an error for equal points.
-            target != eye && Ray::between(eye, target).is_ok_and(|ray| tree.blocks(&ray))
-        }
-    }
-
-    /// Whether the shape reaches the triangle only through a face that the triangle does not stick out
-    /// of. That is so for the sides of flush blocks, which meet under a floor or within a wall.
     #[inline]
-    fn is_under_floor(&self, triangle: &LocalTriangle<'_>, manifold: &Manifold) -> bool {
-        let (Midphase { tree, origin, body, underside, .. }, normal) =
-            (self.midphase, manifold.normal);
-        let is_known = |kept: &Manifold| kept.normal.dot(normal) > SAME_NORMAL;
-        if underside.is_solid() && normal.dot(triangle.normal) > FLAT
-            || self.collector.kept().iter().any(is_known)
-        {
-            return false;
-        }
-        // The sight line ends just in front of the contact and just beyond it, so that it crosses the
-        // floor even if the contact is level with that.
-        let (eye, point, probe) =
-            (*origin + body.core.centre(), manifold.middle(), self.around.probe);
-        let Some(beyond) = ((point - eye) - normal * (point - eye).dot(normal)).unit() else {
-            return false;
-        };
-        let target = point + (normal + beyond) * probe;
-        // A ray clears the surface itself much sooner than a shape cast would.
-        let is_blocked =
-            !underside.is_solid() && Ray::between(eye, target).is_ok_and(|ray| tree.blocks(&ray));
-        let around = if is_blocked { self.around } else { self.around.without_piece() };
-        around.obstacle(eye, target).is_some_and(|floor| {
-            floor.fraction > 0.0
-                && floor.normal.dot(normal).abs() < FLAT
-                && triangle
-                    .source
-                    .corners
-                    .iter()
-                    .all(|&at| (at - floor.point).dot(floor.normal) <= probe / 2.0)
-        })
-    }
-
-    #[inline]
-    fn across_gap(
+    pub fn across_gap(
         &self,
         triangle: &LocalTriangle<'_>,
         gap: &Gap,

@@ -5,6 +5,7 @@ mod active_edges;
 mod contacts;
 mod flush_solids;
 mod geometry_pair;
+mod ghost_contacts;
 mod leaf_pair;
 mod local_triangle;
 mod manifold_collector;

@@ -1,5 +1,5 @@
-//! The static instances around one surface of a scene. Through them, a shape slides over the seam
-//! between two tiles as over any internal edge.
+//! The static instances around one piece of a scene, and the triangles of those that are ground. Through
+//! these, the seam between two tiles acts as any internal edge.
 
 use super::traverse::for_each_in_box;
 use crate::math::Vec3;
