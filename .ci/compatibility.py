@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator
 
 # Released text, and the correction that took its place. Each must keep every released call working.
-CORRECTIONS: dict[str, str] = {}
+CORRECTIONS: dict[str, str] = {
+    # The default is still 1/7 on the Earth, but another body has no air.
+    "refraction=0.14285714285714285": "refraction=None",
+}
 
 
 def breaks(released: list[str], current: list[str]) -> Iterator[str]:

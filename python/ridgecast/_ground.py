@@ -15,7 +15,7 @@ from ._files import PathLike
 from ._geometry import Geometry
 from ._maps import HeightMap
 from ._pickles import State
-from ._place import Place, cell_pair
+from ._place import Place, cell_pair, place_of
 from ._xarray import is_data_array
 
 
@@ -79,7 +79,7 @@ class HeightField(Ground):
             is_ready = isinstance(heights, HeightMap) and cell_size is None and position is None
             own: Any = heights if is_ready else HeightMap(heights, cell_size, south_west=position)
             self._handle = _native.field_of_map(own._map, thickness)
-            self._place = own.place._replace(height_unit=own.place.height_unit and "m")
+            self._place = place_of(_native.place_in_metres(own._map))
             return
         layout = (
             (0, 0) if origin is None else index_pair("origin", origin),
@@ -88,6 +88,7 @@ class HeightField(Ground):
             thickness,
         )
         self._handle = _native.field(grid("heights", heights), layout, None)
+        _native.check_field(self._handle)
 
     @classmethod
     def read(cls, path: PathLike, **options: Any) -> HeightField:

@@ -93,7 +93,7 @@ class HeightMap(Raster):
     """Heights as a file holds them: with a place, but without the tree of a `HeightField`.
 
     `heights` has the north row first, and NaN for holes. An xarray `DataArray` brings its own
-    place, which the keywords override.
+    place, which the keywords override. The map gets the checks and the warnings that a file gets.
 
     >>> dem = HeightMap([[3, 4], [1, 2]], cell_size=30, south_west=(5e5, 4e6), crs="EPSG:32611")
     >>> dem.place.coordinates(dem.shape)[1].tolist()
@@ -113,16 +113,19 @@ class HeightMap(Raster):
     ) -> None:
         source: Any = heights
         known = source.place if isinstance(source, Raster) else Place()
+        is_depth = False
         if is_data_array(source):
             layout = Layout.of(source)
-            source, known = layout.heights(), layout.place()
+            source, known = layout.heights(), layout.place(crs_text(crs))
+            is_depth = layout.holds_depths()
         place = Place(
             known.cell_size if cell_size is None else cell_pair(cell_size),
             known.south_west if south_west is None else vector("south_west", south_west, 2),
-            crs_text(crs) or known.crs,
-            height_unit or known.height_unit,
+            known.crs,
+            known.height_unit,
         )
-        self._map = _native.Map(grid("heights", source), place, None)
+        values = grid("heights", source)
+        self._map = _native.checked_map(values, place, is_depth, crs_text(crs), height_unit)
 
     @classmethod
     def read(

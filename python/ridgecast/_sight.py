@@ -2,7 +2,8 @@
 
 Ground is a `Terrain`, a `HeightField`, a `HeightMap` or a `DataArray`. Positions are (x, y) in its
 own coordinates, and heights count metres above it. A map with a coordinate system gets the Earth's
-curvature, less the share `refraction`, unless `flat` is set.
+curvature, less the share `refraction`, unless `flat` is set. By default that share is 1/7 on the
+Earth, and 0 on any other body.
 """
 
 from dataclasses import dataclass
@@ -17,13 +18,11 @@ from ._ground_input import AnyGround, GroundInput
 from ._picture import Picture, pixels_of
 from ._results import Result, unpacked
 
-REFRACTION = 1 / 7
-
 
 class Sight(NamedTuple):
     observer_height: float
     target_height: float
-    refraction: float
+    refraction: float | None
     flat: bool
     radius: float | None = None
     frequency: float | None = None
@@ -63,7 +62,7 @@ def sight_lines(
     observer_height: ArrayLike = 2,
     target_height: ArrayLike = 0,
     frequency: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> SightLines:
     """Looks from observers to targets. Positions and heights broadcast. `frequency` is in hertz.
@@ -91,7 +90,7 @@ def plot_profile(
     observer_height: float = 2,
     target_height: float = 0,
     frequency: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> Picture:
     """Draws the ground under one sight line, with any Fresnel zone."""
@@ -107,7 +106,7 @@ def viewshed(
     observer_height: float = 2,
     target_height: float = 0,
     radius: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> Any:
     """1 for each sample that the observer sees, 0 if hidden, and NaN if unknown or past `radius`.
@@ -129,7 +128,7 @@ def least_visible_height(
     *,
     observer_height: float = 2,
     radius: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> Any:
     """The least target height in metres that is visible at each sample. Returns as `viewshed`."""
@@ -154,7 +153,7 @@ def count_observers(
     observer_height: ArrayLike = 2,
     target_height: float = 0,
     radius: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> Any:
     """How many of the observers see each sample. Returns as `viewshed` does."""
@@ -171,7 +170,7 @@ def horizon(
     *,
     observer_height: float = 2,
     radius: float | None = None,
-    refraction: float = REFRACTION,
+    refraction: float | None = None,
     flat: bool = False,
 ) -> Horizon:
     """The horizon along bearings, which are degrees clockwise from the map's north."""

@@ -21,7 +21,7 @@ pub struct InputFlags {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading")]
 pub struct MapFlags {
-    /// A height that marks a hole
+    /// A height that marks a hole, or the stored value before a GeoTIFF's scale
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     nodata: Option<f64>,
     /// How an image's colours stand for heights: terrain-rgb or terrarium
@@ -33,10 +33,10 @@ pub struct MapFlags {
     /// A raw file has the high byte first
     #[arg(long)]
     big_endian: bool,
-    /// The map's coordinate system, as in EPSG:32611; it names the system, and moves nothing
+    /// The map's coordinate system, as in EPSG:32611 or EPSG:26910+6360; it names the system, and moves nothing
     #[arg(long)]
     crs: Option<Crs>,
-    /// What the map's heights count: m, dm, cm, mm, ft or us-ft [default: its own, or m]
+    /// What the map's heights count: m, dm, cm, mm, km, ft or us-ft [default: its own, or m]
     #[arg(long, value_name = "UNIT")]
     height_unit: Option<HeightUnit>,
 }

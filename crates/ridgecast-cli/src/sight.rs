@@ -10,6 +10,7 @@ use crate::world::World;
 use crate::writing::{report, write};
 use ridgecast_io::internals::is_mesh_file;
 use ridgecast_io::{HeightMap, Heights, WriteOptions, write_mask};
+use ridgecast_sight::internals::visibility::flat_earth_warning;
 use ridgecast_sight::{Ground, Overlay, Plot, SightOptions, plot_overlay};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ pub struct EyeFlags {
     /// The metres of the eye above the ground
     #[arg(long, value_name = "M", default_value_t = SightOptions::default().observer_height, value_parser = values::finite, allow_hyphen_values = true)]
     observer_height: f64,
-    /// The share of the Earth's curvature that the air cancels; radio planners take 0.25 [default: 1/7]
+    /// The share of the Earth's curvature that the air cancels; radio planners take 0.25 [default: 1/7, or 0 on another body]
     #[arg(long, value_name = "K", value_parser = values::fraction, allow_hyphen_values = true)]
     refraction: Option<f64>,
     /// Take the Earth as flat, as it is for an input without a coordinate system
@@ -40,12 +41,17 @@ impl EyeFlags {
         let mut options = SightOptions::default();
         (options.observer_height, options.is_flat) = (self.observer_height, self.flat);
         options.refraction = self.refraction.unwrap_or(options.refraction);
+        options.has_air = self.refraction.is_some();
         complete(&mut options);
         options.validate()?;
         Ok(options)
     }
 
-    pub fn warn_if_unused(&self, source: &GroundInput) {
+    /// Warns if the Earth is flat against what the user may expect.
+    pub fn warn_if_flat(&self, source: &GroundInput, options: &SightOptions) {
+        if let GroundInput::Map(map) = source {
+            flat_earth_warning(map, options).into_iter().for_each(warn);
+        }
         let has_crs = matches!(source, GroundInput::Map(map) if map.place.crs.is_some());
         if self.refraction.is_some() && (self.flat || !has_crs) {
             warn(

@@ -30,7 +30,8 @@ pub use crate::recipe::{
     save::{save_recipe, save_terrain},
 };
 
-// Geodesy for sight lines, and frames for pickles.
-pub use crate::geo::internals::{
-    ellipsoid, frame_parts, is_cylindrical, longitude_and_latitude, restored_frame,
-};
+// Geodesy for sight lines, frames for pickles, and the units and grid mappings of xarray.
+pub use crate::geo::internals::*;
+
+// Arrays, which get the checks that files get.
+pub use crate::elevation::{check_array, fill_value_warnings, nodata_range, summary_of};

@@ -28,7 +28,7 @@
 //! | `grids` | ESRI `.asc` and SRTM `.hgt`; turns on `crs` |
 //! | `png`, `exr` | Those images |
 //! | `raw` | `.r16`, `.raw`, `.r32`, `.npy` and MuJoCo's `.bin` |
-//! | `archives` | Maps inside `.zip` and `.gz` |
+//! | `archives` | Maps inside `.zip`, `.tar` and `.gz` |
 //! | `meshes` | `.obj`, `.stl`, `.ply`, `.gltf` and `.glb` |
 //! | `las` | Point clouds as `.las` |
 //! | `tables` | `RayTable` |

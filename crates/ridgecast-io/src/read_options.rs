@@ -14,7 +14,8 @@ pub struct ReadOptions {
     /// Replaces a height map's cell size, in metres. The south-west sample stays where it is. A
     /// coordinate system that is not in metres is dropped.
     pub cell_size: Option<f64>,
-    /// A height that marks a hole, besides any that the file declares.
+    /// A height that marks a hole, besides any that the file declares. It matches both before and
+    /// after a GeoTIFF's or an `.aux.xml`'s scale and offset.
     pub nodata: Option<f64>,
     /// How the colours of an image stand for heights.
     pub encoding: Option<Encoding>,
@@ -22,7 +23,8 @@ pub struct ReadOptions {
     pub raw_size: Option<[usize; 2]>,
     /// Whether a raw file has the high byte first.
     pub big_endian: bool,
-    /// Replaces a height map's coordinate system. No position changes.
+    /// Replaces a height map's coordinate system. No position changes. If it has no vertical
+    /// system, the file's own stays.
     pub crs: Option<Crs>,
     /// Replaces the unit of a height map's heights. No value changes.
     pub height_unit: Option<HeightUnit>,

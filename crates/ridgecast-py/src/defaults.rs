@@ -23,7 +23,6 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
         ("step", sensor::SUN_STEP_MINUTES),
         ("observer_height", sight.observer_height),
         ("target_height", sight.target_height),
-        ("refraction", sight.refraction),
         ("max_bloat", MeshOptions::from(Quality::High).max_bloat),
     ] {
         values.set_item(name, value)?;

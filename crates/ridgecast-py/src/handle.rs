@@ -43,11 +43,19 @@ pub struct SceneState {
     pub collisions: Collisions,
 }
 
-/// A frame's scale, and the origin and the cell size of its samples.
-pub type FrameParts = ([f64; 3], [f64; 2], [f64; 2]);
+/// A frame's scale, and the origin and the cell size of its samples. One in degrees adds its longitudes.
+#[derive(FromPyObject, IntoPyObject)]
+pub enum FrameParts {
+    Plain([f64; 3], [f64; 2], [f64; 2]),
+    Wrapping([f64; 3], [f64; 2], [f64; 2], [f64; 3]),
+}
 
-pub fn frame_of((scale, origin, cell_size): FrameParts) -> Frame {
-    restored_frame(scale, Lattice::new(origin, cell_size))
+pub fn frame_of(parts: FrameParts) -> Frame {
+    let (scale, origin, cell_size, longitudes) = match parts {
+        FrameParts::Plain(scale, origin, cell) => (scale, origin, cell, None),
+        FrameParts::Wrapping(scale, origin, cell, more) => (scale, origin, cell, Some(more)),
+    };
+    restored_frame(scale, Lattice::new(origin, cell_size), longitudes)
 }
 
 impl Handle {
@@ -82,8 +90,11 @@ impl Handle {
     }
 
     fn frame(&self) -> FrameParts {
-        let (scale, samples) = frame_parts(&self.frame);
-        (scale, samples.origin(), samples.cell_size())
+        let (scale, samples, longitudes) = frame_parts(&self.frame);
+        let (origin, cell) = (samples.origin(), samples.cell_size());
+        longitudes.map_or(FrameParts::Plain(scale, origin, cell), |longitudes| {
+            FrameParts::Wrapping(scale, origin, cell, longitudes)
+        })
     }
 
     fn kind(&self, py: Python<'_>) -> &'static str {

@@ -48,7 +48,10 @@ mod _native {
     #[pymodule_export]
     use crate::handle::Handle;
     #[pymodule_export]
-    use crate::maps::{Map, wkt};
+    use crate::maps::{
+        Map, check_field, checked_map, coordinate_scale, crs_of_grid_mapping, nodata_range,
+        place_in_metres, wkt,
+    };
     #[pymodule_export]
     use crate::meshes::{
         mesh, mesh_settings, mesh_triangles, mesh_vertices, self_intersections, update_mesh,

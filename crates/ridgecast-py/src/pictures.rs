@@ -181,7 +181,7 @@ pub fn plot_profile<'py>(
     ends: [[f64; 2]; 2],
     sight: Sight,
 ) -> Outcome<Raster<'py>> {
-    let (snapshot, options) = (land.snapshot(), sight.options()?);
+    let (snapshot, options) = (land.snapshot(), sight.options(&land)?);
     let plot = run(py, |_| {
         Ok(ridgecast_sight::plot_profile(&snapshot.ground()?, ends[0], ends[1], &options)?)
     })?;

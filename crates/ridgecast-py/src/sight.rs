@@ -3,14 +3,14 @@
 use crate::devices::DeviceCache;
 use crate::failure::{Failure, Outcome};
 use crate::handle::{Body, Handle};
-use crate::maps::Map;
+use crate::maps::{Map, warn};
 use crate::records::NOWHERE;
 use crate::rows::Argument;
 use crate::table::{Plan, Table, record, tabulate, tabulate_each};
 use crate::threads::{Interrupt, run};
 use pyo3::prelude::*;
 use ridgecast_io::{HeightMap, Observer, parse_date, parse_time};
-use ridgecast_sight::internals::visibility::{self, check_observer};
+use ridgecast_sight::internals::visibility::{self, check_observer, flat_earth_warning};
 use ridgecast_sight::{Ground, Locality, SightOptions, Sun};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -52,20 +52,25 @@ impl GroundSnapshot {
 pub struct Sight {
     observer_height: f64,
     target_height: f64,
-    refraction: f64,
+    refraction: Option<f64>,
     flat: bool,
     radius: Option<f64>,
     frequency: Option<f64>,
 }
 
 impl Sight {
-    pub fn options(&self) -> Outcome<SightOptions> {
+    /// The checked options. Warns if they make the Earth flat under a wide map.
+    pub fn options(&self, land: &Land<'_>) -> Outcome<SightOptions> {
         let mut options = SightOptions::default();
         (options.observer_height, options.target_height) =
             (self.observer_height, self.target_height);
-        (options.refraction, options.is_flat) = (self.refraction, self.flat);
+        options.refraction = self.refraction.unwrap_or(options.refraction);
+        (options.has_air, options.is_flat) = (self.refraction.is_some(), self.flat);
         (options.radius, options.frequency) = (self.radius, self.frequency);
         options.validate()?;
+        if let Land::Map(map) = land {
+            warn(map.py(), flat_earth_warning(&map.get().0, &options))?;
+        }
         Ok(options)
     }
 }
@@ -89,7 +94,7 @@ pub fn sight_lines<'py>(
     ends: [Argument<'py>; 4],
     sight: Sight,
 ) -> Outcome<Table<'py>> {
-    let (snapshot, options) = (land.snapshot(), sight.options()?);
+    let (snapshot, options) = (land.snapshot(), sight.options(&land)?);
     let ground = run(py, |_| snapshot.ground())?;
     let (observers, targets) = (ends[0].rows(&shape)?, ends[1].rows(&shape)?);
     let heights = [ends[2].rows::<1>(&shape)?, ends[3].rows(&shape)?];
@@ -125,7 +130,7 @@ pub fn horizon<'py>(
     sight: Sight,
 ) -> Outcome<Table<'py>> {
     let (snapshot, options, bearings) =
-        (land.snapshot(), sight.options()?, bearings.to_vec::<1>()?);
+        (land.snapshot(), sight.options(&land)?, bearings.to_vec::<1>()?);
     let (ground, bearings) = (run(py, |_| snapshot.ground())?, bearings.as_flattened());
     tabulate(py, &[bearings.len()], Plan::of(64), |range, (), rows| {
         let points = ridgecast_sight::horizon(&ground, observer, &bearings[range], &options)?;
@@ -149,7 +154,7 @@ fn map_of_ground(
     ) -> Result<HeightMap, ridgecast_sight::Error>
     + Send,
 ) -> Outcome<Map> {
-    let (snapshot, options) = (land.snapshot(), sight.options()?);
+    let (snapshot, options) = (land.snapshot(), sight.options(land)?);
     run(py, |interrupt| Ok(make(&snapshot.ground()?, &options, interrupt)?.into()))
 }
 

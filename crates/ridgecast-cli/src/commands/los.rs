@@ -56,7 +56,7 @@ impl Los {
         self.output.as_deref().filter(|_| geojson.is_none()).map_or(Ok(()), check_table_name)?;
         let outputs = self.output.iter().chain(&self.plot);
         let source = GroundInput::open(&self.input, &self.reading, outputs.clone())?;
-        self.eye.warn_if_unused(&source);
+        self.eye.warn_if_flat(&source, &options);
         let (ground, mut pairs) = (source.ground()?, Vec::new());
         read_table(&self.pairs, outputs, |reader, name| {
             read_pair_table(reader, name, |pair @ [from, to]| {

@@ -11,7 +11,7 @@ use crate::values;
 use ridgecast_io::{HeightMap, parse_date, parse_time};
 use ridgecast_sight::internals::defaults;
 use ridgecast_sight::internals::visibility::{
-    SKY_VIEW_CAPTION, SUN_HOURS_CAPTION, even_bearings, locality,
+    SKY_VIEW_CAPTION, SUN_HOURS_CAPTION, even_bearings, locality, true_bearings,
 };
 use ridgecast_sight::{Locality, Overlay, SightOptions, Sun, horizon, sky_view, sun_hours, sunlit};
 use std::path::PathBuf;
@@ -124,10 +124,10 @@ impl Shade {
             ));
         }
         let source = GroundInput::open(&self.input, &self.reading, &self.output)?;
-        self.eye.warn_if_unused(&source);
+        self.eye.warn_if_flat(&source, options);
         source.check_radius(self.radius)?;
-        let locality = match &source {
-            GroundInput::Map(map) => Locality::of_map(map),
+        let true_bearing = match &source {
+            GroundInput::Map(map) => true_bearings(map),
             GroundInput::World(_) => None,
         };
         let bearings = even_bearings(self.bearings);
@@ -142,7 +142,7 @@ impl Shade {
                 write!(out, "{bearing}")?;
                 end_row(
                     out,
-                    cells.into_iter().chain([locality.map(|place| place.true_bearing(bearing))]),
+                    cells.into_iter().chain([true_bearing.as_ref().map(|turn| turn(bearing))]),
                 )
             })
         })

@@ -51,7 +51,7 @@ impl Viewshed {
         })?;
         check_raster_outputs(&self.output)?;
         let source = GroundInput::open(&self.input, &self.reading, &self.output)?;
-        self.eye.warn_if_unused(&source);
+        self.eye.warn_if_flat(&source, &options);
         source.check_radius(self.radius)?;
         let (ground, about_input) =
             (source.ground()?, |error| Failure::about(&self.input[0], error));

@@ -1,6 +1,7 @@
-//! ZIP archives of tiles, and single maps in gzip, as download sites supply them.
+//! ZIP and tar archives of tiles, and single maps in gzip, as download sites supply them.
 
 use super::Format;
+use super::quality_layers::{is_height_layer, is_quality_layer};
 use crate::error::{Fault, quoted};
 use crate::links;
 use crate::source::{Files, Input};
@@ -31,11 +32,13 @@ pub(super) fn unpack(
         room: ALWAYS_UNPACKED.max(file.length().saturating_mul(MOST_GROWTH)),
         members: Vec::new(),
     };
-    if links::extension(path) == "gz" {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        unpacker.add(&name, &mut flate2::read::MultiGzDecoder::new(file))?;
-    } else {
-        unpacker.add_zip(file)?;
+    let inner = path.file_stem().unwrap_or_default().to_string_lossy();
+    let gunzip = flate2::read::MultiGzDecoder::new;
+    match (links::extension(path).as_str(), links::extension(Path::new(&*inner)).as_str()) {
+        ("tar", _) => unpacker.add_tar(&mut BufReader::new(file))?,
+        ("tgz", _) | ("gz", "tar") => unpacker.add_tar(&mut gunzip(file))?,
+        ("gz", _) => unpacker.add(&inner, &mut gunzip(file))?,
+        _ => unpacker.add_zip(file)?,
     }
     let store = Input::of_stream(unpacker.store)?;
     let (mut unpacked, mut maps) = (Files::new(), Vec::new());
@@ -51,6 +54,31 @@ pub(super) fn unpack(
         }
         false => Ok((unpacked, maps)),
     }
+}
+
+/// Whether a member is a height map or a side file, and is not hidden.
+fn is_readable(name: &Path) -> bool {
+    (Format::of(name).is_ok() || SIDECARS.contains(&links::extension(name).as_str()))
+        && !name.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+}
+
+/// Removes the members that only accompany the heights: quality layers, and images that come with
+/// survey data, which are its previews.
+fn keep_heights<T>(members: &mut Vec<(PathBuf, T)>) {
+    let format = |name: &Path| Format::of(name).ok();
+    if members.iter().any(|(name, _)| format(name).is_some_and(Format::is_of_surveys)) {
+        members.retain(|(name, _)| format(name).is_none_or(Format::is_of_surveys));
+    }
+    if members.iter().any(|(name, _)| format(name).is_some() && is_height_layer(name)) {
+        members.retain(|(name, _)| !is_quality_layer(name));
+    }
+    members.sort_by(|one, other| one.0.cmp(&other.0));
+}
+
+fn too_many() -> Fault {
+    Fault::new(format!(
+        "the archive has more than {MOST_MEMBERS} files, which is the limit; unpack it yourself"
+    ))
 }
 
 /// All members go into one temporary file, so no name in the archive ever becomes a path on the disk.
@@ -70,29 +98,19 @@ impl Unpacker {
         for index in 0..archive.len() {
             let member = archive.by_index_raw(index).map_err(damaged)?;
             let name = String::from_utf8_lossy(member.name_raw()).replace('\\', "/");
-            let format = Format::of(Path::new(&name)).ok();
-            let is_wanted =
-                format.is_some() || SIDECARS.contains(&links::extension(Path::new(&name)).as_str());
-            if is_wanted
-                && member.is_file()
-                && !name.rsplit('/').next().is_some_and(|last| last.starts_with('.'))
-            {
-                members.push((name, format, index, member.size()));
+            if member.is_file() && is_readable(Path::new(&name)) {
+                members.push((PathBuf::from(name), (index, member.size())));
             }
         }
-        // An image that comes with survey data is only its preview.
-        let has_survey =
-            members.iter().any(|(_, format, ..)| format.is_some_and(Format::is_of_surveys));
-        members.retain(|(_, format, ..)| !has_survey || format.is_none_or(Format::is_of_surveys));
-        if members.iter().fold(0, |sum: u64, member| sum.saturating_add(member.3)) > self.room {
+        keep_heights(&mut members);
+        if members.iter().fold(0, |sum: u64, (_, (_, size))| sum.saturating_add(*size)) > self.room
+        {
             return Err(self.too_large());
         } else if members.len() > MOST_MEMBERS {
-            return Err(Fault::new(format!(
-                "the archive has more than {MOST_MEMBERS} files, which is the limit; unpack it yourself"
-            )));
+            return Err(too_many());
         }
-        members.sort_by(|one, other| one.0.cmp(&other.0));
-        for (name, _, index, _) in members {
+        for (name, (index, _)) in members {
+            let name = name.to_string_lossy();
             let mut member = archive.by_index(index).map_err(|error| {
                 Fault::new(format!(
                     "{} cannot be unpacked ({error}); unpack the archive yourself",
@@ -102,6 +120,33 @@ impl Unpacker {
             self.add(&name, &mut member)?;
         }
         Ok(())
+    }
+
+    /// A tar archive has no directory, so its members are chosen only after they are unpacked.
+    fn add_tar(&mut self, stream: &mut dyn Read) -> Result<(), Fault> {
+        // Members that are skipped must count against the limit too.
+        let mut archive = tar::Archive::new(stream.take(self.room + 1));
+        let mut add_all = || {
+            let damaged = |error| Fault::damaged("archive", error);
+            for member in archive.entries().map_err(damaged)? {
+                let mut member = member.map_err(damaged)?;
+                let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
+                if self.members.len() == MOST_MEMBERS {
+                    return Err(too_many());
+                } else if member.header().entry_type().is_file() && is_readable(Path::new(&name)) {
+                    self.add(&name, &mut member)?;
+                }
+            }
+            Ok(())
+        };
+        let added = add_all();
+        // Reading to the end verifies gzip's checksum.
+        let mut rest = archive.into_inner();
+        let drained = added.and_then(|()| {
+            io::copy(&mut rest, &mut io::sink()).map_err(|error| Fault::damaged("archive", error))
+        });
+        keep_heights(&mut self.members);
+        if rest.limit() == 0 { Err(self.too_large()) } else { drained.map(drop) }
     }
 
     fn add(&mut self, name: &str, contents: &mut dyn Read) -> Result<(), Fault> {

@@ -2,7 +2,9 @@
 //! hold, or what was changed later. It overrides the raster.
 
 use super::affine::Affine;
-use super::map::{HeightMap, nodata_test};
+use super::checks::stated_unit;
+use super::map::HeightMap;
+use super::nodata::nodata_test;
 use crate::error::{Fault, quoted};
 use crate::geo::{Crs, HeightUnit};
 use crate::links;
@@ -18,6 +20,7 @@ pub(super) struct Auxiliary {
     pub nodata: Option<f64>,
     pub scale: Option<f64>,
     pub offset: Option<f64>,
+    pub warnings: Vec<String>,
 }
 
 impl Auxiliary {
@@ -31,7 +34,7 @@ impl Auxiliary {
     /// The path of the side file on the disk, if it would change how `raster` is read. Many hold
     /// only statistics.
     pub fn overriding(raster: &Path) -> Option<PathBuf> {
-        let Self { affine, crs, height_unit, nodata, scale, offset } =
+        let Self { affine, crs, height_unit, nodata, scale, offset, .. } =
             Self::beside(&DISK, raster).ok()?;
         let overrides = affine.is_some() || crs.is_some() || height_unit.is_some();
         DISK.beside(raster, &links::appended(raster, "aux.xml"))
@@ -82,7 +85,7 @@ impl Auxiliary {
         match name {
             _ if text.is_empty() => {}
             "srs" => self.crs = Some(text.parse()?),
-            "unittype" => self.height_unit = text.parse().ok(),
+            "unittype" => self.height_unit = stated_unit(text, &mut self.warnings),
             "nodatavalue" => self.nodata = Some(number("nodata value", text)?),
             "scale" => self.scale = Some(number(name, text)?),
             "offset" => self.offset = Some(number(name, text)?),
@@ -98,19 +101,20 @@ impl Auxiliary {
     }
 
     /// Applies the side file to a map whose format has no scale or offset of its own. A map that
-    /// already has a position keeps it.
-    pub fn apply(self, map: &mut HeightMap) -> Result<(), Fault> {
+    /// already has a position keeps it. `given` is the user's nodata value, which counts before
+    /// the scale too.
+    pub fn apply(self, map: &mut HeightMap, given: Option<f64>) -> Result<(), Fault> {
         if self.nodata.or(self.scale).or(self.offset).is_some() {
-            let (is_hole, scale, offset) = (
-                nodata_test(self.nodata, true),
-                self.scale.unwrap_or(1.0),
-                self.offset.unwrap_or(0.0),
-            );
+            let (is_declared, is_given) =
+                (nodata_test(self.nodata, true), nodata_test(given, true));
+            let is_hole = |value| is_declared(value) || is_given(value);
+            let (scale, offset) = (self.scale.unwrap_or(1.0), self.offset.unwrap_or(0.0));
             for height in &mut map.heights {
                 let value = f64::from(*height);
                 *height = if is_hole(value) { f32::NAN } else { (value * scale + offset) as f32 };
             }
         }
+        map.warnings.extend(self.warnings);
         map.nodata = self.nodata.or(map.nodata);
         (map.place.crs, map.place.height_unit) = (self.crs, self.height_unit);
         self.affine

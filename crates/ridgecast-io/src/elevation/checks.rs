@@ -1,18 +1,52 @@
-//! Applies the user's options to a map that was read, and looks for what its file may have got wrong.
+//! Applies the user's options to a map that was read, and looks for what its source may have got
+//! wrong. Files and arrays pass through the same checks.
 
-use super::map::{HeightMap, nodata_test};
-use crate::error::Fault;
+use super::map::HeightMap;
+use super::nodata::{fill_value_warnings, nodata_test};
+use crate::error::{Fault, quoted};
+use crate::geo::{Crs, HeightUnit};
 use crate::read_options::ReadOptions;
 
-/// Values that surveys use for missing data, often without saying so.
-const COMMON_FILL_VALUES: [f32; 7] =
-    [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, f32::MIN, f32::MAX];
+/// Checks a map that came from an array, as a reader checks one from a file. `unit` and `is_depth`
+/// are what the array's own attributes say about its values.
+///
+/// # Errors
+/// If a height is infinite, or the place is outside the limits.
+pub fn check_array(
+    map: &mut HeightMap,
+    unit: Option<&str>,
+    is_depth: bool,
+    options: &ReadOptions,
+) -> Result<(), String> {
+    if let Some(name) = unit.filter(|_| options.height_unit.is_none()) {
+        map.place.height_unit = stated_unit(name, &mut map.warnings);
+    }
+    let checked = correct(map, options).and_then(|()| finish(map, is_depth, options));
+    checked.map_err(Fault::into_cause)
+}
+
+/// The unit that a source names for its values. One that is not known gives a warning.
+pub(super) fn stated_unit(name: &str, warnings: &mut Vec<String>) -> Option<HeightUnit> {
+    let unit = name.parse().ok();
+    if unit.is_none() && !name.trim().is_empty() {
+        warnings.push(format!(
+            "its values are in {}, which is not a known unit of height; see --height-unit",
+            quoted(name)
+        ));
+    }
+    unit
+}
 
 /// Applies the options that must act on each tile before tiles are joined.
 pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), Fault> {
-    map.place.crs = options.crs.clone().or(map.place.crs.take());
-    let of_crs = options.crs.as_ref().and_then(|crs| crs.height_unit());
-    map.place.height_unit = options.height_unit.or(of_crs).or(map.place.height_unit);
+    let HeightMap { place, warnings, .. } = map;
+    if let Some(given) = &options.crs {
+        place.crs = Some(given.or_vertical_of(place.crs.as_ref()));
+    }
+    let given = options.height_unit.or(options.crs.as_ref().and_then(Crs::height_unit));
+    place.height_unit = given
+        .or(place.height_unit)
+        .or_else(|| stated_unit(&format!("{} m", place.crs.as_ref()?.vertical_unit()?), warnings));
     if options.nodata.is_some() {
         let is_hole = nodata_test(options.nodata, true);
         map.heights
@@ -27,8 +61,20 @@ pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), 
     Ok(())
 }
 
-/// Applies the cell size to the joined map, and warns of doubtful heights and coordinates.
-pub(super) fn finish(map: &mut HeightMap, options: &ReadOptions) -> Result<(), Fault> {
+/// Turns the joined map's depths into heights, applies the cell size, and warns of doubtful heights
+/// and coordinates. The values are depths if `is_depth` or their coordinate system says so.
+pub(super) fn finish(
+    map: &mut HeightMap,
+    is_depth: bool,
+    options: &ReadOptions,
+) -> Result<(), Fault> {
+    check_heights(map)?;
+    if is_depth || map.place.crs.as_ref().is_some_and(Crs::counts_depths) {
+        // Subtracting keeps a depth of 0 from becoming −0.
+        map.heights.iter_mut().for_each(|value| *value = 0.0 - *value);
+        map.warnings.push("its values are depths, so they are read as negative heights".into());
+    }
+    map.place = map.place.with_unit(map.place.height_unit);
     if let Some(metres) = options.cell_size {
         map.place.cell_size = Some([metres; 2]);
         if let Some(crs) = map.place.crs.take_if(|crs| !crs.is_metric()) {
@@ -37,7 +83,6 @@ pub(super) fn finish(map: &mut HeightMap, options: &ReadOptions) -> Result<(), F
         }
     }
     map.place.lattice().validate()?;
-    check_heights(map)?;
     check_place(map);
     Ok(())
 }
@@ -51,11 +96,7 @@ fn check_heights(map: &mut HeightMap) -> Result<(), Fault> {
             "the height in row {row}, column {column} is {value} as a 32-bit float; if it marks a hole, pass --nodata {value}"
         )));
     }
-    for (end, value) in ["lowest", "highest"].into_iter().zip(range) {
-        if COMMON_FILL_VALUES.contains(&value) {
-            map.warnings.push(format!("the {end} height, {value:?}, looks like a fill value; if it marks holes, pass --nodata {value:?}"));
-        }
-    }
+    map.warnings.extend(fill_value_warnings(range));
     Ok(())
 }
 
@@ -77,7 +118,8 @@ fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) {
         crs.longitude_and_latitude(position)
             .is_some_and(|[_, latitude]| latitude.to_degrees().abs() < 90.0)
     };
-    let misfit = if place.cell_size.is_none() {
+    let misfit = if place.cell_size.is_none() && (place.south_west.is_none() || crs.is_geographic())
+    {
         Some("it does not say where it stands".to_owned())
     } else {
         (crs.is_geographic() && !is_on_the_globe(centre))
@@ -87,6 +129,9 @@ fn check_place(HeightMap { place, size, warnings, .. }: &mut HeightMap) {
         warnings.push(format!("{cause}, so {crs} is not used and positions are metres"));
         place.crs = None;
         return;
+    }
+    if crs.has_rotated_pole() {
+        warnings.push("its longitudes and latitudes count from a rotated pole; distances hold, but the sun is misplaced, and a .prj or .las loses the rotation".into());
     }
     if crs.linear_unit().is_some_and(|unit| (unit - 0.3048).abs() < 1e-4)
         && place.height_unit.is_none()

@@ -1,7 +1,8 @@
 //! ESRI ASCII grids: a header of keys and values, then the heights from the north row on. Both
 //! are read by token, so line breaks may fall anywhere.
 
-use super::map::{HeightMap, allocate, checked_count, nodata_test};
+use super::map::{HeightMap, allocate, checked_count};
+use super::nodata::nodata_test;
 use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::{Fault, quoted};
@@ -73,7 +74,7 @@ pub(super) fn read(
     let mut values = tokens(&text, header.end, commas_separate);
     for (index, height) in heights.iter_mut().enumerate() {
         let (offset, token) = values.next().ok_or_else(wrong_count)?;
-        let value: f64 = mark.parse(token).map_err(|problem| {
+        let value: f64 = parse_height(token, mark).map_err(|problem| {
             Fault::at(
                 &text,
                 offset,
@@ -95,8 +96,14 @@ pub(super) fn read(
     Ok(HeightMap { place: header.place(mark)?, nodata, ..HeightMap::new(heights, size) })
 }
 
+/// A number, or NaN for one of the words that GRASS and R write for a hole.
+fn parse_height(token: &str, mark: DecimalMark) -> Result<f64, String> {
+    let is_hole = || ["null", "*", "NA"].iter().any(|word| word.eq_ignore_ascii_case(token));
+    mark.parse(token).or_else(|problem| if is_hole() { Ok(f64::NAN) } else { Err(problem) })
+}
+
 fn is_number(token: &str) -> bool {
-    DecimalMark::Point.parse::<f64>(token).is_ok() || DecimalMark::Comma.parse::<f64>(token).is_ok()
+    [DecimalMark::Point, DecimalMark::Comma].iter().any(|&mark| parse_height(token, mark).is_ok())
 }
 
 /// The tokens from `offset` on. `#` starts a comment that runs to the end of its line.
@@ -187,8 +194,7 @@ impl<'a> Header<'a> {
         // Some tools write the header with points and the heights with commas.
         let parse = |(offset, value): Token<'_>| {
             let own_mark = if value.contains(',') { mark } else { DecimalMark::Point };
-            own_mark
-                .parse(value)
+            if key == "nodatavalue" { parse_height(value, own_mark) } else { own_mark.parse(value) }
                 .map_err(|problem| Fault::at(self.text, offset, format!("{key} {problem}")))
         };
         self.get(key).map(parse).transpose()
@@ -226,7 +232,7 @@ pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<(
     }
     let lowest =
         heights.summary().map_err(io::Error::other)?.range.map_or(0.0, |[lowest, _]| lowest);
-    let unused = if lowest > -9999.0 { -9999.0 } else { (lowest * 2.0).floor().max(f32::MIN) };
+    let unused = if lowest > -9998.0 { -9999.0 } else { (lowest * 2.0).floor().max(f32::MIN) };
     let nodata = heights.nodata().filter(|value| value.is_finite()).unwrap_or(unused);
     // GDAL takes the heights for 32-bit integers unless it sees a point or an exponent early on.
     let nodata =

@@ -95,17 +95,16 @@ impl Format {
         let Reading { files, path, options, .. } = *reading;
         let mut map = (self.codec()?.read)(file, reading)?;
         if self == Self::EsriAscii || self == Self::Png && map.place == Place::default() {
-            Auxiliary::beside(files, path)?.apply(&mut map)?;
+            Auxiliary::beside(files, path)?.apply(&mut map, options.nodata)?;
         }
         let has_world_file =
             matches!(self, Self::GeoTiff | Self::Png) && map.place.south_west.is_none();
         let affine = if has_world_file { Affine::beside(files, path)? } else { None };
         affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
-        if (self == Self::EsriAscii || affine.is_some())
-            && map.place.crs.is_none()
-            && options.crs.is_none()
-        {
-            prj::read_beside(files, path, &mut map.place)?;
+        if (self == Self::EsriAscii || affine.is_some()) && map.place.crs.is_none() {
+            // Naming the system is the remedy for a `.prj` that cannot be read.
+            let read = prj::read_beside(files, path, &mut map.place);
+            read.or_else(|fault| options.crs.as_ref().map(drop).ok_or(fault))?;
         }
         Ok(map)
     }
@@ -143,10 +142,7 @@ impl Format {
             }
             (Self::EsriAscii, Some(crs)) => {
                 let beside = DISK.beside(path, "prj").unwrap_or(path.with_extension("prj"));
-                files.add_text(
-                    &beside,
-                    &prj::text(crs, place.height_unit.filter(|unit| unit.metres() != 1.0)),
-                )?;
+                files.add_text(&beside, &(crs.prj_wkt(place.height_unit) + "\n"))?;
             }
             (Self::EsriAscii, None) if let Some(stale) = DISK.beside(path, "prj") => {
                 return Ok(Some(format!(

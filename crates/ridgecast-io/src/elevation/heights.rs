@@ -2,6 +2,7 @@
 //! bands.
 
 use super::map::{HeightMap, Summary};
+use super::nodata::nodata_test;
 use crate::geo::Place;
 use ridgecast::internals::support::invalid_value;
 use ridgecast::{Error, Lattice, Region, Terrain};
@@ -49,8 +50,10 @@ impl<'a> Heights<'a> {
         }
         map.place.lattice().validate()?;
         let is_usable = |&value: &f64| {
-            value.is_nan()
-                || f64::from(value as f32) == value && !map.heights.contains(&(value as f32))
+            let is_hole = nodata_test(Some(value), true);
+            // Without a branch for each height, the compiler vectorises this.
+            let has_match = || map.heights.iter().fold(false, |any, &it| any | is_hole(it.into()));
+            value.is_nan() || f64::from(value as f32) == value && !has_match()
         };
         let nodata = map.nodata.filter(is_usable).map(|value| value as f32);
         Ok(Self {
@@ -91,7 +94,7 @@ impl<'a> Heights<'a> {
         &self.place
     }
 
-    /// The value to write for holes. No real height equals it.
+    /// The value to write for holes. No real height is near enough to be taken for it.
     pub(crate) fn nodata(&self) -> Option<f32> {
         self.nodata
     }

@@ -55,7 +55,7 @@ impl HeightMap {
 
     /// The range of the heights and the number of holes.
     pub fn summary(&self) -> Summary {
-        Summary::default().including(&self.heights)
+        summary_of(&self.heights)
     }
 
     /// Builds the field that rays are cast on, without copying the heights. It is in metres, as
@@ -73,7 +73,12 @@ impl HeightMap {
     ///
     /// # Errors
     /// As [`HeightField::new`].
-    pub fn into_field_in(self, frame: &Frame) -> Result<HeightField, Error> {
+    pub fn into_field_in(mut self, frame: &Frame) -> Result<HeightField, Error> {
+        // The other map may count its longitudes from the other side of the antimeridian.
+        let [centre, _] = self.place.at_share(self.size, [0.5; 2]);
+        if let Some([west, _]) = &mut self.place.south_west {
+            *west += (frame.wrapped(centre) - centre).round();
+        }
         let map = self.into_metres(frame);
         HeightField::new(map.heights, map.size, map.place.lattice())
     }
@@ -105,6 +110,11 @@ pub struct Summary {
     pub range: Option<[f32; 2]>,
     /// The number of holes.
     pub holes: usize,
+}
+
+/// The range of these heights and the number of holes.
+pub fn summary_of(heights: &[f32]) -> Summary {
+    Summary::default().including(heights)
 }
 
 impl Summary {
@@ -154,22 +164,3 @@ pub(crate) fn is_mostly_stored(count: usize, stored: usize) -> bool {
 }
 
 const MOST_UNSTORED: usize = 1 << 26;
-
-/// Returns a test for whether a stored value is the nodata value. Files declare that value as text,
-/// often with too few or too many digits. So if the samples are 32-bit floats (`is_single`), the
-/// test accepts whatever rounds to the same float, and any value near ±`f32::MAX` matches that
-/// extreme.
-pub(crate) fn nodata_test(nodata: Option<f64>, is_single: bool) -> impl Fn(f64) -> bool + Copy {
-    const NEARLY_LARGEST: f64 = 3.4028e38;
-    let [least, most] = match nodata.unwrap_or(f64::NAN) {
-        value if value < -NEARLY_LARGEST => [value.min(f32::MIN.into()) * 2.0, -NEARLY_LARGEST],
-        value if value > NEARLY_LARGEST => [NEARLY_LARGEST, value.max(f32::MAX.into()) * 2.0],
-        value if is_single => {
-            let single = value as f32;
-            [single.next_down(), single.next_up()]
-                .map(|next| f64::from(single).midpoint(next.into()))
-        }
-        value => [value; 2],
-    };
-    move |value| (least <= value) & (value <= most)
-}

@@ -10,9 +10,12 @@ mod job;
 mod levels;
 mod map;
 mod mosaic;
+mod nodata;
 mod notes;
 mod open;
 mod pixels;
+mod quality_layers;
+mod respace;
 
 #[cfg(feature = "archives")]
 mod archive;
@@ -31,6 +34,7 @@ mod png_image;
 #[cfg(feature = "raw")]
 mod raw;
 
+pub use checks::check_array;
 pub(crate) use format::Format;
 pub use heights::Heights;
 pub(crate) use heights::RowOrder;
@@ -38,5 +42,6 @@ use job::Reading;
 pub(crate) use job::Writing;
 pub(crate) use levels::Levels;
 pub(crate) use map::allocate;
-pub use map::{HeightMap, Summary};
+pub use map::{HeightMap, Summary, summary_of};
+pub use nodata::{fill_value_warnings, nodata_range};
 pub use open::{read_height_map, read_height_tiles};

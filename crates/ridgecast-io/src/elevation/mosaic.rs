@@ -2,11 +2,12 @@
 
 use super::map::{HeightMap, allocate, checked_count, is_mostly_stored};
 use crate::error::{Fault, FileError};
+use crate::geo::{Crs, Place};
 use ridgecast::Lattice;
 use std::path::PathBuf;
 
 /// How far a tile's samples may lie from the first tile's grid, in cells. Headers round their numbers.
-const TOLERATED_SHIFT: f64 = 0.01;
+pub(super) const TOLERATED_SHIFT: f64 = 0.01;
 
 /// While tiles are pasted, each height is stored XORed with these bits, so that zeroed memory means
 /// a hole. The map's pages are then touched only as tiles are pasted and freed, which lowers the
@@ -19,9 +20,8 @@ pub(super) struct Tile {
 }
 
 /// Where two tiles overlap, the earlier one wins.
-pub(super) fn join(mut tiles: Vec<Tile>) -> Result<HeightMap, FileError> {
+pub(super) fn join(tiles: Vec<Tile>) -> Result<HeightMap, FileError> {
     debug_assert!(!tiles.is_empty());
-    cross_the_date_line(&mut tiles);
     let (first_path, first) = (tiles[0].path.clone(), tiles[0].map.place.clone());
     let starts = tiles
         .iter()
@@ -112,12 +112,15 @@ fn start_of(Tile { map, .. }: &Tile, first: &Tile) -> Result<[i64; 2], Fault> {
     let stretch = |axis: usize| {
         (cell_size[axis] / lattice.cell_size()[axis] - 1.0).abs() * map.size[axis] as f64
     };
+    let counts_depths = |place: &Place| place.crs.as_ref().is_some_and(Crs::counts_depths);
     let cause = if own.crs != model.crs {
         let [own, model] = [own, model]
             .map(|place| place.crs.as_ref().map_or("unknown".into(), ToString::to_string));
         format!("its coordinate system is {own}, but that of {name} is {model}")
     } else if own.metres_per_height() != model.metres_per_height() {
         format!("its heights have another unit than those of {name}")
+    } else if counts_depths(own) != counts_depths(model) {
+        format!("only one of it and {name} holds depths")
     } else if stretch(0).max(stretch(1)) > TOLERATED_SHIFT {
         format!("its cell size is {cell_size:?}, but that of {name} is {:?}", lattice.cell_size())
     } else if start.iter().any(|index| (index - index.round()).abs() > TOLERATED_SHIFT) {
@@ -125,22 +128,25 @@ fn start_of(Tile { map, .. }: &Tile, first: &Tile) -> Result<[i64; 2], Fault> {
     } else {
         return Ok(start.map(|index| index.round().clamp(-1e15, 1e15) as i64));
     };
-    Err(Fault::new(format!("{cause}; tiles are never resampled, so bring them to one grid first")))
+    Err(Fault::new(format!("{cause}; bring the tiles to one grid first")))
 }
 
-/// If the tiles lie on both sides of the antimeridian, adds 360° to the negative longitudes so that
-/// they become neighbours.
-fn cross_the_date_line(tiles: &mut [Tile]) {
-    let is_far = |tile: &Tile| {
-        let place = &tile.map.place;
-        let edges = [0.0, 1.0].map(|share| place.at_share(tile.map.size, [share, 0.0])[0]);
-        place.crs.as_ref().is_some_and(|crs| crs.is_geographic())
-            && (edges[0] > 90.0 || edges[1] < -90.0)
-    };
-    if tiles.iter().all(is_far)
-        && tiles.iter().any(|tile| tile.map.place.lattice().origin()[0] > 0.0)
-    {
-        let corners = tiles.iter_mut().filter_map(|tile| tile.map.place.south_west.as_mut());
-        corners.filter(|corner| corner[0] < 0.0).for_each(|corner| corner[0] += 360.0);
+/// Moves tiles by whole turns of longitude if that brings them closer together, as on both sides of
+/// the antimeridian, or if some count from 0° to 360°.
+pub(super) fn wrap_longitudes(tiles: &mut [Tile]) {
+    let Some(turn) = tiles[0].map.place.crs.as_ref().and_then(Crs::turn) else { return };
+    let centre = |Tile { map, .. }: &Tile| map.place.at_share(map.size, [0.5; 2])[0];
+    let given: Vec<_> = tiles.iter().map(centre).collect();
+    let near: Vec<_> = given.iter().map(|x| x + ((given[0] - x) / turn).round() * turn).collect();
+    let least = |all: &[f64]| all.iter().copied().fold(f64::INFINITY, f64::min);
+    let span = |all: &[f64]| all.iter().copied().fold(f64::NEG_INFINITY, f64::max) - least(all);
+    // Tiles all around the globe are as close either way, and stay as they are.
+    if span(&near) + 1e-6 * turn < span(&given) {
+        let eastward = if least(&near) < -turn / 2.0 { turn } else { 0.0 };
+        for (tile, (given, near)) in tiles.iter_mut().zip(given.iter().zip(&near)) {
+            if let Some([west, _]) = &mut tile.map.place.south_west {
+                *west += ((near - given) / turn).round() * turn + eastward;
+            }
+        }
     }
 }

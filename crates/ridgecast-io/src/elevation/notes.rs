@@ -36,12 +36,13 @@ impl Notes {
     }
 
     pub fn text(writing: &Writing<'_>) -> String {
+        let place = writing.heights.place();
         let notes = Self {
             version: VERSION,
             size: writing.heights.size(),
             south_first: writing.order == RowOrder::SouthFirst,
             levels: writing.levels,
-            place: writing.heights.place().clone(),
+            place: place.with_unit(place.height_unit),
         };
         serde_json::to_string(&notes).unwrap_or_default()
     }

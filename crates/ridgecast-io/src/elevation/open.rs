@@ -1,8 +1,9 @@
 //! The public readers of height maps, which open files, folders and archives as one map.
 
 use super::map::HeightMap;
-use super::mosaic::{Tile, join};
-use super::{Format, Reading, checks};
+use super::mosaic::Tile;
+use super::quality_layers::{is_height_layer, is_quality_layer};
+use super::{Format, Reading, checks, respace};
 use crate::Progress;
 use crate::error::{Fault, FileError};
 use crate::features::if_enabled;
@@ -101,9 +102,9 @@ fn read(
     let mut map = match tiles.read.len() {
         0 => return Err(Fault::new("there is no height map here").in_file(whole)),
         1 => tiles.read.remove(0).map,
-        _ => join(tiles.read)?,
+        _ => respace::join(tiles.read)?,
     };
-    checks::finish(&mut map, options).map_err(|fault| fault.in_file(whole))?;
+    checks::finish(&mut map, false, options).map_err(|fault| fault.in_file(whole))?;
     Ok(map)
 }
 
@@ -142,11 +143,11 @@ impl Tiles<'_> {
 }
 
 fn is_archive(path: &Path) -> bool {
-    matches!(links::extension(path).as_str(), "zip" | "gz")
+    matches!(links::extension(path).as_str(), "zip" | "gz" | "tar" | "tgz")
 }
 
-/// The maps and archives of a folder, sorted by name. Hidden files are left out, and so are images
-/// that lie beside survey data, since those are previews.
+/// The maps and archives of a folder, sorted by name. Hidden files and quality layers are left out,
+/// and so are images that lie beside survey data, since those are previews.
 fn maps_in(files: &Files<'_>, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
     let mut paths = files.list(folder)?;
     paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
@@ -155,6 +156,9 @@ fn maps_in(files: &Files<'_>, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
     paths.retain(|path| {
         is_archive(path) || is_of_surveys(path) || !has_survey && Format::of(path).is_ok()
     });
+    if paths.iter().any(|path| is_height_layer(path)) {
+        paths.retain(|path| !is_quality_layer(path));
+    }
     paths.sort();
     Ok(paths)
 }

@@ -1,10 +1,11 @@
-//! Coordinate reference systems (CRS), and the ground distance that their units stand for.
+//! Coordinate reference systems (CRS): a horizontal system, perhaps with a vertical one.
 
-use super::geo_keys::{self, GeoKeys};
+use super::geo_keys::GeoKeys;
 use super::height_unit::HeightUnit;
-use super::proj::{self, Projection};
-use super::wkt::{GEOGRAPHIC, Node, VERTICAL, quote};
-use super::{identify, keys_to_wkt};
+use super::horizontal::Horizontal;
+use super::vertical::Vertical;
+use super::wkt::{Node, local, quote};
+use super::{catalogue, keys_to_wkt, proj};
 use crate::error::{Fault, UnknownName};
 use crate::features::if_enabled;
 use serde::{Deserialize, Serialize};
@@ -12,65 +13,49 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-const WGS84: [f64; 2] = [6_378_137.0, 6_356_752.314_245_179];
-
-/// A coordinate system. It parses from `EPSG:32611` or well-known text, and prints as that code or
-/// else as its name. Two are equal if they put a position in the same place.
+/// A coordinate system. It parses from `EPSG:32611`, from `EPSG:26910+5703` with a vertical system,
+/// or from well-known text. It prints as the code of its horizontal system, or else as that one's
+/// name. Two are equal if they put a horizontal position in the same place.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Crs(Arc<Definition>);
 
 struct Definition {
     wkt: String,
-    tree: Node,
-    epsg: Option<u32>,
-    is_geographic: bool,
-    /// The size of a unit of x and y: in radians if the system is geographic, and otherwise in
-    /// metres.
-    unit: f64,
-    ellipsoid: [f64; 2],
-    projection: Option<Projection>,
+    horizontal: Arc<Horizontal>,
+    vertical: Option<Vertical>,
     /// The GeoTIFF keys that this came from, if any. They are written back unchanged, which
     /// preserves even those that are not understood here.
     keys: Option<GeoKeys>,
 }
 
 impl Definition {
-    fn new(wkt: &str, keys: Option<GeoKeys>) -> Option<Self> {
-        let tree = proj::parse_wkt(wkt)?;
-        let system = tree.horizontal()?;
-        let epsg = system.epsg().or_else(|| identify::epsg_of(system));
-        let (is_geographic, ellipsoid) =
-            (system.is(&GEOGRAPHIC), system.ellipsoid().unwrap_or(WGS84));
-        let listed = epsg.and_then(listed).map(|[_, proj_string]| proj_string.to_owned());
-        let horizontal = wkt.split(",VERTCS").next().unwrap_or(wkt);
-        let projection = listed
-            .or_else(|| proj::proj_string(horizontal))
-            .filter(|_| !is_geographic)
-            .and_then(|definition| Projection::new(&definition, ellipsoid));
-        let unit = system.unit()?;
-        Some(Self {
-            wkt: wkt.to_owned(),
-            tree,
-            epsg,
-            is_geographic,
-            unit,
-            ellipsoid,
-            projection,
-            keys,
-        })
+    fn new(wkt: &str) -> Option<Self> {
+        let mut root = proj::parse_wkt(wkt)?;
+        // WKT 2 gives no codes for the parts of a compound system that has one itself.
+        let code = root.child(&["COMPOUNDCRS"]).and_then(Node::epsg);
+        root = code.and_then(catalogue::text).and_then(proj::parse_wkt).unwrap_or(root);
+        let (horizontal, vertical) =
+            (Arc::new(Horizontal::within(&root)?), Vertical::within(&root));
+        Some(Self { wkt: wkt.to_owned(), horizontal, vertical, keys: None })
     }
 }
 
-/// The well-known text and the PROJ string of an EPSG code.
-fn listed(code: u32) -> Option<[&'static str; 2]> {
-    proj::listed(code.try_into().ok()?).map(|listed| [listed.wkt, listed.proj4])
+/// A definition in WKT 1.
+fn classic_wkt(horizontal: &Node, vertical: Option<&Vertical>) -> String {
+    let Some(vertical) = vertical else { return horizontal.to_string() };
+    let name = quote(&format!("{} + {}", horizontal.name(), vertical.name));
+    format!("COMPD_CS[{name},{horizontal},{}]", vertical.wkt())
 }
 
 impl Crs {
     /// `None` for a code that is not in the built-in list. That list is empty without the Cargo feature `crs`.
     pub fn from_epsg(code: u32) -> Option<Self> {
-        Self::from_wkt(listed(code)?[0])
+        if catalogue::is_three_dimensional(code) {
+            return Self::from_wkt(catalogue::text(code)?);
+        }
+        let vertical = catalogue::vertical(code);
+        Self::from_wkt(&classic_wkt(&catalogue::horizontal(code)?, vertical.as_ref()))
     }
 
     /// Fails if this build leaves coordinate systems out. Ignoring one would take degrees for metres.
@@ -79,17 +64,70 @@ impl Crs {
     }
 
     pub(crate) fn from_wkt(wkt: &str) -> Option<Self> {
-        Definition::new(wkt.trim(), None).map(|definition| Self(Arc::new(definition)))
+        Definition::new(wkt.trim()).map(|definition| Self(Arc::new(definition)))
     }
 
     pub(crate) fn from_keys(keys: &GeoKeys, warnings: &mut Vec<String>) -> Option<Self> {
-        let wkt = keys_to_wkt::wkt_of(keys, warnings)?;
-        Definition::new(&wkt, Some(keys.clone())).map(|definition| Self(Arc::new(definition)))
+        let mut own = Definition::new(&keys_to_wkt::wkt_of(keys, warnings)?)?;
+        if let Some(vertical) =
+            keys.vertical().filter(|it| it.has_datum() && own.vertical.is_none())
+        {
+            own.wkt = classic_wkt(&own.horizontal.classic, Some(&vertical));
+            own.vertical = Some(vertical);
+        }
+        Some(Self(Arc::new(Definition { keys: Some(keys.clone()), ..own })))
+    }
+
+    /// From one code or two, as in `EPSG:32611`, `26910+5703` and `urn:ogc:def:crs:EPSG::4326`.
+    fn from_codes(text: &str) -> Option<Self> {
+        let text = text.trim().to_ascii_lowercase();
+        let text = text.trim_start_matches("+init=").trim_start_matches("urn:ogc:def:crs:");
+        let code = |text: &str| {
+            text.trim().trim_start_matches("epsg").trim_start_matches(':').trim().parse().ok()
+        };
+        let Some((horizontal, vertical)) = text.split_once('+') else {
+            return Self::from_epsg(code(text)?);
+        };
+        let vertical = catalogue::vertical(code(vertical)?)?;
+        Some(Self::from_epsg(code(horizontal)?)?.with_vertical(Some(vertical)))
+    }
+
+    fn with_vertical(&self, vertical: Option<Vertical>) -> Self {
+        let Definition { horizontal, keys, .. } = &*self.0;
+        Self(Arc::new(Definition {
+            wkt: classic_wkt(&horizontal.classic, vertical.as_ref()),
+            horizontal: horizontal.clone(),
+            keys: keys.clone().and_then(|keys| keys.with_vertical(vertical.as_ref())),
+            vertical,
+        }))
+    }
+
+    /// The same system for heights that count upward in `unit`, or in metres without one. A
+    /// vertical system keeps its datum, and is dropped if it has none.
+    pub(crate) fn for_heights(&self, unit: Option<HeightUnit>) -> Self {
+        let unit = unit.unwrap_or(HeightUnit::Metre);
+        let vertical = self.0.vertical.as_ref().filter(|vertical| vertical.has_datum());
+        let vertical = vertical.map(|vertical| vertical.counting(unit));
+        let of_keys = self.0.keys.as_ref().and_then(GeoKeys::vertical_unit);
+        let keys_agree = of_keys.is_none_or(|metres| HeightUnit::of_length(metres) == Some(unit));
+        if vertical == self.0.vertical && keys_agree {
+            self.clone()
+        } else {
+            self.with_vertical(vertical)
+        }
+    }
+
+    /// This system, with the vertical system of `other` if it has none itself.
+    pub(crate) fn or_vertical_of(&self, other: Option<&Self>) -> Self {
+        match (&self.0.vertical, other.and_then(|other| other.0.vertical.clone())) {
+            (None, vertical @ Some(_)) => self.with_vertical(vertical),
+            _ => self.clone(),
+        }
     }
 
     /// The code of the horizontal system, if it has one.
     pub fn epsg(&self) -> Option<u32> {
-        self.0.epsg
+        self.0.horizontal.epsg
     }
 
     /// The definition as well-known text.
@@ -97,129 +135,107 @@ impl Crs {
         &self.0.wkt
     }
 
-    /// The definition in WKT 1, the only version that readers of `.prj` files know. WKT 1 cannot
-    /// express a geographic system with heights, so such a system is reduced to its horizontal
-    /// part.
-    pub(super) fn classic_wkt(&self) -> String {
-        let Definition { wkt, tree, ellipsoid: [equatorial, polar], unit, .. } = &*self.0;
-        let Some(system) = tree.horizontal().filter(|system| system.is(&["GEOGCRS", "GEODCRS"]))
-        else {
-            return wkt.clone();
+    /// The vertical system for a format that has no other place for the unit of the heights.
+    fn vertical_stating(&self, unit: HeightUnit) -> Option<Vertical> {
+        let own = self.for_heights(Some(unit)).0.vertical.clone();
+        // Readers take heights without a system either as metres, or in the unit of x and y.
+        let is_plain = unit == HeightUnit::Metre && self.linear_unit().is_none_or(|it| it == 1.0);
+        own.or((!is_plain).then(|| Vertical::of_unit(unit.metres())))
+    }
+
+    /// The definition for a `.prj` file. Its readers know only WKT 1, and a vertical system only as
+    /// ESRI writes it.
+    pub(crate) fn prj_wkt(&self, unit: Option<HeightUnit>) -> String {
+        let vertical = match unit {
+            Some(unit) => self.vertical_stating(unit),
+            None => self.for_heights(None).0.vertical.clone(),
         };
-        let [name, datum] = [Some(system), system.child(&["DATUM", "ENSEMBLE"])]
-            .map(|node| quote(node.map_or("unknown", Node::name)));
-        let inverse_flattening =
-            if polar < equatorial { equatorial / (equatorial - polar) } else { 0.0 };
-        let meridian = system.child(&["PRIMEM"]).and_then(|node| node.number(1)).unwrap_or(0.0);
-        format!(
-            "GEOGCS[{name},DATUM[{datum},SPHEROID[\"unknown\",{equatorial},{inverse_flattening}]],PRIMEM[\"meridian\",{meridian}],UNIT[\"unit\",{unit}]]"
-        )
+        let vertical = vertical.map(|vertical| format!(",{}", vertical.esri_wkt()));
+        format!("{}{}", self.0.horizontal.classic, vertical.unwrap_or_default())
+    }
+
+    /// The definition in WKT 1 of points whose z counts in `unit`. Without a `crs`, a local system
+    /// stands in, if there is a unit to state.
+    pub(crate) fn wkt_of_points(crs: Option<&Self>, unit: HeightUnit) -> Option<String> {
+        let stand_in = || Self::from_wkt(&local("unknown", 1.0, None));
+        let crs = crs.cloned().or_else(|| stand_in().filter(|_| unit != HeightUnit::Metre))?;
+        Some(classic_wkt(&crs.0.horizontal.classic, crs.vertical_stating(unit).as_ref()))
     }
 
     /// Whether x and y are longitude and latitude.
     pub fn is_geographic(&self) -> bool {
-        self.0.is_geographic
+        self.0.horizontal.is_geographic
     }
 
     /// The length of a projected system's unit in metres.
     pub(crate) fn linear_unit(&self) -> Option<f64> {
-        (!self.0.is_geographic).then_some(self.0.unit)
+        (!self.is_geographic()).then_some(self.0.horizontal.unit)
+    }
+
+    /// A whole turn of longitude in a geographic system's unit.
+    pub(crate) fn turn(&self) -> Option<f64> {
+        let turn = std::f64::consts::TAU / self.0.horizontal.unit;
+        // The text rounds the unit, but 360° must be exact.
+        self.is_geographic()
+            .then(|| if (turn - turn.round()).abs() < 1e-6 { turn.round() } else { turn })
+    }
+
+    /// The metres in a unit of the vertical system.
+    pub(crate) fn vertical_unit(&self) -> Option<f64> {
+        self.0.vertical.as_ref().map(|vertical| vertical.unit)
     }
 
     pub(crate) fn height_unit(&self) -> Option<HeightUnit> {
-        HeightUnit::of_length(self.0.tree.find(&VERTICAL)?.unit()?)
+        HeightUnit::of_length(self.vertical_unit()?)
+    }
+
+    /// Whether the vertical system counts downward.
+    pub(crate) fn counts_depths(&self) -> bool {
+        self.0.vertical.as_ref().is_some_and(|vertical| vertical.is_depth)
     }
 
     /// Whether x and y count metres on the ground, as well as the projection can.
     pub(crate) fn is_metric(&self) -> bool {
-        self.linear_unit() == Some(1.0) && !self.is_cylindrical()
+        self.linear_unit() == Some(1.0) && !self.0.horizontal.is_cylindrical()
     }
 
-    pub(crate) fn ellipsoid(&self) -> [f64; 2] {
-        self.0.ellipsoid
+    pub(crate) fn has_rotated_pole(&self) -> bool {
+        self.0.horizontal.is_rotated
     }
 
-    /// Whether x depends on longitude alone and y on latitude alone, as in degrees and Mercator.
-    /// The ground length of a unit then varies widely with latitude.
-    pub(crate) fn is_cylindrical(&self) -> bool {
-        self.0.is_geographic || self.0.projection.as_ref().is_some_and(Projection::is_cylindrical)
+    pub(super) fn horizontal(&self) -> &Horizontal {
+        &self.0.horizontal
     }
 
     pub(crate) fn to_keys(&self) -> GeoKeys {
-        let Definition { keys, epsg, is_geographic, wkt, tree, unit, .. } = &*self.0;
+        let Definition { horizontal, vertical, keys, wkt } = &*self.0;
         keys.clone().unwrap_or_else(|| {
-            let vertical = tree.find(&VERTICAL).and_then(Node::epsg);
-            geo_keys::describing(*epsg, *is_geographic, *unit, wkt, vertical)
+            let wkt = match horizontal.is_rotated {
+                true => wkt.replace('\n', ""),
+                false => classic_wkt(&horizontal.classic, vertical.as_ref()),
+            };
+            GeoKeys::describing(horizontal, vertical.as_ref(), &wkt)
         })
     }
 
     /// The longitude and latitude of a position, in radians.
     pub(crate) fn longitude_and_latitude(&self, position: [f64; 2]) -> Option<[f64; 2]> {
-        match &self.0.projection {
-            Some(projection) => projection.longitude_and_latitude(position),
-            None => self.0.is_geographic.then(|| position.map(|angle| angle * self.0.unit)),
-        }
-    }
-
-    /// The metres per unit of x and of y for a map around `centre`. A cylindrical system gets its
-    /// true scale there. Any other projection gets its nominal unit, as is usual in surveying.
-    pub(crate) fn scale(&self, centre: [f64; 2]) -> [f64; 2] {
-        let stretched = self.is_cylindrical().then(|| self.ground_scale(centre));
-        stretched.flatten().unwrap_or([self.0.unit; 2])
-    }
-
-    /// The metres on the ellipsoid that a unit of x and of y spans at a position.
-    pub(crate) fn ground_scale(&self, [x, y]: [f64; 2]) -> Option<[f64; 2]> {
-        let [equatorial, polar] = self.0.ellipsoid;
-        let eccentricity_squared = 1.0 - (polar / equatorial).powi(2);
-        let prime_vertical =
-            |sine: f64| equatorial / (1.0 - eccentricity_squared * sine * sine).sqrt();
-        if self.0.is_geographic {
-            let (sine, cosine) = libm::sincos(y * self.0.unit);
-            let across = prime_vertical(sine);
-            let meridional = across.powi(3) * (1.0 - eccentricity_squared) / equatorial.powi(2);
-            return Some([across * cosine, meridional].map(|radius| radius * self.0.unit));
-        }
-        // Measure short chords in Earth-centred coordinates. Unlike differences of longitude, they
-        // behave well at the poles and across the antimeridian.
-        let in_space = |position| {
-            let [longitude, latitude] = self.longitude_and_latitude(position)?.map(libm::sincos);
-            let across = prime_vertical(latitude.0);
-            let up = (1.0 - eccentricity_squared) * latitude.0;
-            Some(
-                ridgecast::Vec3::new(latitude.1 * longitude.1, latitude.1 * longitude.0, up)
-                    * across,
-            )
-        };
-        let step = 100.0 / self.0.unit;
-        let along = |[east, north]: [f64; 2]| {
-            let chord = in_space([x + east, y + north])? - in_space([x - east, y - north])?;
-            Some(chord.length() / (2.0 * step)).filter(|&scale| scale > 0.0)
-        };
-        Some([along([step, 0.0])?, along([0.0, step])?])
+        self.0.horizontal.longitude_and_latitude(position)
     }
 }
 
 impl PartialEq for Crs {
     fn eq(&self, other: &Self) -> bool {
-        match (self.0.epsg, other.0.epsg) {
-            (Some(one), Some(other)) => one == other,
-            _ => {
-                let systems = self.0.tree.horizontal().zip(other.0.tree.horizontal());
-                self.0.wkt == other.0.wkt || systems.is_some_and(|(a, b)| identify::are_alike(a, b))
-            }
-        }
+        self.0.horizontal == other.0.horizontal
     }
 }
 
 impl fmt::Display for Crs {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.epsg {
+        match self.epsg() {
             Some(code) => write!(formatter, "EPSG:{code}"),
-            None => {
-                let name = self.0.tree.horizontal().map_or("", Node::name);
-                formatter.write_str(&name.replace(char::is_control, " "))
-            }
+            None => formatter
+                .write_str(&self.0.horizontal.classic.name().replace(char::is_control, " ")),
         }
     }
 }
@@ -235,9 +251,8 @@ impl FromStr for Crs {
 
     fn from_str(text: &str) -> Result<Self, UnknownName> {
         Self::require_feature().map_err(UnknownName::because)?;
-        let code = text.trim().to_ascii_lowercase().trim_start_matches("epsg:").trim().parse();
-        code.map_or_else(|_| Self::from_wkt(text), Self::from_epsg).ok_or_else(|| {
-            let forms = ["a listed code such as EPSG:32611", "well-known text"];
+        Self::from_codes(text).or_else(|| Self::from_wkt(text)).ok_or_else(|| {
+            let forms = ["a listed code such as EPSG:32611 or EPSG:26910+5703", "well-known text"];
             UnknownName::new(text, "a known coordinate system", forms)
         })
     }
@@ -254,9 +269,12 @@ impl TryFrom<String> for Crs {
 /// Text that parses to the same system.
 impl From<Crs> for String {
     fn from(crs: Crs) -> Self {
-        match crs.epsg().and_then(listed) {
-            Some(_) => crs.to_string(),
-            None => crs.0.wkt.clone(),
+        let is_listed = |&code: &u32| catalogue::text(code).is_some();
+        let vertical = crs.0.vertical.as_ref().map(|vertical| vertical.epsg.filter(is_listed));
+        match (crs.0.horizontal.whole_code().filter(is_listed), vertical) {
+            (Some(code), None) => format!("EPSG:{code}"),
+            (Some(code), Some(Some(vertical))) => format!("EPSG:{code}+{vertical}"),
+            _ => crs.0.wkt.clone(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Conversion between an input's own coordinates and the metres that queries work in.
 
+use super::longitudes::Longitudes;
 use ridgecast::{Error, Lattice, Ray, Vec3};
 
 /// Scales an input's own coordinates, such as degrees or feet, to metres east, north and up.
@@ -10,14 +11,17 @@ pub struct Frame {
     scale: [f64; 3],
     /// The map's samples, in its own coordinates.
     pub(crate) samples: Lattice,
+    /// The map's longitudes, if x counts those.
+    pub(super) longitudes: Option<Longitudes>,
 }
 
 impl Frame {
     /// For an input that is in metres already.
-    pub const METRES: Self = Self { scale: [1.0; 3], samples: Lattice::new([0.0; 2], [1.0; 2]) };
+    pub const METRES: Self =
+        Self { scale: [1.0; 3], samples: Lattice::new([0.0; 2], [1.0; 2]), longitudes: None };
 
-    pub(crate) fn new(scale: [f64; 3], samples: Lattice) -> Self {
-        if scale == [1.0; 3] { Self::METRES } else { Self { scale, samples } }
+    pub(super) fn new(scale: [f64; 3], samples: Lattice, longitudes: Option<Longitudes>) -> Self {
+        if scale == [1.0; 3] { Self::METRES } else { Self { scale, samples, longitudes } }
     }
 
     /// The metres in a unit of x, y and z.
@@ -26,10 +30,17 @@ impl Frame {
     }
 
     /// Converts a position to metres. One that lies on a grid line of the map, such as its border,
-    /// stays exactly on that line.
+    /// stays exactly on that line. A longitude wraps to the side of the antimeridian that the map is on.
     pub fn to_metres(&self, position: impl Into<Vec3>) -> Vec3 {
         let Vec3 { x, y, z } = position.into();
+        // A map is placed in a scene by the translation 0, 0, which must not move it by a turn.
+        let x = if x == 0.0 && y == 0.0 { x } else { self.wrapped(x) };
         Vec3::new(self.along(0, x), self.along(1, y), z * self.scale[2])
+    }
+
+    /// Adds the whole turns that bring a longitude nearest to the map. Any other x stays as it is.
+    pub(crate) fn wrapped(&self, x: f64) -> f64 {
+        self.longitudes.map_or(x, |longitudes| longitudes.wrapped(x))
     }
 
     /// The same ray, with its origin in metres.

@@ -21,16 +21,19 @@ pub enum HeightUnit {
     Foot,
     /// `us-ft`: 1200/3937 m.
     UsSurveyFoot,
+    /// `km`, as in maps of other planets.
+    Kilometre,
 }
 
 impl HeightUnit {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Metre,
         Self::Decimetre,
         Self::Centimetre,
         Self::Millimetre,
         Self::Foot,
         Self::UsSurveyFoot,
+        Self::Kilometre,
     ];
 
     /// Its length in metres.
@@ -42,6 +45,7 @@ impl HeightUnit {
             Self::Millimetre => 0.001,
             Self::Foot => 0.3048,
             Self::UsSurveyFoot => 1200.0 / 3937.0,
+            Self::Kilometre => 1000.0,
         }
     }
 
@@ -62,6 +66,7 @@ impl HeightUnit {
             Self::Millimetre => ["mm", "millimetre"],
             Self::Foot => ["ft", "foot"],
             Self::UsSurveyFoot => ["us-ft", "US survey foot"],
+            Self::Kilometre => ["km", "kilometre"],
         }
     }
 
@@ -78,18 +83,39 @@ impl FromStr for HeightUnit {
     type Err = UnknownName;
 
     fn from_str(text: &str) -> Result<Self, UnknownName> {
+        length_of(text)
+            .and_then(Self::of_length)
+            .ok_or_else(|| UnknownName::new(text, "a unit of height", Self::ALL.map(Self::name)))
+    }
+}
+
+/// The metres in a unit of length, as GDAL, ESRI, UDUNITS or people spell it: `Meters`, `ftUS`,
+/// `US_survey_feet`, `0.3048 metre` or `m above sea level`.
+pub fn length_of(text: &str) -> Option<f64> {
+    let text = text.trim().to_lowercase();
+    let (factor, name) = match text.split_once(' ').map(|(first, rest)| (first.parse(), rest)) {
+        Some((Ok(factor), name)) => (factor, name),
+        _ => (1.0, text.as_str()),
+    };
+    let named = |name: &str| {
         let plain = |name: &str| {
-            let letters = name.to_lowercase().replace(|each: char| !each.is_alphabetic(), "");
+            let letters = name.to_lowercase().replace(|each: char| !each.is_alphanumeric(), "");
             letters.replace("meter", "metre").replace("metres", "metre").replace("feet", "foot")
         };
-        let name = match plain(text).as_str() {
-            "ftus" | "footus" | "usfoot" => "usft".to_owned(),
-            "internationalfoot" => "ft".to_owned(),
-            other => other.to_owned(),
+        let name = plain(name);
+        let name = match name.as_str() {
+            "ftus" | "footus" | "usfoot" | "surveyfoot" | "ussurveyft" | "footussurvey" => "usft",
+            "internationalfoot" | "intlfoot" | "footintl" | "footinternational" | "ift" => "ft",
+            "masl" | "mamsl" | "gpm" => "m",
+            other => other,
         };
-        let known = Self::ALL.into_iter().find(|unit| unit.names().map(plain).contains(&name));
-        known.ok_or_else(|| UnknownName::new(text, "a unit of height", Self::ALL.map(Self::name)))
-    }
+        HeightUnit::ALL.into_iter().find(|unit| unit.names().iter().any(|own| plain(own) == name))
+    };
+    // What follows the unit may name the surface that heights count from.
+    let datum = ["above", "relative", "amsl", "asl", "a.s.l", "msl", "("];
+    let end = datum.iter().filter_map(|word| name.find(word)).min();
+    let metres: f64 = factor * named(name).or_else(|| named(&name[..end?]))?.metres();
+    (metres > 0.0 && metres.is_finite()).then_some(metres)
 }
 
 crate::error::stored_by_name!(HeightUnit);

@@ -1,6 +1,6 @@
 //! CRS identification: finds the EPSG code of a definition that gives none, as ESRI's never do.
 
-use super::proj::{listed, parse_wkt};
+use super::catalogue;
 use super::wkt::{GEOGRAPHIC, Node};
 
 pub(super) fn epsg_of(system: &Node) -> Option<u32> {
@@ -11,26 +11,26 @@ pub(super) fn epsg_of(system: &Node) -> Option<u32> {
     if is_web_mercator {
         return Some(3857);
     }
-    let definitions = (2000..=u16::MAX).filter_map(listed);
-    let matches: Vec<_> = definitions
-        .filter(|definition| {
-            definition.wkt.starts_with(&system.keyword) && own.may_match(definition.wkt)
-        })
-        .filter_map(|definition| {
-            let root = parse_wkt(definition.wkt)?;
-            let known = root.horizontal()?;
-            let is_namesake = plain(known.name()) == plain(system.name());
-            own.matches(&Fingerprint::of(known)?).then_some((definition.code, is_namesake))
-        })
-        .collect();
-    // Codes that differ only in their axis order or their area of use are told apart by name.
-    let only = matches.first().filter(|_| matches.len() == 1);
-    only.or(matches.iter().find(|(_, is_namesake)| *is_namesake)).map(|&(code, _)| code.into())
+    catalogue::tables().into_iter().find_map(|table| {
+        let matches: Vec<_> = table
+            .filter(|(_, wkt)| wkt[..4] == system.keyword[..4] && own.may_match(wkt))
+            .filter_map(|(code, _)| {
+                let known = catalogue::horizontal(code).filter(|known| known.epsg().is_some())?;
+                let is_namesake = plain(known.name()) == plain(system.name());
+                own.matches(&Fingerprint::of(&known)?).then_some((code, is_namesake))
+            })
+            .collect();
+        // Codes that differ only in their axis order or their area of use are told apart by name.
+        let only = matches.first().filter(|_| matches.len() == 1);
+        only.or(matches.iter().find(|(_, is_namesake)| *is_namesake)).map(|&(code, _)| code)
+    })
 }
 
 /// Whether two definitions differ only in their spelling.
 pub(super) fn are_alike(one: &Node, other: &Node) -> bool {
-    Fingerprint::of(one).zip(Fingerprint::of(other)).is_some_and(|(one, other)| one.matches(&other))
+    let prints = Fingerprint::of(one).zip(Fingerprint::of(other));
+    one.shift().zip(other.shift()).is_none_or(|(one, other)| one == other)
+        && prints.is_some_and(|(one, other)| one.matches(&other))
 }
 
 /// The parts of a definition that are the same in the OGC and ESRI dialects.
@@ -47,7 +47,7 @@ struct Fingerprint {
 impl Fingerprint {
     fn of(system: &Node) -> Option<Self> {
         let (base, [equatorial, polar]) = (system.find(&GEOGRAPHIC)?, system.ellipsoid()?);
-        let listed = || system.children.iter().filter(|child| child.is(&["PARAMETER"]));
+        let listed = || system.children(&["PARAMETER"]);
         let named = |name: &str| listed().find(|each| plain(each.name()) == name)?.number(1);
         let mut parameters: Vec<f64> = listed().filter_map(|each| each.number(1)).collect();
         parameters.retain(|value| ![0.0, 1.0, 90.0].contains(value));
@@ -80,7 +80,7 @@ impl Fingerprint {
     /// A quick test of the datum's name alone, which avoids parsing most of the catalogue.
     fn may_match(&self, wkt: &str) -> bool {
         let name_of = |start: &str| Some(plain(wkt.split_once(start)?.1.split_once('"')?.0));
-        ["GEOGCS[\"", "DATUM[\""]
+        ["GEOGCS[\"", "GEOGCRS[\"", "DATUM[\""]
             .into_iter()
             .filter_map(name_of)
             .any(|name| self.datum_names.contains(&name))

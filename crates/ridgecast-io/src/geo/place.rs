@@ -1,5 +1,6 @@
 //! Georeferencing: a map's position, cell size, coordinate system and unit of height.
 
+use super::longitudes::Longitudes;
 use super::{Crs, Frame, HeightUnit};
 use ridgecast::Lattice;
 use serde::{Deserialize, Serialize};
@@ -83,12 +84,18 @@ impl Place {
 
     /// This place for values that are not heights, which no unit of height must scale.
     pub(crate) fn without_heights(&self) -> Self {
-        Self { height_unit: self.height_unit.map(|_| HeightUnit::Metre), ..self.clone() }
+        self.with_unit(self.height_unit.map(|_| HeightUnit::Metre))
+    }
+
+    /// This place for heights that count upward in `unit`, with a vertical system that agrees.
+    pub(crate) fn with_unit(&self, unit: Option<HeightUnit>) -> Self {
+        let crs = self.crs.as_ref().map(|crs| crs.for_heights(unit));
+        Self { crs, height_unit: unit, ..self.clone() }
     }
 
     pub(crate) fn in_metres(&self, frame: &Frame) -> Self {
         match frame.scale() {
-            [1.0, 1.0, _] => Self { height_unit: None, ..self.clone() },
+            [1.0, 1.0, _] => self.with_unit(None),
             _ => frame.lattice_in_metres(self.lattice()).into(),
         }
     }
@@ -100,8 +107,13 @@ impl Place {
     /// The frame of a map of this size. Degrees and Mercator units take their length at its centre.
     pub fn frame(&self, size: [usize; 2]) -> Frame {
         let centre = self.at_share(size, [0.5; 2]);
-        let [east, north] = self.crs.as_ref().map_or([1.0; 2], |crs| crs.scale(centre));
-        Frame::new([east, north, self.metres_per_height()], self.lattice())
+        let [east, north] =
+            self.crs.as_ref().map_or([1.0; 2], |crs| crs.horizontal().scale(centre));
+        let longitudes = self.crs.as_ref().and_then(Crs::turn).map(|turn| {
+            let [west, east] = [0.0, 1.0].map(|share| self.at_share(size, [share; 2])[0]);
+            Longitudes { west, east, turn }
+        });
+        Frame::new([east, north, self.metres_per_height()], self.lattice(), longitudes)
     }
 
     /// The largest relative error of a cell's side in [`frame`](Self::frame), against its true
@@ -116,7 +128,7 @@ impl Place {
         let (crs, used) = (self.crs.as_ref()?, frame.scale());
         let shares = || (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
         let positions = shares().flat_map(|y| shares().map(move |x| self.at_share(size, [x, y])));
-        let scales = positions.filter_map(|position| crs.ground_scale(position));
+        let scales = positions.filter_map(|position| crs.horizontal().ground_scale(position));
         scales
             .flat_map(|real| [0, 1].map(|axis| (real[axis] / used[axis] - 1.0).abs()))
             .reduce(f64::max)

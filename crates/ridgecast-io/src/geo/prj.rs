@@ -54,16 +54,3 @@ fn from_arc_info(text: &str) -> Option<(Option<HeightUnit>, Crs)> {
     };
     Some((values.get("zunits").and_then(|unit| unit.parse().ok()), Crs::from_epsg(code)?))
 }
-
-pub(crate) fn text(crs: &Crs, heights: Option<HeightUnit>) -> String {
-    match heights.filter(|_| crs.height_unit().is_none()) {
-        None => format!("{}\n", crs.classic_wkt()),
-        Some(unit) => format!(
-            "{},VERTCS[\"unknown\",VDATUM[\"unknown\"],PARAMETER[\"Vertical_Shift\",0.0],\
-             PARAMETER[\"Direction\",1.0],UNIT[\"{}\",{}]]\n",
-            crs.classic_wkt(),
-            unit.long_name(),
-            unit.metres()
-        ),
-    }
-}

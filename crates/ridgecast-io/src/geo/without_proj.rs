@@ -3,12 +3,15 @@
 use super::wkt::Node;
 
 pub(super) struct Listed {
-    pub code: u16,
     pub proj4: &'static str,
     pub wkt: &'static str,
 }
 
 pub(super) fn listed(_code: u16) -> Option<Listed> {
+    None
+}
+
+pub(super) fn current_wkt(_code: u32) -> Option<&'static str> {
     None
 }
 

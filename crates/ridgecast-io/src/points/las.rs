@@ -2,7 +2,7 @@
 
 use super::point::ScanPoint;
 use crate::atomic::Output;
-use crate::geo::{Crs, Frame};
+use crate::geo::{Crs, Frame, HeightUnit};
 use las::point::Format;
 use las::{Builder, Header, Point, Transform, Vector, Vlr};
 use std::io::{self, Seek};
@@ -73,8 +73,8 @@ fn empty_header(first: [f64; 3], frame: &Frame, crs: Option<&Crs>) -> las::Resul
         data,
     };
     builder.vlrs.push(record("LASF_Spec", 4, EXTRAS.map(describe).concat()));
-    builder.vlrs.extend(
-        crs.map(|crs| record("LASF_Projection", 2112, [crs.wkt().as_bytes(), &[0]].concat())),
-    );
+    let unit = HeightUnit::of_length(frame.scale()[2]).unwrap_or(HeightUnit::Metre);
+    let wkt = Crs::wkt_of_points(crs, unit);
+    builder.vlrs.extend(wkt.map(|wkt| record("LASF_Projection", 2112, (wkt + "\0").into_bytes())));
     builder.into_header()
 }

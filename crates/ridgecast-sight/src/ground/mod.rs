@@ -12,16 +12,15 @@ pub(crate) use samples::{
 use crate::error::Error;
 use ridgecast::limits::MAX_LATTICE_INDEX;
 use ridgecast::{Terrain, Vec3};
-use ridgecast_io::internals::ellipsoid;
-use ridgecast_io::{HeightMap, Heights, Place};
+use ridgecast_io::internals::{ellipsoid, is_on_earth, wrapped};
+use ridgecast_io::{Frame, HeightMap, Heights, Place};
 use std::borrow::Cow;
 
 /// A height map or an endless terrain, ready for sight lines. Positions on it are in its own coordinates.
 pub struct Ground<'a> {
     pub(crate) source: Source<'a>,
     pub(crate) place: Place,
-    /// The metres in a unit of x, y and z.
-    scale: [f64; 3],
+    frame: Frame,
     /// The ellipsoid's mean radius in metres, if the map has a coordinate system.
     pub(crate) planet_radius: Option<f64>,
     pub(crate) globe: Option<Globe>,
@@ -52,12 +51,11 @@ impl<'a> Ground<'a> {
     /// # Errors
     /// If the map's size and heights disagree, or its place is outside the limits.
     pub fn of_map(map: &'a HeightMap) -> Result<Self, Error> {
-        let scale = map.frame().scale();
         let radii = map.place.crs.as_ref().map(ellipsoid);
         Ok(Self {
             source: Source::Map(grid_of(map)?),
             place: map.place.clone(),
-            scale,
+            frame: map.frame(),
             planet_radius: radii.map(|[equatorial, polar]| (2.0 * equatorial + polar) / 3.0),
             globe: Globe::of(&map.place, map.size),
         })
@@ -66,12 +64,17 @@ impl<'a> Ground<'a> {
     /// The endless terrain, with its edits. It is flat, having no coordinate system.
     pub fn of_terrain(terrain: &'a Terrain) -> Self {
         let (source, place) = (Source::Terrain(terrain), terrain.lattice().into());
-        Self { source, place, scale: [1.0; 3], planet_radius: None, globe: None }
+        Self { source, place, frame: Frame::METRES, planet_radius: None, globe: None }
+    }
+
+    /// Whether the coordinate system, if there is one, is the Earth's.
+    pub(crate) fn is_on_earth(&self) -> bool {
+        self.place.crs.as_ref().is_none_or(is_on_earth)
     }
 
     /// The size of a cell in metres, east and north.
     pub(crate) fn cell(&self) -> [f64; 2] {
-        [0, 1].map(|axis| self.place.lattice().cell_size()[axis] * self.scale[axis])
+        [0, 1].map(|axis| self.place.lattice().cell_size()[axis] * self.frame.scale()[axis])
     }
 
     /// Converts a grid point and a height in metres to the map's own coordinates.
@@ -80,14 +83,14 @@ impl<'a> Ground<'a> {
         Vec3::new(
             origin[0] + grid_point[0] * cell[0],
             origin[1] + grid_point[1] * cell[1],
-            height / self.scale[2],
+            height / self.frame.scale()[2],
         )
     }
 
     /// Converts a position in the map's own coordinates to a grid point. A position within rounding
     /// error of a grid line snaps to that line.
-    pub(crate) fn grid_point(&self, position: [f64; 2]) -> GridPoint {
-        let lattice = self.place.lattice();
+    pub(crate) fn grid_point(&self, [x, y]: [f64; 2]) -> GridPoint {
+        let (lattice, position) = (self.place.lattice(), [wrapped(&self.frame, x), y]);
         [0, 1].map(|axis| {
             let (origin, cell) = (lattice.origin()[axis], lattice.cell_size()[axis]);
             let index = (position[axis] - origin) / cell;

@@ -2,6 +2,7 @@
 //! whole.
 
 use super::lzw::Lzw;
+use super::samples::{Coding, Kind};
 use crate::error::Fault;
 use std::io::{self, BufRead, Read};
 
@@ -84,9 +85,9 @@ impl Codec {
 pub(super) fn unpack_lerc(
     stored: &mut dyn Read,
     [width, height]: [usize; 2],
-    bands: usize,
+    coding: Coding,
 ) -> io::Result<Doubles> {
-    let mut blob = Vec::new();
+    let (mut blob, bands) = (Vec::new(), coding.bands);
     stored.take((width * height * bands * 9 + 4096) as u64).read_to_end(&mut blob)?;
     let info = lerc_reader::inspect_first(&blob).map_err(io::Error::other)?;
     let ([stored_width, stored_height], depth) =
@@ -101,6 +102,9 @@ pub(super) fn unpack_lerc(
     }
     let decoded = lerc_reader::decode_first_to_f64(&blob).map_err(io::Error::other)?;
     let mut values = decoded.pixels;
+    if coding.is_big_endian {
+        values.iter_mut().for_each(|value| *value = with_bytes_swapped(*value, coding));
+    }
     if depth < bands {
         values =
             values.chunks(depth).flat_map(|pixel| pixel.iter().copied().chain([255.0])).collect();
@@ -108,6 +112,20 @@ pub(super) fn unpack_lerc(
     let masked = values.chunks_mut(bands).zip(decoded.mask.unwrap_or_default());
     masked.filter(|&(_, kept)| kept == 0).for_each(|(pixel, _)| pixel.fill(f64::NAN));
     Ok(Doubles(values))
+}
+
+/// libtiff puts samples into the file's byte order before it packs them, so in a big-endian file
+/// LERC holds the numbers that the swapped bytes stand for.
+fn with_bytes_swapped(value: f64, coding: Coding) -> f64 {
+    match (coding.kind, coding.bits) {
+        (Kind::Float, 32) => f32::from_bits((value as f32).to_bits().swap_bytes()).into(),
+        (Kind::Float, 64) => f64::from_bits(value.to_bits().swap_bytes()),
+        (Kind::Signed, 16) => (value as i16).swap_bytes().into(),
+        (Kind::Signed, 32) => (value as i32).swap_bytes().into(),
+        (Kind::Unsigned, 16) => (value as u16).swap_bytes().into(),
+        (Kind::Unsigned, 32) => (value as u32).swap_bytes().into(),
+        _ => value,
+    }
 }
 
 /// Decoded LERC values, readable as bytes in this machine's order.

@@ -4,10 +4,12 @@
 use super::tags::{GDAL_METADATA, GDAL_NODATA, PIXEL_SCALE, TIE_POINTS, TRANSFORMATION, Tags};
 use crate::elevation::affine::Affine;
 use crate::elevation::auxiliary::{Auxiliary, number};
-use crate::error::{Fault, quoted};
+use crate::elevation::checks::stated_unit;
+use crate::error::Fault;
 use crate::geo::geo_keys::GeoKeys;
 use crate::geo::{Crs, HeightUnit};
 use quick_xml::events::Event;
+use tiff::tags::Tag;
 
 pub(super) struct Georeference {
     pub affine: Option<Affine>,
@@ -58,23 +60,27 @@ impl Georeference {
             affine: affine
                 .map(|affine| if keys.is_pixel_point() { affine.uncentred() } else { affine }),
             crs: Crs::from_keys(&keys, warnings),
-            height_unit: keys.height_unit(),
+            height_unit: keys.vertical_unit().and_then(HeightUnit::of_length),
             nodata: nodata.map(|text| number("nodata value", &text)).transpose()?,
             scale: 1.0,
             offset: 0.0,
         };
-        // With a vertical system, the third scale and tie coordinate apply to the heights.
-        if let (Some(_), &[_, _, scale], &[_, _, stored, _, _, height]) =
-            (own.height_unit, &scale[..], &ties[..])
+        own.read_metadata(&tags.text(GDAL_METADATA)?, warnings)?;
+        // Many writers leave a stray third scale. GDAL applies it, and the third coordinate of the
+        // tie point, only to a single band in a compound system.
+        if let (&[_, _, scale, ..], &[_, _, stored, _, _, height, ..]) = (&scale[..], &ties[..])
             && scale != 0.0
+            && own.crs.is_some()
+            && tags.integer(Tag::SamplesPerPixel, 1)? == 1
+            && keys.is_compound_in_gdal()
         {
             (own.scale, own.offset) = (scale, height - stored * scale);
         }
-        own.read_metadata(&tags.text(GDAL_METADATA)?, warnings)?;
         Ok(own)
     }
 
-    pub fn overridden_by(self, other: Auxiliary) -> Self {
+    pub fn overridden_by(self, other: Auxiliary, warnings: &mut Vec<String>) -> Self {
+        warnings.extend(other.warnings);
         Self {
             affine: other.affine.or(self.affine),
             height_unit: other
@@ -91,20 +97,29 @@ impl Georeference {
     /// Reads the first band's scale, offset and unit from the XML in GDAL's metadata tag.
     fn read_metadata(&mut self, xml: &str, warnings: &mut Vec<String>) -> Result<(), Fault> {
         let (mut reader, mut role) = (quick_xml::Reader::from_str(xml), String::new());
+        let damaged = |error| Fault::damaged("TIFF", format!("its metadata: {error}"));
         loop {
-            match reader.read_event().map_err(|error| Fault::damaged("TIFF", format!("its metadata: {error}")))? {
+            match reader.read_event().map_err(damaged)? {
                 Event::Eof => return Ok(()),
                 Event::Start(item) => {
-                    let value = |name: &str| item.try_get_attribute(name).ok().flatten().map(|found| found.value.to_lowercase());
-                    role = value("role").filter(|_| value("sample").is_some_and(|band| band == "0")).unwrap_or_default();
+                    let value =
+                        |name: &str| Some(item.try_get_attribute(name).ok()??.value.to_lowercase());
+                    // xarray and netCDF leave the unit in a plain item, of the band or of the file.
+                    let band = value("sample");
+                    let plain = || value("name").filter(|name| name == "units");
+                    role = value("role")
+                        .filter(|_| band.is_some())
+                        .or_else(plain)
+                        .filter(|_| band.is_none_or(|band| band == "0"))
+                        .unwrap_or_default();
                 }
                 Event::Text(text) => match (role.as_str(), text.xml10_content().trim()) {
                     ("scale", text) => self.scale = number("scale", text)?,
                     ("offset", text) => self.offset = number("offset", text)?,
-                    ("unittype", name) => match name.parse() {
-                        Ok(unit) => self.height_unit = Some(unit),
-                        Err(_) => warnings.push(format!("its values are in {}, which is not a known unit of height; see --height-unit", quoted(name))),
-                    },
+                    ("unittype", name) => {
+                        self.height_unit = stated_unit(name, warnings).or(self.height_unit);
+                    }
+                    ("units", name) => self.height_unit = self.height_unit.or(name.parse().ok()),
                     _ => {}
                 },
                 _ => role.clear(),

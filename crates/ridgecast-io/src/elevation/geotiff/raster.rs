@@ -133,7 +133,7 @@ impl<'a> Rows<'a> {
             layout.codec.unpack(BufReader::with_capacity(capacity, raster.file.part(bytes)));
         let mut coding = layout.coding;
         if layout.is_lerc {
-            stream = Box::new(Cursor::new(unpack_lerc(&mut stream, layout.chunk, coding.bands)?));
+            stream = Box::new(Cursor::new(unpack_lerc(&mut stream, layout.chunk, coding)?));
             coding = Coding {
                 kind: Kind::Float,
                 bits: 64,

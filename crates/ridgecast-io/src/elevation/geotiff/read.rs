@@ -8,7 +8,8 @@ use super::samples::Kind;
 use super::tags::Tags;
 use crate::elevation::Reading;
 use crate::elevation::auxiliary::Auxiliary;
-use crate::elevation::map::{HeightMap, allocate, nodata_test};
+use crate::elevation::map::{HeightMap, allocate};
+use crate::elevation::nodata::nodata_test;
 use crate::elevation::pixels::{Pixels, coloured};
 use crate::error::Fault;
 use crate::links;
@@ -25,21 +26,26 @@ pub(in crate::elevation) fn read(
     let layout = Layout::read(&mut tags)?;
     let Georeference { affine, crs, height_unit, nodata, scale, offset } =
         Georeference::read(&mut tags, &mut warnings)?
-            .overridden_by(Auxiliary::beside(files, path)?);
+            .overridden_by(Auxiliary::beside(files, path)?, &mut warnings);
     let (pixels, bands) = choose_bands(&mut tags, &layout, options.encoding, &mut warnings)?;
     let mask = find_mask(&mut tags, layout.size, &mut warnings)?;
     if nodata.is_none() && layout.is_sparse() {
         warnings.push("it leaves tiles out and declares no nodata value, so they are 0, as in GDAL; if they are holes, pass --nodata 0".into());
     }
 
-    let is_hole =
-        nodata_test(nodata, layout.coding.kind == Kind::Float && layout.coding.bits <= 32);
+    let is_float = layout.coding.kind == Kind::Float;
+    let is_hole = nodata_test(nodata, is_float);
+    // The user may mean a stored value, or a height, which is tested once the map is read.
+    let is_given = nodata_test(options.nodata.filter(|it| is_float || it.fract() == 0.0), is_float);
     // Adding -0 changes no value, where adding 0 would change -0.
     let offset = if offset == 0.0 { -0.0 } else { offset };
     let scaled = move |value: f64| (value * scale + offset) as f32;
     let combine = |[left, row]: [usize; 2], bands: &[Vec<f64>], heights: &mut [f32]| {
         if let [values] = bands {
-            convert_band(values, heights, is_hole, scaled);
+            match options.nodata {
+                None => convert_band(values, heights, is_hole, scaled),
+                Some(_) => convert_band(values, heights, |it| is_hole(it) | is_given(it), scaled),
+            }
             return Ok(());
         }
         let colours = &bands[..if bands.len() < 3 { 1 } else { 3 }];

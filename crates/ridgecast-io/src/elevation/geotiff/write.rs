@@ -94,7 +94,8 @@ fn write_tags<K: TiffKind>(
         directory.write_tag(tag(TIE_POINTS), &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
     }
     if let Some(crs) = &place.crs {
-        let (codes, numbers, text) = crs.to_keys().for_writing(place.height_unit).encode();
+        let (codes, numbers, text) =
+            crs.for_heights(place.height_unit).to_keys().for_writing().encode();
         directory.write_tag(tag(GeoKeys::DIRECTORY_TAG), &codes[..])?;
         if !numbers.is_empty() {
             directory.write_tag(tag(GeoKeys::NUMBERS_TAG), &numbers[..])?;

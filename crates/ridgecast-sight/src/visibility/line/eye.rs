@@ -61,7 +61,8 @@ impl<'a> Eye<'a> {
             // An eye on the ground must not be rounded into it.
             height: height + 2.0 * f64::EPSILON * height.abs(),
             cell: ground.cell(),
-            curvature: radius.map_or(0.0, |radius| (1.0 - options.refraction) / (2.0 * radius)),
+            curvature: radius
+                .map_or(0.0, |radius| (1.0 - options.refraction_over(ground)) / (2.0 * radius)),
             tangent: None,
         };
         if let Some((globe, radius)) = ground.globe.as_ref().zip(radius) {

@@ -1,7 +1,10 @@
 //! The options of sight: the heights of observer and target, the Earth model and the range.
 
 use crate::error::{Error, check};
+use crate::ground::Ground;
 use ridgecast_io::Observer;
+
+const STANDARD_REFRACTION: f64 = 1.0 / 7.0;
 
 /// The options of sight lines, viewsheds and horizons.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +16,11 @@ pub struct SightOptions {
     pub target_height: f64,
     /// The share K of the Earth's curvature that the air cancels: 1/7 by default, and about 1/4 for
     /// radio. A line of length L sags by (1 − K)·s·(L − s)/2R at the distance s.
+    ///
+    /// The default is the Earth's air, so another body gets none, unless `has_air` is set.
     pub refraction: f64,
+    /// Applies even the default refraction on a body other than the Earth.
+    pub has_air: bool,
     /// Takes the Earth as flat and lines as straight on the map, as it is without a coordinate system.
     pub is_flat: bool,
     /// How far a viewshed or a horizon reaches, in metres. Endless terrain needs it.
@@ -27,7 +34,8 @@ impl Default for SightOptions {
         Self {
             observer_height: 2.0,
             target_height: 0.0,
-            refraction: 1.0 / 7.0,
+            refraction: STANDARD_REFRACTION,
+            has_air: false,
             is_flat: false,
             radius: None,
             frequency: None,
@@ -41,6 +49,12 @@ impl SightOptions {
     pub fn for_pair(&self, [from, to]: &[Observer; 2]) -> Self {
         let observer_height = from.height.unwrap_or(self.observer_height);
         Self { observer_height, target_height: to.height.unwrap_or(self.target_height), ..*self }
+    }
+
+    /// The refraction that applies on this ground.
+    pub(crate) fn refraction_over(&self, ground: &Ground<'_>) -> f64 {
+        let is_chosen = self.has_air || self.refraction != STANDARD_REFRACTION;
+        if is_chosen || ground.is_on_earth() { self.refraction } else { 0.0 }
     }
 
     /// Checks the options, before any work is done.

@@ -3,7 +3,7 @@
 use crate::error::{Error, check};
 use ridgecast::Vec3;
 use ridgecast_io::HeightMap;
-use ridgecast_io::internals::longitude_and_latitude;
+use ridgecast_io::internals::{is_on_earth, longitude_and_latitude};
 use solar_positioning::time::JulianDate;
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -52,8 +52,13 @@ impl Locality {
         })
     }
 
-    /// The locality of a map's centre, or `None` if its coordinate system does not give one.
+    /// The locality of a map's centre, or `None` if its coordinate system does not give one on the Earth.
     pub fn of_map(map: &HeightMap) -> Option<Self> {
+        Self::on_any_body(map).filter(|_| map.place.crs.as_ref().is_some_and(is_on_earth))
+    }
+
+    /// As [`of_map`](Self::of_map), also on another body, where only its bearings hold.
+    pub(crate) fn on_any_body(map: &HeightMap) -> Option<Self> {
         let (crs, lattice) = (map.place.crs.as_ref()?, map.place.lattice());
         let [x, y] = [0, 1].map(|axis| {
             lattice.origin()[axis] + lattice.cell_size()[axis] * (map.size[axis] as f64 - 1.0) / 2.0
