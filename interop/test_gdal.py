@@ -1,5 +1,7 @@
 """What GDAL writes reads alike here, and what is written here reads alike in GDAL."""
 
+import shlex
+import struct
 import zipfile
 from pathlib import Path
 
@@ -28,6 +30,7 @@ LAYOUTS = [
     *(f"-co COMPRESS={codec} {ONE_LARGE_STRIP}" for codec in ["LZW", "ZSTD -co ZSTD_LEVEL=22"]),
     "-co COMPRESS=LERC -co MAX_Z_ERROR=0.1 -a_nodata nan -co BLOCKYSIZE=7",
     "-ot Int16 -co COMPRESS=LERC",
+    *(f"-ot {kind} -co COMPRESS=LERC {BIG_ENDIAN}" for kind in ["Int16", "Int32", "Float64"]),
     "-ot Byte -a_nodata 0 -co COMPRESS=LERC",
     *(
         f"-ot {kind} -co COMPRESS={codec} -co PREDICTOR={predictor} {layout}"
@@ -172,6 +175,63 @@ def test_a_coordinate_system_is_understood_and_kept(ground, system, corner, cell
     assert facts_of("a.tif")["geoTransform"] == facts_of("given.tif")["geoTransform"]
     if system.startswith("EPSG") and system not in ["EPSG:4979", "EPSG:7415"]:
         assert info("given.tif")["crs"] == info("given.asc")["crs"] == system.split("+")[0]
+
+
+PROJECTIONS = [
+    "omerc +lat_0=40 +lonc=10 +alpha=30 +gamma=20",
+    "omerc +no_uoff +lat_0=40 +lonc=10 +alpha=30 +gamma=20",
+    "somerc +lat_0=46",
+    "eqdc +lat_1=20 +lat_2=40",
+    "gnom +lat_0=30",
+    "ortho +lat_0=30",
+    "poly +lat_0=20",
+    "cea +lat_ts=30",
+    "merc +lat_ts=20",
+    "stere +lat_0=90 +lat_ts=70",
+    *["mill", "robin", "vandg", "moll", "eqearth"],
+]
+KEPT_SYSTEMS = [
+    *(f"+proj={projection} +lon_0=10 +x_0=1000 +datum=WGS84" for projection in PROJECTIONS),
+    "+proj=tmerc +lon_0=9 +ellps=bessel +towgs84=598.1,73.7,418.2,0.202,0.045,-2.455,6.7",
+    "+proj=utm +zone=33 +ellps=intl +towgs84=-87,-98,-121",
+    "+proj=utm +zone=11 +datum=WGS84 +units=km",
+    *(f"EPSG:{code}" for code in [9377, 6247, 27572, 3035, 3413, 5514, 2053, 3167]),
+]
+
+
+@pytest.mark.parametrize("system", KEPT_SYSTEMS)
+def test_a_position_means_the_same_after_every_conversion(ground, system):
+    def on_the_globe(name):
+        output = run(f"gdaltransform -t_srs EPSG:4326 -output_xy {name}", "0 0\n")
+        return [float(word) for word in output.split()]
+
+    run(f"gdal_translate -q -a_srs '{system}' -a_ullr 900 800 975 750 ground.asc given.tif")
+    wkt2 = run("gdalsrsinfo -o wkt2 --single-line given.tif").strip()
+    ridgecast("convert given.tif -o a.asc")
+    ridgecast("convert a.asc -o b.tif")
+    ridgecast(f"convert given.tif --crs {shlex.quote(wkt2)} -o c.asc")
+    for copy in "a.asc", "b.tif", "c.asc":
+        assert on_the_globe(copy) == pytest.approx(on_the_globe("given.tif"), abs=1e-8), copy
+        if system.startswith("EPSG"):
+            assert info(copy)["crs"] == system
+
+
+@pytest.mark.parametrize(
+    "system", ["32611", "32611+5703", "32611+5703 -co GEOTIFF_VERSION=1.0", "4979"]
+)
+def test_the_third_scale_counts_where_it_does_in_gdal(ground, system):
+    run(f"gdal_translate -q -a_srs EPSG:{system} -a_ullr 0 50 9.375 37.5 ground.asc map.tif")
+    before, scale, after = Path("map.tif").read_bytes().partition(struct.pack("<2d", 0.125, 0.25))
+    Path("map.tif").write_bytes(before + scale + struct.pack("<d", 0.5) + after[8:])
+    assert_alike("map.tif", "map.tif")
+
+
+def test_depths_are_written_as_the_heights_that_they_are(ground):
+    run("gdal_translate -q -a_srs EPSG:32611+5715 ground.asc given.tif")
+    ridgecast("convert given.tif -o copy.tif")
+    np.testing.assert_array_equal(seen_by_gdal("copy.tif")[0], -ground)
+    wkt = facts_of("copy.tif")["coordinateSystem"]["wkt"]
+    assert "Mean Sea Level" in wkt and ",down" not in wkt
 
 
 def test_heights_in_feet_stay_feet(ground):

@@ -94,7 +94,9 @@ class Layout:
         east, north = self.axes[::-1]
         if east is None or north is None:
             if any(own.ndim > 1 for own in array.coords.values()):
-                warn("the DataArray is placed only by 2-D coordinates, which are not used; regrid it")
+                warn(
+                    "the DataArray is placed only by 2-D coordinates, which are not used; regrid it"
+                )
             return Place(crs=crs, height_unit=unit)
         x, y = (self._scale(dim, given_crs or crs) for dim in self.dims[::-1])
         cell_size = abs(east.step) * x, abs(north.step) * y

@@ -26,6 +26,11 @@ pub(super) struct Auxiliary {
 impl Auxiliary {
     pub fn beside(files: &Files<'_>, raster: &Path) -> Result<Self, Fault> {
         match files.read_beside(raster, &links::appended(raster, "aux.xml"))? {
+            Some((path, text)) if text.trim().is_empty() => {
+                let name = path.file_name().unwrap_or_default().display();
+                let warning = format!("{name} is empty; any place or scale in it is lost");
+                Ok(Self { warnings: vec![warning], ..Self::default() })
+            }
             Some((path, text)) => Self::parse(&text).map_err(|fault| fault.within(path.display())),
             None => Ok(Self::default()),
         }

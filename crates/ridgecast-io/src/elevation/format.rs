@@ -103,7 +103,7 @@ impl Format {
         affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
         if (self == Self::EsriAscii || affine.is_some()) && map.place.crs.is_none() {
             // Naming the system is the remedy for a `.prj` that cannot be read.
-            let read = prj::read_beside(files, path, &mut map.place);
+            let read = prj::read_beside(files, path, &mut map.place, &mut map.warnings);
             read.or_else(|fault| options.crs.as_ref().map(drop).ok_or(fault))?;
         }
         Ok(map)

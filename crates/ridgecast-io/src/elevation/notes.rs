@@ -63,6 +63,9 @@ impl Notes {
                 }
                 serde_json::from_str(text).map_err(damaged)
             }
+            Some(version) if !version.is_u64() => Err(Fault::new(format!(
+                "the version of the notes on the heights is {version}; write it as the whole number {VERSION}"
+            ))),
             Some(version) => Err(Fault::new(format!(
                 "the notes on the heights have version {version}, but this release reads version {VERSION}; newer files need a newer Ridgecast"
             ))),

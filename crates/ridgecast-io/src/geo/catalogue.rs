@@ -1,8 +1,9 @@
 //! The EPSG catalogue: definitions by their codes, in WKT 1.
 //!
-//! It joins two tables. The current EPSG Dataset leaves out deprecated codes, which files still use,
-//! and the table that has those lacks the recent codes and the vertical systems.
+//! It joins two tables. The current EPSG Dataset counts first. It leaves out deprecated codes, which
+//! files still use, and an older table supplies those.
 
+use super::height_unit::HeightUnit;
 use super::proj::{current_wkt, listed, parse_wkt};
 use super::vertical::Vertical;
 use super::wkt::Node;
@@ -12,13 +13,25 @@ use std::ops::RangeInclusive;
 /// The codes that EPSG gives to coordinate systems.
 const CODES: RangeInclusive<u32> = 2000..=32767;
 
+/// The vertical systems that both tables lack, each with the code of one that has the same datum.
+const UNLISTED_DEPTHS: [(u32, &str, u32); 4] = [
+    (5614, "KOC WD depth (ft)", 5789),
+    (6358, "NAVD88 depth (ftUS)", 6360),
+    (8051, "MSL depth (ft)", 8050),
+    (8053, "MSL depth (ftUS)", 8052),
+];
+
+pub(super) const WEB_MERCATOR: u32 = 3857;
+
 /// A code's definition as a table has it, in either version of WKT.
 pub(super) fn text(code: u32) -> Option<&'static str> {
-    older(code).or_else(|| current_wkt(code))
+    // WKT 1 has no name for Web Mercator, and the older table has the stand-in that all readers know.
+    current_wkt(code).filter(|_| code != WEB_MERCATOR).or_else(|| older(code))
 }
 
+/// That table has an empty text for the systems that WKT 1 has no names for.
 fn older(code: u32) -> Option<&'static str> {
-    listed(code.try_into().ok()?).map(|listed| listed.wkt)
+    listed(code.try_into().ok()?).map(|listed| listed.wkt).filter(|wkt| !wkt.is_empty())
 }
 
 /// The PROJ string of a code in the older table.
@@ -27,11 +40,16 @@ pub(super) fn proj_string(code: u32) -> Option<&'static str> {
 }
 
 /// The horizontal system of a code.
+pub(super) fn horizontal(code: u32) -> Option<Node> {
+    horizontal_in(text(code)?)
+}
+
+/// The horizontal system in a table's text.
 ///
 /// The older table adds a datum shift to WGS 84 that is no part of the definition. It is removed,
 /// since in a file it would keep the reader from choosing the best shift for the place.
-pub(super) fn horizontal(code: u32) -> Option<Node> {
-    let root = parse_wkt(text(code)?)?;
+pub(super) fn horizontal_in(text: &str) -> Option<Node> {
+    let root = parse_wkt(text)?;
     let mut system = wkt2::translated(root.horizontal()?)?;
     system.set_shift(None);
     Some(system)
@@ -44,7 +62,12 @@ pub(super) fn usual_shift(code: u32) -> Option<Vec<f64>> {
 
 /// The vertical system that has this code, or that is a part of the compound system that has it.
 pub(super) fn vertical(code: u32) -> Option<Vertical> {
-    Vertical::within(&parse_wkt(text(code)?)?)
+    let Some(&(_, name, relative)) = UNLISTED_DEPTHS.iter().find(|depths| depths.0 == code) else {
+        return Vertical::within(&parse_wkt(text(code)?)?);
+    };
+    let relative = vertical(relative)?;
+    let unit = if name.ends_with("(ft)") { HeightUnit::Foot.metres() } else { relative.unit };
+    Some(Vertical { name: name.into(), epsg: Some(code), unit, is_depth: true, ..relative })
 }
 
 /// Whether a code is that of a geographic system with ellipsoidal heights.
@@ -52,8 +75,8 @@ pub(super) fn is_three_dimensional(code: u32) -> bool {
     text(code).is_some_and(|wkt| wkt.starts_with("GEOGCRS") && wkt.contains("CS[ellipsoidal,3"))
 }
 
-/// The codes and texts of the older table, and of what only the current one has. The current one is
-/// unpacked only as far as it is read.
+/// The codes and texts to search: first the older table, whose names ESRI's resemble and which
+/// needs no unpacking, and then what only the current one has.
 pub(super) fn tables() -> [Box<dyn Iterator<Item = (u32, &'static str)>>; 2] {
     let recent = CODES.filter(|&code| older(code).is_none());
     [

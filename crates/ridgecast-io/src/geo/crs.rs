@@ -69,6 +69,9 @@ impl Crs {
 
     pub(crate) fn from_keys(keys: &GeoKeys, warnings: &mut Vec<String>) -> Option<Self> {
         let mut own = Definition::new(&keys_to_wkt::wkt_of(keys, warnings)?)?;
+        warnings.extend(keys.unknown_vertical_code().map(|code| {
+            format!("its vertical system, EPSG:{code}, is not known here, so its values are taken as heights, and any copy but a .tif loses it")
+        }));
         if let Some(vertical) =
             keys.vertical().filter(|it| it.has_datum() && own.vertical.is_none())
         {
@@ -270,7 +273,11 @@ impl TryFrom<String> for Crs {
 impl From<Crs> for String {
     fn from(crs: Crs) -> Self {
         let is_listed = |&code: &u32| catalogue::text(code).is_some();
-        let vertical = crs.0.vertical.as_ref().map(|vertical| vertical.epsg.filter(is_listed));
+        let vertical = crs
+            .0
+            .vertical
+            .as_ref()
+            .map(|vertical| vertical.epsg.filter(|&code| catalogue::vertical(code).is_some()));
         match (crs.0.horizontal.whole_code().filter(is_listed), vertical) {
             (Some(code), None) => format!("EPSG:{code}"),
             (Some(code), Some(Some(vertical))) => format!("EPSG:{code}+{vertical}"),

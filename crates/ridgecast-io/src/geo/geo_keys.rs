@@ -177,6 +177,17 @@ impl GeoKeys {
             && !self.epsg(VERTICAL_CODE).is_some_and(catalogue::is_three_dimensional)
     }
 
+    /// The code of the vertical system, if the catalogue lacks it.
+    pub(super) fn unknown_vertical_code(&self) -> Option<u32> {
+        // GeoTIFF 1.0 had codes of its own for heights above an ellipsoid or a datum.
+        let is_known = |code: u32| {
+            matches!(code, 5001..=5033 | 5101..=5106)
+                || catalogue::text(code).is_some()
+                || catalogue::vertical(code).is_some()
+        };
+        self.epsg(VERTICAL_CODE).filter(|&code| !is_known(code))
+    }
+
     /// The vertical system. As is common in lidar surveys, the key of the unit overrides the code's.
     pub(super) fn vertical(&self) -> Option<Vertical> {
         let (code, unit) = (self.epsg(VERTICAL_CODE), self.length(VERTICAL_UNIT));

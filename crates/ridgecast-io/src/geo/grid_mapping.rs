@@ -39,6 +39,9 @@ pub fn crs_of_grid_mapping(
                 // WKT 1 keeps the latitude of true scale in the place of the pole.
                 "latitude_of_origin" if is_polar && !parallels.is_empty() => Some(parallels[0]),
                 "standard_parallel_1" if is_polar => None,
+                "latitude_of_origin" if name == "lambert_conformal_conic" => {
+                    first("latitude_of_projection_origin").or(parallels.first().copied())
+                }
                 // A cone with one parallel is one with two that coincide.
                 "standard_parallel_2" if name.contains("conic") => parallels.last().copied(),
                 _ => {

@@ -28,12 +28,12 @@ impl Horizontal {
         let epsg = given.epsg().or_else(|| identify::epsg_of(&classic).filter(|_| !is_rotated));
         let (is_geographic, ellipsoid) =
             (classic.is(&GEOGRAPHIC), classic.ellipsoid().unwrap_or(WGS84));
+        // Web Mercator's text is only a stand-in, so for it the table's PROJ string comes first.
         let listed = epsg.and_then(catalogue::proj_string).map(str::to_owned);
-        let projection = listed
-            .into_iter()
-            .chain(std::iter::once_with(|| proj::proj_string(&classic.to_string())).flatten())
-            .take_while(|_| !is_geographic)
-            .find_map(|definition| Projection::new(&definition, ellipsoid));
+        let is_stand_in = epsg == Some(catalogue::WEB_MERCATOR);
+        let own = proj::proj_string(&classic.to_string()).filter(|_| !is_stand_in);
+        let mut definitions = own.into_iter().chain(listed).filter(|_| !is_geographic);
+        let projection = definitions.find_map(|definition| Projection::new(&definition, ellipsoid));
         let meridian = classic.find(&["PRIMEM"]).and_then(|node| node.number(1));
         let (meridian, unit) = (meridian.unwrap_or(0.0) * DEGREE, classic.unit()?);
         Some(Self {

@@ -4,18 +4,18 @@ use super::catalogue;
 use super::wkt::{GEOGRAPHIC, Node};
 
 pub(super) fn epsg_of(system: &Node) -> Option<u32> {
-    let own = Fingerprint::of(system)?;
+    let own = Fingerprint::of(system).filter(|own| own.datum_names != ["unknown"; 2])?;
     let is_web_mercator = system.child(&["PROJECTION"]).is_some_and(|method| {
         method.name().eq_ignore_ascii_case("Mercator_Auxiliary_Sphere") && own.parameters.is_empty()
     });
     if is_web_mercator {
-        return Some(3857);
+        return Some(catalogue::WEB_MERCATOR);
     }
     catalogue::tables().into_iter().find_map(|table| {
         let matches: Vec<_> = table
-            .filter(|(_, wkt)| wkt[..4] == system.keyword[..4] && own.may_match(wkt))
-            .filter_map(|(code, _)| {
-                let known = catalogue::horizontal(code).filter(|known| known.epsg().is_some())?;
+            .filter(|(_, wkt)| wkt.starts_with(&system.keyword[..4]) && own.may_match(wkt))
+            .filter_map(|(code, wkt)| {
+                let known = catalogue::horizontal_in(wkt).filter(|known| known.epsg().is_some())?;
                 let is_namesake = plain(known.name()) == plain(system.name());
                 own.matches(&Fingerprint::of(&known)?).then_some((code, is_namesake))
             })

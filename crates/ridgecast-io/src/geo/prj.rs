@@ -11,9 +11,12 @@ pub(crate) fn read_beside(
     files: &Files<'_>,
     raster: &Path,
     place: &mut Place,
+    warnings: &mut Vec<String>,
 ) -> Result<(), Fault> {
     let Some((path, text)) = files.read_beside(raster, "prj")? else { return Ok(()) };
     if text.trim().is_empty() {
+        let name = path.file_name().unwrap_or_default().display();
+        warnings.push(format!("{name} is empty, so it has no coordinate system"));
         return Ok(());
     }
     Crs::require_feature().map_err(|fault| fault.within(path.display()))?;

@@ -155,7 +155,10 @@ pub(super) fn geographic(
     let inverse = if polar < equatorial { equatorial / (equatorial - polar) } else { 0.0 };
     let inverse = (inverse * 1e9).round() / 1e9;
     let ellipsoid = Node::new("SPHEROID", &[&ellipsoid, &equatorial, &inverse], Vec::new());
-    let meridian_name = if meridian == 0.0 { "Greenwich" } else { "unknown" };
+    // In a system of grads, PROJ reads the meridian as degrees only if it has the name of Paris.
+    let named = [("Greenwich", 0.0), ("Paris", 2.337_229_17)];
+    let named = named.iter().find(|(_, degrees)| (meridian - degrees).abs() < 1e-8);
+    let meridian_name = named.map_or("unknown", |(name, _)| name);
     let parts = vec![
         Node::new("DATUM", &[&datum], vec![ellipsoid]),
         Node::new("PRIMEM", &[&meridian_name, &meridian], Vec::new()),

@@ -36,14 +36,17 @@ fn geographic(system: &Node) -> Option<String> {
     let (ellipsoid, meridian) = (datum.find(&["ELLIPSOID", "SPHEROID"])?, system.find(&["PRIMEM"]));
     let unit =
         system.unit().map_or(DEGREE, |unit| if is_near(unit, DEGREE) { DEGREE } else { unit });
-    let longitude = meridian.and_then(|node| Some(node.number(1)? * node.unit().unwrap_or(unit)));
+    let degrees =
+        meridian.and_then(|node| Some(node.number(1)? * node.unit().unwrap_or(unit) / DEGREE));
+    // EPSG rounds meridians as radians, but PROJ knows that of Paris only by its exact seconds of arc.
+    let degrees = (degrees.unwrap_or(0.0) * 3.6e6).round() / 3.6e6;
     let datum_name = match datum.name().trim_end_matches(" ensemble") {
         "World Geodetic System 1984" => "WGS_1984".to_owned(),
         name => name.replace(' ', "_"),
     };
     let is_plain = |&code: &u32| !catalogue::is_three_dimensional(code) && !system.is_derived();
     Some(format!(
-        "GEOGCS[{},DATUM[{},SPHEROID[{},{equatorial},{}{}]{}],PRIMEM[{},{}],UNIT[{},{unit}]{}]",
+        "GEOGCS[{},DATUM[{},SPHEROID[{},{equatorial},{}{}]{}],PRIMEM[{},{}],UNIT[{},{unit}]{}{}]",
         quote(system.name()),
         quote(&datum_name),
         quote(ellipsoid.name()),
@@ -51,26 +54,20 @@ fn geographic(system: &Node) -> Option<String> {
         authority(ellipsoid.epsg()),
         authority(datum.epsg()),
         quote(meridian.map_or("Greenwich", Node::name)),
-        rounded(longitude.unwrap_or(0.0) / DEGREE),
+        rounded(degrees),
         quote(system.unit_node().map_or("degree", Node::name)),
+        axes(system),
         authority(system.epsg().filter(is_plain)),
     ))
 }
 
-fn is_near(one: f64, other: f64) -> bool {
-    (one / other - 1.0).abs() < 1e-10
-}
-
-fn projected(system: &Node) -> Option<String> {
-    let base = system.child(&GEOGRAPHIC)?;
-    let base = match base.epsg().and_then(catalogue::horizontal) {
-        Some(listed) => listed,
-        None => parse_wkt(&geographic(base)?)?.children.pop()?,
-    };
+/// The clauses of the two horizontal axes. Without their order and directions, PROJ does not take a
+/// definition for that of its code.
+fn axes(system: &Node) -> String {
     let axis = |axis: &Node| {
         let name = match axis.name().split('(').next()?.trim().to_lowercase() {
             name if name.is_empty() => format!("{}ing", axis.values.get(1)?.to_lowercase()),
-            name => name,
+            name => name.trim_start_matches("geodetic ").to_owned(),
         };
         let (first, rest) = name.split_at_checked(1)?;
         let name = quote(&(first.to_uppercase() + rest));
@@ -79,13 +76,27 @@ fn projected(system: &Node) -> Option<String> {
         is_level.then(|| format!(",AXIS[{name},{direction}]"))
     };
     let axes: Vec<_> = system.children(&["AXIS"]).filter_map(axis).collect();
+    if axes.len() == 2 { axes.concat() } else { String::new() }
+}
+
+fn is_near(one: f64, other: f64) -> bool {
+    (one / other - 1.0).abs() < 1e-10
+}
+
+fn projected(system: &Node) -> Option<String> {
+    let base = system.child(&GEOGRAPHIC)?;
+    let mut base = match base.epsg().and_then(catalogue::horizontal) {
+        Some(listed) => listed,
+        None => parse_wkt(&geographic(base)?)?.children.pop()?,
+    };
+    base.children.retain(|child| !child.is(&["AXIS"]));
     Some(format!(
         "PROJCS[{},{base},{},UNIT[{},{}]{}{}]",
         quote(system.name()),
         conversion(system.child(&["CONVERSION"])?, base.unit()?, system.unit()?)?,
         quote(system.unit_node()?.name()),
         system.unit()?,
-        if axes.len() == 2 { axes.concat() } else { String::new() },
+        axes(system),
         authority(system.epsg()),
     ))
 }

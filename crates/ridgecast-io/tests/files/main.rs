@@ -1,9 +1,12 @@
 //! One program holds all these tests, so that the generic code that they share is compiled once.
 
 mod common;
+mod coordinate_systems;
 mod dates;
+mod downloads;
 mod edit_files;
 mod height_maps;
+mod map_values;
 mod mesh_files;
 mod obj_files;
 mod presets;

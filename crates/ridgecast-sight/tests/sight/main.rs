@@ -1,6 +1,7 @@
 //! One program holds all these tests, so that the generic code that they share is compiled once.
 
 mod common;
+mod earth_model;
 mod observer_counts;
 mod pictures;
 mod scans;
