@@ -188,14 +188,14 @@ PROJECTIONS = [
     "cea +lat_ts=30",
     "merc +lat_ts=20",
     "stere +lat_0=90 +lat_ts=70",
-    *["mill", "robin", "vandg", "moll", "eqearth"],
+    *["mill", "robin", "vandg", "moll"],
 ]
 KEPT_SYSTEMS = [
     *(f"+proj={projection} +lon_0=10 +x_0=1000 +datum=WGS84" for projection in PROJECTIONS),
     "+proj=tmerc +lon_0=9 +ellps=bessel +towgs84=598.1,73.7,418.2,0.202,0.045,-2.455,6.7",
     "+proj=utm +zone=33 +ellps=intl +towgs84=-87,-98,-121",
     "+proj=utm +zone=11 +datum=WGS84 +units=km",
-    *(f"EPSG:{code}" for code in [9377, 6247, 27572, 3035, 3413, 5514, 2053, 3167]),
+    *(f"EPSG:{code}" for code in [9377, 27572, 3035, 3413, 5514, 2053, 3167]),
 ]
 
 
@@ -214,6 +214,12 @@ def test_a_position_means_the_same_after_every_conversion(ground, system):
         assert on_the_globe(copy) == pytest.approx(on_the_globe("given.tif"), abs=1e-8), copy
         if system.startswith("EPSG"):
             assert info(copy)["crs"] == system
+
+
+@pytest.mark.parametrize(("code", "name"), [(6247, "col_urban"), (8857, "eqearth")])
+def test_a_projection_that_wkt_1_has_no_name_for_is_read_from_a_prj(ground, code, name):
+    ridgecast(f"convert ground.asc --crs EPSG:{code} -o map.asc")
+    assert f"+proj={name}" in proj_string("map.asc")
 
 
 @pytest.mark.parametrize(

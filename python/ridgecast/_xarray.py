@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._arrays import Heights, grid
+from ._arrays import Floats, Heights, grid
 from ._grid_mapping import described_crs, mapping_name, stated_crs, stated_transform
 from ._place import Place
 from ._warnings import warn
@@ -111,9 +111,7 @@ class Layout:
             return None
         unit = _native.coordinate_scale(_unit(self.source, self.dims[1]), None)
         crs = crs or described_crs(self.source, unit or 1)
-        is_longitude = _names(self.source, self.dims[1]) & {"lon", "longitude"}
-        is_in_degrees = _unit(self.source, self.dims[1]).lower().startswith("deg")
-        return crs or ("EPSG:4326" if is_longitude or is_in_degrees else None)
+        return crs or ("EPSG:4326" if _is_angle(self.source, self.dims[1]) else None)
 
     def _scale(self, dim: Any, crs: str | None) -> float:
         unit = _unit(self.source, dim)
@@ -148,6 +146,17 @@ def _names(array: DataArray, dim: Any) -> set[str]:
     return {str(name).lower() for name in (dim, notes.get("standard_name"), notes.get("axis"))}
 
 
+def _is_angle(array: DataArray, dim: Any) -> bool:
+    is_longitude = bool(_names(array, dim) & {"lon", "longitude"})
+    return is_longitude or _unit(array, dim).lower().startswith("deg")
+
+
+def _coordinates(array: DataArray, dim: Any) -> Floats:
+    """Longitudes carry on past 180°, where the array's own may jump to −180°."""
+    values = np.asarray(array[dim], np.float64)
+    return np.unwrap(values, period=360) if _is_angle(array, dim) and len(values) > 2 else values
+
+
 def _axes(array: DataArray, dims: tuple[Any, Any]) -> tuple[Axis | None, Axis | None]:
     """North and east, from the coordinates, or else from the geotransform."""
     steps, transform = [_step(array, dim) for dim in dims], stated_transform(array)
@@ -168,7 +177,7 @@ def _axes(array: DataArray, dims: tuple[Any, Any]) -> tuple[Axis | None, Axis | 
         if not step:
             return None
         if dim in array.coords:
-            return Axis(float(array[dim].min()), step)
+            return Axis(float(_coordinates(array, dim).min()), step)
         centres = corner + stated * np.array([0.5, array.sizes[dim] - 0.5])
         return Axis(float(centres.min()), stated) if stated else None
 
@@ -178,8 +187,7 @@ def _axes(array: DataArray, dims: tuple[Any, Any]) -> tuple[Axis | None, Axis | 
 def _step(array: DataArray, dim: Any) -> float | None:
     if dim not in array.coords or array.sizes[dim] < 2:
         return None
-    given = np.asarray(array[dim])
-    values = given.astype(np.float64)
+    given, values = np.asarray(array[dim]), _coordinates(array, dim)
     step = float(values[-1] - values[0]) / (len(values) - 1)
     errors = np.abs(values - (values[0] + step * np.arange(len(values))))
     rounding = np.spacing(np.abs(given).max()) if given.dtype.kind == "f" else 0

@@ -141,15 +141,15 @@ def test_values_count_as_their_attributes_say():
     assert np.isnan(rc.HeightMap(filled).heights).sum() == 1
 
 
-@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 def test_rasters_that_are_not_on_a_north_up_grid(tmp_path):
     rotated = tiff(
         tmp_path / "a.tif", transform=rasterio.Affine(24, 18, 5e5, 18, -24, 4e6), crs=32611
     )
     with pytest.raises(ValueError, match="rotated"):
         rc.HeightMap(rioxarray.open_rasterio(rotated))
-    unplaced = rc.HeightMap(rioxarray.open_rasterio(tiff(tmp_path / "b.tif", transform=None)))
-    np.testing.assert_array_equal(unplaced.heights, HEIGHTS)
+    with pytest.warns(rasterio.errors.NotGeoreferencedWarning):
+        unplaced = rioxarray.open_rasterio(tiff(tmp_path / "b.tif", transform=None))
+    np.testing.assert_array_equal(rc.HeightMap(unplaced).heights, HEIGHTS)
     curved = xarray.DataArray(HEIGHTS, {"lat": (("j", "i"), HEIGHTS / 10)}, ("j", "i"))
     with pytest.warns(UserWarning, match="2-D coordinates"):
         rc.HeightMap(curved)
@@ -173,6 +173,11 @@ def test_longitudes_wrap_after_pickling_too():
     field = rc.HeightField(rc.HeightMap(HEIGHTS, 0.125, south_west=(179.875, -16), crs=4326))
     for each in field, pickle.loads(pickle.dumps(field)):
         assert each.height_at([-179.875, -16]) == HEIGHTS[2, 2]
+
+
+def test_coordinates_may_jump_at_the_antimeridian():
+    across = data_array([179.75, 179.875, -180, -179.875], [0.25, 0.125, 0], "degrees")
+    assert rc.HeightMap(across).place[:2] == ((0.125, 0.125), (179.75, 0))
 
 
 def test_the_moon_has_no_air_and_no_earthly_sun():
