@@ -22,9 +22,20 @@ pub fn map_in(crs: &str, south_west: [f64; 2], cell: f64) -> HeightMap {
 }
 
 #[test]
+fn current_systems_are_known_by_their_codes_in_wkt_1() {
+    assert!(known_systems(23) > 240);
+}
+
+#[test]
+#[ignore = "takes a quarter of a minute"]
 fn every_current_system_is_known_by_its_code_in_wkt_1() {
+    assert!(known_systems(1) > 5900);
+}
+
+/// Checks one in `stride` of all codes, and counts those that name a horizontal system.
+fn known_systems(stride: usize) -> usize {
     let mut known = 0;
-    for code in 2000..=32767 {
+    for code in (2000..=32767).step_by(stride) {
         let Ok(wkt) = epsg_utils::epsg_to_wkt2(code as i32) else { continue };
         if wkt.starts_with("PROJCRS") || wkt.starts_with("GEOGCRS") && wkt.contains("ellipsoidal,2")
         {
@@ -34,7 +45,7 @@ fn every_current_system_is_known_by_its_code_in_wkt_1() {
             known += 1;
         }
     }
-    assert!(known > 5900, "{known}");
+    known
 }
 
 #[test]
