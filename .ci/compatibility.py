@@ -69,6 +69,9 @@ def extends(old: str, new: str) -> bool:
         return signature.startswith("(") and takes_every_call(call[2], signature)
     if " = &[" in old:
         return new.startswith(old.removesuffix("]") + ", ")
+    # A struct literal that is wrapped onto the next line shows as a constant's value.
+    if old.removesuffix(" = Self") == new.removesuffix(" = Self"):
+        return True
     return old in (new.replace(": const fn ", ": fn "), re.sub(r" -\w, --", " --", new))
 
 
