@@ -44,13 +44,25 @@ pub(super) fn horizontal(code: u32) -> Option<Node> {
     horizontal_in(text(code)?)
 }
 
+/// The horizontal system of a whole definition in either version, with its datum shift.
+pub(super) fn horizontal_of(root: &Node) -> Option<Node> {
+    let given = root.horizontal()?;
+    if given.is_classic() {
+        return Some(given.clone());
+    }
+    let mut system =
+        given.epsg().and_then(horizontal).or_else(|| wkt2::translated(given, horizontal))?;
+    system.set_shift(wkt2::shift(root));
+    Some(system)
+}
+
 /// The horizontal system in a table's text.
 ///
 /// The older table adds a datum shift to WGS 84 that is no part of the definition. It is removed,
 /// since in a file it would keep the reader from choosing the best shift for the place.
 pub(super) fn horizontal_in(text: &str) -> Option<Node> {
     let root = parse_wkt(text)?;
-    let mut system = wkt2::translated(root.horizontal()?)?;
+    let mut system = wkt2::translated(root.horizontal()?, horizontal)?;
     system.set_shift(None);
     Some(system)
 }
@@ -68,11 +80,6 @@ pub(super) fn vertical(code: u32) -> Option<Vertical> {
     let relative = vertical(relative)?;
     let unit = if name.ends_with("(ft)") { HeightUnit::Foot.metres() } else { relative.unit };
     Some(Vertical { name: name.into(), epsg: Some(code), unit, is_depth: true, ..relative })
-}
-
-/// Whether a code is that of a geographic system with ellipsoidal heights.
-pub(super) fn is_three_dimensional(code: u32) -> bool {
-    text(code).is_some_and(|wkt| wkt.starts_with("GEOGCRS") && wkt.contains("CS[ellipsoidal,3"))
 }
 
 /// The codes and texts to search: first the older table, whose names ESRI's resemble and which

@@ -5,7 +5,7 @@ use super::height_unit::HeightUnit;
 use super::horizontal::Horizontal;
 use super::vertical::Vertical;
 use super::wkt::{Node, local, quote};
-use super::{catalogue, keys_to_wkt, proj};
+use super::{catalogue, keys_to_wkt, proj, wkt2};
 use crate::error::{Fault, UnknownName};
 use crate::features::if_enabled;
 use serde::{Deserialize, Serialize};
@@ -51,7 +51,7 @@ fn classic_wkt(horizontal: &Node, vertical: Option<&Vertical>) -> String {
 impl Crs {
     /// `None` for a code that is not in the built-in list. That list is empty without the Cargo feature `crs`.
     pub fn from_epsg(code: u32) -> Option<Self> {
-        if catalogue::is_three_dimensional(code) {
+        if wkt2::is_three_dimensional(code) {
             return Self::from_wkt(catalogue::text(code)?);
         }
         let vertical = catalogue::vertical(code);

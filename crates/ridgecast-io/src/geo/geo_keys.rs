@@ -1,8 +1,8 @@
 //! A GeoTIFF's key directory (OGC 19-008), which describes its coordinate system.
 
-use super::catalogue;
 use super::horizontal::Horizontal;
 use super::vertical::Vertical;
+use super::{catalogue, wkt2};
 use std::collections::BTreeMap;
 
 pub(super) const MODEL_TYPE: u16 = 1024;
@@ -174,7 +174,7 @@ impl GeoKeys {
     pub fn is_compound_in_gdal(&self) -> bool {
         !self.is_first_version
             && self.vertical().is_some()
-            && !self.epsg(VERTICAL_CODE).is_some_and(catalogue::is_three_dimensional)
+            && !self.epsg(VERTICAL_CODE).is_some_and(wkt2::is_three_dimensional)
     }
 
     /// The code of the vertical system, if the catalogue lacks it.

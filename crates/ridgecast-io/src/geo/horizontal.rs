@@ -2,7 +2,7 @@
 
 use super::proj::{self, Projection};
 use super::wkt::{DEGREE, GEOGRAPHIC, Node, WGS84};
-use super::{catalogue, identify, wkt2};
+use super::{catalogue, identify};
 
 pub(super) struct Horizontal {
     /// The definition in WKT 1.
@@ -23,7 +23,7 @@ pub(super) struct Horizontal {
 impl Horizontal {
     /// The horizontal part of a definition in any dialect.
     pub fn within(root: &Node) -> Option<Self> {
-        let (given, classic) = (root.horizontal()?, wkt2::horizontal(root)?);
+        let (given, classic) = (root.horizontal()?, catalogue::horizontal_of(root)?);
         let is_rotated = given.is_derived();
         let epsg = given.epsg().or_else(|| identify::epsg_of(&classic).filter(|_| !is_rotated));
         let (is_geographic, ellipsoid) =

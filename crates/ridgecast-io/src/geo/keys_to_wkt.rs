@@ -31,7 +31,7 @@ pub(super) fn wkt_of(keys: &GeoKeys, warnings: &mut Vec<String>) -> Option<Strin
         // A geographic system with ellipsoidal heights has its code in the vertical key.
         let mut codes =
             [VERTICAL_CODE, GEOGRAPHIC_CODE].into_iter().filter_map(|key| keys.epsg(key));
-        return match codes.find(|&code| catalogue::is_three_dimensional(code)) {
+        return match codes.find(|&code| wkt2::is_three_dimensional(code)) {
             Some(code) => catalogue::text(code).map(str::to_owned),
             None => Some(geographic(keys, warnings)?.to_string()),
         };

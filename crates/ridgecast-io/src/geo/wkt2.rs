@@ -1,34 +1,28 @@
 //! Translates WKT 2 (ISO 19162) to WKT 1, the only version that `.prj` and LAS files may hold.
 
-use super::catalogue;
 use super::methods::{self, METHODS, Quantity};
-use super::proj::parse_wkt;
+use super::proj::{current_wkt, parse_wkt};
 use super::wkt::{DATUM, DEGREE, GEOGRAPHIC, Node, authority, local, quote, rounded};
 
-/// The horizontal system of a whole definition in either version, with its datum shift.
-pub(super) fn horizontal(root: &Node) -> Option<Node> {
-    let given = root.horizontal()?;
-    if given.is_classic() {
-        return Some(given.clone());
-    }
-    let listed = given.epsg().and_then(catalogue::horizontal);
-    let mut system = listed.or_else(|| translated(given))?;
-    system.set_shift(shift(root));
-    Some(system)
-}
-
 /// A geographic, projected or local system in WKT 1. A geographic one loses its axis of heights.
-pub(super) fn translated(system: &Node) -> Option<Node> {
+/// `listed` gives the system of an EPSG code.
+pub(super) fn translated(system: &Node, listed: fn(u32) -> Option<Node>) -> Option<Node> {
     let text = match system.keyword.as_str() {
         _ if system.is_classic() => return Some(system.clone()),
         "ENGCRS" => local(system.name(), system.unit()?, system.epsg()),
-        "PROJCRS" => projected(system)?,
+        "PROJCRS" => projected(system, listed)?,
         _ if system.child(&["CS"])?.name().eq_ignore_ascii_case("ellipsoidal") => {
             geographic(system)?
         }
         _ => return None,
     };
     parse_wkt(&text)?.children.pop()
+}
+
+/// Whether a code is that of a geographic system with ellipsoidal heights.
+pub(super) fn is_three_dimensional(code: u32) -> bool {
+    current_wkt(code)
+        .is_some_and(|wkt| wkt.starts_with("GEOGCRS") && wkt.contains("CS[ellipsoidal,3"))
 }
 
 fn geographic(system: &Node) -> Option<String> {
@@ -44,7 +38,7 @@ fn geographic(system: &Node) -> Option<String> {
         "World Geodetic System 1984" => "WGS_1984".to_owned(),
         name => name.replace(' ', "_"),
     };
-    let is_plain = |&code: &u32| !catalogue::is_three_dimensional(code) && !system.is_derived();
+    let is_plain = |&code: &u32| !is_three_dimensional(code) && !system.is_derived();
     Some(format!(
         "GEOGCS[{},DATUM[{},SPHEROID[{},{equatorial},{}{}]{}],PRIMEM[{},{}],UNIT[{},{unit}]{}{}]",
         quote(system.name()),
@@ -83,9 +77,9 @@ fn is_near(one: f64, other: f64) -> bool {
     (one / other - 1.0).abs() < 1e-10
 }
 
-fn projected(system: &Node) -> Option<String> {
+fn projected(system: &Node, listed: fn(u32) -> Option<Node>) -> Option<String> {
     let base = system.child(&GEOGRAPHIC)?;
-    let mut base = match base.epsg().and_then(catalogue::horizontal) {
+    let mut base = match base.epsg().and_then(listed) {
         Some(listed) => listed,
         None => parse_wkt(&geographic(base)?)?.children.pop()?,
     };
@@ -136,7 +130,7 @@ pub(super) fn conversion(conversion: &Node, angle: f64, length: f64) -> Option<S
 
 /// The clause of WKT 1 for the transformation to WGS 84 that a `BOUNDCRS` adds to the horizontal
 /// system: a Helmert transformation, or the name of a grid file.
-fn shift(root: &Node) -> Option<Node> {
+pub(super) fn shift(root: &Node) -> Option<Node> {
     const HELMERT: [&str; 7] = [
         "X-axis translation",
         "Y-axis translation",
