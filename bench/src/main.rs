@@ -47,6 +47,7 @@ fn main() -> ExitCode {
             cases::mesh::run(&mut report, arguments.data.as_deref()),
             cases::collide::run(&mut report, arguments.data.as_deref()),
             cases::endless::run(&mut report),
+            cases::continent::run(&mut report),
             cases::files::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
             cases::python::run(&mut report, arguments.data.as_deref()),
@@ -59,7 +60,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, endless, files, sight, python, gpu or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, endless, continent, files, sight, python, gpu or bvh"
                 .into(),
         );
     }

@@ -33,7 +33,7 @@ _WINDOW_SIZE = _native.defaults()["window_size"]
 class Recipe(TypedDict, total=False):
     """The keywords that shape a terrain. They are the keys of a recipe file."""
 
-    landscape: Literal["alpine", "fractal", "hills", "islands", "mesa"]
+    landscape: Literal["alpine", "fractal", "hills", "islands", "mesa", "continent"]
     """The landscape whose values are used for the keywords that are left out."""
     style: Literal["smooth", "classic"]
     cell_size: float
@@ -48,6 +48,8 @@ class Recipe(TypedDict, total=False):
     period: tuple[int, int]
     erosion: dict[str, Any] | Literal[False]
     curve: dict[str, Any] | Literal[False]
+    continent: dict[str, Any] | Literal[False]
+    """A continent's `sea`, `mountains`, `wetness`, `detail` and `scale`."""
     window: dict[str, tuple[int, int]]
     """The `size` and `origin` that are used where a call gives none."""
 
@@ -96,7 +98,10 @@ class Terrain(Ground):
         sides = size_pair("size", size)
         usual = cls._of(_made(seed, recipe)).recipe
         scale = 2 ** usual["level_of_detail"]
-        period = [(side - 1) * scale for side in sides]
+        finer = 2 ** (usual.get("continent") or {}).get("detail", 0)
+        if any((side - 1) * scale % finer for side in sides):
+            raise ValueError(f"size is {sides}; at this detail, use a multiple of {finer}, plus 1")
+        period = [(side - 1) * scale // finer for side in sides]
         cells = _native.wrapped_feature_size(usual["feature_size"], [side + 1 for side in period])
         keys = {"feature_size": cells, "period": period, "window": {"size": sides}}
         return cls._of(_made(seed, {**keys, **recipe}))
@@ -108,6 +113,7 @@ class Terrain(Ground):
         """A world that keeps a coarse map's heights, and makes 2**`refine` cells of each one.
 
         A `landscape` with erosion needs `style="smooth"`, or the map's samples stand out as thorns.
+        A continent takes the map as a sketch: sea at or below 0, and the higher the more mountainous.
         """
         own = guide if isinstance(guide, HeightMap) else HeightMap(guide)
         handle = _made(seed, recipe, (own._map, whole("refine", refine, 0, 30)))

@@ -40,7 +40,7 @@ pub fn run(report: &mut Report) -> Result<(), Failure> {
 }
 
 /// The terrain gets every `stride`th ray.
-fn against_stored(
+pub(super) fn against_stored(
     report: &mut Report,
     id: &str,
     terrain: &Terrain,

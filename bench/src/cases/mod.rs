@@ -2,6 +2,7 @@
 
 pub mod choices;
 pub mod collide;
+pub mod continent;
 pub mod endless;
 pub mod field;
 pub mod files;

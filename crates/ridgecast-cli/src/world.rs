@@ -6,8 +6,8 @@ use crate::files::read_map;
 use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
-use ridgecast::{Landscape, Recipe, Region, Style, Terrain, point_count};
-use ridgecast_io::internals::thorn_warning;
+use ridgecast::{Continent, Landscape, Recipe, Region, Style, Terrain, point_count};
+use ridgecast_io::internals::{thorn_warning, window_at_detail};
 use ridgecast_io::{GuideFile, Heights, RecipeFile, read_edits};
 use std::path::{Path, PathBuf};
 
@@ -29,7 +29,7 @@ pub struct WorldFlags {
     /// Lattice index of the south-west sample [default: 0,0]
     #[arg(long, value_name = "X,Y", value_parser = values::index_pair, allow_hyphen_values = true)]
     origin: Option<[i64; 2]>,
-    /// Cells between the coarsest points, a power of two; the relief scales along unless given
+    /// Cells between the coarsest points, a power of two; the relief scales along unless given. For a continent, the size of land masses
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     feature_size: Option<u64>,
     /// Displacement kept from one level to the next, 0 to 1; 2^-H for a Hurst exponent H
@@ -44,10 +44,10 @@ pub struct WorldFlags {
     /// Starting heights; the defaults become --style classic --landscape fractal
     #[arg(long, value_name = "NW,NE,SW,SE", value_parser = values::numbers::<4>, requires = "iterations", allow_hyphen_values = true)]
     corners: Option<[f64; 4]>,
-    /// A coarse height map that supplies the starting heights; the defaults become --style classic --landscape fractal
-    #[arg(long, value_name = "FILE", requires = "refine", conflicts_with_all = ["iterations", "feature_size", "wrap"])]
+    /// A coarse height map that supplies the starting heights; the defaults become --style classic --landscape fractal. For a continent it is a sketch: sea at or below 0, and the higher the more mountainous
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["iterations", "feature_size", "wrap"])]
     guide: Option<PathBuf>,
-    /// Turn each cell of the guide into 2^N x 2^N
+    /// Turn each cell of the guide into 2^N x 2^N; needed unless it is a continent's sketch
     #[arg(long, value_name = "N", requires = "guide", allow_hyphen_values = true)]
     refine: Option<u32>,
     /// Leave out the edits that the recipe names
@@ -59,6 +59,44 @@ pub struct WorldFlags {
     /// Leave out the last N iterations, so that samples lie 2^N cells apart [default: 0]
     #[arg(long, value_name = "N", visible_alias = "lod", allow_hyphen_values = true)]
     level_of_detail: Option<u32>,
+    #[command(flatten)]
+    continent: ContinentFlags,
+}
+
+#[derive(Args, Default, PartialEq)]
+struct ContinentFlags {
+    /// Roughly the share of a continent's world that is sea, 0 to 1 [default: 0.35]
+    #[arg(long, value_name = "SHARE", value_parser = values::finite, allow_hyphen_values = true)]
+    sea_share: Option<f64>,
+    /// How mountainous a continent is, 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "SHARE", value_parser = values::finite, allow_hyphen_values = true)]
+    mountains: Option<f64>,
+    /// A continent's rainfall, 0 to 16; more gives more and wider rivers [default: 1]
+    #[arg(long, value_name = "W", value_parser = values::finite, allow_hyphen_values = true)]
+    wetness: Option<f64>,
+    /// Add N iterations to a continent, 0 to 3; at 3 the same world has cells of 1.25 m [default: 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    detail: Option<u32>,
+}
+
+impl ContinentFlags {
+    fn apply(&self, continent: Option<&mut Continent>) -> Result<(), Failure> {
+        match continent {
+            Some(continent) => {
+                continent.sea = self.sea_share.unwrap_or(continent.sea);
+                continent.mountains = self.mountains.unwrap_or(continent.mountains);
+                continent.wetness = self.wetness.unwrap_or(continent.wetness);
+                continent.detail = self.detail.unwrap_or(continent.detail);
+            }
+            None if *self == Self::default() => {}
+            None => {
+                return Err(Failure::wrong_call(
+                    "--sea-share, --mountains, --wetness and --detail shape a continent; add --landscape continent",
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A validated recipe with the window to work on.
@@ -98,6 +136,10 @@ impl WorldFlags {
             self.starting_point(recipe_path.map(RecipeFile::read).transpose()?, guide_flags)?;
         let (mut recipe, saved_window) = (file.recipe.clone(), self.window_of(&file));
         recipe.level_of_detail = self.level_of_detail.unwrap_or(recipe.level_of_detail);
+        self.continent.apply(recipe.continent.as_mut())?;
+        let saved_detail = file.recipe.continent.map_or(0, |continent| continent.detail);
+        let saved_window = window_at_detail(saved_window, saved_detail, &recipe)
+            .unwrap_or(RecipeFile::DEFAULT_WINDOW);
 
         let mut size = self.size.unwrap_or(saved_window.size());
         let mut feature_size = self.feature_size;
@@ -174,8 +216,14 @@ impl WorldFlags {
         saved: Option<RecipeFile>,
         guide_flags: &MapFlags,
     ) -> Result<RecipeFile, Failure> {
-        if let (Some(path), Some(refine)) = (&self.guide, self.refine) {
-            let mut file = guided(path, refine, guide_flags)?;
+        if let Some(path) = &self.guide {
+            let landscape = self.landscape.or(saved.as_ref().map(|saved| saved.landscape));
+            if self.refine.is_none() && landscape != Some(Landscape::Continent) {
+                return Err(Failure::wrong_call(
+                    "--guide needs --refine <N>, which turns each of its cells into 2^N x 2^N",
+                ));
+            }
+            let mut file = guided(path, self.refine, guide_flags)?;
             if let Some(saved) = saved {
                 file = file.shaped_like(saved.landscape);
                 (file.recipe.seed, file.edits) = (saved.recipe.seed, saved.edits);
@@ -209,9 +257,13 @@ impl WorldFlags {
     }
 }
 
-fn guided(path: &Path, refine: u32, flags: &MapFlags) -> Result<RecipeFile, Failure> {
-    point_count(refine)?;
+fn guided(path: &Path, refine: Option<u32>, flags: &MapFlags) -> Result<RecipeFile, Failure> {
+    /// Without `--refine`, a sketch becomes at least this many cells wide.
+    const SKETCH_CELLS: usize = 2048;
+    refine.map(point_count).transpose()?;
     let map = read_map(&[path], &flags.options())?;
+    let cells = map.size[0].max(map.size[1]).max(2) - 1;
+    let refine = refine.unwrap_or(SKETCH_CELLS.div_ceil(cells).next_power_of_two().ilog2());
     let [width, depth] =
         [0, 1].map(|axis| map.place.lattice().cell_size()[axis] * map.frame().scale()[axis]);
     if (width / depth - 1.0).abs() > 1e-6 {

@@ -24,7 +24,7 @@ pub use crate::tables::{
 // Recipes for Python's keywords and pickles, and saved with warnings.
 #[cfg(feature = "recipes")]
 pub use crate::recipe::{
-    guide::thorn_warning,
+    guide::{thorn_warning, window_at_detail},
     in_memory::{guide_of, keys_of, recipe_of_keys},
     merge::MergeBases,
     save::{save_recipe, save_terrain},

@@ -23,6 +23,7 @@
 //! The instruction set is chosen at run time, and `RIDGECAST_SIMD=scalar|avx2|avx512|neon` caps it. On
 //! x86-64, `scalar` means SSE2, which every such processor has. Neither changes a single bit of any result. The feature `mint` converts vectors and quaternions.
 
+mod admission;
 mod bvh;
 mod character;
 mod chunk;
@@ -60,7 +61,9 @@ pub use device::{Device, DeviceUsage};
 pub use dynamic::{DynamicTree, Proxy};
 pub use edit::Edit;
 pub use error::Error;
-pub use fractal::{Corners, Curve, Erosion, Guide, Landscape, Recipe, Style, point_count};
+pub use fractal::{
+    Continent, Corners, Curve, Erosion, Guide, Landscape, Recipe, Style, point_count,
+};
 pub use height_field::HeightField;
 pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};
@@ -69,5 +72,5 @@ pub use query::{
     InstanceId, Manifold, Part, QueryOptions, Separation,
 };
 pub use scene::{Collision, Collisions, GeometryId, Instance, Scene, SceneEditor, SceneGeometry};
-pub use terrain::Terrain;
+pub use terrain::{River, RiverPoint, Terrain, Water};
 pub use volume::{Aabb, Dop, Dop14, Dop18, Dop26, Obb, Primitive, Sphere, Volume};

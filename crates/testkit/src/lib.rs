@@ -1,6 +1,7 @@
 //! What Ridgecast's tests and benchmarks share. Nothing here uses the engine's own ray tests.
 
 pub mod conformance;
+pub mod drainage;
 pub mod ground;
 pub mod integer_oracle;
 pub mod meshes;
@@ -20,6 +21,7 @@ pub use random::{Random, seeded};
 #[doc = include_str!("../../../docs/tutorials/game.md")]
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/endless.md")]
+#[doc = include_str!("../../../docs/continents.md")]
 #[doc = include_str!("../../../docs/rays.md")]
 #[doc = include_str!("../../../docs/meshes.md")]
 #[doc = include_str!("../../../docs/trees.md")]

@@ -1,5 +1,6 @@
 //! The commands as a user calls them.
 
+mod continents;
 mod files;
 mod no_loss;
 mod sight;

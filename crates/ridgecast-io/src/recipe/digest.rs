@@ -1,7 +1,7 @@
 //! SHA-256 digests that tie a recipe to its guide, and edits to their recipe. What goes into a
 //! digest must never change, or stored files would no longer match.
 
-use ridgecast::{Curve, Guide, Recipe};
+use ridgecast::{Continent, Curve, Guide, Recipe};
 use sha2::{Digest, Sha256};
 
 /// Hashes only the guide's size and heights, so the same map in another format still matches.
@@ -37,6 +37,9 @@ pub(super) fn of_recipe(recipe: &Recipe) -> [u8; 32] {
     recipe.period.inspect(|period| feed("period", period));
     recipe.guide.as_ref().inspect(|guide| feed(&of_guide(guide), &[]));
     recipe.curve.as_ref().inspect(|last| feed("curve", &curve(last)));
+    if let Some(Continent { sea, mountains, wetness, detail, scale, .. }) = recipe.continent {
+        feed("continent", &bits(&[sea, mountains, wetness, detail.into(), scale]));
+    }
     if let Some(erosion) = &recipe.erosion {
         feed(
             "strengths",

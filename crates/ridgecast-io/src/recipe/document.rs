@@ -2,10 +2,11 @@
 
 use super::digest;
 use super::file::{GuideFile, RecipeFile};
+use super::guide::window_at_detail;
 use crate::error::Fault;
 use crate::source::Files;
 use crate::{Crs, Encoding, HeightUnit, ReadOptions, links};
-use ridgecast::{Curve, Erosion, Landscape, Region};
+use ridgecast::{Continent, Curve, Erosion, Landscape, Region};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use toml::Spanned;
@@ -32,6 +33,7 @@ pub(super) struct Document {
     window: Option<WindowTable>,
     erosion: Option<Switchable<ErosionTable>>,
     curve: Option<Switchable<CurveTable>>,
+    continent: Option<Switchable<ContinentTable>>,
 }
 
 /// TOML promises only signed 64-bit integers, so a larger seed is written as text.
@@ -42,7 +44,7 @@ enum Seed {
     Text(String),
 }
 
-/// A table, or `false` to switch off the erosion or the curve that the landscape would supply.
+/// A table, or `false` to switch off the erosion, curve or continent that the landscape would supply.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Switchable<T> {
@@ -204,6 +206,38 @@ erosion_table!(
     lowland_slope: f64, highland_slope: f64, highland_height: f64, first_share: f64
 );
 
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct ContinentTable {
+    sea: Option<f64>,
+    mountains: Option<f64>,
+    wetness: Option<f64>,
+    detail: Option<u32>,
+    scale: Option<f64>,
+}
+
+impl ContinentTable {
+    /// Recipes of other landscapes get no such key, so that earlier releases can still read them.
+    fn of(file: &RecipeFile) -> Option<Switchable<Self>> {
+        let Some(Continent { sea, mountains, wetness, detail, scale, .. }) = file.recipe.continent
+        else {
+            return (file.landscape == Landscape::Continent).then_some(Switchable::Off(false));
+        };
+        let [sea, mountains, wetness, scale] = [sea, mountains, wetness, scale].map(Some);
+        Some(Switchable::Table(Self { sea, mountains, wetness, detail: Some(detail), scale }))
+    }
+
+    /// Replaces the settings that the table has, and keeps the others.
+    fn over(self, mut continent: Continent) -> Continent {
+        continent.sea = self.sea.unwrap_or(continent.sea);
+        continent.mountains = self.mountains.unwrap_or(continent.mountains);
+        continent.wetness = self.wetness.unwrap_or(continent.wetness);
+        continent.detail = self.detail.unwrap_or(continent.detail);
+        continent.scale = self.scale.unwrap_or(continent.scale);
+        continent
+    }
+}
+
 impl Document {
     pub fn of(file: &RecipeFile, folder: &Path) -> Result<Self, Fault> {
         let RecipeFile { recipe, landscape, window, edits, .. } = file;
@@ -239,6 +273,7 @@ impl Document {
                     .map_or(Switchable::Off(false), Switchable::Table),
             ),
             curve: Some(curve.map_or(Switchable::Off(false), Switchable::Table)),
+            continent: ContinentTable::of(file),
         })
     }
 
@@ -256,7 +291,11 @@ impl Document {
     /// Applies the keys on top of `guided`, or on top of the landscape's own recipe if there is no
     /// guide.
     pub fn over(self, guided: Option<RecipeFile>, folder: &Path) -> Result<RecipeFile, Fault> {
-        let usual = if guided.is_some() { Landscape::Fractal } else { Landscape::default() };
+        let usual = match self.continent {
+            Some(Switchable::Table(_)) => Landscape::Continent,
+            _ if guided.is_some() => Landscape::Fractal,
+            _ => Landscape::default(),
+        };
         let landscape = self.landscape.map_or(Ok(usual), |name| name.parse())?;
         let seed = match self.seed.unwrap_or(Seed::Number(0)) {
             Seed::Number(seed) => seed,
@@ -295,6 +334,11 @@ impl Document {
         if let Some(curve) = self.curve {
             recipe.curve = curve.table().map(Into::into);
         }
+        if let Some(continent) = self.continent {
+            recipe.continent =
+                continent.table().map(|table| table.over(recipe.continent.unwrap_or_default()));
+        }
+        let window = window.and_then(|window| window_at_detail(window, 0, &recipe));
         Ok(RecipeFile {
             recipe,
             landscape,

@@ -62,9 +62,23 @@ impl RecipeFile {
     /// The same recipe with a landscape's roughness and erosion. Its curves are left out, since they would bend
     /// the guide's heights. The style stays as it is; with erosion, set it to [`Style::Smooth`], or each of the
     /// guide's samples is left standing as a thorn.
+    ///
+    /// A continent takes the guide as its sketch, and is laid out at the recipe's cell size. If that is under a
+    /// metre, it is a miniature of the continent with cells of 10 m.
     #[must_use]
     pub fn shaped_like(mut self, landscape: Landscape) -> Self {
         let model = Recipe::of_landscape(landscape, 0);
+        let recipe = &mut self.recipe;
+        if let Some(mut continent) = model.continent {
+            if recipe.cell_size >= 1.0 {
+                continent.scale = recipe.cell_size.min(1e4);
+            }
+            recipe.relief = (model.relief * (recipe.cell_size / continent.scale)).clamp(1e-9, 1e9);
+            recipe.continent = Some(continent);
+        } else if recipe.continent.take().is_some() {
+            let own = recipe.guide.clone().and_then(|guide| Recipe::guided(guide, 0, 0).ok());
+            recipe.relief = own.map_or(model.relief, |own| own.relief);
+        }
         (self.recipe.roughness, self.recipe.erosion, self.recipe.curve) =
             (model.roughness, model.erosion, None);
         if let Some(erosion) = &mut self.recipe.erosion {
@@ -73,6 +87,21 @@ impl RecipeFile {
         }
         Self { landscape, ..self }
     }
+}
+
+/// The window that covers the same ground of a sketch as `window` did at a continent's detail of `before`, or
+/// `None` if that is too large for one map. Without a guide, windows count samples and stay as they are.
+pub fn window_at_detail(window: Region, before: u32, recipe: &Recipe) -> Option<Region> {
+    let detail = recipe.continent.map_or(0, |continent| continent.detail);
+    if recipe.guide.is_none() || detail == before {
+        return Some(window);
+    }
+    window.sample_count().ok()?;
+    // Terrain::new reports a detail that is out of range.
+    let scaled = |cells: i64| cells << detail.min(16) >> before;
+    let size = window.size().map(|side| scaled(side as i64 - 1) as usize + 1);
+    Some(Region::new(window.origin().map(scaled), size))
+        .filter(|window| window.sample_count().is_ok())
 }
 
 /// A warning for a guide that is eroded in the classic style. That style never moves the guide's

@@ -2,7 +2,8 @@
 //!
 //! Every weight of a subdivision step is non-negative, and they sum to 1. The finished ground over a
 //! cell of any level therefore lies between the least and the greatest of the 4 × 4 points around it,
-//! widened by all displacements still to come and by rounding, and mapped through the curves.
+//! widened by all displacements still to come and by rounding, and mapped through the curves. A continent
+//! has the same kind of bound, from a wider ring of points.
 
 use super::plan::{Level, Plan};
 use super::recipe::Style;
@@ -31,9 +32,12 @@ struct Slack {
 impl Bounds {
     pub fn new(plan: &Plan) -> Self {
         let first = plan.levels[0].amplitude;
-        let start = plan.guide.as_ref().map_or([-first, first], |guide| guide.range());
+        let mut start = plan.guide.as_ref().map_or([-first, first], |guide| guide.range());
         let (mut range, mut moves) = (start.map(f64::from), vec![0.0]);
-        for level in &plan.levels[1..] {
+        if let Some(generator) = &plan.continent {
+            (start, moves) = generator.moves();
+        }
+        for level in &plan.levels[moves.len()..] {
             range = level.base_curve.as_ref().map_or(range, |curve| curve.range(range));
             let displacement = level.displacement(plan.style) * LEEWAY;
             let magnitude = range[0].abs().max(range[1].abs()) + displacement;
@@ -123,7 +127,10 @@ mod tests {
             (recipe.feature_size, recipe.roughness) =
                 (random.pick(&[1, 4, 32, 1 << 30]), random.pick(&[0.0, 0.1, 0.5, 1.0]));
             recipe.relief = random.pick(&[0.0, 1e-9, 1.0, 1e9]);
-            recipe.curve = random.chance(0.5).then(|| random_curve(random));
+            recipe.curve = random
+                .chance(0.5)
+                .then(|| random_curve(random))
+                .filter(|_| recipe.continent.is_none());
             if let Some(erosion) = &mut recipe.erosion {
                 (erosion.first_level, erosion.base_curve) =
                     (random.pick(&[2, 4]), random_curve(random));
@@ -133,7 +140,9 @@ mod tests {
             let heights = (0..6).map(|_| 3000.1 + random.pick(&[0.0, 0.0, 0.7, -9e8])).collect();
             recipe.guide = Guide::new(heights, [3, 2]).ok().filter(|_| random.chance(0.4));
         }
-        Plan::new(&recipe).unwrap()
+        let mut plan = Plan::new(&recipe).unwrap();
+        plan.share_cache_limit(0);
+        plan
     }
 
     proptest! {
@@ -151,7 +160,7 @@ mod tests {
                 let [first, last] = [0, 31].map(|ahead| region.origin().map(|at| (at + ahead) >> shift));
                 pyramid.surround(&plan, path, level, Span { first, last });
                 for cell in Region::between(first, last).unwrap().indices() {
-                    let [low, high] = bounds.finished(&plan, level, pyramid.range_around(level, Span { first: cell, last: cell }));
+                    let [low, high] = bounds.finished(&plan, level, pyramid.range_around(&plan, level, Span { first: cell, last: cell }));
                     for index in Region::square(cell, shift as u32).overlap(&region).unwrap().indices() {
                         let height = f64::from(heights[region.offset(index)]);
                         prop_assert!(low <= height && height <= high, "{height} outside {low}..{high} on level {level}");

@@ -12,6 +12,14 @@ pub(super) enum Purpose {
     Displacement,
     GullyPhase,
     Crag,
+    Land,
+    Belt,
+    Uplift,
+    Hardness,
+    East,
+    North,
+    Bend,
+    Fall,
 }
 
 impl Purpose {

@@ -1,5 +1,6 @@
 //! Named recipes. A released landscape never changes: a new look gets a new name.
 
+use super::geography::Continent;
 use super::guide::Guide;
 use super::recipe::{Corners, Recipe, Style, cells_after, find_by_name};
 use super::shaping::{Curve, Erosion};
@@ -20,11 +21,14 @@ pub enum Landscape {
     Islands,
     /// Tablelands and buttes above a desert floor.
     Mesa,
+    /// Seas, plains and ranges, with rivers that reach the sea.
+    Continent,
 }
 
 impl Landscape {
     /// Every landscape.
-    pub const ALL: &[Self] = &[Self::Alpine, Self::Fractal, Self::Hills, Self::Islands, Self::Mesa];
+    pub const ALL: &[Self] =
+        &[Self::Alpine, Self::Fractal, Self::Hills, Self::Islands, Self::Mesa, Self::Continent];
 
     /// The name used in recipe files and on the command line.
     pub fn name(self) -> &'static str {
@@ -34,6 +38,7 @@ impl Landscape {
             Self::Hills => "hills",
             Self::Islands => "islands",
             Self::Mesa => "mesa",
+            Self::Continent => "continent",
         }
     }
 }
@@ -119,6 +124,7 @@ impl Recipe {
             level_of_detail: 0,
             erosion: None,
             curve: None,
+            continent: None,
         };
         match landscape {
             Landscape::Fractal => plain,
@@ -126,6 +132,13 @@ impl Recipe {
             Landscape::Hills => hills(plain),
             Landscape::Islands => islands(plain),
             Landscape::Mesa => mesa(plain),
+            Landscape::Continent => Self {
+                feature_size: 8192,
+                relief: Continent::RELIEF,
+                roughness: 0.5,
+                continent: Some(Continent::default()),
+                ..plain
+            },
         }
     }
 }

@@ -5,12 +5,15 @@
 //! makes heights bit-identical everywhere. Changing that order would move everyone's world.
 
 pub(crate) mod bounds;
+pub(crate) mod continent;
 mod curve;
 mod erosion;
+mod geography;
 mod guide;
 mod gullies;
 mod hash;
 mod landscape;
+pub(crate) mod level_cache;
 mod patch;
 pub(crate) mod plan;
 pub(crate) mod point;
@@ -22,6 +25,7 @@ pub(crate) mod stencil;
 mod subdivide;
 pub(crate) mod window;
 
+pub use geography::Continent;
 pub use guide::Guide;
 pub use landscape::Landscape;
 pub(crate) use patch::Span;

@@ -22,6 +22,54 @@ impl Span {
         })
     }
 
+    #[inline]
+    pub fn holds(self, [x, y]: [i64; 2]) -> bool {
+        (self.first[0] <= x) & (x <= self.last[0]) & (self.first[1] <= y) & (y <= self.last[1])
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let first = [0, 1].map(|axis| self.first[axis].max(other.first[axis]));
+        let last = [0, 1].map(|axis| self.last[axis].min(other.last[axis]));
+        (first[0] <= last[0] && first[1] <= last[1]).then_some(Self { first, last })
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            first: [0, 1].map(|axis| self.first[axis].min(other.first[axis])),
+            last: [0, 1].map(|axis| self.last[axis].max(other.last[axis])),
+        }
+    }
+
+    /// Row by row from the south.
+    pub fn points(self) -> impl Iterator<Item = [i64; 2]> {
+        let Self { first: [west, south], last: [east, north] } = self;
+        (south..north + 1).flat_map(move |y| (west..east + 1).map(move |x| [x, y]))
+    }
+
+    /// The indices of the squares of `1 << shift` points that hold these points.
+    pub fn squares(self, shift: u32) -> Self {
+        Self { first: self.first.map(|at| at >> shift), last: self.last.map(|at| at >> shift) }
+    }
+
+    /// The points of the squares that have these indices.
+    pub fn of_squares(self, shift: u32) -> Self {
+        Self {
+            first: self.first.map(|at| at << shift),
+            last: self.last.map(|at| ((at + 1) << shift) - 1),
+        }
+    }
+
+    /// Cuts the span into equal blocks of about `side` points each way.
+    pub fn blocks(self, side: usize) -> impl Iterator<Item = Self> {
+        let counts = [0, 1].map(|axis| ((self.len(axis) + side / 2) / side).max(1) as i64);
+        let edge = move |axis: usize, number: i64| {
+            self.first[axis] + self.len(axis) as i64 * number / counts[axis]
+        };
+        Self { first: [0; 2], last: counts.map(|count| count - 1) }.points().map(move |[x, y]| {
+            Self { first: [edge(0, x), edge(1, y)], last: [edge(0, x + 1) - 1, edge(1, y + 1) - 1] }
+        })
+    }
+
     pub fn grown(self, ring: i64) -> Self {
         Self {
             first: self.first.map(|index| index - ring),
@@ -62,6 +110,39 @@ impl Patch {
         let needed = self.stride * span.len(1) + 4 * LANES;
         if self.values.len() < needed {
             self.values.resize(needed, 0.0);
+        }
+    }
+
+    /// Where a point of the span is stored.
+    #[inline]
+    pub fn index(&self, [x, y]: [i64; 2]) -> usize {
+        (y - self.span.first[1]) as usize * self.stride + (x - self.span.first[0]) as usize
+    }
+
+    /// Where the point some steps east and north of another is stored.
+    #[inline]
+    pub fn beside(&self, index: usize, [east, north]: [i64; 2]) -> usize {
+        (index as i64 + north * self.stride as i64 + east) as usize
+    }
+
+    /// All rows, with the stale values between them.
+    #[inline]
+    pub fn all(&self) -> &[f32] {
+        &self.values[..self.stride * self.span.len(1)]
+    }
+
+    #[inline]
+    pub fn all_mut(&mut self) -> &mut [f32] {
+        &mut self.values[..self.stride * self.span.len(1)]
+    }
+
+    /// Copies the points of `part` that this patch has from `source`, which holds them.
+    pub fn paste(&mut self, source: &Self, part: Span) {
+        let Some(shared) = part.overlap(self.span) else { return };
+        for y in shared.first[1]..shared.last[1] + 1 {
+            let (index, count) = (self.index([shared.first[0], y]), shared.len(0));
+            self.values[index..][..count]
+                .copy_from_slice(&source.tail(shared.first[0], y)[..count]);
         }
     }
 

@@ -1,12 +1,16 @@
 //! A validated recipe, worked out into the f32 constants of each level.
 
+use super::continent::{Generator, Source};
 use super::curve::CompiledCurve;
 use super::guide::Guide;
 use super::hash::{Axis, AxisSeed};
+use super::level_cache::LevelCache;
 use super::recipe::{Recipe, Style};
 use super::shaping::Erosion;
 use crate::error::Error;
+use crate::simd::SimdPath;
 use fearless_simd::{Simd, f32x16};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -16,6 +20,9 @@ pub(crate) struct Plan {
     /// Corners are a guide of one cell.
     pub(super) guide: Option<Guide>,
     pub(super) curve: Option<CompiledCurve>,
+    /// Makes all levels of a continent, whose `levels` only count them.
+    pub(super) continent: Option<Arc<Generator>>,
+    pub cache: LevelCache,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +57,9 @@ pub(super) struct LevelErosion {
 impl Plan {
     pub fn new(recipe: &Recipe) -> Result<Self, Error> {
         recipe.validate()?;
+        if let Some(continent) = &recipe.continent {
+            return Ok(Self::of_continent(Generator::new(recipe, continent)?));
+        }
         let iterations = recipe.feature_size.ilog2();
         let is_shaped = recipe.relief > 0.0;
         let erosion = recipe.erosion.as_ref().filter(|_| is_shaped);
@@ -92,7 +102,48 @@ impl Plan {
                 .as_ref()
                 .filter(|_| is_shaped)
                 .map(|curve| CompiledCurve::new(curve, recipe.relief)),
+            continent: None,
+            cache: LevelCache::default(),
         })
+    }
+
+    fn of_continent(generator: Generator) -> Self {
+        let level = |axes| Level {
+            axes,
+            amplitude: 0.0,
+            diamond_amplitude: 0.0,
+            base_curve: None,
+            erosion: None,
+        };
+        Self {
+            style: Style::Smooth,
+            levels: generator.axes().map(level).collect(),
+            guide: None,
+            curve: None,
+            continent: Some(Arc::new(generator)),
+            cache: LevelCache::default(),
+        }
+    }
+
+    /// Empties the cache of levels, and returns the part of a terrain's cache limit that it takes.
+    pub fn share_cache_limit(&mut self, limit: usize) -> usize {
+        /// This holds the rings of all levels around a few places.
+        const LEAST_OF_A_CONTINENT: usize = 16 << 20;
+        self.cache = match self.continent {
+            Some(_) => {
+                LevelCache::new(if limit >= 4 << 20 { limit / 4 } else { 0 }, LEAST_OF_A_CONTINENT)
+            }
+            None if self.is_eroded() && limit >= 4 << 20 => LevelCache::new(limit / 16, 0),
+            // Plain levels take less time to generate than to look up.
+            None => LevelCache::default(),
+        };
+        self.cache.share
+    }
+
+    /// What generates the ground, if this is a continent.
+    #[inline]
+    pub fn source(&self, path: SimdPath) -> Option<Source<'_>> {
+        Some(Source { generator: self.continent.as_deref()?, cache: &self.cache, path })
     }
 
     /// Maps the last level's heights through the curve. Adding zero turns -0 into 0, the one
@@ -117,6 +168,7 @@ impl Plan {
         let reshaped = self.levels.iter().position(|level| level.base_curve.is_some());
         let (mut plan, dropped) = (self.clone(), most.min(self.finest() - reshaped.unwrap_or(0)));
         plan.levels.truncate(self.levels.len() - dropped);
+        plan.cache = self.cache.shared();
         (plan, dropped)
     }
 

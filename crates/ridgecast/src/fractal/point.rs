@@ -90,7 +90,7 @@ static IS_OLD: [[[i32; 16]; 2]; 4] = {
 
 /// Whether [`height`] can serve this plan.
 pub(crate) fn serves(plan: &Plan) -> bool {
-    !plan.is_eroded() && plan.levels[0].axes[0].period.is_none()
+    plan.continent.is_none() && !plan.is_eroded() && plan.levels[0].axes[0].period.is_none()
 }
 
 #[inline(always)]

@@ -2,6 +2,8 @@
 //!
 //! Neighbouring places are made from the same coarse ground, which is therefore generated only once.
 
+use super::continent::BOUND_RING;
+use super::level_cache::{Key, TILE_SHIFT};
 use super::patch::{Patch, Span};
 use super::plan::Plan;
 use super::refine::{Refiner, Sink};
@@ -18,6 +20,9 @@ pub(crate) struct PatchPyramid {
     /// The levels from this one on hold nothing.
     levels_in_use: usize,
     refiner: Refiner,
+    /// Whether missing tiles count toward being cached. Bounds alone do not, since rays pass over far more
+    /// ground than they come back to.
+    admits: bool,
 }
 
 impl PatchPyramid {
@@ -30,7 +35,9 @@ impl PatchPyramid {
     /// Generates the points that bound some cells of a level, unless they are held already.
     pub fn surround(&mut self, plan: &Plan, path: SimdPath, level: usize, cells: Span) {
         let points = Span { last: cells.last.map(|index| index + 1), ..cells };
-        if !self.holds(level, points.grown(1)) {
+        if plan.continent.is_some() {
+            self.cover(plan, path, level, points.grown(BOUND_RING));
+        } else if !self.holds(level, points.grown(1)) {
             // This border is wide enough for every finer level over the same cells, so the patch is made once.
             let finer = plan.levels[level + 1..].iter().rev();
             let apron = finer.fold(0, |apron, finer| (apron + finer.ring() + 1) / 2 + 1);
@@ -40,13 +47,13 @@ impl PatchPyramid {
 
     /// The least and the greatest of the points around cells that are [surrounded](Self::surround).
     #[inline]
-    pub fn range_around(&self, level: usize, cells: Span) -> [f32; 2] {
-        debug_assert!(
-            self.holds(level, Span { last: cells.last.map(|at| at + 1), ..cells }.grown(1))
-        );
+    pub fn range_around(&self, plan: &Plan, level: usize, cells: Span) -> [f32; 2] {
+        let ring = if plan.continent.is_some() { BOUND_RING } else { 1 };
+        let points = Span { last: cells.last.map(|at| at + 1), ..cells }.grown(ring);
+        debug_assert!(self.holds(level, points));
         let (patch, mut range) = (&self.patches[level + 1], [f32::INFINITY, f32::NEG_INFINITY]);
-        for y in cells.first[1] - 1..cells.last[1] + 3 {
-            for &height in &patch.tail(cells.first[0] - 1, y)[..cells.len(0) + 3] {
+        for y in points.first[1]..points.last[1] + 1 {
+            for &height in &patch.tail(points.first[0], y)[..points.len(0)] {
                 range = [lesser(height, range[0]), greater(height, range[1])];
             }
         }
@@ -56,7 +63,9 @@ impl PatchPyramid {
     /// The finished heights of a small region, north row first.
     pub fn fill(&mut self, plan: &Plan, path: SimdPath, region: Region, heights: &mut [f32]) {
         let (span, finest) = (Span { first: region.origin(), last: region.last() }, plan.finest());
+        self.admits = true;
         self.cover(plan, path, finest, span);
+        self.admits = false;
         Sink { span, heights, stride: span.len(0) }.drain(plan, path, &self.patches[finest + 1]);
     }
 
@@ -68,11 +77,35 @@ impl PatchPyramid {
         if self.holds(level, points) {
             return;
         }
+        if let Some(source) = plan.source(path) {
+            source.heights(level, points, true, &mut self.patches[level + 1]);
+        } else if plan.cache.share > 0 && level < plan.finest() {
+            self.read_or_generate(plan, path, level, points);
+        } else {
+            self.generate(plan, path, level, points);
+        }
+        // Coarser levels were passed over if this one came from the cache.
+        self.held[self.levels_in_use.min(level)..level].fill(None);
+        (self.held[level], self.levels_in_use) = (Some(points), self.levels_in_use.max(level + 1));
+    }
+
+    fn read_or_generate(&mut self, plan: &Plan, path: SimdPath, level: usize, points: Span) {
+        let key = |tile| Key { level: level as u8, is_water: false, tile };
+        let patch = &mut self.patches[level + 1];
+        patch.reshape(points.widened(0));
+        let Some(missing) = plan.cache.read(&key, &mut [patch]) else { return };
+        if !(self.admits && plan.cache.is_worth_keeping(key(missing.first))) {
+            return self.generate(plan, path, level, points);
+        }
+        self.generate(plan, path, level, missing.of_squares(TILE_SHIFT).union(points));
+        missing.points().for_each(|tile| plan.cache.keep(key(tile), &[&self.patches[level + 1]]));
+    }
+
+    fn generate(&mut self, plan: &Plan, path: SimdPath, level: usize, points: Span) {
         if level > 0 {
             self.cover(plan, path, level - 1, plan.levels[level].parents(points));
         }
         let (coarser, finer) = self.patches.split_at_mut(level + 1);
         self.refiner.refine((plan, path), (level, points), (&coarser[level], &mut finer[0]), None);
-        (self.held[level], self.levels_in_use) = (Some(points), self.levels_in_use.max(level + 1));
     }
 }

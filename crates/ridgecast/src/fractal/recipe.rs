@@ -1,5 +1,6 @@
 //! The numbers that define a world.
 
+use super::geography::Continent;
 use super::guide::{Guide, MAX_STARTING_HEIGHT};
 use super::shaping::{Curve, Erosion, check_range};
 use crate::error::Error;
@@ -134,12 +135,18 @@ pub struct Recipe {
     pub erosion: Option<Erosion>,
     /// Reshapes the finished heights into plains, coasts or cliffs.
     pub curve: Option<Curve>,
+    /// Makes the world a continent, whose rivers reach the sea. It excludes erosion and a curve.
+    pub continent: Option<Continent>,
 }
 
 impl Recipe {
-    /// Sets the feature size, and scales the relief along so that slopes stay as steep.
+    /// Sets the feature size, and scales the relief along so that slopes stay as steep. A continent's
+    /// slopes do not depend on its feature size, so its relief stays.
     #[must_use]
     pub fn scaled_to(self, feature_size: u64) -> Self {
+        if self.continent.is_some() {
+            return Self { feature_size, ..self };
+        }
         let relief = self.relief * (feature_size as f64 / self.feature_size as f64);
         Self { feature_size, relief, ..self }
     }
@@ -163,8 +170,24 @@ impl Recipe {
         let period = size.map(|samples| {
             (samples as u64 - 1).saturating_mul(1 << self.level_of_detail.min(MAX_ITERATIONS))
         });
+        let detail = self.detail();
+        if period.iter().any(|cells| cells.trailing_zeros() < detail) {
+            let remedy =
+                format!("to wrap at this detail, use a multiple of {}, plus one", 1 << detail);
+            return Err(Error::invalid(
+                "the size",
+                format_args!("{}x{}", size[0], size[1]),
+                remedy,
+            ));
+        }
+        let period = period.map(|cells| cells >> detail);
         let feature_size = self.feature_size.min(1 << (period[0] | period[1]).trailing_zeros());
         Ok(Self { period: Some(period), ..self.scaled_to(feature_size) })
+    }
+
+    /// The iterations that a continent adds at the fine end.
+    pub(crate) fn detail(&self) -> u32 {
+        self.continent.map_or(0, |continent| continent.detail.min(Continent::MAX_DETAIL))
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
@@ -213,6 +236,18 @@ impl Recipe {
                     "the list of corners",
                     heights,
                     "a map that wraps needs four equal corners",
+                ));
+            }
+        }
+        if let Some(continent) = &self.continent {
+            continent.validate()?;
+            if self.erosion.is_some() || self.curve.is_some() {
+                let shaping = if self.erosion.is_some() { "erosion" } else { "a curve" };
+                let remedy = "it would dam the rivers, so leave it out";
+                return Err(Error::invalid(
+                    "the continent's shaping",
+                    format_args!("{shaping}"),
+                    remedy,
                 ));
             }
         }

@@ -120,6 +120,13 @@ impl Refiner {
 }
 
 impl Sink<'_> {
+    /// The sink of some of its points.
+    pub fn part(&mut self, span: Span) -> Sink<'_> {
+        let [column, row] = [span.first[0] - self.span.first[0], self.span.last[1] - span.last[1]];
+        let heights = &mut self.heights[row as usize * self.stride + column as usize..];
+        Sink { span, heights, stride: self.stride }
+    }
+
     /// Takes all its rows from a patch of the last level.
     pub fn drain(&mut self, plan: &Plan, path: SimdPath, patch: &Patch) {
         let Span { first: [west, south], last: [_, north] } = self.span;

@@ -1,12 +1,13 @@
 //! Fills a window of any size, tile by tile. Each tile is refined from the coarsest level on its
 //! own, which repeats a little work at its border but keeps all of it in cache.
 
+use super::continent::{BLOCK, TILE};
 use super::patch::{Patch, Span};
 use super::plan::Plan;
 use super::refine::{Refiner, Sink};
 use crate::limits::MAX_ITERATIONS;
 use crate::math::Region;
-use crate::parallel::for_each_chunk;
+use crate::parallel::{for_each_chunk, thread_count};
 use crate::simd::SimdPath;
 use std::cell::RefCell;
 
@@ -27,7 +28,11 @@ thread_local! {
 
 /// `out` has one value per sample of `region`, north row first.
 pub(crate) fn fill(plan: &Plan, path: SimdPath, region: Region, out: &mut [f32]) {
-    let (width, [_, tile_height]) = (region.size()[0], tile_size(plan));
+    let (width, [_, mut tile_height]) = (region.size()[0], tile_size(plan));
+    if plan.continent.is_some() {
+        // Its tiles are large, so they are made lower where threads would otherwise stand idle.
+        tile_height = region.size()[1].div_ceil(thread_count()).clamp(TILE / 4, tile_height + 1);
+    }
     for_each_chunk(out, width.saturating_mul(tile_height), |first, band| {
         let rows = band.len() / width;
         let south = region.last()[1] + 1 - (first / width + rows) as i64;
@@ -55,11 +60,23 @@ pub(crate) fn fill_band(plan: &Plan, path: SimdPath, region: Region, out: &mut [
 }
 
 fn tile_size(plan: &Plan) -> [usize; 2] {
-    if plan.is_eroded() { ERODED_TILE } else { PLAIN_TILE }
+    match plan.continent {
+        Some(_) => [TILE; 2],
+        None if plan.is_eroded() => ERODED_TILE,
+        None => PLAIN_TILE,
+    }
 }
 
 impl Workspace {
     fn fill_tile(&mut self, plan: &Plan, path: SimdPath, mut sink: Sink<'_>) {
+        if let Some(source) = plan.source(path) {
+            source.prepare(plan.finest(), sink.span);
+            for span in sink.span.blocks(BLOCK) {
+                source.heights(plan.finest(), span, false, &mut self.fine);
+                sink.part(span).drain(plan, path, &self.fine);
+            }
+            return;
+        }
         let mut spans = [Span::default(); MAX_ITERATIONS as usize + 1];
         let mut needed = sink.span;
         for (span, level) in spans.iter_mut().zip(&plan.levels).rev() {

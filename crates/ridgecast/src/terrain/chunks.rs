@@ -26,7 +26,7 @@ impl Terrain {
         })
     }
 
-    fn unedited_at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
+    pub(super) fn unedited_at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
         let mut heights = memory::zeroed(points.size()[0] * points.size()[1])?;
         let (plan, dropped) = self.plan.coarsened(level as usize);
         let skipped = level - dropped as u32;

@@ -8,7 +8,9 @@ mod pages;
 mod points;
 mod rays;
 mod reading;
+mod rivers;
 mod shapes;
+mod water;
 
 use crate::error::Error;
 use crate::fractal::bounds::Bounds;
@@ -21,7 +23,9 @@ use crate::memory;
 use crate::simd::{SimdPath, dispatch};
 use cache::Cache;
 use pages::Changes;
+pub use rivers::{River, RiverPoint};
 use std::fmt;
+pub use water::Water;
 
 /// A window of up to this many samples is read through the cache, as a query at one place is.
 const MOST_SAMPLES_OF_A_QUERY: usize = 256;
@@ -70,9 +74,11 @@ impl Terrain {
     /// # Errors
     /// If a field of the recipe is outside its documented range.
     pub fn new(recipe: Recipe) -> Result<Self, Error> {
-        let plan = Plan::new(&recipe)?;
+        let mut plan = Plan::new(&recipe)?;
+        let for_levels = plan.share_cache_limit(Self::DEFAULT_CACHE_LIMIT);
         Lattice::new(recipe.position, [recipe.cell_size; 2]).validate()?;
-        let cell_size = recipe.cell_size * f64::from(1 << recipe.level_of_detail);
+        let cell_size = recipe.cell_size * f64::from(1 << recipe.level_of_detail)
+            / f64::from(1 << recipe.detail());
         let (lattice, bounds) = (Lattice::new(recipe.position, [cell_size; 2]), Bounds::new(&plan));
         lattice.validate()?;
         Ok(Self {
@@ -86,7 +92,7 @@ impl Terrain {
             cells_per_metre: 1.0 / cell_size,
             thickness: f64::INFINITY,
             changes: Changes::default(),
-            cache: Cache::new(Self::DEFAULT_CACHE_LIMIT),
+            cache: Cache::new(Self::DEFAULT_CACHE_LIMIT - for_levels),
             path: SimdPath::current()?,
         })
     }

@@ -93,7 +93,7 @@ impl Terrain {
                 self.bounds.finished(
                     &self.plan,
                     level,
-                    pyramid.range_around(level, Span { first, last }),
+                    pyramid.range_around(&self.plan, level, Span { first, last }),
                 )
             });
         self.changes.range(square, shift).into_iter().fold(generated, union)

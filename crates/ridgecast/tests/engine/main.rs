@@ -4,6 +4,7 @@ mod bvh;
 mod character;
 mod chunks;
 mod collision_cases;
+mod continents;
 mod convex_pairs;
 mod diamond_square;
 mod dynamic_tree;

@@ -23,7 +23,8 @@ fn assert_fingerprints(recipes: Vec<(String, Recipe)>, golden: &str) {
 #[test]
 fn golden_hashes() {
     let mut recipes = Vec::new();
-    for &landscape in Landscape::ALL {
+    // Continents have a file of their own.
+    for &landscape in Landscape::ALL.iter().filter(|&&one| one != Landscape::Continent) {
         for &style in Style::ALL {
             let mut recipe = Recipe::of_landscape(landscape, 7);
             recipe.style = style;
@@ -36,6 +37,23 @@ fn golden_hashes() {
     recipes.push(("wrapped".into(), Recipe::new(7).wrapped([257, 129]).unwrap()));
     recipes.push(("textbook".into(), Recipe::textbook([0.0, 4.0, 8.0, 12.0], 6, 7).unwrap()));
     assert_fingerprints(recipes, include_str!("../golden_hashes.txt"));
+}
+
+#[test]
+fn golden_hashes_of_continents() {
+    use super::continents::{continent, sketched};
+    let mut coarse =
+        continent(u64::MAX, |own| (own.sea, own.mountains, own.wetness) = (0.1, 0.8, 4.0));
+    coarse.level_of_detail = 4;
+    let recipes = [
+        ("continent", continent(7, |_| {})),
+        ("coarse", coarse),
+        ("fine", continent(7, |own| own.detail = 3)),
+        ("wrapped", continent(7, |_| {}).wrapped([257, 129]).unwrap()),
+        ("sketched", sketched(9, 4, |x, y| (x * y * 37 % 701) as f32 - 150.0)),
+    ];
+    let recipes = recipes.map(|(name, recipe)| (name.to_owned(), recipe));
+    assert_fingerprints(recipes.into(), include_str!("../golden_hashes_of_continents.txt"));
 }
 
 /// The first window covers the whole guide and its mirror images to the west and south.

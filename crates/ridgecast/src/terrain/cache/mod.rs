@@ -1,10 +1,8 @@
 //! The tile cache, with a limit on its bytes and eviction by the clock algorithm.
 
-mod admission;
-
+use crate::admission::{self, AdmissionCounters};
 use crate::height_field::HeightField;
 use crate::sort::sort_by_key;
-use admission::AdmissionCounters;
 use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;

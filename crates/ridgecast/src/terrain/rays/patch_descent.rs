@@ -46,7 +46,8 @@ impl Search<'_> {
         // A leg without length gives NaN, and so slot 0.
         let slot = |t: f64| (((t - start) / slot_length) as u32).min(SLOTS - 1);
         line.for_each_square(shift, leg, |cell, segment| {
-            let around = pyramid.range_around(level, Span { first: cell, last: cell });
+            let around =
+                pyramid.range_around(&terrain.plan, level, Span { first: cell, last: cell });
             let [enter, leave] =
                 line.within(terrain.bounds.finished(&terrain.plan, level, around), segment);
             if enter <= leave {
