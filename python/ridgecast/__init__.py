@@ -37,11 +37,13 @@ from ._sight import (
     sight_lines,
     viewshed,
 )
+from ._surface import MATERIALS, River
 from ._terrain import Recipe, Terrain
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "MATERIALS",
     "ClosestPoints",
     "Collisions",
     "Contacts",
@@ -65,6 +67,7 @@ __all__ = [
     "Recipe",
     "Region",
     "RenderOptions",
+    "River",
     "Scans",
     "Scene",
     "Sensor",

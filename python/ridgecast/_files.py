@@ -44,6 +44,9 @@ class Writing:
     max_error: float | None = None
     base: float | None = None
     local: bool = False
+    map: str | None = None
+    textures: bool = False
+    least_catchment: float | None = None
 
     def __post_init__(self) -> None:
         if self.tile_size is not None:

@@ -9,9 +9,9 @@ import warnings
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _native, _surface
 from ._arrays import Heights, Size, index_pair, size_pair, vector, whole
 from ._edit import Edit, Region, apply_to_file
 from ._files import PathLike, Preset, Writing, Written, warn_about, written
@@ -20,6 +20,7 @@ from ._maps import HeightMap
 from ._pickles import State
 from ._picture import PREVIEW, Picture, RenderOptions, picture_of, settings_of
 from ._place import place_of
+from ._surface import River, SurfaceMap
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -149,13 +150,18 @@ class Terrain(Ground):
         max_error: float | None = None,
         base: float | None = None,
         local: bool = False,
+        map: SurfaceMap | None = None,
+        textures: bool = False,
+        least_catchment: float | None = None,
     ) -> Written:
         """Writes the recipe to .toml, with edits and a guide beside it; or else a window's heights.
 
         A window is never held whole. The keywords match `ridgecast generate`'s flags. A recipe keeps
         the edits that others have saved to it since this terrain was read from it or written to it.
         """
-        writing = Writing(preset, tile_size, height_range, max_error, base, local)
+        writing = Writing(
+            preset, tile_size, height_range, max_error, base, local, map, textures, least_catchment
+        )
         if not os.fspath(path).lower().endswith(".toml"):
             window = self._window(size, origin)
             return written(path, _native.write_window(path, self._handle, window, writing))
@@ -188,6 +194,28 @@ class Terrain(Ground):
         heights = np.empty(window.size[::-1], np.float32)
         _native.fill_heights(self._handle, window.origin, heights)
         return heights
+
+    def map(
+        self, name: SurfaceMap, size: Size | None = None, origin: Origin = None
+    ) -> NDArray[np.float32]:
+        """A map of a window's surface, as `ridgecast generate --map` gives it.
+
+        Its shape is (rows, columns), with a last axis if the map has several channels.
+
+        >>> Terrain(seed=7).map("materials", size=(200, 100)).shape
+        (100, 200, 7)
+        """
+        return _surface.of_window(self._handle, name, self._window(size, origin))
+
+    def map_at(self, name: SurfaceMap, positions: ArrayLike) -> NDArray[np.float32]:
+        """A map's values at each (x, y), or NaN where there is no ground."""
+        return _surface.at_points(self._handle, name, positions)
+
+    def rivers(
+        self, size: Size | None = None, origin: Origin = None, least_catchment: float = 1e6
+    ) -> list[River]:
+        """The rivers of a continent's window that drain at least so many square metres."""
+        return _surface.rivers(self._handle, self._window(size, origin), least_catchment)
 
     def to_map(self, size: Size | None = None, origin: Origin = None) -> HeightMap:
         """A window's heights as `heights` gives them, together with their place."""

@@ -23,10 +23,11 @@ from ._geometry import Geometry, handle_of
 from ._ground_input import GroundInput, Stored
 from ._maps import HeightMap
 from ._results import Hits
+from ._surface import SurfaceMap, channel_shape
 from ._terrain import Terrain
 from ._worker_cache import PickledGeometry, opened
 
-__all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights"]
+__all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights", "map"]
 
 _HIT = np.dtype(
     [
@@ -61,10 +62,33 @@ def heights(
     >>> window.shape, window[:2, :3].compute().shape
     ((100000, 100000), (2, 3))
     """
+    return _window(terrain, None, size, origin, chunks)
+
+
+def map(
+    terrain: Terrain,
+    name: SurfaceMap,
+    size: Size | None = None,
+    origin: tuple[int, int] | None = None,
+    chunks: Size = 2048,
+) -> Any:
+    """`Terrain.map` for a window of any size. `chunks` is a tile's (width, height)."""
+    return _window(terrain, name, size, origin, chunks)
+
+
+def _window(
+    terrain: Terrain,
+    name: SurfaceMap | None,
+    size: Size | None,
+    origin: tuple[int, int] | None,
+    chunks: Size,
+) -> Any:
+    """The heights, or else the map of this name."""
     handle_of("terrain", terrain, "Terrain")
+    channels = () if name is None else channel_shape(name)
     (west, south), (width, height) = terrain._window(size, origin)
     for corner in ((west, south), (west + width - 1, south + height - 1)):
-        terrain.heights(1, corner)
+        _values(terrain, name, (1, 1), corner)
     tile, (digest, content) = size_pair("chunks", chunks), _sent(terrain)
     if math.ceil(width / tile[0]) * math.ceil(height / tile[1]) > 2**24:
         raise ValueError(f"chunks of {tile} make more than the limit of {2**24} tiles")
@@ -73,20 +97,30 @@ def heights(
         digest,
         content,
         (west, south + height),
-        name=f"ridgecast-heights-{tokenize(digest, west, south, width, height, tile)}",
-        chunks=da.core.normalize_chunks(tile[::-1], (height, width)),
-        meta=np.empty((0, 0), np.float32),
+        name,
+        name=f"ridgecast-{name or 'heights'}-{tokenize(digest, west, south, width, height, tile)}",
+        chunks=da.core.normalize_chunks((*tile[::-1], *channels), (height, width, *channels)),
+        meta=np.empty((0,) * (2 + len(channels)), np.float32),
     )
 
 
 def _tile(
-    digest: str, content: bytes, north_west: tuple[int, int], block_info: Any = None
+    digest: str,
+    content: bytes,
+    north_west: tuple[int, int],
+    name: SurfaceMap | None,
+    block_info: Any = None,
 ) -> Heights:
-    (top, bottom), (left, right) = block_info[None]["array-location"]
+    (top, bottom), (left, right), *_ = block_info[None]["array-location"]
     terrain: Terrain = opened(digest, content)
-    return terrain.heights(
-        (right - left, bottom - top), (north_west[0] + left, north_west[1] - bottom)
-    )
+    size, origin = (right - left, bottom - top), (north_west[0] + left, north_west[1] - bottom)
+    return _values(terrain, name, size, origin)
+
+
+def _values(
+    terrain: Terrain, name: SurfaceMap | None, size: Size, origin: tuple[int, int]
+) -> Heights:
+    return terrain.heights(size, origin) if name is None else terrain.map(name, size, origin)
 
 
 def _over_rays(

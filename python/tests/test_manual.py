@@ -14,7 +14,9 @@ def examples(page, language):
     return "\n".join(blocks)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/tutorials/robotics.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/materials.md", "docs/python.md", "docs/tutorials/robotics.md"]
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(examples(page, "python"), {})  # noqa: S102

@@ -4,6 +4,8 @@ use crate::console::{note, print, warn, with_progress};
 use crate::failure::Failure;
 use crate::values;
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use ridgecast::SurfaceMap;
 use ridgecast_io::{HeightRange, Heights, Preset, WriteOptions, Written, write_heights};
 use std::path::Path;
 
@@ -13,6 +15,15 @@ pub struct OutputFlags {
     /// Write what an engine imports, and print what to enter: unity, unreal, terrain3d, godot, gazebo or mujoco
     #[arg(long, value_name = "ENGINE")]
     preset: Option<Preset>,
+    /// Write this map of a terrain in place of its heights: as .npy or .tif, or colour and normal as .png
+    #[arg(long, value_name = "NAME", value_parser = surface_map(), ignore_case = true)]
+    map: Option<SurfaceMap>,
+    /// Also write a terrain's colour map and splat maps, as .png files beside its heights
+    #[arg(long)]
+    textures: bool,
+    /// The square metres that a river must drain to be written to a .geojson [default: 1e6]
+    #[arg(long, value_name = "M2", value_parser = values::finite, allow_hyphen_values = true)]
+    least_catchment: Option<f64>,
     /// Write a set of tiles with N samples a side, which share their borders and one height range
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     tile_size: Option<usize>,
@@ -28,6 +39,13 @@ pub struct OutputFlags {
     /// Count a mesh's or a preset's positions from the south-west sample
     #[arg(long)]
     local: bool,
+}
+
+fn surface_map() -> impl TypedValueParser<Value = SurfaceMap> {
+    let choice = |&map: &SurfaceMap| {
+        PossibleValue::new(map.name()).aliases((map == SurfaceMap::Colour).then_some("color"))
+    };
+    PossibleValuesParser::new(SurfaceMap::ALL.iter().map(choice)).try_map(|name| name.parse())
 }
 
 fn height_range(text: &str) -> Result<HeightRange, String> {
@@ -52,6 +70,8 @@ impl OutputFlags {
         (options.preset, options.tile_size) = (self.preset, self.tile_size);
         (options.max_error, options.base, options.is_local) =
             (self.max_error, self.base, self.local);
+        (options.map, options.has_textures) = (self.map, self.textures);
+        options.least_catchment = self.least_catchment;
         options.validate(output).map_err(Failure::wrong_call)?;
         Ok(options)
     }

@@ -29,7 +29,7 @@
 //! | `png`, `exr` | Those images |
 //! | `raw` | `.r16`, `.raw`, `.r32`, `.npy` and MuJoCo's `.bin` |
 //! | `archives` | Maps inside `.zip`, `.tar` and `.gz` |
-//! | `meshes` | `.obj`, `.stl`, `.ply`, `.gltf` and `.glb` |
+//! | `meshes` | `.obj`, `.stl`, `.ply`, `.gltf` and `.glb`; turns on `png`, for their textures |
 //! | `las` | Point clouds as `.las` |
 //! | `tables` | `RayTable` |
 //! | `crs` | Coordinate systems: the EPSG catalogue and map projections |

@@ -16,6 +16,8 @@ pub enum PixelFormat {
     Grey16,
     /// Red, green and blue bytes.
     Rgb8,
+    /// Those, and a byte of alpha.
+    Rgba8,
 }
 
 /// Writes `[width, height]` pixels, top row first.
@@ -43,6 +45,11 @@ pub fn encode_png(
     Ok(writer.finish()?)
 }
 
+/// The nearest byte to a share from 0 to 1. NaN becomes 0.
+pub(crate) fn to_byte(share: f32) -> u8 {
+    (share * 255.0 + 0.5) as u8
+}
+
 pub(crate) fn encoder<W: io::Write>(
     out: W,
     size: [usize; 2],
@@ -54,6 +61,7 @@ pub(crate) fn encoder<W: io::Write>(
     let (colour, depth) = match format {
         PixelFormat::Grey8 => (ColorType::Grayscale, BitDepth::Eight),
         PixelFormat::Grey16 => (ColorType::Grayscale, BitDepth::Sixteen),
+        PixelFormat::Rgba8 => (ColorType::Rgba, BitDepth::Eight),
         PixelFormat::Rgb8 => (ColorType::Rgb, BitDepth::Eight),
     };
     let mut encoder = Encoder::new(out, width.cast_unsigned(), height.cast_unsigned());

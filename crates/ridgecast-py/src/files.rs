@@ -59,6 +59,9 @@ pub struct Writing {
     max_error: Option<f64>,
     base: Option<f64>,
     local: bool,
+    map: Option<String>,
+    textures: bool,
+    least_catchment: Option<f64>,
 }
 
 #[derive(FromPyObject)]
@@ -73,6 +76,8 @@ impl Writing {
         options.preset = parsed("preset", self.preset.as_deref())?;
         (options.tile_size, options.max_error) = (self.tile_size, self.max_error);
         (options.base, options.is_local) = (self.base, self.local);
+        options.map = self.map.as_deref().map(str::parse).transpose()?;
+        (options.has_textures, options.least_catchment) = (self.textures, self.least_catchment);
         options.height_range = match self.height_range {
             None => HeightRange::Fitted,
             Some(RangeChoice::Given(range)) => HeightRange::Given(range),

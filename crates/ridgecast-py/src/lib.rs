@@ -23,6 +23,7 @@ mod scans;
 mod scenes;
 mod shapes;
 mod sight;
+mod surface;
 mod table;
 mod threads;
 
@@ -80,6 +81,8 @@ mod _native {
         count_observers, horizon, least_visible_height, sight_lines, sky_view, sun_at, sun_hours,
         sunlit, viewshed,
     };
+    #[pymodule_export]
+    use crate::surface::{fill_map, fill_map_at, map_channels, material_names, rivers};
     #[pymodule_export]
     use crate::threads::{set_threads, threads};
 

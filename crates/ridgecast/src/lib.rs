@@ -40,6 +40,7 @@ mod height_field;
 #[allow(missing_docs)]
 pub mod internals;
 pub mod limits;
+mod materials;
 mod math;
 mod memory;
 mod mesh;
@@ -65,6 +66,7 @@ pub use fractal::{
     Continent, Corners, Curve, Erosion, Guide, Landscape, Recipe, Style, point_count,
 };
 pub use height_field::HeightField;
+pub use materials::{Material, SurfaceMap, SurfacePoint, Water};
 pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};
 pub use query::{
@@ -72,5 +74,5 @@ pub use query::{
     InstanceId, Manifold, Part, QueryOptions, Separation,
 };
 pub use scene::{Collision, Collisions, GeometryId, Instance, Scene, SceneEditor, SceneGeometry};
-pub use terrain::{River, RiverPoint, Terrain, Water};
+pub use terrain::{River, RiverPoint, Surface, Terrain};
 pub use volume::{Aabb, Dop, Dop14, Dop18, Dop26, Obb, Primitive, Sphere, Volume};

@@ -21,6 +21,7 @@ pub use random::{Random, seeded};
 #[doc = include_str!("../../../docs/tutorials/game.md")]
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/endless.md")]
+#[doc = include_str!("../../../docs/materials.md")]
 #[doc = include_str!("../../../docs/continents.md")]
 #[doc = include_str!("../../../docs/rays.md")]
 #[doc = include_str!("../../../docs/meshes.md")]

@@ -16,13 +16,15 @@ use std::path::PathBuf;
   ridgecast generate --seed 7 --size 2049 -o alps.png
   ridgecast generate --landscape islands --seed 3 -o world.toml
   ridgecast generate world.toml --origin -256,0 --size 257 -o tile.npy
-  ridgecast generate --seed 7 --preset unreal -o alps.png
+  ridgecast generate --seed 7 --preset unreal --textures -o alps.png
+  ridgecast generate --seed 7 --map materials -o materials.npy
+  ridgecast generate --landscape continent -o rivers.geojson
   ridgecast generate --guide sketch.asc --refine 5 -o detailed.npy
   ridgecast generate --iterations 1 --corners 0,4,8,12 --relief 0 -o textbook.asc")]
 pub struct Generate {
     /// A recipe (.toml) to start from; flags override it
     recipe: Option<PathBuf>,
-    /// Heights (.tif, .asc, .png, .r16, .raw, .r32, .exr, .npy), a mesh (.glb, .gltf, .obj, .ply, .stl), or the recipe (.toml)
+    /// Heights (.tif, .asc, .png, .r16, .raw, .r32, .exr, .npy), a mesh (.glb, .gltf, .obj, .ply, .stl), a continent's rivers (.geojson), or the recipe (.toml)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Metres between samples; it stretches the map and leaves the heights [default: 10]

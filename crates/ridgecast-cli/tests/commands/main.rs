@@ -4,6 +4,7 @@ mod continents;
 mod files;
 mod no_loss;
 mod sight;
+mod surface;
 
 use serde_json::{Value, json};
 use std::process::{Command, Output};

@@ -1,11 +1,12 @@
 //! The source of rows for writers: a map in memory, or a terrain's window that is generated in
-//! bands.
+//! bands. Such a window may hold a map of the surface in place of its heights.
 
 use super::map::{HeightMap, Summary};
 use super::nodata::nodata_test;
+use crate::error::Fault;
 use crate::geo::Place;
 use ridgecast::internals::support::invalid_value;
-use ridgecast::{Error, Lattice, Region, Terrain};
+use ridgecast::{Error, Landscape, Lattice, Region, Surface, SurfaceMap, Terrain};
 use std::io;
 
 /// A terrain is generated this many samples at a time. These 32 MiB keep every thread busy.
@@ -17,6 +18,7 @@ pub struct Heights<'a> {
     size: [usize; 2],
     place: Place,
     nodata: Option<f32>,
+    palette: Landscape,
     rows: Rows<'a>,
 }
 
@@ -26,6 +28,8 @@ enum Rows<'a> {
     Stored(&'a [f32], usize),
     /// A terrain, and the lattice index of the window's south-west sample.
     Generated(&'a Terrain, [i64; 2]),
+    /// The same for a map of a terrain's surface.
+    Mapped(&'a Surface<'a>, SurfaceMap, [i64; 2]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +64,7 @@ impl<'a> Heights<'a> {
             size: map.size,
             place: map.place.clone(),
             nodata,
+            palette: Landscape::default(),
             rows: Rows::Stored(&map.heights, map.size[0]),
         })
     }
@@ -72,12 +77,58 @@ impl<'a> Heights<'a> {
         region.sample_count()?;
         let lattice = terrain.lattice();
         let place = Lattice::new(lattice.position(region.origin()), lattice.cell_size()).into();
+        let is_continent = terrain.recipe().continent.is_some();
         Ok(Self {
             size: region.size(),
             place,
             nodata: None,
+            palette: if is_continent { Landscape::Continent } else { Landscape::default() },
             rows: Rows::Generated(terrain, region.origin()),
         })
+    }
+
+    /// Gives a terrain's maps and textures the materials and colours of this landscape. Otherwise
+    /// they are alpine, or a continent's own. `RecipeFile::heights` sets those of its recipe.
+    #[must_use]
+    pub fn with_palette(self, palette: Landscape) -> Self {
+        Self { palette, ..self }
+    }
+
+    pub(crate) fn palette(&self) -> Landscape {
+        self.palette
+    }
+
+    /// Fails for a stored map.
+    pub(crate) fn surface(&self) -> Result<Surface<'a>, Fault> {
+        let terrain = self.terrain().ok_or_else(|| {
+            Fault::bad_argument(
+                "only a generated terrain has materials; make this map its guide, with generate --guide FILE --refine 0",
+            )
+        })?;
+        Ok(terrain.surface(self.palette)?)
+    }
+
+    /// A map of the [`surface`](Self::surface) on the same samples.
+    pub(crate) fn mapped(&self, surface: &'a Surface<'a>, map: SurfaceMap) -> Self {
+        let origin = match self.rows {
+            Rows::Generated(_, origin) | Rows::Mapped(.., origin) => origin,
+            Rows::Stored(..) => unreachable!("a stored map has no surface"),
+        };
+        let (place, rows) = (self.place.without_heights(), Rows::Mapped(surface, map, origin));
+        Self { place, rows, nodata: Some(f32::NAN), ..*self }
+    }
+
+    /// What the rows hold, if not heights.
+    pub(crate) fn map(&self) -> Option<SurfaceMap> {
+        match self.rows {
+            Rows::Mapped(_, map, _) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// The numbers that a row has for each sample.
+    pub(crate) fn channels(&self) -> usize {
+        self.map().map_or(1, SurfaceMap::channels)
     }
 
     pub(crate) fn placed(self, place: Place) -> Self {
@@ -100,9 +151,14 @@ impl<'a> Heights<'a> {
     }
 
     pub(crate) fn terrain(&self) -> Option<&'a Terrain> {
+        self.window().map(|(terrain, _)| terrain)
+    }
+
+    /// The terrain and the region, if these are its heights.
+    pub(crate) fn window(&self) -> Option<(&'a Terrain, Region)> {
         match self.rows {
-            Rows::Generated(terrain, _) => Some(terrain),
-            Rows::Stored(..) => None,
+            Rows::Generated(terrain, origin) => Some((terrain, Region::new(origin, self.size))),
+            Rows::Stored(..) | Rows::Mapped(..) => None,
         }
     }
 
@@ -123,6 +179,9 @@ impl<'a> Heights<'a> {
         let rows = match self.rows {
             Rows::Generated(terrain, [west, south]) => {
                 Rows::Generated(terrain, [west + east, south + north])
+            }
+            Rows::Mapped(surface, map, [west, south]) => {
+                Rows::Mapped(surface, map, [west + east, south + north])
             }
             Rows::Stored(heights, stride) => Rows::Stored(
                 &heights[(self.size[1] - start[1] - size[1]) * stride + start[0]..],
@@ -158,6 +217,9 @@ impl<'a> Heights<'a> {
     pub fn to_map(&self) -> Result<HeightMap, Error> {
         let heights = match self.rows {
             Rows::Generated(terrain, origin) => terrain.heights(Region::new(origin, self.size))?,
+            Rows::Mapped(surface, map, origin) => {
+                surface.map(map, Region::new(origin, self.size))?
+            }
             Rows::Stored(heights, stride) => {
                 let rows =
                     heights.chunks(stride).take(self.size[1]).map(|row| &row[..self.size[0]]);
@@ -186,26 +248,40 @@ impl<'a> Heights<'a> {
         mut take: impl FnMut(&[f32]) -> Result<(), E>,
     ) -> Result<(), E> {
         let [width, height] = self.size;
+        let row_length = width * self.channels();
         let mut take_band = |band: &[f32], stride: usize, rows: usize| {
             let number =
                 |step: usize| if order == RowOrder::NorthFirst { step } else { rows - 1 - step };
-            (0..rows).try_for_each(|step| take(&band[number(step) * stride..][..width]))
+            (0..rows).try_for_each(|step| take(&band[number(step) * stride..][..row_length]))
         };
-        let (terrain, [west, south]) = match self.rows {
+        let [west, south] = match self.rows {
             Rows::Stored(heights, stride) => return take_band(heights, stride, height),
-            Rows::Generated(terrain, origin) => (terrain, origin),
+            Rows::Generated(_, origin) | Rows::Mapped(.., origin) => origin,
         };
-        let (mut band, rows_per_band) = (Vec::new(), SAMPLES_PER_BAND.div_ceil(width));
+        let (mut band, rows_per_band) = (Vec::new(), SAMPLES_PER_BAND.div_ceil(row_length));
         for done in (0..height).step_by(rows_per_band) {
             let rows = rows_per_band.min(height - done);
             let first = if order == RowOrder::NorthFirst { height - done - rows } else { done };
             let region = Region::new([west, south + first as i64], [width, rows]);
-            if band.is_empty() {
-                band = terrain.heights(region).map_err(&wrap)?;
-            } else {
-                terrain.fill_heights(region, &mut band[..width * rows]).map_err(&wrap)?;
+            self.generate(region, &mut band).map_err(&wrap)?;
+            take_band(&band, row_length, rows)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the first band, which is the largest, or fills its start with a later one.
+    fn generate(&self, region: Region, band: &mut Vec<f32>) -> Result<(), Error> {
+        let length = region.size()[0] * region.size()[1] * self.channels();
+        match (self.rows, band.is_empty()) {
+            (Rows::Generated(terrain, _), true) => *band = terrain.heights(region)?,
+            (Rows::Generated(terrain, _), _) => {
+                terrain.fill_heights(region, &mut band[..length])?
             }
-            take_band(&band, width, rows)?;
+            (Rows::Mapped(surface, map, _), true) => *band = surface.map(map, region)?,
+            (Rows::Mapped(surface, map, _), _) => {
+                surface.fill_map(map, region, &mut band[..length])?
+            }
+            (Rows::Stored(..), _) => {}
         }
         Ok(())
     }

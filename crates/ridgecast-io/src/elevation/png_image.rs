@@ -7,9 +7,10 @@ use super::pixels::{Pixels, coloured};
 use super::{Reading, Writing};
 use crate::atomic::Output;
 use crate::error::Fault;
-use crate::picture::{PixelFormat, encoder};
+use crate::picture::{PixelFormat, encoder, to_byte};
 use crate::source::Input;
 use png::{BitDepth, Decoder, DecodingError, Transformations};
+use ridgecast::SurfaceMap;
 use std::io::{self, BufReader, Write};
 
 /// Deflate cannot shrink anything by more than this.
@@ -89,6 +90,9 @@ pub(super) fn read(
 }
 
 pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
+    if writing.heights.channels() > 1 {
+        return write_rgb(out, writing);
+    }
     let mut encoder = encoder(out, writing.heights.size(), PixelFormat::Grey16)?;
     if writing.levels.is_some_and(|levels| levels.zero_is_hole) {
         encoder.set_trns(vec![0, 0]);
@@ -97,6 +101,20 @@ pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<(
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
     writing.for_each_row_of_levels(u16::to_be_bytes, |bytes| stream.write_all(bytes))?;
+    stream.finish()?;
+    Ok(writer.finish()?)
+}
+
+/// Writes colours, or normals with -1 as 0 and 1 as 255. Holes are black.
+fn write_rgb(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
+    let is_signed = writing.heights.map() == Some(SurfaceMap::Normal);
+    let mut writer = encoder(out, writing.heights.size(), PixelFormat::Rgb8)?.write_header()?;
+    let (mut stream, mut bytes) = (writer.stream_writer_with_size(1 << 16)?, Vec::new());
+    writing.for_each_row(|row| {
+        bytes.clear();
+        bytes.extend(row.iter().map(|&at| to_byte(if is_signed { 0.5 + 0.5 * at } else { at })));
+        stream.write_all(&bytes)
+    })?;
     stream.finish()?;
     Ok(writer.finish()?)
 }

@@ -16,6 +16,8 @@ pub(super) struct Fitted<'a> {
     pub ground: Ground<'a>,
     /// The side of the tiles: as the user asked, or because the ground is too large for one file.
     pub tile_size: Option<usize>,
+    /// The heights before any resampling, and their cells between two samples of `ground`.
+    pub source: (Heights<'a>, [f64; 2]),
 }
 
 pub(super) fn fit<'a>(
@@ -58,7 +60,8 @@ pub(super) fn fit<'a>(
                 size[0], size[1], origin[0], origin[1]
             ));
         }
-        heights = Heights::of_window(terrain, Region::new(origin, size))?;
+        heights =
+            Heights::of_window(terrain, Region::new(origin, size))?.with_palette(heights.palette());
     }
     let frame = heights.place().frame(heights.size());
     let [dx, dy] = heights.place().in_metres(&frame).lattice().cell_size();
@@ -70,7 +73,11 @@ pub(super) fn fit<'a>(
     }
     let padded = if preset == Preset::Terrain3d { terrain3d::padded_size(size)? } else { size };
     if step == [1.0; 2] && padded == size && frame.scale() == [1.0; 3] && !heights.has_holes()? {
-        return Ok(Fitted { ground: Ground::Borrowed(heights), tile_size });
+        return Ok(Fitted {
+            ground: Ground::Borrowed(heights.clone()),
+            tile_size,
+            source: (heights, step),
+        });
     }
 
     let mut map = heights.to_map()?.into_metres(&frame);
@@ -99,7 +106,7 @@ pub(super) fn fit<'a>(
             padded[0], padded[1]
         ));
     }
-    Ok(Fitted { ground: Ground::Owned(map), tile_size })
+    Ok(Fitted { ground: Ground::Owned(map), tile_size, source: (heights, step) })
 }
 
 /// Chooses a size that is made of the engine's allowed `sides`. Also returns the side of the tiles,

@@ -4,6 +4,9 @@ use super::options::{WriteOptions, Written};
 use crate::Progress;
 use crate::atomic::FileSet;
 
+/// The share of the progress that textures take, where they are written beside heights.
+pub(super) const TEXTURES_SHARE: f64 = 0.9;
+
 pub(super) struct Job<'a> {
     pub options: &'a WriteOptions,
     pub progress: Progress<'a>,

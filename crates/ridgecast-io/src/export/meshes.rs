@@ -1,15 +1,20 @@
 //! Writes heights as one mesh or a set of them.
 
 use super::job::Job;
+use super::textures::{Layer, Texture};
 use super::{surface, tiling};
 use crate::elevation::{Heights, RowOrder};
 use crate::error::{Fault, FileError};
 use crate::mesh::data::check_counts;
+use crate::mesh::formats::{Drape, Finish};
 use crate::mesh::{MeshFormat, formats};
+use ridgecast::{Lattice, Surface};
 use std::path::Path;
 
 /// The default thickness of an STL's base, as a fraction of the map's longer side.
 const USUAL_BASE: f64 = 0.02;
+/// The side of the largest texture that every viewer takes.
+const MOST_TEXELS: usize = 4096;
 
 pub(super) fn write(
     job: &mut Job<'_>,
@@ -45,9 +50,12 @@ pub(super) fn write(
         Ok(range.map_or(0.0, |[lowest, _]| f64::from(lowest) * frame.scale()[2]))
     };
     let (lowest_of_all, mut triangles) = (lowest(whole).map_err(in_file)?, 0);
+    let is_painted =
+        matches!(format, MeshFormat::Glb | MeshFormat::Gltf) && whole.terrain().is_some();
+    let paint = is_painted.then(|| whole.surface()).transpose().map_err(in_file)?;
     for (done, tile) in tiles.iter().enumerate() {
         let heights = whole.part(tile.start, tile.size);
-        let make = || {
+        let make = || -> Result<_, Fault> {
             if options.max_error.is_none() {
                 check_room(&heights, format)
                     .map_err(|fault| fault.within("without --max-error or --tile-size"))?;
@@ -57,25 +65,25 @@ pub(super) fn write(
                 map.place.south_west =
                     Some([0, 1].map(|axis| tile.start[axis] as f64 * lattice.cell_size()[axis]));
             }
+            let placed = map.place.lattice();
             // Deepen the base of higher tiles, so that all printed tiles have their floor at one
             // height.
             let above_the_lowest = lowest(&heights)? - lowest_of_all;
             let progress = |share: f64| (job.progress)((done as f64 + share) / tiles.len() as f64);
-            surface::mesh_of(
-                map,
-                options.max_error,
-                base.map(|base| base + above_the_lowest),
-                &progress,
-            )
+            let base = base.map(|base| base + above_the_lowest);
+            Ok((surface::mesh_of(map, options.max_error, base, &progress)?, placed))
         };
-        let mesh = make().map_err(in_file)?;
+        let (mesh, placed) = make().map_err(in_file)?;
         // Skip an empty tile. If all are empty, let the last one go on to the writer, which reports
         // that.
         if mesh.triangles.is_empty() && done + 1 < tiles.len() + usize::from(triangles > 0) {
             job.warn(Some("tiles that have no ground are left out".into()));
             continue;
         }
-        let warning = formats::write(format, &mut job.files, &tile.path, &mesh, true)?;
+        let drape = paint.as_ref().map(|paint| drape(paint, &heights, placed));
+        let drape = drape.transpose().map_err(in_file)?;
+        let finish = Finish { is_smooth: true, drape: drape.as_ref() };
+        let warning = formats::write(format, &mut job.files, &tile.path, &mesh, finish)?;
         triangles += mesh.triangles.len();
         job.warn(mesh.warnings.into_iter().chain(warning));
     }
@@ -86,12 +94,25 @@ pub(super) fn write(
     Ok(())
 }
 
+/// The colours of a window, for a mesh whose samples stand on `lattice`. The texture's sides are
+/// powers of two, which older viewers need for mipmaps.
+fn drape(surface: &Surface<'_>, window: &Heights<'_>, lattice: Lattice) -> Result<Drape, Fault> {
+    let cells = window.size().map(|side| side - 1);
+    let size = cells.map(|cells| cells.next_power_of_two().clamp(2, MOST_TEXELS));
+    let (extent, mut png) = (cells.map(|cells| cells as f64), Vec::new());
+    Texture { surface, window, start: [0.0; 2], extent, size }.encode(&mut png, Layer::Colour)?;
+    let extent = [0, 1].map(|axis| extent[axis] * lattice.cell_size()[axis]);
+    Ok(Drape { png, size, south_west: lattice.origin(), extent })
+}
+
 /// Refuses ground whose whole mesh is too large, before any memory is taken for it.
 fn check_room(heights: &Heights<'_>, format: MeshFormat) -> Result<(), Fault> {
     let check = |vertices: u64, triangles: u64| {
         check_counts(0, triangles)?;
         match format {
-            MeshFormat::Glb => Ok(formats::check_binary_room(vertices, triangles)?),
+            MeshFormat::Glb => {
+                Ok(formats::check_binary_room(vertices, triangles, heights.terrain().is_some())?)
+            }
             _ => Ok::<(), Fault>(()),
         }
     };

@@ -8,6 +8,7 @@ mod placement;
 mod preset;
 mod rasters;
 mod reshape;
+mod rivers;
 mod terrain3d;
 mod tiling;
 mod write;
@@ -16,6 +17,10 @@ mod write;
 mod meshes;
 #[cfg(feature = "meshes")]
 mod surface;
+#[cfg(feature = "png")]
+mod texture_sets;
+#[cfg(feature = "png")]
+mod textures;
 
 pub use mask::{Mask, write_mask};
 pub use options::{HeightRange, WriteOptions, Written};

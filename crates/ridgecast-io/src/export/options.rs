@@ -3,7 +3,9 @@
 use super::preset::Preset;
 use crate::elevation::Format;
 use crate::error::{Fault, FileError};
+use crate::links;
 use crate::mesh::MeshFormat;
+use ridgecast::SurfaceMap;
 use std::path::{Path, PathBuf};
 
 /// How to write heights. An option that does not apply to the format is an error.
@@ -22,6 +24,12 @@ pub struct WriteOptions {
     pub base: Option<f64>,
     /// Counts a mesh's or a preset's positions from the south-west sample.
     pub is_local: bool,
+    /// Writes this map of a terrain's surface in place of its heights.
+    pub map: Option<SurfaceMap>,
+    /// Also writes a terrain's colour map and splat maps, as PNG files beside its heights.
+    pub has_textures: bool,
+    /// The square metres that a river must drain to be written to a `.geojson`; by default 1 km².
+    pub least_catchment: Option<f64>,
 }
 
 /// What the levels of a 16-bit file stand for.
@@ -57,6 +65,7 @@ pub struct Written {
 pub(super) enum Kind {
     Raster(Format),
     Mesh(MeshFormat),
+    Rivers,
 }
 
 /// The file that gets the heights, and its format. With a preset, it may differ from the path that
@@ -83,15 +92,17 @@ impl WriteOptions {
             }
             (Ok(format), _) if format != Format::Hgt => Kind::Raster(format),
             (_, Ok(format)) => Kind::Mesh(format),
+            _ if links::extension(&path) == "geojson" => Kind::Rivers,
             _ => {
                 return Err(Fault::new(
-                    "the name does not end like a file that can be written; use one of .tif, .asc, .png, .r16, .raw, .r32, .exr, .npy, .glb, .gltf, .obj, .ply, .stl",
+                    "the name does not end like a file that can be written; use one of .tif, .asc, .png, .r16, .raw, .r32, .exr, .npy, .glb, .gltf, .obj, .ply, .stl, .geojson",
                 ));
             }
         };
         match kind {
             Kind::Raster(format) => format.require_feature()?,
             Kind::Mesh(format) => format.require_feature()?,
+            Kind::Rivers => {}
         }
         let (is_mesh, is_quantised) = (
             matches!(kind, Kind::Mesh(_)),
@@ -99,7 +110,30 @@ impl WriteOptions {
         );
         let has_range = self.height_range != HeightRange::Fitted;
         let is_backward = matches!(self.height_range, HeightRange::Given([low, high]) if !(low < high && (high - low).is_finite()));
+        self.map.map_or(Ok(()), |map| check_format(map, kind))?;
+        let has_channels = self.map.is_some_and(|map| map.channels() > 1);
         let faults = [
+            (
+                self.least_catchment.is_some() && kind != Kind::Rivers,
+                "--least-catchment belongs to the rivers of a .geojson file; drop it",
+            ),
+            (
+                self.least_catchment.is_some_and(|area| !(0.0..f64::INFINITY).contains(&area)),
+                "--least-catchment must be finite and not negative",
+            ),
+            (
+                kind == Kind::Rivers && (self.tile_size.is_some() || self.has_textures),
+                "rivers have neither tiles nor textures; drop --tile-size and --textures",
+            ),
+            (
+                self.map.is_some() && (self.preset.is_some() || self.has_textures),
+                "--map is written in place of heights, so drop --preset and --textures; or drop --map, and --textures writes maps beside the heights",
+            ),
+            (
+                self.has_textures && is_mesh,
+                "--textures belongs to a height map; drop it, and a .glb has its texture inside",
+            ),
+            (has_range && has_channels, "--height-range belongs to a map of one channel; drop it"),
             (
                 self.max_error.is_some() && !is_mesh,
                 "--max-error simplifies a mesh; drop it, or write .glb, .obj, .ply or .stl",
@@ -144,4 +178,17 @@ impl WriteOptions {
         self.preset.zip(self.tile_size).map_or(Ok(()), |(preset, side)| preset.check_side(side))?;
         Ok(Target { path, kind })
     }
+}
+
+fn check_format(map: SurfaceMap, kind: Kind) -> Result<(), Fault> {
+    let endings = match (map.channels(), kind) {
+        (1, Kind::Raster(_))
+        | (3, Kind::Raster(Format::Png))
+        | (_, Kind::Raster(Format::Npy | Format::GeoTiff)) => return Ok(()),
+        (1, _) => ".npy, .tif, .asc, .png, .r16, .raw, .r32 or .exr",
+        (3, _) => ".npy, .tif or .png",
+        _ if map == SurfaceMap::Materials => ".npy or .tif; --textures writes splat maps as .png",
+        _ => ".npy or .tif",
+    };
+    Err(Fault::new(format!("for --map {}, end the name in {endings}", map.name())))
 }

@@ -1,13 +1,14 @@
 //! Writes heights as one raster or as tiles, with or without an engine preset.
 
 use super::fitting::{Fitted, Ground, fit};
-use super::job::Job;
+use super::job::{Job, TEXTURES_SHARE};
 use super::options::{HeightRange, WriteOptions};
 use super::placement::{self, Piece};
 use super::preset::Preset;
 use super::tiling;
 use crate::elevation::{Format, Heights, Levels, RowOrder, Writing};
 use crate::error::{Fault, FileError};
+use crate::features::if_enabled;
 use ridgecast::Geometry;
 use std::fs::File;
 use std::io::{Read, Write};
@@ -25,19 +26,25 @@ pub(super) fn write(
     given: &Heights<'_>,
 ) -> Result<(), FileError> {
     let (options, in_file) = (job.options, |fault: Fault| fault.in_file(named));
-    let Fitted { ground, tile_size } = match options.preset {
+    if options.has_textures {
+        given.surface().map_err(in_file)?;
+    }
+    let Fitted { ground, tile_size, source: (source, step) } = match options.preset {
         Some(preset) => {
             fit(given, preset, options.tile_size, &mut job.written.warnings).map_err(in_file)?
         }
-        None => Fitted { ground: Ground::Borrowed(given.clone()), tile_size: options.tile_size },
+        None => Fitted {
+            ground: Ground::Borrowed(given.clone()),
+            tile_size: options.tile_size,
+            source: (given.clone(), [1.0; 2]),
+        },
     };
     let whole = match &ground {
         Ground::Borrowed(heights) => heights.clone(),
         Ground::Owned(map) => Heights::of_map(map).map_err(|error| in_file(error.into()))?,
     };
     let tiles = tiling::split(path, whole.size(), tile_size, options.preset).map_err(in_file)?;
-    let shared = format
-        .is_quantised()
+    let shared = (format.is_quantised() && whole.channels() == 1)
         .then(|| levels_of(&whole, given, options))
         .transpose()
         .map_err(in_file)?;
@@ -47,6 +54,7 @@ pub(super) fn write(
     // Fitting may have moved a terrain's window.
     let south_west = if given.place().crs.is_some() { given } else { &whole }.place().south_west;
 
+    let own_share = if options.has_textures { 1.0 - TEXTURES_SHARE } else { 1.0 };
     let mut pieces = Vec::new();
     for (done, tile) in tiles.iter().enumerate() {
         let heights =
@@ -63,7 +71,9 @@ pub(super) fn write(
             heights: &heights,
             order: options.preset.map_or(RowOrder::NorthFirst, Preset::row_order),
             levels: shared.map(|shared| own.unwrap_or(shared)),
-            progress: &|share| (job.progress)((done as f64 + share) / tiles.len() as f64),
+            progress: &|share| {
+                (job.progress)(own_share * (done as f64 + share) / tiles.len() as f64)
+            },
         };
         let warning = format.write(&mut job.files, &tile.path, &writing)?;
         job.warn(warning);
@@ -75,6 +85,12 @@ pub(super) fn write(
             south_west: [0, 1].map(|axis| lattice.origin()[axis] - origin[axis]),
             range: own.or(shared).map_or([0.0; 2], |levels| levels.range),
         });
+    }
+    if options.has_textures {
+        let layout = (whole.size(), step, tile_size);
+        let written =
+            if_enabled!("png", super::texture_sets::write_textures(job, path, &source, layout));
+        written.unwrap_or_else(|fault| Err(in_file(fault)))?;
     }
     job.written.size = Some(whole.size());
     // A preset makes tiles by itself, so even its single file may follow an older set.

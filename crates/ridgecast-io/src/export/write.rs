@@ -6,13 +6,15 @@ use super::rasters;
 use crate::Progress;
 use crate::atomic::FileSet;
 use crate::elevation::Heights;
-use crate::error::FileError;
+use crate::error::{Fault, FileError};
 use crate::features::if_enabled;
 use crate::mesh::{MeshData, MeshFormat};
+use ridgecast::internals::materials::check_map;
 use std::path::Path;
 
 /// Writes heights as a GeoTIFF, an ESRI `.asc`, a 16-bit `.png`, `.r16` or `.raw`, an `.r32`, `.exr` or
-/// `.npy`; or their surface as `.glb`, `.gltf`, `.obj`, `.ply` or a closed `.stl`.
+/// `.npy`; or their surface as `.glb`, `.gltf`, `.obj`, `.ply` or a closed `.stl`. A terrain's glTF
+/// has its colours as a texture. A `.geojson` gets the rivers of a continent.
 ///
 /// ```no_run
 /// use ridgecast::{Recipe, Terrain};
@@ -40,7 +42,14 @@ pub fn write_heights(
     let target = options.target(named).map_err(|fault| fault.in_file(named))?;
     let mut job = Job { options, progress, files: FileSet::default(), written: Written::default() };
     match target.kind {
+        Kind::Raster(format) if let Some(map) = options.map => {
+            let surface = heights.surface().map_err(|fault| fault.in_file(named))?;
+            check_map(&surface, map)
+                .map_err(|error| Fault::bad_argument(error.to_string()).in_file(named))?;
+            rasters::write(&mut job, named, named, format, &heights.mapped(&surface, map))?;
+        }
         Kind::Raster(format) => rasters::write(&mut job, named, &target.path, format, heights)?,
+        Kind::Rivers => super::rivers::write(&mut job, named, heights)?,
         Kind::Mesh(format) => {
             let written =
                 if_enabled!("meshes", super::meshes::write(&mut job, named, format, heights));
@@ -57,8 +66,10 @@ pub fn write_heights(
 pub fn write_mesh(path: impl AsRef<Path>, mesh: &MeshData) -> Result<Written, FileError> {
     let (path, mut files) = (path.as_ref(), FileSet::default());
     let format = MeshFormat::of(path).map_err(|fault| fault.in_file(path))?;
-    let written =
-        if_enabled!("meshes", crate::mesh::formats::write(format, &mut files, path, mesh, false));
+    let written = if_enabled!(
+        "meshes",
+        crate::mesh::formats::write(format, &mut files, path, mesh, Default::default())
+    );
     let warning: Option<String> = written.unwrap_or_else(|fault| Err(fault.in_file(path)))?;
     let (triangles, warnings) = (Some(mesh.triangles.len()), warning.into_iter().collect());
     Ok(Written { files: files.commit()?, triangles, warnings, ..Written::default() })

@@ -41,6 +41,7 @@ impl RecipeFile {
     /// As [`Heights::of_window`].
     pub fn heights<'a>(&self, terrain: &'a Terrain, window: Region) -> Result<Heights<'a>, Error> {
         let (heights, recipe) = (Heights::of_window(terrain, window)?, terrain.recipe());
+        let heights = heights.with_palette(self.landscape);
         let survey = self.guide.as_ref().and_then(|guide| guide.survey.as_ref());
         let Some((own, ..)) = survey.filter(|(_, cell, position)| {
             (*cell, *position) == (recipe.cell_size, recipe.position)

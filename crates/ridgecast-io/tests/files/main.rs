@@ -16,6 +16,7 @@ mod recipe_files;
 mod saving_recipes;
 mod scene_files;
 mod streams;
+mod surface_maps;
 mod surfaces;
 mod survey_files;
 mod table_rows;

@@ -3,6 +3,7 @@
 mod common;
 mod earth_model;
 mod observer_counts;
+mod painting;
 mod pictures;
 mod scans;
 mod shade;

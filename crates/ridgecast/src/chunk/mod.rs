@@ -5,6 +5,7 @@ mod vertices;
 
 use crate::error::Error;
 use crate::limits::{MAX_CHUNK_CELLS, MAX_ITERATIONS, MAX_LATTICE_INDEX};
+use crate::materials::form::Form;
 use crate::math::{Lattice, Region};
 pub use mesh::ChunkMesh;
 
@@ -112,8 +113,20 @@ impl Chunk {
     /// Whether an edit that changed this region may have changed the chunk's mesh. Normals and coarse
     /// vertices also feel the ground a little beyond the chunk.
     pub fn is_changed_by(&self, changed: Region) -> bool {
+        self.feels(changed, 1)
+    }
+
+    /// The same for its [materials and colours](crate::Surface::chunk), which feel the ground
+    /// further out.
+    pub fn is_surface_changed_by(&self, changed: Region) -> bool {
+        self.feels(changed, Form::REACH as i128)
+    }
+
+    /// Whether a region touches the ground for which the vertices stand, or `ring` more of them
+    /// on each side.
+    fn feels(&self, changed: Region, ring: i128) -> bool {
         let coarsest = self.levels.as_flattened().iter().fold(0, |most, &level| level.max(most));
-        let reach = (3 << coarsest) / 2;
+        let reach = ((2 * ring + 1) << coarsest) / 2;
         (0..2).all(|axis| {
             let start = i128::from(changed.origin()[axis]) - i128::from(self.first[axis]);
             start <= i128::from(self.side()) + reach
@@ -133,8 +146,12 @@ impl Chunk {
         max_index: i64,
         heights: impl Fn(u32, Region) -> Result<Vec<f32>, Error>,
     ) -> Result<ChunkMesh, Error> {
-        check_index(self.first.map(|at| at / self.side()), self.side(), max_index)?;
+        self.check_within(max_index)?;
         self.assemble(lattice, &self.vertices(lattice, &heights)?)
+    }
+
+    pub(crate) fn check_within(&self, max_index: i64) -> Result<(), Error> {
+        check_index(self.first.map(|at| at / self.side()), self.side(), max_index)
     }
 }
 

@@ -1,10 +1,11 @@
-//! The height and normal of each vertex of a chunk.
+//! The values at each vertex of a chunk: its height and normal, or its materials.
 //!
 //! A vertex on the border belongs to the coarsest chunk that touches it. All chunks there work it
 //! out from that level's heights alone, so they agree without knowing of each other.
 
 use super::Chunk;
 use crate::error::Error;
+use crate::materials::form::fall;
 use crate::math::{Lattice, Region, Vec3};
 use crate::memory;
 
@@ -24,13 +25,27 @@ impl Chunk {
         lattice: &Lattice,
         heights: &Heights<'_>,
     ) -> Result<Vec<Vertex>, Error> {
+        let between = |from: Vertex, to: Vertex, share: f32| Vertex {
+            height: from.height + (to.height - from.height) * share,
+            normal: (from.normal + (to.normal - from.normal) * f64::from(share)).normalize(),
+        };
+        self.per_vertex(&|level, points| of_level(lattice, heights, level, points), between)
+    }
+
+    /// One value for each vertex, north row first. `of_level` gives those at some points of a
+    /// level, and `between` interpolates two of them.
+    pub(crate) fn per_vertex<T: Copy>(
+        &self,
+        of_level: &dyn Fn(u32, Region) -> Result<Vec<T>, Error>,
+        between: fn(T, T, f32) -> T,
+    ) -> Result<Vec<T>, Error> {
         let (own, side, whole) = (self.level(), self.side(), Region::from([self.cells + 1; 2]));
         // Along each axis, `place` chooses the chunk's first line of vertices (0), all its lines
         // (1) or its last line (2).
         let part = |level: u32, place: [usize; 2]| {
             let first = [0, 1].map(|axis| (self.first[axis] + [0, 0, side][place[axis]]) >> level);
             let size = place.map(|place| if place == 1 { (side >> level) as usize + 1 } else { 1 });
-            of_level(lattice, heights, level, Region::new(first, size))
+            of_level(level, Region::new(first, size))
         };
         let offset = |place: [usize; 2], along: usize| {
             whole.offset(place.map(|place| [0, along, self.cells][place] as i64))
@@ -59,11 +74,7 @@ impl Chunk {
             for along in (0..self.cells).filter(|along| along % step > 0) {
                 let (start, share) = (along - along % step, (along % step) as f32 / step as f32);
                 let [from, to] = [start, start + step].map(|end| vertices[offset(place, end)]);
-                vertices[offset(place, along)] = Vertex {
-                    height: from.height + (to.height - from.height) * share,
-                    normal: (from.normal + (to.normal - from.normal) * f64::from(share))
-                        .normalize(),
-                };
+                vertices[offset(place, along)] = between(from, to, share);
             }
         }
         Ok(vertices)
@@ -76,7 +87,6 @@ impl Chunk {
     }
 }
 
-/// Slopes come from the neighbours on both sides, or on one side beside a hole.
 fn of_level(
     lattice: &Lattice,
     heights: &Heights<'_>,
@@ -89,11 +99,7 @@ fn of_level(
     let mut vertices = memory::reserved(points.size()[0] * points.size()[1])?;
     vertices.extend(points.indices().map(|index| {
         let at = around.offset(index);
-        let fall = |before: usize, after: usize| {
-            let [before, own, after] = [before, at, after].map(|at| f64::from(heights[at]));
-            let falls = [(before - after) / 2.0, before - own, own - after];
-            falls.into_iter().find(|fall| !fall.is_nan()).unwrap_or(0.0)
-        };
+        let fall = |before: usize, after: usize| fall(heights[before], heights[at], heights[after]);
         let (eastward, northward) = (fall(at - 1, at + 1), fall(at + stride, at - stride));
         let normal = Vec3::new(eastward * per_metre[0], northward * per_metre[1], 1.0).normalize();
         Vertex { height: heights[at], normal }

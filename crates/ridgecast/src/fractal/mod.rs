@@ -29,5 +29,6 @@ pub use geography::Continent;
 pub use guide::Guide;
 pub use landscape::Landscape;
 pub(crate) use patch::Span;
+pub(crate) use recipe::find_by_name;
 pub use recipe::{Corners, Recipe, Style, point_count};
 pub use shaping::{Curve, Erosion};

@@ -62,7 +62,7 @@ impl std::str::FromStr for Style {
     }
 }
 
-pub(super) fn find_by_name<T: Copy>(
+pub(crate) fn find_by_name<T: Copy>(
     what: &str,
     name: &str,
     all: &[T],

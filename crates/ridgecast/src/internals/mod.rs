@@ -1,6 +1,7 @@
 //! For Ridgecast's own crates, which pin this exact version. It may change in any release.
 
 pub mod backend;
+pub mod materials;
 pub mod state;
 pub mod support;
 pub mod testing;

@@ -17,13 +17,16 @@ impl Terrain {
     /// # Errors
     /// If the chunk reaches off the lattice, or memory is refused.
     pub fn chunk(&self, chunk: &Chunk) -> Result<ChunkMesh, Error> {
-        chunk.mesh(&self.lattice, self.max_index(), |level, points| {
-            let mut heights = self.unedited_at_level(level, points)?;
-            if !self.changes.is_empty() {
-                self.show_edits(level, points, &mut heights)?;
-            }
-            Ok(heights)
-        })
+        chunk.mesh(&self.lattice, self.max_index(), |level, points| self.at_level(level, points))
+    }
+
+    /// The heights of some points of a level, north row first. They may lie just off the lattice.
+    pub(super) fn at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
+        let mut heights = self.unedited_at_level(level, points)?;
+        if !self.changes.is_empty() {
+            self.show_edits(level, points, &mut heights)?;
+        }
+        Ok(heights)
     }
 
     pub(super) fn unedited_at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {

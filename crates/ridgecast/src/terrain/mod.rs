@@ -10,6 +10,7 @@ mod rays;
 mod reading;
 mod rivers;
 mod shapes;
+mod surface;
 mod water;
 
 use crate::error::Error;
@@ -25,7 +26,7 @@ use cache::Cache;
 use pages::Changes;
 pub use rivers::{River, RiverPoint};
 use std::fmt;
-pub use water::Water;
+pub use surface::Surface;
 
 /// A window of up to this many samples is read through the cache, as a query at one place is.
 const MOST_SAMPLES_OF_A_QUERY: usize = 256;

@@ -4,29 +4,22 @@ use super::Terrain;
 use crate::error::Error;
 use crate::fractal::Span;
 use crate::fractal::continent::water::Wetness;
+use crate::materials::Water;
 use crate::math::Region;
 use crate::{memory, parallel};
-
-/// The water at one place. Only a [continent](crate::Continent) has rivers and catchments. Edits do not move
-/// them, but ground that is raised above the water is dry, and ground at or below zero is sea.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Water {
-    /// The square metres that drain through the sample; NaN unless the terrain is a continent.
-    pub catchment: f32,
-    /// The height of the sea or river; NaN where the ground is dry.
-    pub surface: f32,
-    /// Metres per second east and north; zero where the water is still, or there is none.
-    pub flow: [f32; 2],
-}
 
 impl Water {
     fn without_rivers(ground: f32, catchment: f32) -> Self {
         Self { catchment, surface: if ground <= 0.0 { 0.0 } else { f32::NAN }, flow: [0.0; 2] }
     }
 
+    pub(super) fn beside(ground: f32, near: Option<&Wetness>) -> Self {
+        near.map_or(Self::without_rivers(ground, f32::NAN), |near| Self::of(ground, near))
+    }
+
     fn of(ground: f32, near: &Wetness) -> Self {
-        match near.across.abs() <= near.half_width && near.surface > ground && ground > 0.0 {
+        let is_within = near.is_own || near.across.abs() <= near.half_width;
+        match is_within && near.surface > ground && ground > 0.0 {
             true => Self { catchment: near.catchment, surface: near.surface, flow: near.flow },
             false => Self::without_rivers(ground, near.catchment),
         }
@@ -57,17 +50,23 @@ impl Terrain {
     /// between the samples, and the catchment is that of the nearest sample.
     pub fn water_at(&self, position: [f64; 2]) -> Option<Water> {
         let ground = self.height_at(position)? as f32;
-        let Some(source) = self.plan.source(self.path) else {
-            return Some(Water::without_rivers(ground, f32::NAN));
-        };
         let place = [0, 1].map(|axis| self.lattice.place(axis, position[axis]));
+        Some(Water::beside(ground, self.wetness_near(0, place, ground).as_ref()))
+    }
+
+    /// The river near a place that counts the cells of a chunk's level; `None` unless this is a continent
+    /// that has such a level.
+    pub(super) fn wetness_near(&self, level: u32, place: [f64; 2], ground: f32) -> Option<Wetness> {
+        let (source, own) =
+            (self.plan.source(self.path)?, self.plan.finest().checked_sub(level as usize)?);
         let point = place.map(|at| (at + 0.5).floor() as i64);
-        let mut near = source.wetness_at(self.plan.finest(), point);
+        let mut near = source.wetness_at(own, point);
         // Rounding must not carry a sample's own position out of its water.
         let [east, north] = [0, 1].map(|axis| (place[axis] - point[axis] as f64) as f32);
         if !near.surface.is_nan() && east.abs() + north.abs() > 1e-3 {
             let speed = (near.flow[0] * near.flow[0] + near.flow[1] * near.flow[1]).sqrt();
             let [x, y] = near.flow.map(|part| part / speed);
+            near.is_own = false;
             near.across += x * north - y * east;
             near.surface -= near.fall * (x * east + y * north);
             // A stream that is narrower than a cell runs over the triangles, which are too coarse to hold its bed.
@@ -75,7 +74,7 @@ impl Terrain {
                 near.surface = near.surface.max(ground.next_up());
             }
         }
-        Some(Water::of(ground, &near))
+        Some(near)
     }
 
     /// The water at the points of a chunk's level of detail, whose heights are `ground`.
@@ -85,14 +84,26 @@ impl Terrain {
         points: Region,
         ground: &[f32],
     ) -> Result<Vec<Water>, Error> {
-        /// Bands of this many rows are spread over the threads.
-        const ROWS: usize = 256;
         let mut water =
             memory::collected(ground.iter().map(|&at| Water::without_rivers(at, f32::NAN)))?;
-        let Some(source) = self.plan.source(self.path) else { return Ok(water) };
+        self.fill_from_wetness(level, points, &mut water, &|at, near| Water::of(ground[at], &near));
+        Ok(water)
+    }
+
+    /// On a continent, replaces each point's value with what `make` gives for its offset and its river.
+    pub(super) fn fill_from_wetness<T: Send>(
+        &self,
+        level: u32,
+        points: Region,
+        values: &mut [T],
+        make: &(dyn Fn(usize, Wetness) -> T + Sync),
+    ) {
+        /// Bands of this many rows are spread over the threads.
+        const ROWS: usize = 256;
+        let Some(source) = self.plan.source(self.path) else { return };
         let (own, width) = (self.plan.finest().saturating_sub(level as usize), points.size()[0]);
         let skipped = level as usize - (self.plan.finest() - own);
-        parallel::for_each_chunk(&mut water, width.saturating_mul(ROWS), |first, band| {
+        parallel::for_each_chunk(values, width.saturating_mul(ROWS), |first, band| {
             let [east, north] = [points.last()[0], points.last()[1] - (first / width) as i64];
             let span = Span {
                 first: [points.origin()[0], north + 1 - (band.len() / width) as i64],
@@ -100,7 +111,7 @@ impl Terrain {
             };
             let mut put = |point: [i64; 2], near: Wetness| {
                 let offset = points.offset(point);
-                band[offset - first] = Water::of(ground[offset], &near);
+                band[offset - first] = make(offset, near);
             };
             match skipped {
                 0 => source.for_each_wetness(own, span, &mut put),
@@ -109,12 +120,5 @@ impl Terrain {
                 }),
             }
         });
-        Ok(water)
-    }
-
-    /// The water at the points of a chunk's level of detail, over the ground as it was before any edit.
-    #[allow(dead_code, reason = "for the attributes of chunk vertices")]
-    pub(crate) fn water_at_level(&self, level: u32, points: Region) -> Result<Vec<Water>, Error> {
-        self.water_over(level, points, &self.unedited_at_level(level, points)?)
     }
 }

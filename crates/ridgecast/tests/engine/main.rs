@@ -13,6 +13,7 @@ mod flush_pieces;
 mod guides;
 mod height_field_cases;
 mod height_field_conformance;
+mod materials;
 mod mesh_cases;
 mod mesh_conformance;
 mod mesh_topology;

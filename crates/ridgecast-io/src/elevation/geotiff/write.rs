@@ -8,7 +8,7 @@ use crate::geo::geo_keys::GeoKeys;
 use std::io;
 use tiff::encoder::colortype::{Gray8, Gray32Float};
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
-use tiff::tags::Tag;
+use tiff::tags::{ExtraSamples, Tag};
 use tiff::{TiffError, TiffResult};
 
 const SAMPLES_PER_STRIP: usize = 1 << 16;
@@ -18,7 +18,7 @@ const MOST_CLASSIC_SAMPLES: usize = (1 << 30) - (1 << 20);
 
 pub(in crate::elevation) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
     let [width, height] = writing.heights.size();
-    let written = match width * height <= MOST_CLASSIC_SAMPLES {
+    let written = match width * height * writing.heights.channels() <= MOST_CLASSIC_SAMPLES {
         true => write_as::<TiffKindStandard>(out, writing),
         false => write_as::<TiffKindBig>(out, writing),
     };
@@ -64,6 +64,9 @@ fn write_as<K: TiffKind>(out: &mut Output<'_>, writing: &Writing<'_>) -> TiffRes
         if heights.nodata().is_none() && has_holes()? { Some(f32::NAN) } else { heights.nodata() };
     let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
     let mut image = encoder.new_image::<Gray32Float>(width as u32, height as u32)?;
+    if heights.channels() > 1 {
+        image.extra_samples(&vec![ExtraSamples::Unspecified; heights.channels() - 1])?;
+    }
     image.rows_per_strip(SAMPLES_PER_STRIP.div_ceil(width).min(height) as u32)?;
     write_tags(image.encoder(), heights.place(), height, nodata)?;
     let mut strip = Vec::new();

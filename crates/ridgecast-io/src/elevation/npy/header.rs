@@ -67,13 +67,14 @@ impl Header {
     }
 
     /// The header of a row-major float32 array in this machine's byte order.
-    pub fn for_floats([width, height]: [usize; 2]) -> Vec<u8> {
+    pub fn for_floats([width, height]: [usize; 2], channels: usize) -> Vec<u8> {
         /// The format asks that the elements start at a multiple of this.
         const ALIGNMENT: usize = 64;
         const BEFORE_TEXT: usize = MAGIC.len() + 4;
         let order = if cfg!(target_endian = "big") { '>' } else { '<' };
+        let depth = if channels > 1 { format!("{channels}, ") } else { String::new() };
         let text = format!(
-            "{{'descr': '{order}f4', 'fortran_order': False, 'shape': ({height}, {width}, ), }}"
+            "{{'descr': '{order}f4', 'fortran_order': False, 'shape': ({height}, {width}, {depth}), }}"
         );
         let length = (BEFORE_TEXT + text.len() + 1).next_multiple_of(ALIGNMENT) - BEFORE_TEXT;
         let padded = format!("{text:0$}\n", length - 1);

@@ -117,6 +117,6 @@ impl Element {
 }
 
 pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<()> {
-    out.write_all(&Header::for_floats(writing.heights.size()))?;
+    out.write_all(&Header::for_floats(writing.heights.size(), writing.heights.channels()))?;
     writing.for_each_row(|row| out.write_all(bytemuck::cast_slice(row)))
 }

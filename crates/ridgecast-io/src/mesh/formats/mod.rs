@@ -3,6 +3,7 @@
 //! The readers are our own. The crates for these formats cannot say where a file is broken, hold all
 //! of it in memory beside the result, or read positions as 32-bit floats.
 
+mod finish;
 mod gltf;
 mod obj;
 mod ply;
@@ -18,6 +19,7 @@ use crate::error::{Fault, FileError};
 use crate::source::Files;
 use std::path::Path;
 
+pub(crate) use finish::{Drape, Finish};
 pub(crate) use gltf::check_binary_room;
 
 /// Reads a mesh with the file's own axes.
@@ -35,14 +37,13 @@ pub(super) fn read(
     }
 }
 
-/// Adds the mesh to `files`, and returns a warning if its positions had to move. `is_smooth` adds vertex
-/// normals to a glTF, which viewers would otherwise shade flat.
+/// Adds the mesh to `files`, and returns a warning if its positions had to move.
 pub(crate) fn write(
     format: MeshFormat,
     files: &mut FileSet,
     path: &Path,
     mesh: &MeshData,
-    is_smooth: bool,
+    finish: Finish<'_>,
 ) -> Result<Option<String>, FileError> {
     mesh.check_for_writing().map_err(|fault| fault.in_file(path))?;
     let origin = single::origin_for(mesh);
@@ -50,8 +51,8 @@ pub(crate) fn write(
         MeshFormat::Obj => obj::write(out, mesh),
         MeshFormat::Ply => ply::write(out, mesh),
         MeshFormat::Stl => stl::write(out, mesh, origin),
-        MeshFormat::Glb => gltf::write_binary(out, mesh, origin, is_smooth),
-        MeshFormat::Gltf => gltf::write_text(out, mesh, origin, is_smooth),
+        MeshFormat::Glb => gltf::write_binary(out, mesh, origin, finish),
+        MeshFormat::Gltf => gltf::write_text(out, mesh, origin, finish),
     })?;
     let [x, y, z] = origin;
     Ok((format == MeshFormat::Stl && origin != [0.0; 3]).then(|| {

@@ -63,6 +63,13 @@ impl Camera {
         if self.has_perspective { point - self.position } else { self.forward }
     }
 
+    /// The metres that one pixel spans at a point.
+    #[inline]
+    pub fn footprint(&self, point: Vec3) -> f64 {
+        let depth = if self.has_perspective { (point - self.position).length() } else { 1.0 };
+        depth * self.right.length() * 2.0 / self.size[0] as f64
+    }
+
     /// The direction of view in degrees, clockwise from north.
     pub fn bearing(&self) -> f64 {
         (-self.right.y).atan2(self.right.x).to_degrees()

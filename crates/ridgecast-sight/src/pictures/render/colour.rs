@@ -1,5 +1,6 @@
 //! Linear RGB, and its tone mapping to 8 bits.
 
+pub(super) use ridgecast::internals::materials::smoothstep;
 use std::ops::{Add, Mul};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,10 +44,4 @@ impl Mul<f32> for Rgb {
     fn mul(self, factor: f32) -> Self {
         self * Self::grey(factor)
     }
-}
-
-/// 0 at `from`, 1 at `to`, and smooth between; `to` may be the lower one.
-pub(super) fn smoothstep(value: f32, from: f32, to: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }

@@ -6,9 +6,12 @@ use super::sampling::toward;
 use super::subject::Subject;
 use super::survey::Survey;
 use crate::error::Error;
-use ridgecast::{Geometry, HeightField, Region, Terrain, Vec3};
+use ridgecast::{Geometry, HeightField, Hit, Region, Terrain, Vec3};
 
-const DEFAULT_SIZE: [usize; 2] = [1280, 720];
+pub(super) const DEFAULT_SIZE: [usize; 2] = [1280, 720];
+
+/// The rays across and down with which a view is scored.
+pub(super) const GRID: [usize; 2] = [24, 20];
 
 /// The part of an endless terrain that is baked to place the camera and choose the colours. For a
 /// view from outside, that is the window. For a view from within, it is the 4097² samples around
@@ -147,7 +150,8 @@ fn scenic(
                 options.fov,
                 size,
             )?;
-            let score = score(field, &camera, distance, water)? + 1.5 * rise / survey.relief()
+            let score = score(field, &camera, distance, water, &mut |_| {})?
+                + 1.5 * rise / survey.relief()
                 - 1.5 * (ground - floor) / rise;
             if best.is_none_or(|(best, _)| score > best) {
                 best = Some((score, camera));
@@ -159,7 +163,7 @@ fn scenic(
 
 /// The horizon view. It rises and steps back from the scenic view, and puts the horizon a quarter
 /// of the way down the picture.
-fn over_the_peaks(
+pub(super) fn over_the_peaks(
     scenic: &Camera,
     survey: &Survey,
     options: &RenderOptions,
@@ -191,14 +195,14 @@ fn summits(survey: &Survey) -> Vec<Vec3> {
 }
 
 /// Scores a view from a coarse grid of rays. It favours layers of ridges, some sky and some water,
-/// and penalises ground close to the camera.
-fn score(
+/// and penalises ground close to the camera. `on_hit` is shown what each ray sees.
+pub(super) fn score(
     field: &HeightField,
     camera: &Camera,
     subject_distance: f64,
     water: f64,
+    on_hit: &mut dyn FnMut(&Hit),
 ) -> Result<f64, Error> {
-    const GRID: [usize; 2] = [24, 20];
     let (mut sky, mut wet, mut near, mut layers) = (0.0, 0.0, 0.0, 0.0);
     for column in 0..GRID[0] {
         let mut above = None;
@@ -210,6 +214,7 @@ fn score(
                 sky += 1.0;
                 continue;
             };
+            on_hit(&hit);
             wet += f64::from(hit.point.z < water);
             near += (1.0 - hit.distance / (0.4 * subject_distance)).max(0.0);
             layers += f64::from(above.is_some_and(|above| above > 1.2 * hit.distance));

@@ -8,7 +8,6 @@ use super::colour::Rgb;
 use super::options::{RenderOptions, View};
 use super::sampling::{Sample, onto_hemisphere};
 use super::sky::{Haze, Sky};
-use super::subject::Subject;
 use super::surfaces::{Surface, Surfaces};
 use super::survey::Survey;
 use crate::error::Error;
@@ -20,7 +19,6 @@ const SUN_RADIUS: f64 = 0.01;
 const BOUNCE: Rgb = Rgb([0.09, 0.085, 0.07]);
 
 pub(super) struct Integrator<'a> {
-    subject: Subject<'a>,
     /// What the rays are cast on, unless the subject has been given walls.
     traced: &'a dyn Geometry,
     device: &'a Device,
@@ -45,14 +43,13 @@ pub(super) struct Scratch {
 
 impl<'a> Integrator<'a> {
     pub fn new(
-        subject: Subject<'a>,
+        surfaces: Surfaces<'a>,
         traced: &'a dyn Geometry,
         survey: &'a Survey,
         view: View,
         sun: Vec3,
         options: &'a RenderOptions,
     ) -> Result<Self, Error> {
-        let surfaces = Surfaces::new(subject, survey, view, options)?;
         let visibility = match view {
             View::Top => f64::INFINITY,
             // Thick enough that only a few percent of the ground's light is left at the horizon.
@@ -67,7 +64,6 @@ impl<'a> Integrator<'a> {
             _ => 16.0 * survey.span(),
         };
         Ok(Self {
-            subject,
             traced,
             device: &options.device,
             survey,
@@ -146,9 +142,11 @@ impl<'a> Integrator<'a> {
         );
 
         // Only ground within this distance occludes the sky.
-        let sky_reach =
-            if self.surfaces.is_on_table || !self.subject.is_ground() { 0.25 } else { 0.03 }
-                * self.survey.span();
+        let sky_reach = if self.surfaces.is_on_table || !self.surfaces.subject.is_ground() {
+            0.25
+        } else {
+            0.03
+        } * self.survey.span();
         sun_rays.clear();
         sky_rays.clear();
         let sunlight_on = |surface: &Surface| surface.normal.dot(self.sky.sun) as f32;

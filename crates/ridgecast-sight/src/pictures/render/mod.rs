@@ -7,9 +7,9 @@ mod film;
 mod framing;
 mod heat_map;
 mod integrator;
-mod materials;
 mod model_colours;
 mod options;
+mod overview;
 mod passes;
 mod picture;
 mod plinth;
@@ -19,7 +19,6 @@ mod sky;
 mod subject;
 mod surfaces;
 mod survey;
-mod texture;
 
 pub use options::{MAX_PICTURE_SIDE, Mode, RenderOptions, View};
 pub use picture::{Picture, Pixels, pixel_bytes};
@@ -31,9 +30,12 @@ use camera::Camera;
 use colour::Rgb;
 use film::Film;
 use integrator::Integrator;
+use overview::Overview;
 use ridgecast::{Device, HeightField, Terrain};
 use ridgecast_io::Progress;
 use sampling::toward;
+use subject::is_continent;
+use surfaces::Surfaces;
 use survey::Survey;
 
 /// Draws `subject` on rayon's current thread pool, and tells `progress` the share that is done.
@@ -60,19 +62,9 @@ fn draw(
     } else {
         View::Whole
     });
-    // An endless terrain is surveyed and framed on a baked part of it. Views from outside and heat
-    // maps also trace that part, and not the terrain.
-    let stored;
-    let (mut subject, mut framed) = (whole, whole);
-    if let Subject::Terrain(terrain, window) = whole {
-        stored = terrain.bake(framing::surroundings(terrain, window, view))?;
-        framed = Subject::Ground(&stored);
-        if matches!(view, View::Whole | View::Top) || options.mode == Mode::Cost {
-            subject = framed;
-        }
-    }
-    let (mut survey, mut geometry) = (Survey::of(framed)?, subject.geometry());
-    let mut camera = framing::place_camera(framed, &survey, view, options)?;
+    let (stored, mut survey, mut camera) = frame(whole, view, options)?;
+    let subject = stored.as_ref().map_or(whole, Subject::Ground);
+    let mut geometry = subject.geometry();
     if let Subject::Terrain(..) = subject {
         survey.horizon = Some(checked_horizon(options, survey.cell)?);
     }
@@ -103,7 +95,9 @@ fn draw(
     }
     let pixels = match options.mode {
         Mode::Colour => {
-            let integrator = Integrator::new(subject, geometry, &survey, view, sun, options)?;
+            let surfaces =
+                Surfaces::new(subject, whole.terrain(), &survey, (view, camera), options)?;
+            let integrator = Integrator::new(surfaces, geometry, &survey, view, sun, options)?;
             options.device.load(integrator.geometry())?;
             Pixels::Colour(film.trace_pixels(
                 |rays, samples, scratch, light| integrator.trace(rays, samples, scratch, light),
@@ -127,6 +121,37 @@ fn draw(
     let look_at =
         camera.position + camera.forward * (survey.bounds.centre() - camera.position).length();
     Ok(Picture { size: camera.size, pixels, camera: camera.position, look_at })
+}
+
+/// Surveys the subject and places the camera. An endless terrain is surveyed on a baked part of
+/// it. That part is returned if it is traced too, as for views from outside and for heat maps.
+fn frame(
+    whole: Subject<'_>,
+    view: View,
+    options: &RenderOptions,
+) -> Result<(Option<HeightField>, Survey, Camera), Error> {
+    let Subject::Terrain(terrain, window) = whole else {
+        let survey = Survey::of(whole)?;
+        let camera = framing::place_camera(whole, &survey, view, options)?;
+        return Ok((None, survey, camera));
+    };
+    let (region, is_outside) =
+        (framing::surroundings(terrain, window, view), matches!(view, View::Whole | View::Top));
+    if is_outside || !is_continent(terrain) {
+        let stored = terrain.bake(region)?;
+        let (_, survey, camera) = frame(Subject::Ground(&stored), view, options)?;
+        return Ok(((is_outside || options.mode == Mode::Cost).then_some(stored), survey, camera));
+    }
+    let overview = Overview::around(terrain, region)?;
+    let coarse = Subject::Ground(&overview.field);
+    let survey = Survey { cell: terrain.lattice().cell_size()[0], ..Survey::of(coarse)? };
+    let camera = match view {
+        View::From { .. } => framing::place_camera(coarse, &survey, view, options)?,
+        _ => overview.camera(&survey, view, options)?,
+    };
+    let placed = View::From { camera: camera.position, look_at: None };
+    let bake = || terrain.bake(framing::surroundings(terrain, window, placed));
+    Ok(((options.mode == Mode::Cost).then(bake).transpose()?, survey, camera))
 }
 
 /// Bakes the ground that the camera can see, with a margin from which shadows can fall into the

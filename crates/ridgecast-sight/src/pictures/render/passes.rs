@@ -1,7 +1,7 @@
 //! Render passes that show one quantity: hillshade, depth or normals. Misses are black.
 
 use super::film::Film;
-use super::shading_normal::SmoothGround;
+use super::shading_normal::form_at;
 use super::subject::Subject;
 use crate::error::Error;
 use ridgecast::{Geometry, Hit, QueryOptions, Ray, Vec3};
@@ -36,14 +36,14 @@ pub(super) fn hillshade(
     sun: Vec3,
 ) -> Result<Vec<u8>, Error> {
     let brightness = |hit: &Hit, is_shaded: bool| {
-        let smooth = SmoothGround::at(subject, hit);
+        let form = form_at(subject, hit);
         let normal = match subject {
             Subject::Model(_) | Subject::Scene(_)
                 if hit.normal.dot(film.camera.towards(hit.point)) > 0.0 =>
             {
                 -hit.normal
             }
-            _ => smooth.map_or(hit.normal, |smooth| smooth.normal),
+            _ => form.map_or(hit.normal, |form| form.normal()),
         };
         let facing = normal.dot(sun);
         let sunlit = if is_shaded { 0.0 } else { facing.max(0.0) };

@@ -1,8 +1,8 @@
 //! Sky model and aerial perspective: the sun's colour, a gradient with clouds, and height fog.
 
 use super::colour::{Rgb, smoothstep};
-use super::texture::Texture;
 use ridgecast::Vec3;
+use ridgecast::internals::materials::Noise;
 
 const ZENITH: Rgb = Rgb([0.03, 0.125, 0.48]);
 const HORIZON: Rgb = Rgb([0.47, 0.62, 0.88]);
@@ -15,7 +15,7 @@ pub(super) struct Sky {
     pub sun: Vec3,
     /// The light that a white surface facing the sun reflects.
     pub sunlight: Rgb,
-    clouds: Texture,
+    clouds: Noise,
 }
 
 impl Sky {
@@ -24,7 +24,7 @@ impl Sky {
 
     pub fn new(sun: Vec3) -> Result<Self, ridgecast::Error> {
         let sunlight = LOW_SUN.mix(HIGH_SUN, smoothstep(sun.z as f32, -0.1, 0.55));
-        Ok(Self { sun, sunlight, clouds: Texture::new(64, 0.6)? })
+        Ok(Self { sun, sunlight, clouds: Noise::new(64, 0.6)? })
     }
 
     /// The sky's colour at the horizon, toward a unit direction. Distant ground fades into it.

@@ -34,10 +34,21 @@ impl<'a> Subject<'a> {
         }
     }
 
+    pub(super) fn terrain(self) -> Option<&'a Terrain> {
+        match self {
+            Self::Terrain(terrain, _) => Some(terrain),
+            _ => None,
+        }
+    }
+
     /// Whether it is drawn as a landscape.
     pub(super) fn is_ground(self) -> bool {
         matches!(self, Self::Ground(_) | Self::Terrain(..))
     }
+}
+
+pub(super) fn is_continent(terrain: &Terrain) -> bool {
+    terrain.recipe().continent.is_some()
 }
 
 impl<'a> From<&'a HeightField> for Subject<'a> {

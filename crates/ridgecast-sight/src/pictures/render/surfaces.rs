@@ -1,39 +1,38 @@
 //! Surface shading: the colour and the normal of what a ray reaches, whether that is ground, water,
 //! a model, a wall of the plinth or the table under it.
 
-use super::colour::{Rgb, smoothstep};
-use super::materials::MaterialInputs;
+use super::camera::Camera;
+use super::colour::Rgb;
 use super::model_colours::paint;
 use super::options::{RenderOptions, View};
 use super::plinth::with_walls;
-use super::shading_normal::SmoothGround;
-use super::subject::Subject;
+use super::shading_normal::form_at;
+use super::subject::{Subject, is_continent};
 use super::survey::Survey;
-use super::texture::Texture;
 use crate::error::Error;
-use ridgecast::{HeightField, Hit, Landscape, Ray, Vec3};
+use ridgecast::internals::materials::{Form, Palette, Riverside, palette_of, river_near};
+use ridgecast::{HeightField, Hit, Landscape, Ray, Terrain, Vec3};
 
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
 const TABLE: Rgb = Rgb([0.33, 0.35, 0.38]);
-const DEEP_WATER: Rgb = Rgb([0.004, 0.04, 0.075]);
-const SHALLOW_WATER: Rgb = Rgb([0.03, 0.27, 0.27]);
 
 pub(super) struct Surfaces<'a> {
-    subject: Subject<'a>,
+    pub subject: Subject<'a>,
     survey: &'a Survey,
     /// Whether the subject is shown as a model on a table. It is not if the camera is within a map.
     pub is_on_table: bool,
     /// For a map on the table, a copy with walls down to it.
     pub walled: Option<HeightField>,
     has_endless_water: bool,
-    palette: Landscape,
+    palette: Palette,
+    /// What knows the rivers, if there are any to draw.
+    rivers: Option<ridgecast::Surface<'a>>,
+    camera: Camera,
+    /// Where the palette's places count from.
+    origin: [f64; 2],
     water: Option<f64>,
-    /// The height at which a material's `altitude` is 0.
+    /// The water, or the lowest ground if that is higher.
     pub floor: f64,
-    /// The metres from there to an altitude of 1.
-    rise: f64,
-    patches: Texture,
-    grain: Texture,
 }
 
 /// A matt surface that a ray has reached.
@@ -64,10 +63,12 @@ impl Surface {
 }
 
 impl<'a> Surfaces<'a> {
+    /// `world` is the terrain that the subject is, or was baked from.
     pub fn new(
         subject: Subject<'a>,
+        world: Option<&'a Terrain>,
         survey: &'a Survey,
-        view: View,
+        (view, camera): (View, Camera),
         options: &RenderOptions,
     ) -> Result<Self, Error> {
         let floor =
@@ -83,30 +84,27 @@ impl<'a> Surfaces<'a> {
             .field()
             .filter(|_| !is_within)
             .map(|field| with_walls(field, survey.table_height));
+        let (palette, painted) = palette(world, survey, options)?;
+        let has_rivers = options.water.is_some() && world.is_some_and(is_continent);
         Ok(Self {
             subject,
             survey,
             is_on_table: !is_within,
             walled: walled.transpose()?,
             has_endless_water: matches!(view, View::Scenic | View::Horizon),
-            palette: options.palette.unwrap_or(if survey.relief() < 400.0 {
-                Landscape::Hills
-            } else {
-                Landscape::Alpine
-            }),
+            palette,
+            rivers: painted.filter(|_| has_rivers),
+            camera,
+            origin: world.map_or([0.0; 2], |terrain| terrain.lattice().origin()),
             water: options.water,
             floor,
-            // Scale by a quantile and not by the highest summit, so that every map gets some snow.
-            rise: (1.85 * (survey.quantile(floor, 0.82) - floor)).max(0.3 * survey.relief()),
-            patches: Texture::new(32, 0.65)?,
-            grain: Texture::new(8, 0.9)?,
         })
     }
 
     /// The first surface along a ray, given its hit on the geometry. `None` is the sky.
     #[inline]
     pub fn along(&self, ray: &Ray, hit: Option<&Hit>) -> Option<Surface> {
-        let ground = hit.and_then(|hit| Some((hit, SmoothGround::at(self.subject, hit)?)));
+        let ground = hit.and_then(|hit| Some((hit, form_at(self.subject, hit)?)));
         // Where the ray meets a level plane before its hit. The plane ends at 100 times the
         // subject's size, where it is lost in haze.
         let plane_at = |height: f64| {
@@ -135,14 +133,21 @@ impl<'a> Surfaces<'a> {
         let surface = if let Some(plane) =
             self.water.and_then(plane_at).filter(|plane| is_over_map(plane.1))
         {
-            let bed = ground.map(|(hit, smooth)| self.ground(hit, &smooth));
-            self.water(flat(plane, DEEP_WATER), bed)
+            let bed = ground.map(|(hit, form)| self.ground(hit, &form, None));
+            self.water(flat(plane, Rgb::default()), bed)
         } else if let Some(plane) =
             self.is_on_table.then_some(self.survey.table_height).and_then(plane_at)
         {
             flat(plane, TABLE)
-        } else if let Some((hit, smooth)) = ground {
-            self.ground(hit, &smooth)
+        } else if let Some((hit, form)) = ground {
+            let footprint = self.camera.footprint(hit.point);
+            let river =
+                self.rivers.as_ref().and_then(|world| river_near(world, hit.point, footprint));
+            let bed = self.ground(hit, &form, river.as_ref());
+            match river.filter(|river| river.across <= river.half_width) {
+                Some(river) => self.river(ray, bed, &river),
+                None => bed,
+            }
         } else if self.walled.is_some() {
             self.wall(hit?)
         } else {
@@ -151,50 +156,59 @@ impl<'a> Surfaces<'a> {
         Some(surface)
     }
 
-    fn ground(&self, hit: &Hit, smooth: &SmoothGround) -> Surface {
-        let Vec3 { x, y, z } = hit.point / self.survey.cell;
-        let altitude = (hit.point.z - self.floor) / self.rise;
-        let patches = self.patches.at(0.37 * x + 0.21 * y, 0.37 * y - 0.21 * x);
-        // Shear the texture by the height, or it would be stretched into streaks on cliffs.
-        let [grain, tilt_x, tilt_y] = self.grain.with_slope(1.9 * x + 1.1 * z, 1.9 * y + 0.7 * z);
-        let inputs = MaterialInputs {
-            altitude: altitude as f32,
-            steepness: (1.0 - (smooth.normal.z * smooth.normal.z) as f32).max(0.0).sqrt(),
-            concavity: smooth.concavity,
-            patches,
-            grain,
-            strata: self.grain.at(altitude * 130.0 + f64::from(patches) * 0.35, 0.004 * (x + y)),
-            has_water: self.water.is_some_and(|water| water >= self.floor),
-        };
-        let material = inputs.material(self.palette);
-        let normal = (smooth.normal
-            + Vec3::new(tilt_x.into(), tilt_y.into(), 0.0) * f64::from(material.bumpiness))
-        .normalize();
+    fn place(&self, point: Vec3) -> [f64; 2] {
+        let per_metre = 1.0 / self.palette.cell();
+        [(point.x - self.origin[0]) * per_metre, (point.y - self.origin[1]) * per_metre]
+    }
+
+    fn ground(&self, hit: &Hit, form: &Form, river: Option<&Riverside>) -> Surface {
+        // A pixel averages several rays, so distant noise need not fade.
+        let spacing =
+            (self.camera.footprint(hit.point) / self.palette.cell()).clamp(1e-3, 1.0) as f32;
+        let (cover, [east, north]) =
+            self.palette.cover(self.place(hit.point), hit.point.z, form, river, spacing);
+        let tilt = Vec3::new(east.into(), north.into(), 0.0) * f64::from(cover.bumpiness);
         Surface {
             distance: hit.distance,
             point: hit.point,
-            normal,
-            colour: material.colour,
+            normal: (form.normal() + tilt).normalize(),
+            colour: Rgb(cover.albedo),
             hit: Some(*hit),
             is_water: false,
         }
     }
 
-    fn water(&self, deep: Surface, bed: Option<Surface>) -> Surface {
-        let Vec3 { x, y, .. } = deep.point / self.survey.cell;
-        let [_, tilt_x, tilt_y] = self.grain.with_slope(2.5 * x, 2.5 * y);
-        let colour = bed.map_or(deep.colour, |bed| {
-            let depth = ((deep.point.z - bed.point.z) / self.survey.cell) as f32;
-            bed.colour
-                .mix(SHALLOW_WATER, depth / (depth + 0.15))
-                .mix(deep.colour, smoothstep(depth, -1.0, 4.0))
-        });
+    fn water(&self, level: Surface, bed: Option<Surface>) -> Surface {
+        let [x, y] = self.place(level.point);
+        let [_, tilt_x, tilt_y] = self.palette.grain().with_slope(2.5 * x, 2.5 * y);
+        let (bed, depth) = bed
+            .map_or(([0.0; 3], f64::INFINITY), |bed| (bed.colour.0, level.point.z - bed.point.z));
         Surface {
-            colour,
+            colour: Rgb(self.palette.under_water(bed, depth)),
             normal: Vec3::new(f64::from(tilt_x) * 0.006, f64::from(tilt_y) * 0.006, 1.0)
                 .normalize(),
             is_water: true,
-            ..deep
+            ..level
+        }
+    }
+
+    /// The water over a river's bed. Where the triangles are too coarse to hold that bed, the water
+    /// lies on them.
+    fn river(&self, ray: &Ray, bed: Surface, river: &Riverside) -> Surface {
+        let (level, [x, y]) = (f64::from(river.surface), self.place(bed.point));
+        let [_, tilt_x, tilt_y] = self.palette.grain().with_slope(9.0 * x, 9.0 * y);
+        let water = Surface {
+            colour: Rgb(self.palette.under_river(bed.colour.0, level - bed.point.z, 1.0)),
+            normal: Vec3::new(f64::from(tilt_x) * 0.005, f64::from(tilt_y) * 0.005, 1.0)
+                .normalize(),
+            is_water: true,
+            ..bed
+        };
+        match (level - ray.origin().z) / ray.direction().z {
+            distance if level > bed.point.z && distance > 0.0 && distance < bed.distance => {
+                Surface { distance, point: ray.point_at(distance), hit: None, ..water }
+            }
+            _ => water,
         }
     }
 
@@ -204,7 +218,7 @@ impl<'a> Surfaces<'a> {
         let outward =
             Vec3 { z: 0.0, ..hit.point - self.survey.bounds.centre() } / self.survey.span();
         let normal = (outward + Vec3::Z * 0.2).normalize();
-        let layers = self.grain.at(hit.point.z / self.survey.span() * 400.0, 0.0);
+        let layers = self.palette.grain().at(hit.point.z / self.survey.span() * 400.0, 0.0);
         Surface {
             distance: hit.distance,
             point: hit.point,
@@ -214,6 +228,28 @@ impl<'a> Surfaces<'a> {
             is_water: false,
         }
     }
+}
+
+/// A continent, or a world with its own sea, has the palette of its maps. For any other ground or
+/// water level, the zones are spread over what was surveyed.
+fn palette<'a>(
+    world: Option<&'a Terrain>,
+    survey: &Survey,
+    options: &RenderOptions,
+) -> Result<(Palette, Option<ridgecast::Surface<'a>>), ridgecast::Error> {
+    let is_continent = world.is_some_and(is_continent);
+    let landscape = options.palette.unwrap_or(match survey.relief() {
+        _ if is_continent => Landscape::Continent,
+        ..400.0 => Landscape::Hills,
+        _ => Landscape::Alpine,
+    });
+    if let Some(terrain) = world.filter(|_| is_continent || options.water == Some(0.0)) {
+        let surface = terrain.surface(landscape)?;
+        return Ok((palette_of(&surface), Some(surface)));
+    }
+    let heights: Vec<f32> = survey.points.iter().map(|point| point.z as f32).collect();
+    let range = [survey.bounds.min().z, survey.bounds.max().z];
+    Ok((Palette::fitted(landscape, &heights, range, options.water, survey.cell)?, None))
 }
 
 /// A model's surface, which looks the same from both sides of a triangle.

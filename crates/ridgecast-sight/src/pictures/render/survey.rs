@@ -2,7 +2,6 @@
 
 use super::subject::Subject;
 use crate::error::Error;
-use crate::numeric::nth_smallest;
 use ridgecast::{
     Aabb, Geometry, HeightField, Pose, Primitive, Ray, Scene, SceneGeometry, Terrain, Vec3, Volume,
 };
@@ -123,14 +122,6 @@ impl Survey {
     /// From the lowest to the highest point, but never zero.
     pub fn relief(&self) -> f64 {
         self.bounds.size().z.max(self.span() * 1e-6)
-    }
-
-    /// The height that `share` of the ground above `floor` lies below.
-    pub fn quantile(&self, floor: f64, share: f64) -> f64 {
-        let mut heights: Vec<f64> =
-            self.points.iter().map(|point| point.z).filter(|&z| z > floor).chain([floor]).collect();
-        let rank = ((heights.len() - 1) as f64 * share) as usize;
-        nth_smallest(&mut heights, rank)
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Wetness {
     /// How far the point lies to the left of the river's middle, and how far its water reaches, in cells.
     pub across: f32,
     pub half_width: f32,
+    /// A river's own points are wet, however narrow it is. Tiles keep this in the sign of the width.
+    pub is_own: bool,
     /// How far the surface falls over one cell downstream.
     pub fall: f32,
 }
@@ -36,7 +38,8 @@ impl Wetness {
     fn of_layers(
         [catchment, surface, east, north, across, half_width, fall]: [f32; LAYERS],
     ) -> Self {
-        Self { catchment, surface, flow: [east, north], across, half_width, fall }
+        let (half_width, is_own) = (half_width.abs(), half_width < 0.0);
+        Self { catchment, surface, flow: [east, north], across, half_width, is_own, fall }
     }
 }
 
@@ -175,7 +178,7 @@ impl Source<'_> {
                     surface.values[at] = (bed + hydraulics.depth(area, bed)) * vertical;
                     [east.values[at], north.values[at]] = heading.map(|part| part * speed);
                     across.values[at] = if is_own { side } else { distance.copysign(side) };
-                    half_width.values[at] = if is_own { half.max(side.abs()) } else { half };
+                    half_width.values[at] = if is_own { -half } else { half };
                     fall.values[at] = drop * vertical;
                 }
             }

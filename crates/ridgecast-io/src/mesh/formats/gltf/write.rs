@@ -3,6 +3,7 @@
 
 use super::buffers::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::mesh::data::MeshData;
+use crate::mesh::formats::finish::Finish;
 use crate::mesh::formats::single::singles;
 use base64::engine::general_purpose::STANDARD;
 use ridgecast::Vec3;
@@ -13,20 +14,21 @@ const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const VERTEX_BUFFER: u32 = 34962;
 const INDEX_BUFFER: u32 = 34963;
+const CLAMP_TO_EDGE: u32 = 33071;
 
 struct Model<'a> {
     mesh: &'a MeshData,
     origin: Vec3,
-    is_smooth: bool,
+    finish: Finish<'a>,
 }
 
 pub(in crate::mesh::formats) fn write_binary(
     out: &mut impl Write,
     mesh: &MeshData,
     origin: [f64; 3],
-    is_smooth: bool,
+    finish: Finish<'_>,
 ) -> io::Result<()> {
-    let model = Model { mesh, origin: origin.into(), is_smooth };
+    let model = Model { mesh, origin: origin.into(), finish };
     let mut json = model.document().to_string();
     json.extend(std::iter::repeat_n(' ', json.len().next_multiple_of(4) - json.len()));
     let whole = binary_length((28 + json.len() + model.bytes()) as u64)?;
@@ -45,13 +47,13 @@ fn binary_length(bytes: u64) -> io::Result<u32> {
     })
 }
 
-fn buffer_bytes(vertices: u64, triangles: u64, is_smooth: bool) -> u64 {
-    12 * (triangles + vertices * (1 + u64::from(is_smooth)))
+fn buffer_bytes(vertices: u64, triangles: u64, is_smooth: bool, has_uvs: bool) -> u64 {
+    12 * (triangles + vertices * (1 + u64::from(is_smooth))) + 8 * vertices * u64::from(has_uvs)
 }
 
 /// Refuses a smooth mesh that a GLB cannot hold, before the mesh is made.
-pub(crate) fn check_binary_room(vertices: u64, triangles: u64) -> io::Result<()> {
-    binary_length(buffer_bytes(vertices, triangles, true)).map(drop)
+pub(crate) fn check_binary_room(vertices: u64, triangles: u64, has_uvs: bool) -> io::Result<()> {
+    binary_length(buffer_bytes(vertices, triangles, true, has_uvs)).map(drop)
 }
 
 /// Writes a `.gltf` with its buffer embedded as base64.
@@ -59,10 +61,10 @@ pub(in crate::mesh::formats) fn write_text(
     out: &mut impl Write,
     mesh: &MeshData,
     origin: [f64; 3],
-    is_smooth: bool,
+    finish: Finish<'_>,
 ) -> io::Result<()> {
     const URI_START: &str = "data:application/octet-stream;base64,";
-    let model = Model { mesh, origin: origin.into(), is_smooth };
+    let model = Model { mesh, origin: origin.into(), finish };
     let mut document = model.document();
     document["buffers"][0]["uri"] = URI_START.into();
     let json = document.to_string();
@@ -82,9 +84,17 @@ impl Model<'_> {
         self.mesh.vertices.iter().map(|&vertex| singles(y_up(Vec3::from(vertex) - self.origin)))
     }
 
+    /// The buffer holds the indices, the positions, any normals and UVs, and then any image.
     fn bytes(&self) -> usize {
+        let image = self.finish.drape.map_or(0, |drape| drape.png.len());
+        self.bytes_before_image() + image.next_multiple_of(4)
+    }
+
+    fn bytes_before_image(&self) -> usize {
+        let Finish { is_smooth, drape } = self.finish;
         let MeshData { vertices, triangles, .. } = self.mesh;
-        buffer_bytes(vertices.len() as u64, triangles.len() as u64, self.is_smooth) as usize
+        buffer_bytes(vertices.len() as u64, triangles.len() as u64, is_smooth, drape.is_some())
+            as usize
     }
 
     fn document(&self) -> Value {
@@ -107,12 +117,19 @@ impl Model<'_> {
         (accessors[1]["min"], accessors[1]["max"]) =
             (json!(bound(f32::min)), json!(bound(f32::max)));
         let mut attributes = json!({ "POSITION": 1 });
-        if self.is_smooth {
+        if self.finish.is_smooth {
             views.push(vertex_view(1));
             accessors.push(vectors(2));
             attributes["NORMAL"] = 2.into();
         }
-        json!({
+        if let Some(drape) = self.finish.drape {
+            let end = self.bytes_before_image();
+            attributes["TEXCOORD_0"] = accessors.len().into();
+            accessors.push(json!({ "bufferView": views.len(), "componentType": FLOAT, "count": vertices, "type": "VEC2" }));
+            views.push(json!({ "buffer": 0, "byteOffset": end - 8 * vertices, "byteLength": 8 * vertices, "target": VERTEX_BUFFER }));
+            views.push(json!({ "buffer": 0, "byteOffset": end, "byteLength": drape.png.len() }));
+        }
+        let mut document = json!({
             "asset": { "version": "2.0", "generator": "Ridgecast" },
             "scene": 0,
             "scenes": [{ "nodes": [0] }],
@@ -123,7 +140,16 @@ impl Model<'_> {
             "accessors": accessors,
             "bufferViews": views,
             "buffers": [{ "byteLength": self.bytes() }],
-        })
+        });
+        if self.finish.drape.is_some() {
+            document["materials"][0]["pbrMetallicRoughness"] =
+                json!({ "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0 });
+            document["textures"] = json!([{ "source": 0, "sampler": 0 }]);
+            document["samplers"] = json!([{ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
+            document["images"] =
+                json!([{ "bufferView": views.len() - 1, "mimeType": "image/png" }]);
+        }
+        document
     }
 
     fn write_buffer(&self, out: &mut impl Write) -> io::Result<()> {
@@ -131,10 +157,24 @@ impl Model<'_> {
             .triangles
             .iter()
             .try_for_each(|corners| out.write_all(corners.map(u32::to_le_bytes).as_flattened()))?;
+        self.write_vectors(out)?;
+        let Some(drape) = self.finish.drape else { return Ok(()) };
+        for &vertex in &self.mesh.vertices {
+            out.write_all(drape.uv(vertex).map(f32::to_le_bytes).as_flattened())?;
+        }
+        out.write_all(&drape.png)?;
+        out.write_all(&[0; 3][..drape.png.len().next_multiple_of(4) - drape.png.len()])
+    }
+
+    /// The positions, and then any normals.
+    fn write_vectors(&self, out: &mut impl Write) -> io::Result<()> {
         let mut put = |vector: [f32; 3]| out.write_all(vector.map(f32::to_le_bytes).as_flattened());
         self.positions().try_for_each(&mut put)?;
         let mut sums =
-            vec![Vec3::ZERO; if self.is_smooth { self.mesh.vertices.len() } else { return Ok(()) }];
+            vec![
+                Vec3::ZERO;
+                if self.finish.is_smooth { self.mesh.vertices.len() } else { return Ok(()) }
+            ];
         for (indices, [a, b, c]) in self.mesh.triangles.iter().zip(self.mesh.corners()) {
             indices.iter().for_each(|&index| {
                 sums[index as usize] = sums[index as usize] + (b - a).cross(c - a)

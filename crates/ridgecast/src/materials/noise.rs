@@ -1,21 +1,27 @@
 //! Tiling fractal noise, itself made by diamond-square, for detail finer than the map's cells.
 
-use ridgecast::{Landscape, Recipe, Terrain};
+use crate::error::Error;
+use crate::fractal::plan::Plan;
+use crate::fractal::{Landscape, Recipe, window};
+use crate::simd::SimdPath;
 
 const PERIOD: usize = 512;
 
-pub(super) struct Texture {
-    /// A square of `PERIOD + 1` samples a side, scaled to a standard deviation of 1.
+/// A texture with a standard deviation of 1.
+pub struct Noise {
+    /// A square of `PERIOD + 1` samples a side.
     values: Vec<f32>,
 }
 
-impl Texture {
-    pub fn new(feature_size: u64, roughness: f64) -> Result<Self, ridgecast::Error> {
-        let mut recipe = Recipe::of_landscape(Landscape::Fractal, 3)
-            .scaled_to(feature_size)
-            .wrapped([PERIOD + 1; 2])?;
+impl Noise {
+    /// The feature size, in texels, and the roughness are those of a [`Recipe`].
+    pub fn new(feature_size: u64, roughness: f64) -> Result<Self, Error> {
+        let size = [PERIOD + 1; 2];
+        let mut recipe =
+            Recipe::of_landscape(Landscape::Fractal, 3).scaled_to(feature_size).wrapped(size)?;
         recipe.roughness = roughness;
-        let mut values = Terrain::new(recipe)?.heights([PERIOD + 1; 2])?;
+        let mut values = vec![0.0; size[0] * size[1]];
+        window::fill_band(&Plan::new(&recipe)?, SimdPath::current()?, size.into(), &mut values);
         let deviation =
             (values.iter().map(|value| value * value).sum::<f32>() / values.len() as f32).sqrt();
         values.iter_mut().for_each(|value| *value /= deviation);
@@ -35,6 +41,7 @@ impl Texture {
         [first + (second - first) * north, (b - a) + (d - c - b + a) * north, second - first]
     }
 
+    /// The value alone.
     #[inline]
     pub fn at(&self, x: f64, y: f64) -> f32 {
         self.with_slope(x, y)[0]

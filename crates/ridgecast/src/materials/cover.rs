@@ -1,0 +1,99 @@
+//! The materials, and mixtures of them that are built up in layers.
+
+/// What the ground is made of. `material as usize` is its place in a list of weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Material {
+    /// Bare cliffs and crags.
+    Rock,
+    /// Loose stones under them.
+    Scree,
+    /// Snow and ice.
+    Snow,
+    /// Trees.
+    Forest,
+    /// Meadow, pasture and scrub.
+    Grass,
+    /// Beaches, the sea floor and desert.
+    Sand,
+    /// Gravel under and beside rivers and lakes.
+    RiverBed,
+}
+
+impl Material {
+    /// Every material, in the order of their weights.
+    pub const ALL: [Self; 7] = [
+        Self::Rock,
+        Self::Scree,
+        Self::Snow,
+        Self::Forest,
+        Self::Grass,
+        Self::Sand,
+        Self::RiverBed,
+    ];
+
+    /// The name used in the names of files and in Python.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rock => "rock",
+            Self::Scree => "scree",
+            Self::Snow => "snow",
+            Self::Forest => "forest",
+            Self::Grass => "grass",
+            Self::Sand => "sand",
+            Self::RiverBed => "river_bed",
+        }
+    }
+}
+
+/// A mixture of materials.
+#[derive(Clone, Copy, Debug)]
+pub struct Cover {
+    /// They sum to 1.
+    pub weights: [f32; 7],
+    /// The reflectance, in linear RGB.
+    pub albedo: [f32; 3],
+    /// How far the grain tilts the surface in a picture.
+    pub bumpiness: f32,
+}
+
+impl Cover {
+    pub(super) const fn of(material: Material, albedo: [f32; 3], bumpiness: f32) -> Self {
+        let mut weights = [0.0; 7];
+        weights[material as usize] = 1.0;
+        Self { weights, albedo, bumpiness }
+    }
+
+    /// This mixture, hidden by `top` to the extent `share`.
+    #[inline]
+    pub(super) fn under(self, top: Self, share: f32) -> Self {
+        Self {
+            weights: mix(self.weights, top.weights, share),
+            albedo: mix(self.albedo, top.albedo, share),
+            bumpiness: self.bumpiness + (top.bumpiness - self.bumpiness) * share,
+        }
+    }
+
+    /// The same materials, lighter or darker.
+    #[inline]
+    pub(super) fn mottled(self, amount: f32) -> Self {
+        let ([red, green, blue], factor) = (self.albedo, (1.0 + amount).max(0.3));
+        Self { albedo: [red * factor, green * factor, blue * factor], ..self }
+    }
+}
+
+#[inline]
+pub(super) fn mix<const N: usize>(mut one: [f32; N], other: [f32; N], share: f32) -> [f32; N] {
+    for (value, other) in one.iter_mut().zip(other) {
+        *value = *value * (1.0 - share) + other * share;
+    }
+    one
+}
+
+/// 0 at `from`, 1 at `to`, and smooth between; `to` may be the lower one.
+#[inline]
+pub fn smoothstep(value: f32, from: f32, to: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    // Rounding can carry the cubic just past 1, which would make a weight negative.
+    (share * share * (3.0 - 2.0 * share)).min(1.0)
+}

@@ -1,0 +1,18 @@
+//! Procedural ground materials: what covers the ground and what colour it has, from its height,
+//! slope and concavity. Maps, chunks and pictures all paint by these rules.
+
+mod cover;
+pub(crate) mod form;
+mod map;
+mod noise;
+mod palette;
+mod point;
+mod riverside;
+mod rules;
+
+pub use cover::{Cover, Material, smoothstep};
+pub use map::SurfaceMap;
+pub use noise::Noise;
+pub use palette::Palette;
+pub use point::{SurfacePoint, Water};
+pub use riverside::Riverside;

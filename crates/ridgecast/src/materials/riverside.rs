@@ -1,0 +1,37 @@
+//! How much of a pixel or a sample a river covers, by a box filter across its course.
+
+/// The river beside a point. Lengths count the cells of a [`Palette`](super::Palette).
+#[derive(Clone, Copy, Debug)]
+pub struct Riverside {
+    /// How far the point lies from the river's middle.
+    pub across: f32,
+    /// How far the water reaches from there.
+    pub half_width: f32,
+    /// The height of the water, in metres.
+    pub surface: f32,
+    /// Whether the point is one that maps of water show as wet.
+    pub is_wet: bool,
+}
+
+impl Riverside {
+    /// The share of a square around the point, `side` wide, that is water.
+    pub fn water_share(&self, side: f32) -> f32 {
+        self.share_within(self.half_width, side)
+    }
+
+    /// The share of it that is the bed, with its strip of bare bank.
+    pub(super) fn bed_share(&self, side: f32) -> f32 {
+        let bank = (0.1 + 0.25 * self.half_width).min(0.5);
+        if self.is_wet && side <= 1.0 {
+            1.0
+        } else {
+            self.share_within(self.half_width + bank, side)
+        }
+    }
+
+    fn share_within(&self, reach: f32, side: f32) -> f32 {
+        let overlap =
+            (self.across + side / 2.0).min(reach) - (self.across - side / 2.0).max(-reach);
+        (overlap / side).clamp(0.0, 1.0)
+    }
+}
