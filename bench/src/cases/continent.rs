@@ -43,7 +43,13 @@ fn generate(report: &mut Report) -> Result<(), Failure> {
         assert_eq!(terrain.sample(point)?, ours[index], "at {point:?}");
     }
     let [ours, alpine] = [0, 1].map(|at| (SIDE * SIDE) as f64 / seconds[at] / 1e6);
-    report.record("continent.generate", "4097²", Unit::Rate("M samples/s"), ours, ("alpine", alpine));
+    report.record(
+        "continent.generate",
+        "4097²",
+        Unit::Rate("M samples/s"),
+        ours,
+        ("alpine", alpine),
+    );
     Ok(())
 }
 
