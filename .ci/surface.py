@@ -114,7 +114,7 @@ def python() -> Iterator[str]:
         for name in module.__all__:
             value, path = getattr(module, name), f"{module.__name__}.{name}"
             if not inspect.isclass(value):
-                yield path + signature(value)
+                yield path + (signature(value) if callable(value) else "")
                 continue
             own = {*vars(value), *inspect.get_annotations(value)}
             yield f"{path} extends {value.__base__.__name__}"
