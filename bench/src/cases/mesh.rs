@@ -1,7 +1,7 @@
 //! `mesh.*`: triangle meshes against Embree, obvhs and parry.
 
 use super::rays::time_singly;
-use super::scatter;
+use super::{scatter, slivers};
 use crate::Failure;
 use crate::embree::{self, Embree};
 use crate::native_peers::{MeshKind, NativePeers};
@@ -59,6 +59,7 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
             model.against_rust_peer(report, group, kinds, &peers, &stage);
         }
     }
+    slivers::run(report, embree.as_ref().ok())?;
     scatter::run(report, data)?;
     scaling(report)?;
     embree.map(drop)

@@ -14,3 +14,4 @@ pub mod python;
 mod rays;
 mod scatter;
 pub mod sight;
+mod slivers;

@@ -10,6 +10,7 @@ mod random;
 pub mod rays;
 pub mod shapes;
 pub mod sight;
+pub mod slivers;
 pub mod solids;
 pub mod worlds;
 

@@ -2,6 +2,7 @@
 
 use super::tree_pair::{BoxedNode, TreePair};
 use super::triangle_intersection::triangles_meet;
+use crate::convex::closed_form::nearest_on_segments;
 use crate::convex::gap::Gap;
 use crate::convex::gjk::WarmStart;
 use crate::convex::minkowski::CorePair;
@@ -25,14 +26,14 @@ struct LeafTriangle {
     bounds: Aabb,
 }
 
-/// Two separating planes, perpendicular to the line between the centres of two leaves. They touch
+/// Two separating planes, perpendicular to the way from one leaf to the other. They touch
 /// the triangles themselves, so they bound the distance much more tightly than boxes do.
 struct Slab {
     /// How far each triangle of either leaf reaches toward the other.
     reaches: [[f64; MAX_SLOTS]; 2],
     farthest: [f64; 2],
     slot_count: [usize; 2],
-    /// The distance between the centres.
+    /// The distance between the centres, across the planes.
     length: f64,
 }
 
@@ -108,15 +109,20 @@ impl TreePair<'_> {
     /// The slab between two leaves, or `None` if it is wider than `limit`. If a side is solid, the
     /// slab has no width and rules nothing out.
     #[inline(always)]
-    fn slab(&self, leaves: [&BoxedNode; 2], limit: f64) -> Option<Slab> {
+    fn slab(&self, leaves: [&BoxedNode<'_>; 2], limit: f64) -> Option<Slab> {
         let slot_count = [0, 1].map(|side| self.sides[side].tree.slot_count(leaves[side].node));
         let mut slab =
             Slab { reaches: [[0.0; MAX_SLOTS]; 2], farthest: [0.0; 2], slot_count, length: 0.0 };
-        let apart = self.in_first_frame(1, leaves[1].centre) - leaves[0].centre;
-        if let Some(toward) = apart.unit().filter(|_| !self.has_solid()) {
+        let centres = leaves.map(BoxedNode::centre);
+        let apart = self.in_first_frame(1, centres[1]) - centres[0];
+        let across = match leaves.iter().any(|leaf| leaf.long_axis().is_some()) {
+            true => self.between_spines(leaves),
+            false => apart,
+        };
+        if let Some(toward) = across.unit().filter(|_| !self.has_solid()) {
             let directions = [toward, self.sides[0].other_pose.local_vector(-toward)];
             for side in 0..2 {
-                let BoxedNode { node, centre, .. } = *leaves[side];
+                let (node, centre) = (leaves[side].node, centres[side]);
                 slab.reaches[side] = self.sides[side].tree.reaches(node, centre, directions[side]);
                 slab.farthest[side] =
                     slab.reaches[side][..slot_count[side]].iter().copied().fold(f64::MIN, greater);
@@ -124,6 +130,14 @@ impl TreePair<'_> {
             slab.length = apart.dot(toward) - self.padding;
         }
         (slab.length - slab.farthest[0] - slab.farthest[1] <= limit).then_some(slab)
+    }
+
+    /// The shortest way from the middle line of one leaf to that of the other.
+    #[inline(never)]
+    fn between_spines(&self, [first, second]: [&BoxedNode<'_>; 2]) -> Vec3 {
+        let other = second.spine().map(|end| self.in_first_frame(1, end));
+        let [from, to] = nearest_on_segments(first.spine(), other);
+        to - from
     }
 
     fn has_solid(&self) -> bool {
@@ -134,7 +148,7 @@ impl TreePair<'_> {
     #[inline(always)]
     fn for_each_candidate(
         &self,
-        leaves: [&BoxedNode; 2],
+        leaves: [&BoxedNode<'_>; 2],
         limit: &mut f64,
         mut visit: impl FnMut([&LeafTriangle; 2], &mut f64),
     ) {
@@ -143,10 +157,7 @@ impl TreePair<'_> {
         };
         let Some(slab) = self.slab(leaves, *limit) else { return };
         let (mut seconds, mut around) = (ArrayVec::<_, MAX_SLOTS>::new(), Aabb::EMPTY);
-        let first_bounds = Aabb::from_ordered(
-            leaves[0].centre - leaves[0].half,
-            leaves[0].centre + leaves[0].half,
-        );
+        let first_bounds = leaves[0].bounds();
         self.for_each_loaded(1, leaves[1], slab.slots_within(1, *limit), |second| {
             if is_near(&second.bounds, &first_bounds, *limit) {
                 around = around.union(&second.bounds);
@@ -173,7 +184,7 @@ impl TreePair<'_> {
     fn for_each_loaded(
         &self,
         side: usize,
-        leaf: &BoxedNode,
+        leaf: &BoxedNode<'_>,
         slots: u64,
         mut visit: impl FnMut(LeafTriangle),
     ) {

@@ -2,15 +2,16 @@
 
 use super::local_triangle::LocalTriangle;
 use super::neighbours::Neighbours;
-use super::traverse::{for_each_in_box, traverse};
+use super::shape_bounds::{Arrival, Distance, Shape, ShapeBounds};
+use super::traverse::{Bound, for_each_in_both, traverse};
 use super::underside::Underside;
 use crate::convex::Placed;
 use crate::convex::support::RoundedCore;
-use crate::math::{Pose, Vec3, greater};
+use crate::math::{Pose, Vec3};
 use crate::query::QueryOptions;
 use crate::query::sealed::{BOTTOMLESS, ShapeQueries};
 use crate::query::triangle_tree::{TreeTriangle, TriangleTree};
-use crate::volume::{Aabb, Bounding};
+use crate::volume::Aabb;
 
 /// Boxes are padded by this share of the shape's coordinates, so that culling drops nothing that
 /// the narrow phase would count as a touch.
@@ -47,11 +48,8 @@ pub(crate) struct Midphase<'a> {
     pub reach: f64,
     pub padding: f64,
     pub underside: Underside,
-    motion: Vec3,
-    core_bounds: Aabb,
-    /// An oriented box around the core: the shape's rotation, and the box in its own frame. It is
-    /// there only if it is much tighter than `core_bounds`.
-    own_bounds: Option<(Pose, Aabb)>,
+    is_round: bool,
+    bounds: ShapeBounds,
 }
 
 impl<'a> Midphase<'a> {
@@ -67,8 +65,8 @@ impl<'a> Midphase<'a> {
         let reach = body.radius + shape.margin;
         let padding = PADDING * (shape.shape.extent() + shape.margin + motion.sum_of_magnitudes());
         let core_bounds = body.core.bounds().grown(padding);
-        let is_loose = turn.is_turned() && own.size().largest() > 4.0 * body.radius;
-        let own_bounds = is_loose.then(|| (turn, own.grown(padding)));
+        let is_round = own.size().largest() <= 4.0 * body.radius;
+        let own = (turn.is_turned() && !is_round).then(|| (turn, own.grown(padding)));
         let underside =
             Underside::new(tree.depth_of_solid(), &core_bounds.grown(reach).swept(motion));
         let origin = shape.pose.translation;
@@ -81,10 +79,14 @@ impl<'a> Midphase<'a> {
             reach,
             padding,
             underside,
-            motion,
-            core_bounds,
-            own_bounds,
+            is_round,
+            bounds: ShapeBounds { origin, underside, motion, aligned: core_bounds, own },
         }
+    }
+
+    #[inline(always)]
+    fn shape(&self) -> Shape<'_> {
+        Shape { core: &self.body.core, padding: self.padding, is_round: self.is_round }
     }
 
     /// Visits the triangles that may be within `limit` of the core, nearest first.
@@ -94,11 +96,7 @@ impl<'a> Midphase<'a> {
 
     #[inline(always)]
     fn near(&self, tree: &impl TriangleTree, limit: f64, visit: &mut Visitor<'_>) {
-        let bound = |bounds: &Aabb| {
-            let squared = self.core_bounds.squared_distance(bounds);
-            let turned = |(turn, own): &(Pose, Aabb)| own.squared_distance(&bounds.seen_from(turn));
-            greater(squared, self.own_bounds.as_ref().map_or(0.0, turned)).sqrt()
-        };
+        let bound = Distance(self.shape(), self.bounds);
         self.search(tree, limit, limit, bound, |triangle, limit| {
             if triangle.plane_gap(&self.body.core).1 <= *limit * (1.0 + PADDING) + self.padding {
                 visit(triangle, limit);
@@ -114,22 +112,7 @@ impl<'a> Midphase<'a> {
 
     #[inline(always)]
     fn swept(&self, tree: &impl TriangleTree, until: f64, visit: &mut Visitor<'_>) {
-        let paces = |motion: Vec3| (Vec3::ZERO, motion.to_array().map(|along| 1.0 / along));
-        let entry = |mover: &Aabb, paces, bounds: &Aabb| {
-            let reached =
-                Aabb::from_ordered(bounds.min() - mover.max(), bounds.max() - mover.min());
-            reached.entry(paces).unwrap_or(f64::INFINITY)
-        };
-        let upright = (self.core_bounds.grown(self.reach), paces(self.motion));
-        let turned = self.own_bounds.as_ref().map(|(turn, own)| {
-            (turn, own.grown(self.reach), paces(turn.local_vector(self.motion)))
-        });
-        let bound = |bounds: &Aabb| match (entry(&upright.0, &upright.1, bounds), &turned) {
-            (first, Some((turn, own, paces))) if first <= 1.0 => {
-                greater(first, entry(own, paces, &bounds.seen_from(turn)))
-            }
-            (first, _) => first,
-        };
+        let bound = Arrival::new(self.shape(), self.bounds, self.reach);
         self.search(tree, self.reach, until, bound, visit);
     }
 
@@ -151,7 +134,9 @@ impl<'a> Midphase<'a> {
                 .is_none_or(|triangle| triangle.distance(&self.body.core, shift, 0.0).is_none());
             is_clear
         };
-        for_each_in_box(self.tree as &dyn TriangleTree, &column, &mut test);
+        let moved = self.bounds.aligned.moved(shift).moved(self.origin);
+        let needed = moved.grown(PADDING * self.origin.sum_of_magnitudes());
+        for_each_in_both(self.tree as &dyn TriangleTree, &column, &needed, &mut test);
         self.neighbours.for_each_in_box(&column, &mut test);
         is_clear
     }
@@ -162,12 +147,11 @@ impl<'a> Midphase<'a> {
         tree: &impl TriangleTree,
         reach: f64,
         mut limit: f64,
-        bound: impl Fn(&Aabb) -> f64,
+        bound: impl Bound,
         mut visit: impl FnMut(&LocalTriangle<'_>, &mut f64),
     ) {
-        let within = self.core_bounds.grown(reach).swept(self.motion).moved(self.origin);
+        let within = self.bounds.aligned.grown(reach).swept(self.bounds.motion).moved(self.origin);
         let Some(start) = tree.start(&within) else { return };
-        let bound = |bounds: &Aabb| bound(&self.underside.deepened(&bounds.moved(-self.origin)));
         traverse(tree, start, &mut limit, &bound, &mut |face, limit| {
             if self.options.accepts(face.part)
                 && let Some(triangle) = LocalTriangle::new(face, self.origin, self.underside)

@@ -12,6 +12,7 @@ mod manifold_collector;
 mod midphase;
 mod neighbours;
 mod self_intersection;
+mod shape_bounds;
 mod shape_queries;
 mod surface_contacts;
 mod surroundings;

@@ -59,7 +59,7 @@ fn nearest_on_segment([start, end]: [Vec3; 2], point: Vec3) -> Vec3 {
 }
 
 #[inline(always)]
-fn nearest_on_segments(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
+pub(crate) fn nearest_on_segments(one: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
     let (along, along_other) = (one[1] - one[0], other[1] - other[0]);
     let normal = along.cross(along_other);
     let across = (other[0] - one[0]).cross(along_other).dot(normal) / normal.dot(normal);

@@ -5,7 +5,7 @@
 //! applied last. Every tolerance is relative to the size of the coordinates involved.
 
 pub(crate) mod clipping;
-mod closed_form;
+pub(crate) mod closed_form;
 mod dimensions;
 mod epa;
 pub(crate) mod feature;

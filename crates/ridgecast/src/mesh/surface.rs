@@ -79,6 +79,12 @@ impl Surface {
         self.corners(index).map(|&corner| self.origin + corner.into())
     }
 
+    /// The corners, counted from the origin.
+    #[inline]
+    pub fn local_triangle(&self, index: u32) -> [Vec3; 3] {
+        self.corners(index as usize).map(|&corner| corner.into())
+    }
+
     /// The triangles, with one index for all vertices in the same place.
     pub fn welded(&self) -> Vec<[u32; 3]> {
         let mut first_at = FxHashMap::default();

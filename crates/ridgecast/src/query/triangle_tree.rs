@@ -2,7 +2,7 @@
 //! see it.
 
 use super::{Part, QueryOptions};
-use crate::math::{Ray, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
 pub const MAX_CHILDREN: usize = 16;
@@ -80,6 +80,19 @@ pub trait TriangleTree: WholeSurface {
 
     /// Lists the children of an inner node.
     fn open(&self, node: NodeId, children: &mut Children);
+
+    /// The frame in which an inner node has tighter boxes around its children, if there is one.
+    #[inline(always)]
+    fn frame(&self, _node: NodeId) -> Option<&Pose> {
+        None
+    }
+
+    /// As [`open`](Self::open), but with the boxes in the local coordinates of the node's
+    /// [`frame`](Self::frame), if it has one.
+    #[inline(always)]
+    fn open_in_frame(&self, node: NodeId, children: &mut Children) {
+        self.open(node, children);
+    }
 
     /// Visits the triangles that share this corner of `face`, including `face`, until `visit`
     /// returns false.

@@ -17,6 +17,7 @@ pub(crate) use bounding::Bounding;
 pub use bounding::Volume;
 pub use dop::{Dop, Dop14, Dop18, Dop26};
 pub use obb::Obb;
+pub(crate) use obb::axes_along;
 pub use primitive::Primitive;
 pub(crate) use primitive::{Ball, balls_of, check_length, check_primitive};
 pub use sphere::Sphere;

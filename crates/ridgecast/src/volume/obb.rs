@@ -124,7 +124,7 @@ impl Obb {
     }
 }
 
-pub(super) fn axes_along(first: Vec3, second: Vec3) -> Option<Axes> {
+pub(crate) fn axes_along(first: Vec3, second: Vec3) -> Option<Axes> {
     let first = first.normalize();
     let normal = first.cross(second.normalize());
     // Crossing twice more restores the right angles that a thin pair loses.

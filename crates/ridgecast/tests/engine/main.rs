@@ -16,6 +16,7 @@ mod height_field_conformance;
 mod materials;
 mod mesh_cases;
 mod mesh_conformance;
+mod mesh_slivers;
 mod mesh_topology;
 mod no_allocation;
 mod recipes;

@@ -1,14 +1,17 @@
-//! Builders. Each chooses a tree's shape from boxes and centres alone, and gives the same tree on
-//! any number of threads. Volumes are fitted afterwards.
+//! Builders. Each chooses a tree's shape, and gives the same tree on any number of
+//! threads. Volumes are fitted afterwards.
 
+pub(crate) mod frame;
 mod insertion;
 pub(crate) mod lbvh;
 mod linked;
 mod median;
+mod oriented;
 mod ploc;
 mod primitive_ref;
 pub(crate) mod regroup;
 pub(crate) mod sah;
+pub(crate) mod slivers;
 mod top_down;
 mod topology;
 

@@ -43,6 +43,10 @@ impl PrimitiveRef {
         Self(from_fn(|lane| lesser(self.0[lane], other.0[lane])))
     }
 
+    pub fn around(references: &[Self]) -> Self {
+        references.iter().fold(Self::EMPTY, |bounds, reference| bounds.union(reference))
+    }
+
     /// Half the surface area.
     #[inline(always)]
     pub fn area(&self) -> f32 {

@@ -6,10 +6,9 @@
 use super::linked::LinkedTree;
 use super::ploc;
 use super::primitive_ref::PrimitiveRef;
-use super::topology::{Branch, Topology};
+use super::topology::{Branch, Topology, depth_below};
 use crate::error::Error;
 use crate::limits::MAX_TREE_DEPTH;
-use crate::memory::reserved;
 use std::collections::BinaryHeap;
 
 /// These keep the merging a small part of the build.
@@ -39,8 +38,8 @@ pub(crate) fn regroup(topology: Topology, references: &[PrimitiveRef]) -> Result
     let boxes: Vec<PrimitiveRef> = clusters
         .iter()
         .map(|cluster| {
-            let own = &references[cluster.first..][..topology.nodes[cluster.branch].count as usize];
-            own.iter().fold(PrimitiveRef::EMPTY, |bounds, reference| bounds.union(reference))
+            let count = topology.nodes[cluster.branch].count as usize;
+            PrimitiveRef::around(&references[cluster.first..][..count])
         })
         .collect();
     let top = ploc::build(&boxes)?;
@@ -48,17 +47,9 @@ pub(crate) fn regroup(topology: Topology, references: &[PrimitiveRef]) -> Result
     if new_weight >= old_weight * WORTHWHILE {
         return Ok(topology);
     }
-    let mut grafted =
-        Topology { nodes: reserved(topology.nodes.len())?, order: reserved(topology.order.len())? };
+    let mut grafted = Topology::with_room_for(&topology)?;
     graft(&top, top.root, &clusters, &topology, &mut grafted);
     Ok(if depth_below(&grafted.nodes) <= MAX_TREE_DEPTH { grafted } else { topology })
-}
-
-fn depth_below(subtree: &[Branch]) -> usize {
-    match subtree[0].to_right as usize {
-        0 => 0,
-        right => 1 + depth_below(&subtree[1..]).max(depth_below(&subtree[right..])),
-    }
 }
 
 /// Opens the heaviest nodes first. Gives the subtrees below the cut, and the weight above it.
@@ -90,12 +81,8 @@ fn cut(topology: &Topology, most: usize) -> (Vec<Cluster>, f32) {
 
 fn graft(top: &LinkedTree, index: u32, clusters: &[Cluster], old: &Topology, new: &mut Topology) {
     if let Some(&Cluster { branch, first, .. }) = clusters.get(index as usize) {
-        let mut last = branch;
-        while old.nodes[last].to_right != 0 {
-            last += old.nodes[last].to_right as usize;
-        }
-        new.nodes.extend(&old.nodes[branch..=last]);
-        return new.order.extend(&old.order[first..][..old.nodes[branch].count as usize]);
+        let (nodes, order) = old.subtree(branch, first);
+        return new.append(nodes, order);
     }
     let (own, first, node) = (new.nodes.len(), new.order.len(), top.node(index));
     new.nodes.push(Branch { weight: node.bounds.area(), count: 0, to_right: 0 });

@@ -23,15 +23,26 @@ pub(crate) fn build(
     costs: Costs,
     path: SimdPath,
 ) -> Result<Topology, Error> {
-    let split = |references: &mut [PrimitiveRef], must_halve| match references.len() {
-        1 => Split { weight: references[0].area(), left_count: 0 },
-        ..=FEW_REFERENCES => split::<FEW_BINS>(references, must_halve, costs, path),
-        _ => split::<MANY_BINS>(references, must_halve, costs, path),
-    };
+    let split =
+        |references: &mut [PrimitiveRef], must_halve| split(references, must_halve, costs, path);
     top_down::build(references, split, PrimitiveRef::index)
 }
 
-fn split<const BINS: usize>(
+#[inline]
+pub(super) fn split(
+    references: &mut [PrimitiveRef],
+    must_halve: bool,
+    costs: Costs,
+    path: SimdPath,
+) -> Split {
+    match references.len() {
+        1 => Split { weight: references[0].area(), left_count: 0 },
+        ..=FEW_REFERENCES => split_binned::<FEW_BINS>(references, must_halve, costs, path),
+        _ => split_binned::<MANY_BINS>(references, must_halve, costs, path),
+    }
+}
+
+fn split_binned<const BINS: usize>(
     references: &mut [PrimitiveRef],
     must_halve: bool,
     costs: Costs,

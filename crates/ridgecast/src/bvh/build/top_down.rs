@@ -29,7 +29,7 @@ pub(super) fn build<T: Send>(
     if !items.is_empty() {
         TopDown { split, task_size }.grow(items, 0, &mut nodes);
     }
-    Ok(Topology { nodes, order: collected(items.iter().map(index_of))? })
+    Ok(Topology { nodes, order: collected(items.iter().map(index_of))?, ..Topology::default() })
 }
 
 struct TopDown<F> {

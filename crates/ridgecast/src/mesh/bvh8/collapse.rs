@@ -22,6 +22,7 @@ pub(crate) struct Subtree {
 pub(crate) struct WideNode {
     /// The node and lane that link here.
     pub parent: (u32, u8),
+    pub subtree: Subtree,
     count: u8,
     children: [Subtree; WIDTH],
 }
@@ -38,6 +39,10 @@ pub(crate) fn collapse(topology: &Topology) -> Result<Vec<WideNode>, Error> {
         return Ok(vec![WideNode::default()]);
     }
     let mut nodes = Vec::with_capacity(topology.nodes.len() / WIDTH);
+    // Rays start at an upright node, so an oriented tree gets one above it. Its only child is the whole tree.
+    if topology.is_oriented_root(0) {
+        nodes.push(WideNode { count: 1, ..WideNode::default() });
+    }
     Collapser { topology, costs: costs(topology)? }.add(Subtree::default(), (0, 0), &mut nodes);
     Ok(nodes)
 }
@@ -59,7 +64,10 @@ fn costs(topology: &Topology) -> Result<Vec<[f32; WIDTH]>, Error> {
         }
         // Without some weight, boxes with no area would never be merged.
         let as_one_node = branch.weight + f32::MIN_POSITIVE + shared[WIDTH - 1];
-        costs[index] = shared.map(|cost| lesser(cost, as_one_node));
+        costs[index] = match topology.is_oriented_root(index as u32) {
+            true => [as_one_node; WIDTH],
+            false => shared.map(|cost| lesser(cost, as_one_node)),
+        };
     }
     Ok(costs)
 }
@@ -71,7 +79,8 @@ struct Collapser<'a> {
 
 impl Collapser<'_> {
     fn add(&self, subtree: Subtree, parent: (u32, u8), nodes: &mut Vec<WideNode>) {
-        let (own, mut node) = (nodes.len() as u32, WideNode { parent, ..WideNode::default() });
+        let (own, mut node) =
+            (nodes.len() as u32, WideNode { parent, subtree, ..WideNode::default() });
         self.share(subtree, WIDTH, &mut node);
         // A search for any hit takes the last child first, and the largest is likeliest to block a ray.
         let weight = |child: &Subtree| self.topology.nodes[child.branch as usize].weight;
@@ -94,7 +103,8 @@ impl Collapser<'_> {
             let cost = |on_left: usize| left[on_left - 1] + right[lanes - on_left - 1];
             let on_left = (1..lanes)
                 .fold(lanes / 2, |best, next| if cost(next) < cost(best) { next } else { best });
-            if lanes == WIDTH || cost(on_left) <= own[0] {
+            if lanes == WIDTH || cost(on_left) <= own[0] && !self.topology.is_oriented_root(branch)
+            {
                 let right_first = first + self.topology.nodes[branch as usize + 1].count;
                 self.share(Subtree { branch: branch + 1, first }, on_left, node);
                 return self.share(

@@ -12,10 +12,12 @@ pub(crate) const LINE_WORDS: usize = 16;
 
 /// A node is rows of eight words, one per child: the links, and then the low and the high side along
 /// x, y and z. That way the links come with the first sides that a ray reads. An unused lane has
-/// its sides the wrong way round.
+/// its sides the wrong way round. The last row has the number of the frame along whose axes the sides
+/// lie, which is 0 for the mesh's own.
 pub(crate) const NODE_WORDS: usize = 8 * WIDTH;
 pub(crate) const LINK_ROW: usize = 0;
 pub(crate) const SIDE_ROWS: usize = WIDTH;
+pub(crate) const FRAME_WORD: usize = 7 * WIDTH;
 
 /// A leaf of n triangles is rows of n words: by axis and then by corner their coordinates, and
 /// then their indices. Rows are not padded, so a vector's spare lanes read into what follows.
@@ -31,6 +33,8 @@ pub(crate) struct CacheLine([f32; LINE_WORDS]);
 
 /// The word at which a child starts. That is a multiple of sixteen, so the low bits hold the number of
 /// triangles, which is zero for an inner node.
+///
+/// To a ray, a whole oriented subtree is a kind of leaf. So the link to its root has all the low bits set.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Link(pub u32);
 
@@ -38,10 +42,22 @@ impl Link {
     pub const ROOT: Self = Self(0);
     /// Marks an unused lane. It can equal the root's link, since the root is no node's child.
     pub const NONE: Self = Self::ROOT;
+    pub const ORIENTED: u32 = LINE_WORDS as u32 - 1;
 
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
         self.count() != 0
+    }
+
+    #[inline(always)]
+    pub fn is_oriented(self) -> bool {
+        self.count() > WIDTH
+    }
+
+    /// A link to an oriented subtree as one to the node at its root. Others stay as they are.
+    #[inline(always)]
+    pub fn unmarked(self) -> Self {
+        if self.is_oriented() { Self(self.0 - Self::ORIENTED) } else { self }
     }
 
     #[inline(always)]
@@ -101,6 +117,11 @@ impl Bvh8Node<'_> {
     #[inline(always)]
     pub fn child(self, lane: usize) -> Link {
         Link(self.0[LINK_ROW + lane].to_bits())
+    }
+
+    #[inline(always)]
+    pub fn frame(self) -> u32 {
+        self.0[FRAME_WORD].to_bits()
     }
 }
 

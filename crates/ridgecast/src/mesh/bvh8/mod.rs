@@ -1,14 +1,17 @@
 //! The BVH8 of a mesh: a tree with eight children to a node, and up to eight triangles to a leaf.
 //!
-//! A binary tree is built first, by binned SAH or as an LBVH, and then collapsed.
+//! A binary tree is built first, by binned SAH or as an LBVH, and then collapsed. Where slanted
+//! slivers spoil the SAH tree, its nodes have frames of their own.
 
 mod collapse;
+pub(super) mod frames;
 pub(super) mod layout;
 pub(super) mod refit;
 
 use super::options::Quality;
 use super::surface::Surface;
 use crate::bvh::build::regroup::regroup;
+use crate::bvh::build::slivers::{Slivers, is_sliver};
 use crate::bvh::build::{Costs, PrimitiveRef, Topology, lbvh, sah};
 use crate::error::Error;
 use crate::math::{greater, lesser};
@@ -16,9 +19,10 @@ use crate::memory::{collected, filled, reserved};
 use crate::simd::SimdPath;
 use bytemuck::Zeroable;
 use collapse::{Subtree, collapse};
+use frames::Frames;
 use layout::{
-    CacheLine, INDEX_ROW, LINE_WORDS, LINK_ROW, NODE_WORDS, REACH, SIDE_ROWS, WIDTH, Words,
-    leaf_words,
+    CacheLine, FRAME_WORD, INDEX_ROW, LINE_WORDS, LINK_ROW, Link, NODE_WORDS, REACH, SIDE_ROWS,
+    WIDTH, Words, leaf_words,
 };
 use std::array::from_fn;
 
@@ -30,30 +34,44 @@ pub(crate) struct Bvh8 {
     pub lines: Vec<CacheLine>,
     /// The word at which each node starts, in order.
     pub node_starts: Vec<u32>,
+    pub frames: Frames,
 }
 
 impl Bvh8 {
     /// Chooses the shape. A refit fills in the coordinates and boxes.
     pub fn plan(surface: &Surface, quality: Quality, path: SimdPath) -> Result<Self, Error> {
-        let boxes = (0..surface.triangles.len()).map(|index| {
+        let reference = |index: usize| {
             let [a, b, c] = surface.corners(index);
             let min = from_fn(|axis| lesser(lesser(a[axis], b[axis]), c[axis]));
             let max = from_fn(|axis| greater(greater(a[axis], b[axis]), c[axis]));
             PrimitiveRef::new(min, max, index)
-        });
+        };
+        let boxes = (0..surface.triangles.len()).map(reference);
         let topology = match quality {
             Quality::High => {
                 let mut references = collected(boxes)?;
-                regroup(sah::build(&mut references, COSTS, path)?, &references)?
+                let each = references.iter().enumerate();
+                let is_sliver =
+                    collected(each.map(|(at, own)| is_sliver(surface.corners(at), own)))?;
+                let upright = regroup(sah::build(&mut references, COSTS, path)?, &references)?;
+                drop(references);
+                let slivers = Slivers {
+                    is_sliver: &is_sliver,
+                    triangle: &|index| surface.local_triangle(index),
+                    reference: &|index| reference(index as usize),
+                    costs: COSTS,
+                    path,
+                };
+                if is_sliver.contains(&true) { slivers.orient(upright)? } else { upright }
             }
             Quality::Fast => {
                 lbvh::build(&collected(boxes.map(|reference| reference.positions()))?, WIDTH)?
             }
         };
-        Self::lay_out(&topology)
+        Self::lay_out(&topology, surface)
     }
 
-    fn lay_out(topology: &Topology) -> Result<Self, Error> {
+    fn lay_out(topology: &Topology, surface: &Surface) -> Result<Self, Error> {
         let nodes = collapse(topology)?;
         let triangles_of = |child: &Subtree| {
             let branch = topology.nodes[child.branch as usize];
@@ -71,13 +89,25 @@ impl Bvh8 {
         let mut tree = Self {
             lines: filled(CacheLine::zeroed(), (length + REACH) / LINE_WORDS)?,
             node_starts: reserved(nodes.len())?,
+            frames: Frames::default(),
         };
         let (words, mut end): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut tree.lines), 0);
         for node in nodes {
             let (start, (parent, lane)) = (end, node.parent);
             tree.node_starts.push(start as u32);
-            words[tree.node_starts[parent as usize] as usize + LINK_ROW + usize::from(lane)] =
-                start as u32;
+            let above = tree.node_starts[parent as usize] as usize;
+            let starts_orientation = start != 0 && topology.is_oriented_root(node.subtree.branch);
+            words[above + LINK_ROW + usize::from(lane)] =
+                start as u32 + if starts_orientation { Link::ORIENTED } else { 0 };
+            if starts_orientation || words[above + FRAME_WORD] != 0 {
+                let own = &topology.order[node.subtree.first as usize..]
+                    [..topology.nodes[node.subtree.branch as usize].count as usize];
+                words[start + FRAME_WORD] =
+                    tree.frames.choose(words[above + FRAME_WORD], own, surface);
+            }
+            if starts_orientation {
+                tree.frames.roots.push(Link(start as u32));
+            }
             for (row, side) in words[start + SIDE_ROWS..][..6 * WIDTH]
                 .chunks_mut(WIDTH)
                 .zip([f32::INFINITY, f32::NEG_INFINITY].iter().cycle())
@@ -102,6 +132,6 @@ impl Bvh8 {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.lines) + size_of_val(&*self.node_starts)
+        size_of_val(&*self.lines) + size_of_val(&*self.node_starts) + self.frames.bytes()
     }
 }

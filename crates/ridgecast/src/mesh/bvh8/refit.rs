@@ -2,7 +2,7 @@
 
 use super::Bvh8;
 use super::layout::{
-    INDEX_ROW, LINE_WORDS, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words,
+    FRAME_WORD, INDEX_ROW, LINE_WORDS, LINK_ROW, Link, NODE_WORDS, SIDE_ROWS, WIDTH, leaf_words,
 };
 use crate::bvh::bloat::Areas;
 use crate::memory::prefetch;
@@ -48,6 +48,8 @@ impl Bvh8 {
         let words = bytemuck::cast_slice_mut(&mut self.lines);
         let (corners, below_root) =
             dispatch!(path, simd => fit_inner_nodes(simd, words, &self.node_starts));
+        let extent = corners.as_flattened().iter().fold(0.0, |most, side| side.abs().max(most));
+        let below_root = below_root + self.fit_oriented_nodes(surface.origin, extent);
         let total = |part: fn(&LeafTotals) -> f64| all_totals.iter().map(part).sum::<f64>();
         let root = if surface.triangles.is_empty() { 0.0 } else { area(corners) };
         Fit {
@@ -140,7 +142,8 @@ fn fill_leaf<S: Simd, const COUNT: usize>(
     [first, [low.to_array(), high.to_array()]]
 }
 
-/// Gives the root's box, and the area of all boxes below it.
+/// Gives the root's box, and the area of all upright boxes below it. Oriented nodes get upright boxes
+/// too for now, from which the nodes above them are fitted.
 #[inline(always)]
 fn fit_inner_nodes<S: Simd>(simd: S, words: &mut [f32], node_starts: &[u32]) -> (Corners, f64) {
     let mut total = 0.0;
@@ -151,6 +154,9 @@ fn fit_inner_nodes<S: Simd>(simd: S, words: &mut [f32], node_starts: &[u32]) -> 
                 let corners = whole_box(simd, &words[link.start()..]);
                 set_box(&mut words[start..], lane, corners);
             }
+        }
+        if words[start + FRAME_WORD].to_bits() != 0 {
+            continue;
         }
         let mut sizes = [f32x8::splat(simd, 0.0); 3];
         for (axis, size) in sizes.iter_mut().enumerate() {
@@ -165,7 +171,7 @@ fn fit_inner_nodes<S: Simd>(simd: S, words: &mut [f32], node_starts: &[u32]) -> 
 
 #[inline(always)]
 fn child(node: &[f32], lane: usize) -> Link {
-    Link(node[LINK_ROW + lane].to_bits())
+    Link(node[LINK_ROW + lane].to_bits()).unmarked()
 }
 
 #[inline(always)]
@@ -175,7 +181,7 @@ fn sides<S: Simd>(simd: S, node: &[f32], axis: usize) -> [f32x8<S>; 2] {
 }
 
 #[inline(always)]
-fn set_box(node: &mut [f32], lane: usize, corners: Corners) {
+pub(super) fn set_box(node: &mut [f32], lane: usize, corners: Corners) {
     for (row, sides) in
         node[SIDE_ROWS..][..6 * WIDTH].as_chunks_mut::<WIDTH>().0.iter_mut().enumerate()
     {

@@ -16,7 +16,7 @@ pub(crate) trait Collector {
     fn offer(&mut self, ray: &Ray, triangle: LocalTriangle, index: u32) -> Option<f64>;
 
     #[inline(always)]
-    fn count_visit(&mut self, _triangles: usize) {}
+    fn count_visits(&mut self, _nodes: usize, _triangles: usize) {}
 }
 
 /// A collector with one small answer, of which a batch can keep one for each ray.
@@ -134,8 +134,8 @@ impl Collector for General<'_> {
     }
 
     #[inline(always)]
-    fn count_visit(&mut self, triangles: usize) {
-        self.visits.nodes += 1;
+    fn count_visits(&mut self, nodes: usize, triangles: usize) {
+        self.visits.nodes += nodes;
         self.visits.primitives += triangles;
     }
 }

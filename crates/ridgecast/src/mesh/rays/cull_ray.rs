@@ -4,6 +4,7 @@
 //! dropped. What passes may differ between instruction sets, but only the `f64` test decides what is hit.
 
 use crate::math::{Ray, Vec3};
+use crate::mesh::bvh8::frames::Frame;
 use crate::mesh::bvh8::refit::Fit;
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, narrow_pair};
 use crate::volume::Aabb;
@@ -15,6 +16,11 @@ const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
 /// Rounding the origin, padding it, and multiplying it and a plane by the inverse step each lose
 /// half an ulp of it. This is twice as much.
 const RELATIVE_PAD: f32 = 4.0 * f32::EPSILON;
+
+/// Turning a vector into a frame loses five half-ulps of its length along each axis. The origin loses that
+/// once, and the step for all the way to the far side of the mesh. This is about twice their sum, as a
+/// share of the origin's greatest coordinate plus the extent.
+const TURNING_ERROR: f32 = 16.0 * f32::EPSILON;
 
 /// A ray that starts more than this many extents away is first advanced to the mesh, to keep its pads small.
 const NEAR_EXTENTS: f32 = 16.0;
@@ -94,6 +100,20 @@ impl<S: Simd> CullRay<S> {
     pub fn pad(&self) -> f32x4<S> {
         self.origin.abs().mul_add(RELATIVE_PAD, self.error)
     }
+
+    #[inline(always)]
+    pub fn turned(&self, space: &CullSpace, frame: &Frame) -> Self {
+        let mut turned = [f32x4::splat(self.step.simd, 0.0); 2];
+        for (sum, vector) in turned.iter_mut().zip([self.origin, self.step]) {
+            for (axis, lanes) in frame.mesh_axes.iter().enumerate() {
+                *sum = f32x4::load_array_ref(vector.simd, lanes).mul_add(vector[axis], *sum);
+            }
+        }
+        let [origin, step] = turned;
+        let error =
+            (self.origin.abs().reduce_max() + space.extent) * TURNING_ERROR + 2.0 * self.error;
+        Self { origin, step, inverse_step: inverse(step), error, advance: self.advance }
+    }
 }
 
 /// Sixteen [`CullRay`]s, with one vector for each axis and one ray in each lane.
@@ -138,6 +158,21 @@ impl<S: Simd> CullPacket<S> {
     #[inline(always)]
     pub fn pad(&self, axis: usize) -> f32x16<S> {
         self.origins[axis].abs().mul_add(RELATIVE_PAD, self.errors)
+    }
+
+    #[inline(always)]
+    pub fn turned(&self, space: &CullSpace, frame: &Frame) -> Self {
+        let (mut turned, [east, north, up]) = ([self.origins, self.steps], &frame.mesh_axes);
+        for vectors in &mut turned {
+            let [x, y, z] = *vectors;
+            for (axis, along) in vectors.iter_mut().enumerate() {
+                *along = x.mul_add(east[axis], y.mul_add(north[axis], z * up[axis]));
+            }
+        }
+        let [origins, steps] = turned;
+        let inverse_steps = [inverse(steps[0]), inverse(steps[1]), inverse(steps[2])];
+        let errors = (reach(self.origins) + space.extent) * TURNING_ERROR + self.errors * 2.0;
+        Self { origins, steps, inverse_steps, errors, advances: self.advances }
     }
 }
 

@@ -3,6 +3,7 @@
 mod batch;
 pub(super) mod collector;
 pub(super) mod cull_ray;
+mod oriented;
 mod packet;
 mod packet_hits;
 mod slab_test;
@@ -61,11 +62,16 @@ impl Tracer {
         };
         let mut traversal = start.with_shear(&self.space, &cull_ray);
         loop {
-            let leaf = words.leaf(link);
-            collector.count_visit(leaf.count);
-            let lanes = traversal.shear.cull(simd, leaf);
-            if traversal.test_triangles(&self.space, ray, leaf, lanes, collector) && !C::IS_ORDERED
-            {
+            let is_shortened = if link.is_oriented() {
+                std::hint::cold_path();
+                self.enter_oriented(link, ray, &mut traversal, collector)
+            } else {
+                let leaf = words.leaf(link);
+                collector.count_visits(1, leaf.count);
+                let lanes = traversal.shear.cull(simd, leaf);
+                traversal.test_triangles(&self.space, ray, leaf, lanes, collector)
+            };
+            if is_shortened && !C::IS_ORDERED {
                 return;
             }
             let Some(popped) = next::<C>(&mut waiting, traversal.limit) else { return };
@@ -95,7 +101,7 @@ fn descend<S: Simd, C: Collector>(
 ) -> Option<Link> {
     let TraversalRay { slabs, limit, .. } = *traversal;
     loop {
-        collector.count_visit(0);
+        collector.count_visits(1, 0);
         let node = words.node(link);
         let (entered, times) = slabs.cull(simd, node, limit);
         link = match entered.to_bitmask() as u32 {

@@ -4,6 +4,7 @@
 use super::Tracer;
 use super::collector::BatchCollector;
 use super::cull_ray::{CullPacket, CullSpace};
+use super::oriented::TurnedPacket;
 use super::packet_hits::{PacketHits, TriangleAddress};
 use super::slab_test::{EARLY_ENTRY, SlabRay};
 use super::stack::StackStorage;
@@ -111,7 +112,8 @@ impl Tracer {
         let cull_rays = CullPacket::new(simd, &self.space, &bundles, rays)?;
         let packet = Packet::new(&self.space, &cull_rays, rays[0].step.dominant_axis())?;
         let mut hits = PacketHits::new(simd, bundles, cull_rays.advances);
-        self.trace_packet::<S, C>(simd, &packet, rays, &mut hits);
+        let mut turned = TurnedPacket::new(self, &cull_rays);
+        self.trace_packet::<S, C>(simd, &packet, &mut turned, rays, &mut hits);
         prefetch_run(rays, 2 * PACKET_SIZE, PACKET_SIZE);
         hits.write::<C>(self.tree.words(), self.space.origin, answers);
         for ray in set_bits::<PACKET_SIZE>(hits.doubtful.into()) {
@@ -125,6 +127,7 @@ impl Tracer {
         &self,
         simd: S,
         packet: &Packet<S>,
+        turned: &mut TurnedPacket<'_, S>,
         rays: &[Ray; PACKET_SIZE],
         hits: &mut PacketHits<S>,
     ) {
@@ -151,9 +154,15 @@ impl Tracer {
                 limit = hits.limits.reduce_max();
             } else {
                 let node = words.node(link);
-                let (entered, times) = packet.slabs.cull(simd, node, limit);
-                let (mut lanes, times, mut pushed) =
-                    (entered.to_bitmask() as u32, times.to_array(), 0);
+                let (mut lanes, times) = if node.frame() == 0 {
+                    let (entered, times) = packet.slabs.cull(simd, node, limit);
+                    (entered.to_bitmask() as u32, times.to_array())
+                } else {
+                    std::hint::cold_path();
+                    let entries = turned.cull(node, 0..WIDTH, hits.limits);
+                    (entries.lanes, entries.times)
+                };
+                let mut pushed = 0;
                 while lanes != 0 {
                     let lane = take_lane(&mut lanes);
                     words.fetch(node.child(lane));
@@ -171,9 +180,14 @@ impl Tracer {
                 }
                 let lane = entry as usize % LINE_WORDS;
                 let parent = words.node(Link(entry as u32 - lane as u32));
-                entering = packet.rays_entering(parent, lane, hits.limits);
+                entering = if parent.frame() == 0 {
+                    packet.rays_entering(parent, lane, hits.limits)
+                } else {
+                    std::hint::cold_path();
+                    turned.cull(parent, lane..lane + 1, hits.limits).rays
+                };
                 if entering != 0 {
-                    link = parent.child(lane);
+                    link = parent.child(lane).unmarked();
                     break;
                 }
             }

@@ -57,7 +57,7 @@ impl Tracer {
         // The slots whose ray has hit something.
         let mut with_hits = 0;
         loop {
-            let (mut taken, at_leaves) = classify_slots(simd, &links);
+            let (mut taken, at_leaves, at_oriented) = classify_slots(simd, &links);
             // Answer the rays that have ended, and give their slots to new ones.
             for number in each(with_hits & !taken) {
                 answers[slots[number].ray] = collectors[number].answer();
@@ -105,7 +105,14 @@ impl Tracer {
 
             // Rays at leaves. Short loops let successive rays overlap in the processor.
             let (mut in_question, mut shortened) = (0, 0);
-            for number in each(at_leaves) {
+            for number in each(at_oriented) {
+                std::hint::cold_path();
+                let (Slot { traversal, ray, .. }, link) = (&mut slots[number], Link(links[number]));
+                let is_hit =
+                    self.enter_oriented(link, &rays[*ray], traversal, &mut collectors[number]);
+                shortened |= SlotMask::from(is_hit) << number;
+            }
+            for number in each(at_leaves & !at_oriented) {
                 let slot = &mut slots[number];
                 slot.lanes = slot.traversal.shear.cull(simd, words.leaf(Link(links[number])));
                 in_question |= SlotMask::from(slot.lanes != 0) << number;
@@ -134,16 +141,19 @@ impl Tracer {
     }
 }
 
-/// The slots that have a ray, and those whose ray is at a leaf.
+/// The slots that have a ray, those whose ray is at a leaf, and those among them whose leaf is an
+/// oriented subtree.
 #[inline(always)]
-fn classify_slots<S: Simd>(simd: S, links: &[u32; SLOTS]) -> (SlotMask, SlotMask) {
-    let (mut vacant, mut not_at_leaves) = (0, 0);
+fn classify_slots<S: Simd>(simd: S, links: &[u32; SLOTS]) -> (SlotMask, SlotMask, SlotMask) {
+    let (mut vacant, mut not_at_leaves, mut at_oriented) = (0, 0, 0);
     for (links, first) in links.as_chunks().0.iter().zip((0..).step_by(WIDTH)) {
         let links = u32x8::load_array_ref(simd, links);
         vacant |= links.simd_eq(Link::NONE.0).to_bitmask() << first;
-        not_at_leaves |= (links & (LINE_WORDS as u32 - 1)).simd_eq(0).to_bitmask() << first;
+        let counts = links & (LINE_WORDS as u32 - 1);
+        not_at_leaves |= counts.simd_eq(0).to_bitmask() << first;
+        at_oriented |= counts.simd_eq(Link::ORIENTED).to_bitmask() << first;
     }
-    (!vacant, !not_at_leaves)
+    (!vacant, !not_at_leaves, at_oriented)
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ mod winding_number;
 use super::Mesh;
 use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_in_box;
-use crate::math::{Ray, Vec3, greater};
+use crate::math::{Pose, Ray, Vec3, greater};
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::query::{Geometry, Part, QueryOptions};
 use crate::volume::Aabb;
@@ -67,11 +67,30 @@ impl TriangleTree for Mesh {
         reaches.map(|reach| reach + offset)
     }
 
+    fn open(&self, node: NodeId, children: &mut Children) {
+        self.open_in_frame(node, children);
+        let Some(frame) = self.frame(node) else { return };
+        for lane in 0..children.count {
+            let upright = children.bounds(lane).placed(frame);
+            for axis in 0..3 {
+                children.low[axis][lane] = upright.min().to_array()[axis];
+                children.high[axis][lane] = upright.max().to_array()[axis];
+            }
+        }
+    }
+
     #[inline]
-    fn open(&self, NodeId([link, ..]): NodeId, children: &mut Children) {
+    fn frame(&self, NodeId([link, ..]): NodeId) -> Option<&Pose> {
+        let number = self.tracer.tree.words().node(Link(link)).frame();
+        (number != 0).then(|| &self.tracer.tree.frames.get(number).pose)
+    }
+
+    #[inline]
+    fn open_in_frame(&self, NodeId([link, ..]): NodeId, children: &mut Children) {
         let node = self.tracer.tree.words().node(Link(link));
+        let origin = if node.frame() == 0 { self.surface.origin } else { Vec3::ZERO };
         let rows = node.0[SIDE_ROWS..].as_chunks::<WIDTH>().0;
-        for (axis, origin) in self.surface.origin.to_array().into_iter().enumerate() {
+        for (axis, origin) in origin.to_array().into_iter().enumerate() {
             for (lane, (&low, &high)) in rows[2 * axis].iter().zip(&rows[2 * axis + 1]).enumerate()
             {
                 children.low[axis][lane] = origin + f64::from(low);
@@ -80,7 +99,7 @@ impl TriangleTree for Mesh {
         }
         children.count = 0;
         for lane in 0..WIDTH {
-            children.nodes[lane] = NodeId([node.child(lane).0, 0, 0, 0]);
+            children.nodes[lane] = NodeId([node.child(lane).unmarked().0, 0, 0, 0]);
             children.count += usize::from(node.child(lane) != Link::NONE);
         }
     }
