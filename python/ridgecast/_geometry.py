@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import (
@@ -48,12 +48,15 @@ class QueryOptions(TypedDict, total=False):
     """A bit for each layer that is seen."""
     exclude_group: int | None
     exclude_instances: ArrayLike
+    environment: int | None
+    """The only environment that is seen, besides the shared instances. By default all are."""
 
 
 class Filter(NamedTuple):
     layers: int = ALL_LAYERS
     exclude_group: int | None = None
     exclude_instances: Sequence[int] = ()
+    environment: int | None = None
 
 
 def filter_of(options: QueryOptions) -> Filter:
@@ -61,12 +64,13 @@ def filter_of(options: QueryOptions) -> Filter:
         return Filter()
     for name in options.keys() - set(Filter._fields):
         raise TypeError(f"there is no keyword {name!r}")
-    group = options.get("exclude_group")
+    group, environment = options.get("exclude_group"), options.get("environment")
     instances = wholes("exclude_instances", options.get("exclude_instances", ()), 0, 2**31 - 1)
     return Filter(
         whole("layers", options.get("layers", ALL_LAYERS), 0, ALL_LAYERS),
         None if group is None else whole("exclude_group", group, 0, 2**32 - 1),
         np.unique(instances).tolist(),
+        None if environment is None else whole("environment", environment, 0, 2**32 - 1),
     )
 
 
@@ -138,6 +142,17 @@ class Geometry(Picklable):
         """Whether each ray hits at all. This is the fastest query."""
         rays = ray_rows(origins, directions, max_distance)
         return _native.cast_rays_any(self._handle, rays, filter_of(options), device)["value"][()]
+
+    def ray_distances(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: ArrayLike = np.inf,
+        **options: Unpack[QueryOptions],
+    ) -> NDArray[np.float32]:
+        """The distances of `cast_rays` alone, as float32, which is faster. A miss is infinity."""
+        rays = ray_rows(origins, directions, max_distance)
+        return _native.ray_distances(self._handle, rays, filter_of(options))["value"][()]
 
     def cast_rays_all(
         self,

@@ -7,7 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import ALL_LAYERS, Flags, Indices, Rows, batch_shape, numbers, rows, whole, wholes
+from ._arrays import (
+    ALL_LAYERS,
+    Flags,
+    Floats,
+    Indices,
+    Rows,
+    Shape,
+    batch_shape,
+    numbers,
+    rows,
+    whole,
+    wholes,
+)
 from ._convex import Convex
 from ._edit import Edit, Region, apply
 from ._files import PathLike, Reading, warn_about
@@ -89,12 +101,18 @@ class Scene(Geometry):
         layers: ArrayLike = 1,
         collides_with: ArrayLike = ALL_LAYERS,
         group: ArrayLike | None = None,
+        scale: ArrayLike = 1,
+        environment: ArrayLike | None = None,
     ) -> NDArray[np.int64]:
         """Adds instances, and gives their numbers. All arguments broadcast.
 
         `geometry` is numbers from `add_geometry`, or a geometry to add first, which is removed again
         with its last instance. Two instances collide if one moves, each is on a layer that the
-        other collides with, and they share no group.
+        other collides with, they share no group, and they are not in different environments. An
+        instance without an environment, or with -1, is shared by all.
+
+        `scale` is one number or three for each instance, and a negative one mirrors. Three numbers
+        for three instances are one for each; write `[[x, y, z]]` to scale them all by axis.
         """
         placed, is_new = pose_rows("poses", poses), isinstance(geometry, Geometry)
         given: Any = 0 if is_new else geometry
@@ -104,15 +122,21 @@ class Scene(Geometry):
             "layers": wholes("layers", layers, 0, ALL_LAYERS),
             "collides_with": wholes("collides_with", collides_with, 0, ALL_LAYERS),
             "group": wholes("group", -1 if group is None else group, -1, 2**32 - 1),
+            "environment": wholes(
+                "environment", -1 if environment is None else environment, -1, 2**32 - 1
+            ),
         }
-        shape = batch_shape(placed, *(Rows(name, own[..., None]) for name, own in roles.items()))
+        others = [placed, *(Rows(name, own[..., None]) for name, own in roles.items())]
+        scales = _scale_rows(scale, batch_shape(*others))
+        shape = batch_shape(*others, scales)
         ids: list[int] = []
         if isinstance(geometry, Geometry):
             member = handle_of("geometry", geometry)
             roles["geometry"] = np.array(_native.add_geometry(self._handle, member, True))
         try:
             columns = [np.broadcast_to(own, shape).ravel().tolist() for own in roles.values()]
-            columns[-1] = [None if own < 0 else own for own in columns[-1]]
+            columns[-2:] = [[None if own < 0 else own for own in each] for each in columns[-2:]]
+            columns.append(np.broadcast_to(scales.array, (*shape, 3)).reshape(-1, 3).tolist())
             ids = _native.insert(self._handle, shape, placed, list(zip(*columns, strict=True)))
         finally:
             if is_new and not ids:
@@ -145,8 +169,16 @@ class Scene(Geometry):
         return Collisions(pairs["value"], began["value"], ended["value"], Contacts(**contacts))
 
     def instances(self) -> Instances:
-        index, geometry, poses, *roles = _native.instances(self._handle).values()
+        index, geometry, poses, *roles, _, _ = _native.instances(self._handle).values()
         return Instances(index, geometry, Pose._of(poses), *roles)
+
+    def scales(self) -> Floats:
+        """Three factors for each instance, in the order of `instances`."""
+        return _native.instances(self._handle)["scale"]
+
+    def environments(self) -> NDArray[np.int64]:
+        """Each instance's environment or -1, in the order of `instances`."""
+        return _native.instances(self._handle)["environment"]
 
     def geometries(self) -> dict[int, Geometry]:
         """A copy of each geometry, by its number."""
@@ -162,6 +194,7 @@ class Scene(Geometry):
         still = self._of(_native.framed_scene(self._handle, self._handle.frame()))
         contents: State = {"geometries": still.geometries()}
         contents["instances"] = still.instances()._asdict()
+        contents["instances"] |= {"scale": still.scales(), "environment": still.environments()}
         contents["transient"] = _native.transient_geometries(still._handle)
         notes = {"frame": self._handle.frame(), "crs": self.crs, "names": self.names}
         return {"margin": _native.scene_margin(self._handle), **contents, **notes}
@@ -177,7 +210,8 @@ class Scene(Geometry):
             _native.add_geometry(scene._handle, member._handle, number in transient)
         slots = np.arange(own["ids"].max(initial=-1) + 1)
         row = np.searchsorted(own["ids"], slots)
-        roles = {name: own[name][row] for name in ("moving", "layers", "collides_with", "group")}
+        names = ("moving", "layers", "collides_with", "group", "scale", "environment")
+        roles = {name: own[name][row] for name in names if name in own}
         scene.insert(own["geometry"][row], own["poses"][row], **roles)
         scene.remove(np.setdiff1d(slots, own["ids"]))
         for number in members - geometries.keys():
@@ -186,6 +220,12 @@ class Scene(Geometry):
             scene._handle = _native.framed_scene(scene._handle, state["frame"])
         scene.crs, scene.names = state["crs"], dict(state["names"])
         return scene
+
+
+def _scale_rows(scale: ArrayLike, batch: Shape) -> Rows:
+    factors = numbers("scale", scale).astype(np.float64)
+    is_by_axis = factors.shape[-1:] == (3,) and (factors.ndim > len(batch) or batch[-1] != 3)
+    return Rows("scale", factors if is_by_axis else np.repeat(factors[..., None], 3, -1))
 
 
 def _ids(instances: ArrayLike) -> NDArray[np.int64]:

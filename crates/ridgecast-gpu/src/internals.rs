@@ -25,7 +25,7 @@ pub fn shader_seconds(geometry: &dyn Geometry, rays: &[Ray]) -> Result<f64, Erro
         (&*gpu.context, Tracer::new(gpu.clone()).resident(Kind::of(geometry))?);
     let frame = resident.frame().ok_or_else(|| device_error("the geometry has no surface"))?;
     let (lane, packed) = (Lane::new(context, rays.len())?, rays.iter().map(|ray| frame.pack(ray)));
-    let job = Job::new(&resident, rays.len(), Masks { layers: u64::MAX, excluded_group: None });
+    let job = Job::new(&resident, rays.len(), Masks::NONE);
     context.guarded(|| {
         let dispatch = || lane.dispatch(context, &resident, Question::Nearest, &job);
         lane.send(context, &packed.collect::<Vec<_>>());

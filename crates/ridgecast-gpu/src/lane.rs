@@ -31,8 +31,12 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub fn new(resident: &Resident, count: usize, Masks { layers, excluded_group }: Masks) -> Self {
-        let (count, masks) = (count as u32, masks(layers, excluded_group));
+    pub fn new(
+        resident: &Resident,
+        count: usize,
+        Masks { layers, excluded_group, environment }: Masks,
+    ) -> Self {
+        let (count, masks) = (count as u32, masks(layers, excluded_group, environment));
         Self { count, root: resident.root(), masks, two: 2, ..Self::default() }
     }
 }

@@ -27,8 +27,7 @@ pub(crate) fn illuminate(
         (Lane::new(context, SAMPLES_PER_DISPATCH / 4)?, Vec::with_capacity(samples));
     for first in (0..samples).step_by(SAMPLES_PER_DISPATCH) {
         let mut band = vec![[0.0f32; 2]; SAMPLES_PER_DISPATCH.min(samples - first)];
-        let mut job =
-            Job::new(resident, band.len(), Masks { layers: u64::MAX, excluded_group: None });
+        let mut job = Job::new(resident, band.len(), Masks::NONE);
         job.first = first as u32;
         context.guarded(|| context.wait(lane.clear_answers(context)))?;
         let mut in_flight = None;

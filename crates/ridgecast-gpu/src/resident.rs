@@ -38,8 +38,10 @@ struct Member<'a> {
     index: usize,
     geometry: Kind<'a>,
     pose: Pose,
+    scale: Vec3,
     layers: u64,
     group: Option<u32>,
+    environment: Option<u32>,
 }
 
 fn members_of(geometry: Kind<'_>) -> Result<Vec<Member<'_>>, Error> {
@@ -48,8 +50,10 @@ fn members_of(geometry: Kind<'_>) -> Result<Vec<Member<'_>>, Error> {
             index: 0,
             geometry,
             pose: Pose::IDENTITY,
+            scale: Vec3::new(1.0, 1.0, 1.0),
             layers: 1,
             group: None,
+            environment: None,
         }]);
     };
     let members = scene.instances().map(|(id, instance)| {
@@ -60,6 +64,8 @@ fn members_of(geometry: Kind<'_>) -> Result<Vec<Member<'_>>, Error> {
             pose: instance.pose,
             layers: instance.layers,
             group: instance.group,
+            scale: instance.scale,
+            environment: instance.environment,
         })
     });
     members.collect()
@@ -170,7 +176,7 @@ impl Stage {
     ) -> Result<Contents, Error> {
         let (mut contents, mut records, mut indices) =
             (Contents { is_scene, ..Contents::default() }, Vec::new(), Vec::new());
-        for &Member { index, geometry, pose, layers, group } in members {
+        for &Member { index, geometry, pose, scale, layers, group, environment } in members {
             let ((form, centre), bounds) =
                 (form_of(geometry, blocks)?, geometry.geometry().bounds());
             let Some(bounds) = bounds else { continue };
@@ -181,7 +187,16 @@ impl Stage {
                 Form::Shape(_) => &mut contents.has_shapes,
             } = true;
             let half_extents = bounds.size() * 0.5 + magnitudes(bounds.centre() - centre);
-            records.push(Record { form, centre, half_extents, pose, layers, group });
+            records.push(Record {
+                form,
+                centre,
+                half_extents,
+                pose,
+                scale,
+                layers,
+                group,
+                environment,
+            });
             indices.push(index);
         }
         let boxes = records.iter().map(Record::bounds).collect::<Result<Vec<_>, _>>()?;

@@ -174,13 +174,13 @@ impl Body {
     }
 }
 
-/// An [`InstanceFilter`], from Python's tuple of its layers, excluded group and excluded instances.
+/// An [`InstanceFilter`], from Python's tuple of its layers, excluded group, excluded instances and environment.
 #[derive(FromPyObject)]
 pub struct Filter(#[pyo3(from_py_with = instance_filter)] InstanceFilter);
 
 fn instance_filter(parts: &Bound<'_, PyAny>) -> PyResult<InstanceFilter> {
-    let (layers, group, instances) = parts.extract()?;
-    Ok(InstanceFilter::new(layers, group, instances))
+    let (layers, group, instances, environment) = parts.extract()?;
+    Ok(InstanceFilter::new(layers, group, instances).in_environment(environment))
 }
 
 impl std::ops::Deref for Filter {

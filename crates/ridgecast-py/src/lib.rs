@@ -66,7 +66,7 @@ mod _native {
         closest_points, contains, distance, intersecting_triangles, intersects,
     };
     #[pymodule_export]
-    use crate::rays::{cast_rays, cast_rays_all, cast_rays_any, spawn_origins};
+    use crate::rays::{cast_rays, cast_rays_all, cast_rays_any, ray_distances, spawn_origins};
     #[pymodule_export]
     use crate::scans::{scan, sensor_size, write_points};
     #[pymodule_export]

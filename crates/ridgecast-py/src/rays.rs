@@ -191,6 +191,24 @@ pub fn cast_rays_any<'py>(
     tabulate_as(py, shape, plan(py, &body, &device)?, cast, |&value| Flag { value })
 }
 
+record!(Distance { value: f32 });
+
+#[pyfunction]
+pub fn ray_distances<'py>(
+    py: Python<'py>,
+    handle: &Handle,
+    rays: RayArguments<'py>,
+    filter: Filter,
+) -> Outcome<Table<'py>> {
+    let (body, shape, rays) = (handle.body.snapshot(py), &rays.0, Rays::new(&rays, handle)?);
+    let cast = |range, scratch: &mut _, distances: &mut Vec<f32>| {
+        let list = rays.run(range, scratch)?;
+        distances.resize(list.len(), 0.0);
+        Ok(filter.with(|options| body.geometry().ray_distances_with(list, options, distances))?)
+    };
+    tabulate_as(py, shape, plan(py, &body, &Device::CPU)?, cast, |&value| Distance { value })
+}
+
 #[pyfunction]
 pub fn cast_rays_all<'py>(
     py: Python<'py>,

@@ -123,9 +123,9 @@ pub fn geometries(py: Python<'_>, handle: &Handle) -> Outcome<HashMap<usize, Han
         .collect())
 }
 
-/// An instance's geometry, whether it moves, its layers, the layers that it collides with, and its
-/// group.
-type Roles = (usize, bool, u64, u64, Option<u32>);
+/// An instance's geometry, whether it moves, its layers, the layers that it collides with, its group, its
+/// environment and its scale.
+type Roles = (usize, bool, u64, u64, Option<u32>, Option<u32>, [f64; 3]);
 
 #[pyfunction]
 pub fn insert(
@@ -138,14 +138,21 @@ pub fn insert(
     let poses = poses_of(handle, &shape, &poses)?;
     handle.body.change(py, |body| {
         let state = body.state_mut()?;
-        let instance = |(&pose, &(index, is_moving, layers, collides_with, group)): (_, &Roles)| {
+        let instance = |(place, (&pose, roles)): (usize, (_, &Roles))| {
+            let &(index, is_moving, layers, collides_with, group, environment, scale) = roles;
             let geometry = state.members.id(index)?;
             let mut instance =
                 Instance::fixed(geometry, pose).on_layers(layers).colliding_with(collides_with);
-            (instance.is_moving, instance.group) = (is_moving, group);
-            Ok(instance)
+            (instance.is_moving, instance.group, instance.environment) =
+                (is_moving, group, environment);
+            instance.scale = scale.into();
+            let checked = instance.validate(state.scene.geometry(geometry)?);
+            checked
+                .map(|()| instance)
+                .map_err(|error| Failure::value(format!("instance {place}: {error}")))
         };
-        let instances = poses.iter().zip(&roles).map(instance).collect::<Outcome<Vec<_>>>()?;
+        let instances =
+            poses.iter().zip(&roles).enumerate().map(instance).collect::<Outcome<Vec<_>>>()?;
         let ids: Vec<_> = state.scene.update(|scene| {
             let insert = |instance: Instance| {
                 scene.insert(instance).inspect(|_| state.members.add_instance(instance.geometry))
@@ -201,6 +208,8 @@ record!(InstanceRow {
     layers: u64,
     collides_with: u64,
     group: i64,
+    scale: [f64; 3],
+    environment: i64,
 });
 
 /// A scene's instances, with their poses in metres.
@@ -214,6 +223,8 @@ pub fn instances<'py>(py: Python<'py>, handle: &Handle) -> Outcome<Table<'py>> {
         layers: instance.layers,
         collides_with: instance.collides_with,
         group: instance.group.map_or(-1, i64::from),
+        scale: instance.scale.into(),
+        environment: instance.environment.map_or(-1, i64::from),
     };
     table_of(py, &handle.body.snapshot(py).state()?.scene.instances().map(row).collect::<Vec<_>>())
 }

@@ -21,6 +21,12 @@ pub const MAX_ITERATIONS: u32 = 30;
 /// Triangles in one mesh, primitives in one tree, and instances in one scene.
 pub const MAX_PRIMITIVES: usize = 1 << 28;
 
+/// Environments in one scene. They are numbered from 0.
+pub const MAX_ENVIRONMENTS: u32 = 1 << 20;
+
+/// The magnitude of an instance's scale is at most this, and at least its reciprocal.
+pub const MAX_SCALE: f64 = 1e6;
+
 /// The most links from a tree's root to a leaf. Every builder keeps to it, whatever the input.
 pub const MAX_TREE_DEPTH: usize = 60;
 

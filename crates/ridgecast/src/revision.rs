@@ -4,8 +4,8 @@ use crate::math::Region;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Names one state of one geometry. Clones share it until one of them changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Names one state of one geometry. Clones share it until one of them changes. Later ones are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Revision(u64);
 
 impl Revision {

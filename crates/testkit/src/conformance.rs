@@ -52,6 +52,12 @@ pub fn agreed_answers<G: Geometry>(build: impl Fn() -> G, rays: &[Ray]) -> Answe
             geometry.cast_rays_any(rays, &mut batch.any);
             geometry.cast_rays_all(rays, &mut batch.all);
         }
+        let mut distances = vec![0.0; rays.len()];
+        geometry.ray_distances(rays, &mut distances).expect("each ray has a distance");
+        for ((ray, hit), distance) in rays.iter().zip(&single.nearest).zip(distances) {
+            let expected = hit.map_or(f32::INFINITY, |hit| hit.distance as f32);
+            assert_eq!(distance, expected, "the distance alone on {} for {ray:?}", path.name());
+        }
         assert!(single == batch, "batches differ from single rays on {}", path.name());
         assert!(
             agreed.is_none_or(|agreed| agreed == single),

@@ -2,9 +2,9 @@
 //!
 //! | Quad | Holds |
 //! |---|---|
-//! | 0 to 2 | The pose's axes; and the half extent, the pad's share and the scale |
+//! | 0 to 2 | The pose's axes, mirrored as the instance is; and the half extent, the pad's share and the scale |
 //! | 3 | The centre in fixed point, and the kind |
-//! | 4 | The layers, the group, and 1 if it has one |
+//! | 4 | The layers, the group, and a word with 1 if it has a group, plus twice one more than its environment |
 //! | 5 to 7 | What its kind needs |
 
 use super::frame::Frame;
@@ -12,6 +12,7 @@ use super::tree::triangle_quads;
 use super::{largest, magnitudes, quad_of};
 use crate::heap::Quad;
 use ridgecast::internals::state::Dimensions;
+use ridgecast::limits::MAX_ENVIRONMENTS;
 use ridgecast::{Aabb, Error, HeightField, Pose, Vec3};
 
 pub(crate) const RECORD_QUADS: usize = 8;
@@ -19,7 +20,7 @@ pub(crate) const RECORD_QUADS: usize = 8;
 /// A corner's place across a ray gathers 14 roundings of 2^-24, each of a coordinate no larger than the ray's
 /// origin plus the half extent: 3 in each of two coordinates, 2 in the direction, 5 in a division and 1 in a product.
 const PAD_SHARE: f32 = 16.0 / (1 << 24) as f32;
-/// Turning the origin and the direction adds about 36 more.
+/// Turning the origin and the direction adds about 36 more, and a scale 2.
 const TURNED_PAD_SHARE: f32 = 4.0 * PAD_SHARE;
 
 #[derive(Clone, Copy)]
@@ -37,42 +38,63 @@ pub(crate) struct Record<'a> {
     pub centre: Vec3,
     pub half_extents: Vec3,
     pub pose: Pose,
+    pub scale: Vec3,
     pub layers: u64,
     pub group: Option<u32>,
+    pub environment: Option<u32>,
 }
 
-pub(crate) fn masks(layers: u64, group: Option<u32>) -> Quad {
-    [layers as u32, (layers >> 32) as u32, group.unwrap_or(0), group.is_some().into()]
+pub(crate) fn masks(layers: u64, group: Option<u32>, environment: Option<u32>) -> Quad {
+    let flags = u32::from(group.is_some())
+        | environment.map_or(0, |number| number.min(MAX_ENVIRONMENTS) + 1) << 1;
+    [layers as u32, (layers >> 32) as u32, group.unwrap_or(0), flags]
+}
+
+fn product(one: Vec3, other: Vec3) -> Vec3 {
+    Vec3::new(one.x * other.x, one.y * other.y, one.z * other.z)
 }
 
 impl Record<'_> {
+    fn placed_centre(&self) -> Vec3 {
+        self.pose.transform_point(product(self.centre, self.scale))
+    }
+
+    fn scaled_half_extents(&self) -> Vec3 {
+        product(self.half_extents, magnitudes(self.scale))
+    }
+
     pub fn bounds(&self) -> Result<Aabb, Error> {
-        let ([x, y, z], half) = (self.pose.axes().map(magnitudes), self.half_extents);
-        let (centre, reach) =
-            (self.pose.transform_point(self.centre), x * half.x + y * half.y + z * half.z);
+        let ([x, y, z], half) = (self.pose.axes().map(magnitudes), self.scaled_half_extents());
+        let (centre, reach) = (self.placed_centre(), x * half.x + y * half.y + z * half.z);
         Aabb::new(centre - reach, centre + reach)
     }
 
     pub fn magnitude(&self) -> f64 {
-        largest(self.pose.translation()) + largest(self.centre) + largest(self.half_extents)
+        largest(self.pose.translation())
+            + largest(product(self.centre, self.scale))
+            + largest(self.scaled_half_extents())
     }
 
     pub fn quads(&self, frame: &Frame) -> [Quad; RECORD_QUADS] {
-        let (scale, none) = (1.0 / frame.unit, Quad::default());
-        let sized =
-            |kind: u32, size: [f64; 3]| (kind, [quad_of(Vec3::from(size) * scale, 0), none, none]);
+        let (size, none) = (magnitudes(self.scale), Quad::default());
+        // From stored metres to the frame's unit.
+        let scale = size / frame.unit;
+        let sized = |kind: u32, half: [f64; 3]| {
+            (kind, [quad_of(product(half.into(), scale), 0), none, none])
+        };
         // The numbers are those of `instance.wgsl`.
         let (kind, [first, second, third]) = match self.form {
             Form::Nothing | Form::Shape(Dimensions::Hull { .. }) => (0, [none; 3]),
             Form::Field { field, address, top_level } => {
                 let [columns, rows] = field.region().size().map(|samples| samples as u32 - 1);
-                let [east, north] = field.lattice().cell_size().map(|metres| metres * scale);
+                let [east, north] = field.lattice().cell_size().map(|metres| metres * scale.z);
                 let lengths = quad_of(Vec3::new(east, north, self.centre.z), 0);
                 (1, [[columns, rows, address as u32, top_level], lengths, none])
             }
-            Form::Tree { address } => (2, [[address as u32, 0, 0, 0], none, none]),
+            Form::Tree { address } => (2, [quad_of(scale, address as u32), none, none]),
             Form::Shape(Dimensions::Triangle(corners)) => {
-                (3, triangle_quads(corners, self.centre, 0, true))
+                let corners = corners.map(|corner| product(corner - self.centre, size / size.z));
+                (3, triangle_quads(corners, Vec3::ZERO, 0, true))
             }
             Form::Shape(Dimensions::Capsule { radius, half_height }) => {
                 sized(4, [radius, radius, half_height])
@@ -82,15 +104,16 @@ impl Record<'_> {
             }
             Form::Shape(Dimensions::Cuboid { half_extents }) => sized(6, half_extents.into()),
         };
-        let axes = self.pose.axes();
-        let is_upright =
-            axes.iter().flat_map(|axis| axis.to_array()).all(|entry| entry.fract() == 0.0);
+        let axes =
+            [0, 1, 2].map(|axis| self.pose.axes()[axis] * self.scale.to_array()[axis].signum());
+        let is_exact = size.to_array() == [1.0; 3]
+            && axes.iter().flat_map(|axis| axis.to_array()).all(|entry| entry.fract() == 0.0);
         [
-            quad_of(axes[0], ((largest(self.half_extents) * scale) as f32).to_bits()),
-            quad_of(axes[1], if is_upright { PAD_SHARE } else { TURNED_PAD_SHARE }.to_bits()),
-            quad_of(axes[2], (scale as f32).to_bits()),
-            frame.fixed(self.pose.transform_point(self.centre), kind),
-            masks(self.layers, self.group),
+            quad_of(axes[0], ((largest(self.scaled_half_extents()) / frame.unit) as f32).to_bits()),
+            quad_of(axes[1], if is_exact { PAD_SHARE } else { TURNED_PAD_SHARE }.to_bits()),
+            quad_of(axes[2], (scale.z as f32).to_bits()),
+            frame.fixed(self.placed_centre(), kind),
+            masks(self.layers, self.group, self.environment),
             first,
             second,
             third,

@@ -39,7 +39,7 @@ fn north_of(probe: Probe, field: Field, rows: vec4f) -> vec4f {
 }
 
 fn up_of(probe: Probe, field: Field, heights: vec4f) -> vec4f {
-    return (heights - field.anchor.z) * probe.scale - probe.origin.z;
+    return (heights - field.anchor.z) * probe.scale.z - probe.origin.z;
 }
 
 fn test_cell(probe: Probe, field: Field, cell: vec2u, span: vec2f) {

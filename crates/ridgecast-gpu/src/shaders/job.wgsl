@@ -5,8 +5,9 @@ struct Job {
     // The address of the records. In a scene the root of their tree stands there.
     root: u32,
     layers: vec2u,
-    // The group, and 1 if there is one.
-    excluded_group: vec2u,
+    excluded_group: u32,
+    // 1 if there is such a group, plus twice one more than the environment if there is one.
+    flags: u32,
     two: u32,
     // The rest is for lighting.
     first: u32,

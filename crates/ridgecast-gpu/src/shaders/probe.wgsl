@@ -9,7 +9,7 @@ struct Probe {
     direction: vec3f,
     inverse: vec3f,
     // From stored metres to the unit.
-    scale: f32,
+    scale: vec3f,
     // Bounds the error of any coordinate relative to the ray.
     pad: f32,
     // Rows of the shear that takes the ray to the z axis, and a point's z to its distance.
@@ -55,7 +55,7 @@ fn probe_of(origin: vec3f, direction: vec3f, scale: f32, pad: f32) -> Probe {
     let along = main * inverse;
     let across = main.zxy - along * dot(main.zxy, direction);
     let upward = main.yzx - along * dot(main.yzx, direction);
-    return Probe(origin, direction, inverse, scale, pad, across, upward, along);
+    return Probe(origin, direction, inverse, vec3f(scale), pad, across, upward, along);
 }
 
 fn largest(vector: vec3f) -> f32 {

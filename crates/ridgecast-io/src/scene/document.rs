@@ -66,6 +66,7 @@ pub(super) enum Hull {
 #[serde(deny_unknown_fields)]
 pub(super) struct InstanceTable {
     pub geometry: Spanned<String>,
+    pub scale: Option<Scale>,
     pub rotate: Option<Exactly<f64, 3>>,
     #[serde(rename = "move")]
     pub translation: Option<Exactly<f64, 3>>,
@@ -74,6 +75,14 @@ pub(super) struct InstanceTable {
     pub layers: Option<Vec<u32>>,
     pub collides_with: Option<Vec<u32>>,
     pub group: Option<u32>,
+    pub environment: Option<u32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "a scale is one number, or a list of three")]
+pub(super) enum Scale {
+    Uniform(f64),
+    ByAxis(Exactly<f64, 3>),
 }
 
 /// A list of exactly `N` items. A plain array would silently drop the end of a longer list, such as

@@ -1,6 +1,6 @@
 //! Reads a scene file: loads its geometries, and places their instances.
 
-use super::document::{Document, Exactly, InstanceTable, VERSION};
+use super::document::{Document, Exactly, InstanceTable, Scale, VERSION};
 use super::geometry::Loader;
 use crate::error::{Fault, FileError, quoted};
 use crate::read_options::ReadOptions;
@@ -90,7 +90,7 @@ impl SceneFile {
                 return Err(Fault::at(text, name.span().start, cause));
             };
             unused.remove(name.get_ref());
-            let placed = instance(table.get_ref(), geometry, &frame);
+            let placed = instance(table.get_ref(), &scene, geometry, &frame);
             instances.push(placed.map_err(|cause| {
                 Fault::at(text, table.span().start, format!("instance {number}: {cause}"))
             })?);
@@ -108,6 +108,7 @@ impl SceneFile {
 
 fn instance(
     table: &InstanceTable,
+    scene: &Scene,
     geometry: GeometryId,
     frame: &Frame,
 ) -> Result<Instance, Box<dyn std::error::Error>> {
@@ -123,7 +124,14 @@ fn instance(
         [table.rotate, table.translation].map(|list| list.map_or([0.0; 3], |Exactly(list)| list));
     let mut instance =
         Instance::fixed(geometry, Pose::from_degrees(degrees, frame.to_metres(translation))?);
-    (instance.is_moving, instance.group) = (table.moving, table.group);
+    (instance.is_moving, instance.group, instance.environment) =
+        (table.moving, table.group, table.environment);
+    instance = match table.scale {
+        None => instance,
+        Some(Scale::Uniform(factor)) => instance.scaled(factor),
+        Some(Scale::ByAxis(Exactly(factors))) => instance.scaled_by_axis(factors),
+    };
+    instance.validate(scene.geometry(geometry)?)?;
     Ok(instance
         .on_layers(mask(&table.layers, instance.layers)?)
         .colliding_with(mask(&table.collides_with, instance.collides_with)?))

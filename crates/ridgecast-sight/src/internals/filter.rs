@@ -8,6 +8,7 @@ use ridgecast::{Part, QueryOptions};
 pub struct InstanceFilter {
     layers: u64,
     excluded_group: Option<u32>,
+    environment: Option<u32>,
     /// Sorted.
     excluded_instances: Vec<usize>,
 }
@@ -23,13 +24,20 @@ impl InstanceFilter {
         mut excluded_instances: Vec<usize>,
     ) -> Self {
         excluded_instances.sort_unstable();
-        Self { layers, excluded_group, excluded_instances }
+        Self { layers, excluded_group, environment: None, excluded_instances }
+    }
+
+    /// The same, but blind to the instances of all other environments.
+    #[must_use]
+    pub fn in_environment(self, environment: Option<u32>) -> Self {
+        Self { environment, ..self }
     }
 
     /// Whether it filters nothing out.
     pub fn sees_everything(&self) -> bool {
         self.layers == Self::ALL_LAYERS
             && self.excluded_group.is_none()
+            && self.environment.is_none()
             && self.excluded_instances.is_empty()
     }
 
@@ -41,6 +49,7 @@ impl InstanceFilter {
         };
         let mut options = QueryOptions::default().on_layers(self.layers);
         options = self.excluded_group.map_or(options, |group| options.excluding_group(group));
+        options = self.environment.map_or(options, |number| options.in_environment(number));
         // A predicate slows every query down, so there is none unless it is needed.
         query(&if self.excluded_instances.is_empty() { options } else { options.only(&is_seen) })
     }

@@ -50,6 +50,16 @@ impl<T: TriangleTree> ShapeQueries for T {
         cast_shape(self, sweep, until, options, &clearance_of(self, sweep, options))
     }
 
+    fn first_impact_as_piece(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+        clearance: &dyn Fn() -> f64,
+    ) -> Option<Impact> {
+        cast_shape(self, sweep, until, options, clearance)
+    }
+
     fn solid_bounds(&self) -> Option<Aabb> {
         Some(solid_below(&self.surface_bounds()?, self.depth_of_solid()))
     }
@@ -117,7 +127,7 @@ pub(crate) fn clearance_of<'a>(
     }
 }
 
-pub(crate) fn cast_shape(
+fn cast_shape(
     tree: &dyn Surface,
     sweep: &Sweep<'_>,
     until: f64,

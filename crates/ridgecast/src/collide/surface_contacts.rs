@@ -10,6 +10,7 @@ use crate::convex::Placed;
 use crate::math::Vec3;
 use crate::query::sealed::BOTTOMLESS;
 use crate::query::{Manifold, QueryOptions};
+use std::cell::LazyCell;
 
 /// Depths that differ by less than this share of the shape's size are equal.
 const SAME_DEPTH: f64 = 1e-6;
@@ -28,11 +29,12 @@ pub(crate) fn gather_contacts(
     let (first, around) = (list.len(), Surroundings::new(neighbours, options, shape));
     let mut midphase = Midphase::new(tree, shape, Vec3::ZERO, options);
     midphase.neighbours = neighbours;
-    let has_stand_in =
-        || around.has_stand_in(shape, &|point| tree.separation(point, f64::INFINITY, options));
+    let stand_in = LazyCell::new(|| {
+        around.has_stand_in(shape, &|point| tree.separation(point, f64::INFINITY, options))
+    });
     let mut generator = ContactGenerator::run(&midphase, around, shape, list);
     let has_only_fallback = generator.collector.kept().is_empty();
-    generator.collector.finish(midphase.padding, has_stand_in);
+    generator.collector.finish(midphase.padding, || *stand_in);
     let Some(nearest) = generator.nearest else { return };
 
     // No move that is shorter than the depth in any one triangle can free the shape.
@@ -49,8 +51,7 @@ pub(crate) fn gather_contacts(
         return;
     }
     let is_buried = generator.is_buried();
-    if has_stand_in() || !is_too_shallow && is_freed(&midphase, around, shape, push, rounding, list)
-    {
+    if *stand_in || !is_too_shallow && is_freed(&midphase, around, shape, push, rounding, list) {
         return;
     }
 

@@ -5,7 +5,7 @@ use super::neighbours::Neighbours;
 use crate::convex::{Convex, Placed, Sweep};
 use crate::math::{Pose, Vec3};
 use crate::query::sealed::ShapeQueries;
-use crate::query::{Impact, Part, QueryOptions, Separation};
+use crate::query::{Impact, QueryOptions, Separation};
 use crate::volume::Aabb;
 use std::cell::OnceCell;
 
@@ -55,12 +55,8 @@ impl<'a> Surroundings<'a> {
     fn any(&self, near: &Aabb, test: &mut Test<'_>) -> bool {
         self.own.is_some_and(|own| test(own, &Pose::IDENTITY, self.options))
             || (self.neighbours.any)(near, &mut |other| {
-                let (options, instance) = (self.options, other.instance);
-                let accepts = |part: Part| options.accepts(part.of_instance(instance));
-                let everything = QueryOptions::EVERYTHING;
-                let options =
-                    self.options.predicate.map_or(everything, |_| everything.only(&accepts));
-                test(other.queries, &other.pose, &options)
+                self.options
+                    .within(other.instance, |options| test(other.queries, &other.pose, options))
             })
     }
 

@@ -1,5 +1,6 @@
 //! The numbers that make a shape, for copies of it outside the engine.
 
+use super::scaled_hull::ScaledHull;
 use super::shape::{Convex, LocalCore};
 use crate::math::Vec3;
 use crate::revision::Revision;
@@ -26,7 +27,7 @@ impl Convex {
             }
             LocalCore::Cuboid { half_extents } => Dimensions::Cuboid { half_extents },
             LocalCore::Triangle(corners) => Dimensions::Triangle(corners),
-            LocalCore::Hull(ref hull) => Dimensions::Hull {
+            LocalCore::Hull(ScaledHull { shared: ref hull, .. }) => Dimensions::Hull {
                 corners: &hull.corners,
                 triangles: &hull.triangles,
                 revision: hull.revision,

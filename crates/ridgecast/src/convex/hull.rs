@@ -111,12 +111,15 @@ impl Hull {
         dispatch!(self.path, simd => farthest(simd, &self.blocks, [x, y, z]))
     }
 
-    /// The face at this corner whose normal is closest to `direction`. A corner that lies inside a
+    /// The face at this corner whose `facing` is greatest. A corner that lies inside a
     /// merged face is on no face's ring, so for it all faces are searched.
-    pub fn face_toward(&self, corner: usize, direction: Vec3) -> Option<&HullFace> {
-        let by_facing = |one: &&HullFace, other: &&HullFace| {
-            one.normal.dot(direction).total_cmp(&other.normal.dot(direction))
-        };
+    #[inline]
+    pub fn best_face_at(
+        &self,
+        corner: usize,
+        facing: impl Fn(&HullFace) -> f64,
+    ) -> Option<&HullFace> {
+        let by_facing = |one: &&HullFace, other: &&HullFace| facing(one).total_cmp(&facing(other));
         let near = self.faces_at_corner[corner].iter().map(|&face| &self.faces[face as usize]);
         near.max_by(by_facing).or_else(|| self.faces.iter().max_by(by_facing))
     }

@@ -16,6 +16,7 @@ pub(crate) mod minkowski;
 mod placed;
 mod quickhull;
 mod ray_cast;
+mod scaled_hull;
 mod shape;
 pub(crate) mod support;
 pub(crate) mod supporting_face;

@@ -1,5 +1,6 @@
 //! Ray casts against one convex shape: the chord of a line through it, or the triangles of a hull.
 
+use super::scaled_hull::ScaledHull;
 use super::shape::{Convex, LocalCore};
 use crate::bvh::Visits;
 use crate::math::{Pose, Ray, Vec3};
@@ -74,7 +75,8 @@ impl Convex {
         visit: &mut dyn FnMut([Vec3; 3], bool),
     ) -> Visits {
         match &self.core {
-            LocalCore::Hull(hull) => {
+            LocalCore::Hull(ScaledHull { shared: hull, scale }) => {
+                debug_assert!(scale.is_none());
                 return hull
                     .tree
                     .for_each_on_ray(ray, |index| visit(hull.triangles[index], hull.is_flat));

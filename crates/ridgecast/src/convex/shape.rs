@@ -1,6 +1,7 @@
 //! The shapes that users make.
 
 use super::hull::Hull;
+use super::scaled_hull::ScaledHull;
 use super::support::{Core, RoundedCore};
 use crate::error::Error;
 use crate::math::{Pose, Vec3};
@@ -32,7 +33,7 @@ pub(super) enum LocalCore {
     Cuboid { half_extents: Vec3 },
     Cylinder { radius: f64, half_height: f64 },
     Triangle([Vec3; 3]),
-    Hull(Arc<Hull>),
+    Hull(ScaledHull),
 }
 
 impl Convex {
@@ -99,7 +100,8 @@ impl Convex {
     /// [`MAX_HULL_CORNERS`](crate::limits::MAX_HULL_CORNERS).
     pub fn hull(points: &[impl Into<Vec3> + Copy]) -> Result<Self, Error> {
         let points = points.iter().map(|&point| point.into()).collect();
-        Ok(Self::sharp(LocalCore::Hull(Arc::new(Hull::new(points)?))))
+        let shared = Arc::new(Hull::new(points)?);
+        Ok(Self::sharp(LocalCore::Hull(ScaledHull { shared, scale: None })))
     }
 
     pub(crate) const POINT: Self = Self::sharp(LocalCore::Point);
@@ -107,6 +109,38 @@ impl Convex {
     /// The shape without its radius.
     pub(crate) fn core(&self) -> Self {
         Self::sharp(self.core.clone())
+    }
+
+    /// Whether it has no curved surface, so that it can be scaled by axis.
+    pub(crate) fn is_polyhedron(&self) -> bool {
+        matches!(self.core, LocalCore::Cuboid { .. } | LocalCore::Triangle(_) | LocalCore::Hull(_))
+    }
+
+    /// A scaled copy for shape queries; rays are scaled instead. For a curved shape, the factors must have
+    /// one magnitude.
+    pub(crate) fn scaled(&self, factors: Vec3) -> Self {
+        let size = factors.abs();
+        debug_assert!(self.is_polyhedron() || size == Vec3::splat(size.z));
+        let core = match self.core {
+            LocalCore::Point => LocalCore::Point,
+            LocalCore::Segment { half_height } => {
+                LocalCore::Segment { half_height: half_height * size.z }
+            }
+            LocalCore::Cuboid { half_extents } => {
+                LocalCore::Cuboid { half_extents: half_extents.times(size) }
+            }
+            LocalCore::Cylinder { radius, half_height } => {
+                LocalCore::Cylinder { radius: radius * size.z, half_height: half_height * size.z }
+            }
+            LocalCore::Triangle(corners) => {
+                LocalCore::Triangle(corners.map(|corner| corner.times(factors)))
+            }
+            LocalCore::Hull(ref hull) => {
+                let scale = hull.scale.map_or(factors, |earlier| earlier.times(factors));
+                LocalCore::Hull(ScaledHull { shared: hull.shared.clone(), scale: Some(scale) })
+            }
+        };
+        Self { core, radius: self.radius * size.z }
     }
 
     const fn sharp(core: LocalCore) -> Self {
@@ -128,7 +162,7 @@ impl Convex {
             LocalCore::Triangle(corners) => {
                 Core::Triangle(corners.map(|corner| pose.transform_point(corner)))
             }
-            LocalCore::Hull(hull) => Core::Hull(*pose, hull),
+            LocalCore::Hull(hull) => Core::Hull(hull.map(pose), hull),
         };
         RoundedCore { core, radius: self.radius }
     }
@@ -142,7 +176,9 @@ impl Convex {
             LocalCore::Cuboid { half_extents } => half_extents,
             LocalCore::Cylinder { radius, half_height } => Vec3::new(radius, radius, half_height),
             LocalCore::Triangle(corners) => return Aabb::of_points(corners),
-            LocalCore::Hull(ref hull) => return hull.bounds,
+            LocalCore::Hull(ScaledHull { ref shared, scale }) => {
+                return scale.map_or(shared.bounds, |scale| shared.bounds.scaled(scale));
+            }
         };
         Aabb::from_ordered(-half, half)
     }
@@ -199,7 +235,9 @@ impl fmt::Debug for Convex {
             LocalCore::Triangle(corners) => {
                 write!(formatter, "triangle({:?})", corners.map(Vec3::to_array))
             }
-            LocalCore::Hull(hull) => write!(formatter, "hull({} corners)", hull.corners.len()),
+            LocalCore::Hull(hull) => {
+                write!(formatter, "hull({} corners)", hull.shared.corners.len())
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 //! by this alone.
 
 use super::feature::{CornerId, NO_CORNER};
-use super::hull::Hull;
+use super::scaled_hull::ScaledHull;
 use crate::math::{Pose, Vec3};
 use crate::volume::Aabb;
 
@@ -27,7 +27,8 @@ pub(crate) enum Core<'a> {
         radius: f64,
         half_height: f64,
     },
-    Hull(Pose, &'a Hull),
+    /// With its [map](ScaledHull::map).
+    Hull(Pose, &'a ScaledHull),
 }
 
 impl<'a> From<Core<'a>> for RoundedCore<'a> {
@@ -58,8 +59,8 @@ impl Core<'_> {
                 (pose.transform_point([x, y, half_height.copysign(z)]), NO_CORNER)
             }
             Self::Hull(pose, hull) => {
-                let corner = hull.farthest(pose.local_vector(direction));
-                (pose.transform_point(hull.corners[corner]), corner as CornerId)
+                let corner = hull.shared.farthest(pose.local_vector(direction));
+                (pose.transform_point(hull.shared.corners[corner]), corner as CornerId)
             }
         }
     }
@@ -80,7 +81,7 @@ impl Core<'_> {
             Self::Prism(corners) => corners.get(index).copied(),
             Self::Cuboid(pose, half) => Some(pose.transform_point(cuboid_corner(*half, id))),
             Self::Cylinder { .. } => None,
-            Self::Hull(pose, hull) => Some(pose.transform_point(*hull.corners.get(index)?)),
+            Self::Hull(pose, hull) => Some(pose.transform_point(*hull.shared.corners.get(index)?)),
         }
     }
 
@@ -90,11 +91,9 @@ impl Core<'_> {
             Self::Cuboid(pose, _) => &pose.axes[..],
             Self::Cylinder { pose, .. } => &pose.axes[2..],
             Self::Hull(pose, hull) => {
-                return hull.faces.iter().for_each(|face| {
-                    let (normal, corner) = (
-                        pose.transform_vector(face.normal),
-                        hull.corners[usize::from(face.ring[0])],
-                    );
+                return hull.shared.faces.iter().for_each(|face| {
+                    let (normal, corner) =
+                        (hull.normal(pose, face), hull.shared.corners[usize::from(face.ring[0])]);
                     visit(normal, pose.transform_point(corner).dot(normal));
                 });
             }
@@ -114,7 +113,7 @@ impl Core<'_> {
             Self::Triangle(corners) => Vec3::mean(corners),
             Self::Prism(corners) => Vec3::mean(corners),
             Self::Cuboid(pose, _) | Self::Cylinder { pose, .. } => pose.translation,
-            Self::Hull(pose, hull) => pose.transform_point(hull.centre),
+            Self::Hull(pose, hull) => pose.transform_point(hull.shared.centre),
         }
     }
 

@@ -2,7 +2,8 @@
 //! of these against each other gives a manifold.
 
 use super::feature::CornerId;
-use super::hull::{Hull, THIN};
+use super::hull::THIN;
+use super::scaled_hull::ScaledHull;
 use super::support::{Core, cuboid_corner, unit_or_east};
 use crate::math::{Pose, Vec3};
 use arrayvec::ArrayVec;
@@ -100,11 +101,11 @@ impl SupportingFace {
         }
     }
 
-    fn set_hull(&mut self, pose: &Pose, hull: &Hull, direction: Vec3) {
-        let local = pose.local_vector(direction);
-        let farthest = hull.farthest(local);
+    fn set_hull(&mut self, pose: &Pose, scaled: &ScaledHull, direction: Vec3) {
+        let hull = &*scaled.shared;
+        let farthest = hull.farthest(pose.local_vector(direction));
         let placed = |id: CornerId| (pose.transform_point(hull.corners[usize::from(id)]), id);
-        let Some(face) = hull.face_toward(farthest, local) else {
+        let Some(face) = scaled.face_toward(pose, farthest, direction) else {
             return self.corners.extend((0..hull.corners.len() as CornerId).map(placed));
         };
         let stride = face.ring.len().div_ceil(MAX_CORNERS);
@@ -112,7 +113,7 @@ impl SupportingFace {
         self.corners
             .extend(face.ring[place % stride..].iter().copied().step_by(stride).map(placed));
         if face.is_wide {
-            self.normal = pose.transform_vector(face.normal);
+            self.normal = scaled.normal(pose, face);
         }
     }
 }

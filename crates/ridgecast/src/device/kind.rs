@@ -59,9 +59,10 @@ impl<'a> Kind<'a> {
             Self::Field(field) => field.hit_on_facet(ray, candidate.primitive),
             Self::Mesh(mesh) => mesh.hit_on_triangle(ray, candidate.primitive),
             Self::Scene(scene) => {
-                let (id, pose, geometry) = scene.instance_at(candidate.instance);
-                let hit = Self::of(geometry).hit_on(&pose.local_ray(ray), candidate)?;
-                Some(hit.placed(pose, id))
+                let placement = scene.placement(candidate.instance);
+                placement.cast(ray, ray.max_distance, |ray| {
+                    Self::of(placement.geometry).hit_on(ray, candidate)
+                })
             }
             Self::Convex(_) | Self::Endless(_) => self.geometry().cast_ray(ray),
         }

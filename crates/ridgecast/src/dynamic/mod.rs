@@ -7,6 +7,7 @@ mod bulk;
 mod fat_box;
 mod filter;
 mod node;
+mod packet;
 mod pair_cache;
 mod pairs;
 mod r_tree;
@@ -14,4 +15,5 @@ mod search;
 mod tree;
 
 pub(crate) use filter::Filter;
+pub(crate) use packet::RayPacket;
 pub use tree::{DynamicTree, Proxy};

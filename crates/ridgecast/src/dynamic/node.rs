@@ -206,4 +206,4 @@ impl RTreeNode {
 }
 
 /// Covers this test's rounding, and that of turning the query into an instance's frame.
-const ROUNDING: f64 = 1e-13;
+pub(super) const ROUNDING: f64 = 1e-13;

@@ -99,6 +99,17 @@ impl DynamicTree {
         self.descend(|node| node.distances(near), layers, limit, visit);
     }
 
+    /// Visits the boxes that have at least this share of the area of the box around all.
+    pub(crate) fn for_each_large(&self, share: f64, visit: &mut dyn FnMut(Proxy)) {
+        let least = share * self.loose_bounds().area();
+        let shortfalls = |node: &RTreeNode| {
+            std::array::from_fn(|lane| {
+                if lane < node.len() { least - node.lane(lane).area() } else { f64::INFINITY }
+            })
+        };
+        self.descend(shortfalls, u64::MAX, 0.0, &mut |proxy, _| visit(proxy));
+    }
+
     /// Visits boxes in the order of `measures`, and skips those whose measure is above the limit.
     /// `visit` may lower the limit.
     #[inline(always)]

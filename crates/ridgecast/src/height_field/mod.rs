@@ -13,8 +13,9 @@ use crate::chunk::{Chunk, ChunkMesh};
 use crate::error::Error;
 use crate::limits::{MAX_COORDINATE, MAX_LATTICE_INDEX};
 use crate::math::{Lattice, Ray, Region, Vec3};
+use crate::query::batch::Answers;
 use crate::query::sealed::RayQueries;
-use crate::query::{Crossing, Geometry, Hit, QueryOptions, answer_in_tasks};
+use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::revision::History;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
@@ -226,14 +227,6 @@ impl Geometry for HeightField {
         self.tracer.any(ray)
     }
 
-    fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
-        answer_in_tasks(rays, hits, &|rays, hits| self.tracer.nearest_batch(rays, hits));
-    }
-
-    fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
-        answer_in_tasks(rays, blocked, &|rays, any| self.tracer.any_batch(rays, any));
-    }
-
     fn visits(&self, ray: &Ray) -> Visits {
         let (leaves, _) = self.tracer.leaves_up_to_any_hit(ray);
         Visits { nodes: leaves, primitives: 2 * BRANCHING * BRANCHING * leaves }
@@ -243,6 +236,13 @@ impl Geometry for HeightField {
 impl RayQueries for HeightField {
     fn as_any(&self) -> &dyn std::any::Any {
         self
+    }
+
+    fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
+        match answers {
+            Answers::Any(blocked) => self.tracer.any_batch(rays, blocked),
+            _ => answers.take_from_hits(rays, &|rays, hits| self.tracer.nearest_batch(rays, hits)),
+        }
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

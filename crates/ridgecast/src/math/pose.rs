@@ -178,6 +178,14 @@ impl Pose {
         }
     }
 
+    /// Scales along the axes first. Unless the factors are signs whose product is 1, the result is a
+    /// general linear map, of which `local_vector` gives the transpose.
+    #[inline(always)]
+    pub(crate) fn after_scaling(&self, factors: Vec3) -> Self {
+        let [x, y, z] = self.axes;
+        Self { axes: [x * factors.x, y * factors.y, z * factors.z], ..*self }
+    }
+
     /// Half the size of the upright box around a box of these half extents, once it is turned.
     #[inline(always)]
     pub(crate) fn turned_extents(&self, half: Vec3) -> Vec3 {

@@ -81,6 +81,16 @@ impl Vec3 {
     }
 
     #[inline]
+    pub(crate) fn times(self, factors: Self) -> Self {
+        Self::new(self.x * factors.x, self.y * factors.y, self.z * factors.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn over(self, divisors: Self) -> Self {
+        Self::new(self.x / divisors.x, self.y / divisors.y, self.z / divisors.z)
+    }
+
+    #[inline(always)]
     pub(crate) fn abs(self) -> Self {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }

@@ -6,6 +6,7 @@ use crate::bvh::{Bvh, BvhOptions, TreeStatistics, Visits};
 use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
+use crate::query::batch::Answers;
 use crate::query::moller_trumbore::{DISTANCE_SLACK, LocalTriangle};
 use crate::query::sealed::{Member, RayQueries, ShapeQueries};
 use crate::query::{Crossing, Geometry, Hit, Impact, Manifold, QueryOptions, Separation};
@@ -66,6 +67,10 @@ impl<V: Volume> Geometry for BinaryMesh<V> {
 impl<V: Volume> RayQueries for BinaryMesh<V> {
     fn as_any(&self) -> &dyn std::any::Any {
         &self.mesh
+    }
+
+    fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
+        answers.cast_singly(self, rays);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

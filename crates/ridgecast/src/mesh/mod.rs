@@ -14,9 +14,10 @@ use crate::bvh::bloat::{Areas, check_max_bloat};
 use crate::collide::self_intersections;
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
+use crate::query::batch::Answers;
 use crate::query::moller_trumbore::LocalTriangle;
 use crate::query::sealed::RayQueries;
-use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions, answer_in_tasks};
+use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::revision::Revision;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
@@ -194,14 +195,6 @@ impl Geometry for Mesh {
         self.tracer.answer::<Any>(ray)
     }
 
-    fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
-        answer_in_tasks(rays, hits, &|rays, hits| self.tracer.answer_batch::<Nearest>(rays, hits));
-    }
-
-    fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
-        answer_in_tasks(rays, blocked, &|rays, any| self.tracer.answer_batch::<Any>(rays, any));
-    }
-
     fn visits(&self, ray: &Ray) -> Visits {
         let mut counted = General::default();
         self.tracer.collect(ray, &mut counted);
@@ -212,6 +205,15 @@ impl Geometry for Mesh {
 impl RayQueries for Mesh {
     fn as_any(&self) -> &dyn std::any::Any {
         self
+    }
+
+    fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
+        let nearest =
+            |rays: &[Ray], hits: &mut [_]| self.tracer.answer_batch::<Nearest>(rays, hits);
+        match answers {
+            Answers::Any(blocked) => self.tracer.answer_batch::<Any>(rays, blocked),
+            _ => answers.take_from_hits(rays, &nearest),
+        }
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

@@ -1,5 +1,6 @@
 //! A convex shape as a geometry.
 
+use super::batch::Answers;
 use super::crossing::{Crossing, sort_and_merge};
 use super::moller_trumbore::LocalTriangle;
 use super::sealed::{Member, MemberKind, RayQueries, ShapeQueries};
@@ -11,6 +12,19 @@ use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
 
 impl Convex {
+    fn impact(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+        clearance: Option<&dyn Fn() -> f64>,
+    ) -> Option<Impact> {
+        options.accepts(Part::WHOLE).then_some(())?;
+        let still = Sweep::new(self.at(Pose::IDENTITY), Vec3::ZERO);
+        let impact = ConvexPair::default().impact_unless_passing(&still, sweep, clearance);
+        impact.filter(|impact| impact.fraction <= until)
+    }
+
     /// Visits the crossings in any order. One on an edge comes once for each triangle there.
     fn for_each_crossing(&self, ray: &Ray, take: &mut dyn FnMut(Crossing)) {
         if let Some(chord) = self.chord(ray) {
@@ -73,6 +87,10 @@ impl RayQueries for Convex {
         self
     }
 
+    fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
+        answers.cast_singly(self, rays);
+    }
+
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
         let first = list.len();
         self.for_each_crossing(ray, &mut |crossing| list.push(crossing));
@@ -118,9 +136,17 @@ impl ShapeQueries for Convex {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
-        options.accepts(Part::WHOLE).then_some(())?;
-        let still = Sweep::new(self.at(Pose::IDENTITY), Vec3::ZERO);
-        ConvexPair::default().impact(&still, sweep).filter(|impact| impact.fraction <= until)
+        self.impact(sweep, until, options, None)
+    }
+
+    fn first_impact_as_piece(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+        clearance: &dyn Fn() -> f64,
+    ) -> Option<Impact> {
+        self.impact(sweep, until, options, Some(clearance))
     }
 
     fn solid_bounds(&self) -> Option<Aabb> {

@@ -1,5 +1,6 @@
 //! The queries that every geometry answers.
 
+use super::batch::{BatchAnswer, answer_in_tasks, answer_with};
 use super::crossing::{sort_and_merge, with_scratch};
 use super::sealed::{RayQueries, ShapeQueries};
 use super::{ClosestPoint, Crossing, Hit, Impact, Manifold, QueryOptions, Separation};
@@ -7,11 +8,7 @@ use crate::bvh::Visits;
 use crate::convex::{Convex, Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Ray, Vec3};
-use crate::parallel::for_each_chunk;
 use crate::volume::Aabb;
-
-/// Enough rays to outweigh handing them to a thread, and few enough to balance the load.
-const RAYS_PER_TASK: usize = 2048;
 
 const EVERYTHING: &QueryOptions<'static> = &QueryOptions::EVERYTHING;
 
@@ -26,7 +23,8 @@ const EVERYTHING: &QueryOptions<'static> = &QueryOptions::EVERYTHING;
 /// batches. Queries do not panic, and allocate nothing once warm, except to fill a terrain's cache.
 ///
 /// Lists replace the buffer's contents. Batches give one answer per ray, and run on rayon's current
-/// thread pool. The trait is sealed.
+/// thread pool. They are fastest if each run of sixteen rays lies close together, as a block of 4 × 4 pixels
+/// does. The trait is sealed.
 pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     /// A box around the surface, or `None` where there is none at all.
     fn bounds(&self) -> Option<Aabb>;
@@ -49,12 +47,21 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
 
     /// [`cast_ray`](Self::cast_ray) for each ray.
     fn cast_rays(&self, rays: &[Ray], hits: &mut Vec<Option<Hit>>) {
-        answer_each(rays, hits, &|ray, hit| *hit = self.cast_ray(ray));
+        self.cast_rays_with(rays, EVERYTHING, hits);
     }
 
     /// [`cast_ray_any`](Self::cast_ray_any) for each ray.
     fn cast_rays_any(&self, rays: &[Ray], blocked: &mut Vec<bool>) {
-        answer_each(rays, blocked, &|ray, any| *any = self.cast_ray_any(ray));
+        self.cast_rays_any_with(rays, EVERYTHING, blocked);
+    }
+
+    /// The distance of each ray's nearest hit, rounded to `f32`, or infinity for a miss. No point or
+    /// normal is worked out, which makes this the fastest way to ranges and depths.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    fn ray_distances(&self, rays: &[Ray], distances: &mut [f32]) -> Result<(), Error> {
+        self.ray_distances_with(rays, EVERYTHING, distances)
     }
 
     /// [`cast_ray_all`](Self::cast_ray_all) for each ray.
@@ -144,10 +151,8 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         options: &QueryOptions<'_>,
         hits: &mut Vec<Option<Hit>>,
     ) {
-        match options.sees_everything() {
-            true => self.cast_rays(rays, hits),
-            false => answer_each(rays, hits, &|ray, hit| *hit = self.cast_ray_with(ray, options)),
-        }
+        hits.resize(rays.len(), None);
+        answer_all(self, rays, options, hits);
     }
 
     /// [`cast_rays_any`](Self::cast_rays_any) with options.
@@ -157,12 +162,26 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         options: &QueryOptions<'_>,
         blocked: &mut Vec<bool>,
     ) {
-        match options.sees_everything() {
-            true => self.cast_rays_any(rays, blocked),
-            false => {
-                answer_each(rays, blocked, &|ray, any| *any = self.cast_ray_any_with(ray, options))
-            }
+        blocked.resize(rays.len(), false);
+        answer_all(self, rays, options, blocked);
+    }
+
+    /// [`ray_distances`](Self::ray_distances) with options.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    fn ray_distances_with(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        distances: &mut [f32],
+    ) -> Result<(), Error> {
+        if distances.len() != rays.len() {
+            let remedy = format!("give one for each of the {} rays", rays.len());
+            return Err(Error::invalid("the number of distances", distances.len(), remedy));
         }
+        answer_all(self, rays, options, distances);
+        Ok(())
     }
 
     /// [`cast_rays_all`](Self::cast_rays_all) with options.
@@ -172,7 +191,12 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
         options: &QueryOptions<'_>,
         crossings: &mut Vec<Vec<Crossing>>,
     ) {
-        answer_each(rays, crossings, &|ray, list| self.cast_ray_all_with(ray, options, list));
+        crossings.resize_with(rays.len(), Vec::new);
+        answer_in_tasks(rays, crossings, &|rays, lists| {
+            rays.iter()
+                .zip(lists)
+                .for_each(|(ray, list)| self.cast_ray_all_with(ray, options, list));
+        });
     }
 
     /// [`closest_point`](Self::closest_point) with options.
@@ -225,24 +249,13 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     }
 }
 
-/// Gives each thread a share of the rays, and as many answers. `answer` must overwrite them all.
-pub(crate) fn answer_in_tasks<T: Default + Send>(
+fn answer_all<G: Geometry + ?Sized, A: BatchAnswer>(
+    geometry: &G,
     rays: &[Ray],
-    answers: &mut Vec<T>,
-    answer: &(dyn Fn(&[Ray], &mut [T]) + Sync),
-) {
-    answers.resize_with(rays.len(), T::default);
-    for_each_chunk(answers, RAYS_PER_TASK, |first, answers| {
-        answer(&rays[first..first + answers.len()], answers);
-    });
-}
-
-fn answer_each<T: Default + Send>(
-    rays: &[Ray],
-    answers: &mut Vec<T>,
-    answer: &(dyn Fn(&Ray, &mut T) + Sync),
+    options: &QueryOptions<'_>,
+    answers: &mut [A],
 ) {
     answer_in_tasks(rays, answers, &|rays, answers| {
-        rays.iter().zip(answers).for_each(|(ray, slot)| answer(ray, slot));
+        answer_with(geometry, rays, options, A::list(answers))
     });
 }

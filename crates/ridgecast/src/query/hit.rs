@@ -68,24 +68,36 @@ impl Hit {
         })
     }
 
-    /// From the frame that `pose` places, and from the geometry to its instance.
+    /// Scales the hit's geometry. `stretch` is the factor by which that lengthens the ray.
     #[inline]
-    pub(crate) fn placed(self, pose: &Pose, instance: InstanceId) -> Self {
-        let (point, inward) =
-            (pose.transform_point(self.point), pose.transform_vector(self.inward));
+    pub(crate) fn scale(&mut self, scale: Vec3, stretch: f64, translation: Vec3) {
+        let (size, inward) = (scale.abs(), Vec3::from(self.inward).times(scale));
+        let (most, least) = (size.largest(), -(-size).largest());
+        self.distance *= stretch;
+        self.point = self.point.times(scale);
+        self.normal = match most == least {
+            true => self.normal.times(scale.over(size)),
+            false => self.normal.over(scale).normalize(),
+        } + Vec3::ZERO;
+        self.inward = inward.to_array().map(|along| along as f32);
+        // On the way back into the frame, rounding grows most along the axis that has shrunk most.
+        let travel = self.point.sum_of_magnitudes() + translation.sum_of_magnitudes();
+        self.size = ((f64::from(self.size) + travel / least) * most) as f32;
+    }
+
+    /// From the frame that `pose` places, and from the geometry to its instance.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, pose: &Pose, is_turned: bool, instance: InstanceId) {
         // A spawned ray must also clear the rounding of the way out of the frame and back in.
         let travel = self.point.sum_of_magnitudes() + pose.translation.sum_of_magnitudes();
-        let (normal, part) =
-            (pose.transform_vector(self.normal), self.part.of_instance(Some(instance)));
-        Self::new(
-            self.distance,
-            point,
-            normal,
-            part,
-            self.weights,
-            inward,
-            f64::from(self.size) + travel,
-        )
+        self.size = (f64::from(self.size) + travel) as f32;
+        if is_turned {
+            self.point = pose.transform_vector(self.point);
+            self.normal = pose.transform_vector(self.normal);
+            self.inward = pose.transform_vector(self.inward).to_array().map(|along| along as f32);
+        }
+        self.point = self.point + pose.translation;
+        self.part = self.part.of_instance(Some(instance));
     }
 
     /// The shares of the triangle's three corners in [`point`](Self::point), for blending normals,

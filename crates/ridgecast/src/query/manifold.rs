@@ -130,6 +130,15 @@ impl Manifold {
         }
     }
 
+    /// Scales it by factors of one magnitude.
+    pub(crate) fn scale(&mut self, factors: Vec3) {
+        self.normal = self.normal.times(factors / factors.z.abs()) + Vec3::ZERO;
+        for contact in &mut self.contacts {
+            contact.points = contact.points.map(|point| point.times(factors));
+            contact.depth *= factors.z.abs();
+        }
+    }
+
     /// Keeps the deepest candidate, and then up to three more, each the farthest from the polygon
     /// of those kept so far.
     fn reduce(

@@ -1,6 +1,7 @@
 //! The vocabulary that every geometry shares, and the tests behind all their answers.
 
 mod answers;
+pub(crate) mod batch;
 mod convex_geometry;
 mod convex_pair;
 pub(crate) mod crossing;
@@ -18,7 +19,6 @@ pub use answers::{ClosestPoint, Impact, Separation};
 pub use convex_pair::ConvexPair;
 pub use crossing::{Crossing, CrossingKind};
 pub use geometry::Geometry;
-pub(crate) use geometry::answer_in_tasks;
 pub use hit::Hit;
 pub use manifold::{Contact, ContactId, Manifold};
 pub use options::{Masks, QueryOptions};

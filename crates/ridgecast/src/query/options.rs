@@ -1,11 +1,11 @@
-//! Query filters: layers, groups and predicates.
+//! Query filters: layers, groups, environments and predicates.
 
-use super::part::Part;
+use super::part::{InstanceId, Part};
 use std::fmt;
 
 /// Makes a query pass over some of a geometry. The default sees everything.
 ///
-/// Layers and groups belong to the instances of a [`Scene`](crate::Scene), and mean nothing elsewhere.
+/// Layers, groups and environments belong to the instances of a [`Scene`](crate::Scene), and mean nothing elsewhere.
 ///
 /// ```
 /// use ridgecast::{Part, QueryOptions};
@@ -17,12 +17,13 @@ use std::fmt;
 pub struct QueryOptions<'a> {
     pub(crate) layers: u64,
     pub(crate) excluded_group: Option<u32>,
+    pub(crate) environment: Option<u32>,
     pub(crate) predicate: Option<&'a (dyn Fn(Part) -> bool + Sync)>,
 }
 
 impl<'a> QueryOptions<'a> {
     pub(crate) const EVERYTHING: Self =
-        Self { layers: u64::MAX, excluded_group: None, predicate: None };
+        Self { layers: u64::MAX, excluded_group: None, environment: None, predicate: None };
 
     /// Sees only instances that are on one of these layers, a bit each.
     #[must_use]
@@ -34,6 +35,13 @@ impl<'a> QueryOptions<'a> {
     #[must_use]
     pub fn excluding_group(self, group: u32) -> Self {
         Self { excluded_group: Some(group), ..self }
+    }
+
+    /// Sees only the instances of this [environment](crate::Instance::environment), and the shared ones.
+    /// Without one, a query sees those of all environments.
+    #[must_use]
+    pub fn in_environment(self, environment: u32) -> Self {
+        Self { environment: Some(environment), ..self }
     }
 
     /// Sees only the parts for which `predicate` holds. It may be asked about parts that turn out not
@@ -49,11 +57,23 @@ impl<'a> QueryOptions<'a> {
     }
 
     pub(crate) fn masks(&self) -> Masks {
-        Masks { layers: self.layers, excluded_group: self.excluded_group }
+        Masks {
+            layers: self.layers,
+            excluded_group: self.excluded_group,
+            environment: self.environment,
+        }
     }
 
-    pub(crate) fn sees_everything(&self) -> bool {
-        self.layers == u64::MAX && self.excluded_group.is_none() && self.predicate.is_none()
+    /// Calls `query` with the options for one instance's geometry, whose parts do not name the instance.
+    #[inline(always)]
+    pub(crate) fn within<T>(
+        &self,
+        instance: Option<InstanceId>,
+        query: impl FnOnce(&QueryOptions<'_>) -> T,
+    ) -> T {
+        let accepts = |part: Part| self.accepts(part.of_instance(part.instance().or(instance)));
+        let everything = QueryOptions::EVERYTHING;
+        query(&self.predicate.map_or(everything, |_| everything.only(&accepts)))
     }
 }
 
@@ -64,12 +84,18 @@ pub struct Masks {
     pub layers: u64,
     /// The group that is not.
     pub excluded_group: Option<u32>,
+    /// The only environment that is seen.
+    pub environment: Option<u32>,
 }
 
 impl Masks {
+    /// Those that hide nothing.
+    pub const NONE: Self = Self { layers: u64::MAX, excluded_group: None, environment: None };
+
     /// The same for the CPU.
     pub fn options(self) -> QueryOptions<'static> {
-        QueryOptions { layers: self.layers, excluded_group: self.excluded_group, predicate: None }
+        let Self { layers, excluded_group, environment } = self;
+        QueryOptions { layers, excluded_group, environment, predicate: None }
     }
 }
 
@@ -85,6 +111,7 @@ impl fmt::Debug for QueryOptions<'_> {
             .debug_struct("QueryOptions")
             .field("layers", &self.layers)
             .field("excluded_group", &self.excluded_group)
+            .field("environment", &self.environment)
             .field("has_predicate", &self.predicate.is_some())
             .finish()
     }

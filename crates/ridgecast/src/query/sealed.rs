@@ -1,6 +1,7 @@
 //! What each geometry supplies, and [`Geometry`](super::Geometry) is built from. None of it is
 //! exported, which seals that trait.
 
+use super::batch::Answers;
 use super::triangle_tree::TriangleTree;
 use super::{Crossing, Impact, InstanceId, Manifold, QueryOptions, Separation};
 use crate::convex::{Convex, Placed, Sweep};
@@ -15,6 +16,9 @@ pub const DONE: f64 = -1.0;
 pub trait RayQueries {
     /// The geometry that gives these answers.
     fn as_any(&self) -> &dyn std::any::Any;
+
+    /// Overwrites all answers, on the calling thread. It may ignore the predicate, which the caller checks.
+    fn answer_batch(&self, rays: &[Ray], options: &QueryOptions<'_>, answers: Answers<'_>);
 
     /// Adds one crossing per part, in any order. The predicate is left to the caller.
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>);
@@ -48,6 +52,18 @@ pub trait ShapeQueries {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact>;
+
+    /// The same as one piece of a scene. `clearance` gives the distance from the sweep's start to the
+    /// whole scene.
+    fn first_impact_as_piece(
+        &self,
+        sweep: &Sweep<'_>,
+        until: f64,
+        options: &QueryOptions<'_>,
+        _clearance: &dyn Fn() -> f64,
+    ) -> Option<Impact> {
+        self.first_impact(sweep, until, options)
+    }
 
     /// A box around the surface and the solid below ground. It need not be tight.
     fn solid_bounds(&self) -> Option<Aabb>;

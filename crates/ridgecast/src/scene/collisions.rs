@@ -1,6 +1,8 @@
 //! One frame's collision detection: the broad phase, the narrow phase, and the events for pairs
 //! that began and ended.
 
+use super::candidates::Pair;
+use super::environments::Scope;
 use super::geometry::SceneGeometry;
 use super::instance::Instance;
 use super::seams::Piece;
@@ -12,6 +14,7 @@ use crate::math::Pose;
 use crate::memory::prefetch_run;
 use crate::parallel::for_each_chunk;
 use crate::query::{ConvexPair, InstanceId, Manifold, Part, QueryOptions};
+use crate::revision::Revision;
 use std::ops::Range;
 
 /// Enough pairs to outweigh handing them to a thread, and few enough to balance the load.
@@ -21,17 +24,18 @@ const PAIRS_PER_TASK: usize = 1024;
 const FETCH_AHEAD: usize = 6;
 
 /// What [`Scene::collide`] found. Keep one from frame to frame: it remembers the last frame's pairs,
-/// and holds all the memory that a frame needs.
+/// reuses the contacts of those that have not moved, and holds all the memory that a frame needs.
 ///
 /// Each pair has the lower handle first, and every list is in the order of its pairs. Nothing
 /// depends on the number of threads, or on how the scene came to be as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Collisions {
     proxies: Vec<[Proxy; 2]>,
-    /// Two instance indices in one number, which sorts fastest.
-    candidates: Vec<u64>,
+    candidates: Vec<Pair>,
     /// Tasks that this frame does not need are empty, and keep their memory.
     tasks: Vec<Task>,
+    /// The tasks of the frame before.
+    earlier: Vec<Task>,
     touching: Vec<[InstanceId; 2]>,
     before: Vec<[InstanceId; 2]>,
     began: Vec<[InstanceId; 2]>,
@@ -40,8 +44,57 @@ pub struct Collisions {
 
 #[derive(Clone, Debug, Default)]
 struct Task {
-    pairs: Vec<([InstanceId; 2], Range<usize>)>,
+    /// One for each of its candidates, in order.
+    outcomes: Vec<Outcome>,
     manifolds: Vec<Manifold>,
+}
+
+/// What the narrow phase found for one candidate.
+#[derive(Clone, Debug)]
+struct Outcome {
+    instances: [InstanceId; 2],
+    /// The last change to anything that the outcome depends on. A revision belongs to one update of one
+    /// scene, so the same pair with the same revision has the same outcome, even in a clone.
+    revision: Revision,
+    manifolds: Range<u32>,
+    is_touching: bool,
+}
+
+impl Task {
+    fn manifolds_of(&self, Outcome { manifolds, .. }: &Outcome) -> &[Manifold] {
+        &self.manifolds[manifolds.start as usize..manifolds.end as usize]
+    }
+
+    fn collisions(&self) -> impl Iterator<Item = Collision<'_>> {
+        let touching = self.outcomes.iter().filter(|outcome| outcome.is_touching);
+        touching.map(|outcome| Collision {
+            instances: outcome.instances,
+            manifolds: self.manifolds_of(outcome),
+        })
+    }
+}
+
+/// Looks up the last frame's outcomes, for pairs that come in order.
+struct Recall<'a> {
+    tasks: &'a [Task],
+    /// The first task's outcomes up to here have been passed.
+    place: usize,
+}
+
+impl<'a> Recall<'a> {
+    fn find(&mut self, instances: [InstanceId; 2]) -> Option<(&'a Task, &'a Outcome)> {
+        let is_before = |outcome: &Outcome| {
+            outcome.instances.map(InstanceId::index) < instances.map(InstanceId::index)
+        };
+        let is_passed = |task: &Task| task.outcomes.last().is_some_and(is_before);
+        if is_passed(self.tasks.first()?) {
+            (self.tasks, self.place) = (&self.tasks[self.tasks.partition_point(is_passed)..], 0);
+        }
+        let task = self.tasks.first()?;
+        self.place += task.outcomes[self.place..].iter().position(|outcome| !is_before(outcome))?;
+        Some((task, &task.outcomes[self.place]))
+            .filter(|(_, outcome)| outcome.instances == instances)
+    }
 }
 
 /// Two instances that touch, overlap or are within the scene's margin.
@@ -58,12 +111,7 @@ pub struct Collision<'a> {
 impl Collisions {
     /// Every pair that collides now.
     pub fn iter(&self) -> impl Iterator<Item = Collision<'_>> {
-        self.tasks.iter().flat_map(|task| {
-            task.pairs.iter().map(|(instances, range)| Collision {
-                instances: *instances,
-                manifolds: &task.manifolds[range.clone()],
-            })
-        })
+        self.tasks.iter().flat_map(Task::collisions)
     }
 
     /// The number of those pairs.
@@ -89,8 +137,9 @@ impl Collisions {
     fn compare_with_last_frame(&mut self) {
         std::mem::swap(&mut self.before, &mut self.touching);
         self.touching.clear();
-        self.touching
-            .extend(self.tasks.iter().flat_map(|task| task.pairs.iter().map(|pair| pair.0)));
+        self.touching.extend(
+            self.tasks.iter().flat_map(Task::collisions).map(|collision| collision.instances),
+        );
         list_missing(&self.touching, &self.before, &mut self.began);
         list_missing(&self.before, &self.touching, &mut self.ended);
     }
@@ -118,115 +167,122 @@ impl Scene {
     /// [`DynamicTree`](crate::DynamicTree), and the narrow phase that of [`ConvexPair`] and
     /// [`Geometry::contacts`](crate::Geometry::contacts).
     pub fn collide(&mut self, collisions: &mut Collisions) {
-        self.trees[1].tree.pairs(&mut collisions.proxies);
-        self.list_candidates(&collisions.proxies, &mut collisions.candidates);
-        let Collisions { candidates, tasks, .. } = collisions;
+        let Collisions { proxies, candidates, tasks, earlier, .. } = collisions;
+        self.list_candidates(proxies, candidates);
+
+        std::mem::swap(tasks, earlier);
         let needed = candidates.len().div_ceil(PAIRS_PER_TASK);
         tasks.resize_with(tasks.len().max(needed), Task::default);
         for task in tasks.iter_mut() {
-            task.pairs.clear();
+            task.outcomes.clear();
             task.manifolds.clear();
         }
         for_each_chunk(&mut tasks[..needed], 1, |number, task| {
-            let keys = &candidates[number * PAIRS_PER_TASK..];
-            for (place, &key) in keys.iter().enumerate().take(PAIRS_PER_TASK) {
+            let (pairs, mut recall) =
+                (&candidates[number * PAIRS_PER_TASK..], Recall { tasks: earlier, place: 0 });
+            for (place, &pair) in pairs.iter().enumerate().take(PAIRS_PER_TASK) {
                 // The first instance of each pair comes in order, but the second is scattered in
                 // memory.
-                if let Some(&later) = keys.get(place + FETCH_AHEAD) {
-                    prefetch_run(&self.records, later as u32 as usize, 1);
-                    self.instance_handles.fetch(later as u32 as usize);
+                if let Some([_, later]) = pairs.get(place + FETCH_AHEAD).map(|pair| pair.indices())
+                {
+                    prefetch_run(&self.records, later as usize, 1);
+                    self.instance_handles.fetch(later as usize);
                 }
-                self.collide_pair(
-                    [self.id_at((key >> 32) as u32), self.id_at(key as u32)],
-                    &mut task[0],
-                );
+                self.settle(pair, &mut recall, &mut task[0]);
             }
         });
         collisions.compare_with_last_frame();
     }
 
-    fn list_candidates(&self, moving_pairs: &[[Proxy; 2]], candidates: &mut Vec<u64>) {
-        let [fixed, moving] = &self.trees;
-        let key =
-            |one: u32, other: u32| u64::from(one.min(other)) << 32 | u64::from(one.max(other));
-        candidates.clear();
-        let owner = |proxy: Proxy| moving.owners[proxy.index()];
-        let filter_of = |index: u32| self.records[index as usize].instance.filter();
-        candidates.extend(moving_pairs.iter().map(|&[one, other]| key(owner(one), owner(other))));
-        if !fixed.tree.is_empty() {
-            for (proxy, bounds) in moving.tree.iter() {
-                let filter = filter_of(owner(proxy));
-                fixed.tree.for_each_match(&bounds, Some(&filter), &mut |other| {
-                    candidates.push(key(owner(proxy), fixed.owners[other.index()]));
-                });
-            }
+    /// Adds a candidate's outcome to the task: the last frame's if nothing has changed, or else a new one.
+    #[inline]
+    fn settle(&self, pair: Pair, recall: &mut Recall<'_>, task: &mut Task) {
+        let indices = pair.indices();
+        let ([one, other], instances) = (
+            indices.map(|index| &self.records[index as usize]),
+            indices.map(|index| self.id_at(index)),
+        );
+        let scope = one
+            .instance
+            .environment
+            .or(other.instance.environment)
+            .map_or(Scope::Shared, Scope::Environment);
+        // All but two moving convex shapes may have their contacts smoothed over the static pieces around them.
+        let stands_alone = |instance: &Instance| {
+            instance.is_moving && matches!(self.geometry_of(instance), SceneGeometry::Convex(_))
+        };
+        let mut revision = one.revision.max(other.revision);
+        if !(stands_alone(&one.instance) && stands_alone(&other.instance)) {
+            revision = self
+                .environments
+                .named_by(scope)
+                .fold(revision, |last, set| last.max(set.fixed_revision));
         }
-        for &terrain in &self.endless {
-            let meets_static = self.records[terrain as usize].instance.is_moving;
-            for each in &self.trees[usize::from(!meets_static)..] {
-                let others = each.tree.iter().map(|(proxy, _)| each.owners[proxy.index()]);
-                let matching =
-                    others.filter(|&other| filter_of(other).matches(&filter_of(terrain)));
-                candidates.extend(matching.map(|other| key(terrain, other)));
-            }
-        }
-        candidates.sort_unstable();
+        let first = task.manifolds.len() as u32;
+        let is_touching =
+            match recall.find(instances).filter(|(_, known)| known.revision == revision) {
+                Some((earlier, known)) => {
+                    task.manifolds.extend_from_slice(earlier.manifolds_of(known));
+                    known.is_touching
+                }
+                None => self.collide_pair(indices, scope, &mut task.manifolds),
+            };
+        let manifolds = first..task.manifolds.len() as u32;
+        task.outcomes.push(Outcome { instances, revision, manifolds, is_touching });
     }
 
+    /// The narrow phase. Adds the pair's manifolds, and says whether it collides.
     #[inline]
-    fn collide_pair(&self, ids: [InstanceId; 2], Task { pairs, manifolds }: &mut Task) {
-        let (one, other) =
-            (&self.records[ids[0].index()].instance, &self.records[ids[1].index()].instance);
+    fn collide_pair(&self, indices: [u32; 2], scope: Scope, manifolds: &mut Vec<Manifold>) -> bool {
+        let (bodies, [one, other]) = (
+            [self.body(indices[0]), self.body(indices[1])],
+            indices.map(|index| &self.records[index as usize].instance),
+        );
         let (first, margin) = (manifolds.len(), self.margin);
         let is_seen = [other, one]
             .map(|mover| move |piece: &Instance| piece.filter().matches(&mover.filter()));
         let options = &QueryOptions::EVERYTHING;
+        let piece = |side: usize| Piece {
+            scene: self,
+            body: &bodies[side],
+            scope,
+            is_seen: &is_seen[side],
+            options,
+        };
+        let turned =
+            |side: usize, manifold: Manifold| if side == 1 { manifold.flipped() } else { manifold };
         let mut gather = |side: usize, shape| {
-            let (surface, mover) = if side == 0 { (one, other) } else { (other, one) };
-            let frame = &surface.pose;
-            let shape = Placed { shape, pose: mover.pose.seen_from(frame), margin };
-            Piece { scene: self, id: ids[side], is_seen: &is_seen[side], options }
-                .gather_contacts(&shape, manifolds);
+            let frame = &bodies[side].frame;
+            let shape = Placed { shape, pose: bodies[1 - side].frame.seen_from(frame), margin };
+            piece(side).gather_contacts(&shape, manifolds);
             for manifold in &mut manifolds[first..] {
-                manifold.place(frame, ids[side]);
-                if side == 1 {
-                    *manifold = manifold.flipped();
-                }
+                manifold.place(frame, bodies[side].id);
+                *manifold = turned(side, *manifold);
             }
         };
-        match (self.geometry_of(one), self.geometry_of(other)) {
-            (SceneGeometry::Convex(own), SceneGeometry::Convex(shape)) => {
-                let (placed, part) = (
-                    Placed { shape, pose: other.pose, margin },
-                    Part::WHOLE.of_instance(Some(ids[0])),
-                );
-                ConvexPair::default().on_contacts(&own.at(one.pose), &placed, part, |manifold| {
+        match (bodies[0].convex(), bodies[1].convex()) {
+            (Some(own), Some(shape)) => {
+                let shapes =
+                    [own.at(bodies[0].frame), Placed { shape, pose: bodies[1].frame, margin }];
+                let part = Part::WHOLE.of_instance(Some(bodies[0].id));
+                ConvexPair::default().on_contacts(&shapes[0], &shapes[1], part, |manifold| {
                     if one.is_moving && other.is_moving {
                         return manifolds.push(manifold);
                     }
-                    let (side, shapes) = (usize::from(one.is_moving), [own.at(one.pose), placed]);
-                    let piece =
-                        Piece { scene: self, id: ids[side], is_seen: &is_seen[side], options };
-                    let turned =
-                        |manifold: Manifold| if side == 1 { manifold.flipped() } else { manifold };
+                    let side = usize::from(one.is_moving);
                     let (own, mover) = (
                         Placed { margin: 0.0, ..shapes[side] },
                         Placed { margin, ..shapes[1 - side] },
                     );
-                    manifolds.extend(
-                        piece.smoothed(&Pose::IDENTITY, &own, &mover, turned(manifold)).map(turned),
-                    );
+                    let smoothed =
+                        piece(side).smoothed(&Pose::IDENTITY, &own, &mover, turned(side, manifold));
+                    manifolds.extend(smoothed.map(|manifold| turned(side, manifold)));
                 });
             }
-            (_, SceneGeometry::Convex(shape)) => gather(0, shape),
-            (SceneGeometry::Convex(shape), _) => gather(1, shape),
-            _ if members_intersect(&self.member(ids[0]), &self.member(ids[1])) => {
-                pairs.push((ids, first..first))
-            }
-            _ => {}
+            (None, Some(shape)) => gather(0, shape),
+            (Some(shape), None) => gather(1, shape),
+            (None, None) => return members_intersect(&bodies[0].member(), &bodies[1].member()),
         }
-        if manifolds.len() > first {
-            pairs.push((ids, first..manifolds.len()));
-        }
+        manifolds.len() > first
     }
 }

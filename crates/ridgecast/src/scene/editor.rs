@@ -1,16 +1,21 @@
 //! Changes to a scene.
 
+use super::environments::InstanceSet;
 use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
 use super::store::{GeometrySlot, InstanceSlot, Scene};
 use crate::convex::Convex;
-use crate::dynamic::Proxy;
+use crate::dynamic::Filter;
 use crate::error::Error;
 use crate::handles::store;
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 use crate::query::InstanceId;
 use crate::revision::Revision;
 use crate::volume::Aabb;
+use arrayvec::ArrayVec;
+
+/// A static field or mesh with this share of the area of the box around all is a backdrop.
+const BACKDROP_SHARE: f64 = 0.3;
 
 /// Changes a scene within [`Scene::update`]. A call that fails changes nothing.
 #[derive(Debug)]
@@ -24,13 +29,16 @@ impl Scene {
     /// Runs `edit`, and then refreshes the trees once for all its changes.
     ///
     /// # Errors
-    /// That of `edit`. Its changes up to there stand, and the scene stays usable.
+    /// That of `edit`. Its changes up to there stand, and the scene stays usable. It is also an error to
+    /// replace a geometry with one that cannot take an instance's scale; that instance loses its scale.
     pub fn update<T>(
         &mut self,
         edit: impl FnOnce(&mut SceneEditor<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.revision = Revision::next();
-        edit(&mut SceneEditor { scene: self, borrowed: Vec::new() })
+        let mut editor = SceneEditor { scene: self, borrowed: Vec::new() };
+        let result = edit(&mut editor)?;
+        editor.follow_geometries().map(|()| result)
     }
 }
 
@@ -81,14 +89,13 @@ impl SceneEditor<'_> {
     /// Adds an instance.
     ///
     /// # Errors
-    /// If its geometry's handle is stale, or there are already
+    /// If its geometry's handle is stale, it is not [valid](Instance::validate), or there are already
     /// [`MAX_PRIMITIVES`](crate::limits::MAX_PRIMITIVES).
     pub fn insert(&mut self, instance: Instance) -> Result<InstanceId, Error> {
-        self.scene.geometry(instance.geometry)?;
+        instance.validate(self.scene.geometry(instance.geometry)?)?;
         self.scene.instance_handles.check_room(1, "the number of instances")?;
         let handle = self.scene.instance_handles.take();
-        let proxy = self.add_to_tree(InstanceId(handle), &instance);
-        store(&mut self.scene.records, handle, InstanceSlot { instance, proxy });
+        self.add_to_tree(InstanceId(handle), instance);
         Ok(InstanceId(handle))
     }
 
@@ -116,52 +123,74 @@ impl SceneEditor<'_> {
     /// If the handle is stale.
     pub fn set_pose(&mut self, id: InstanceId, pose: Pose) -> Result<(), Error> {
         let index = self.scene.instance_handles.check(id.0, id)?;
-        self.scene.records[index].instance.pose = pose;
-        self.update_bounds(index);
+        // An instance that is put where it already stands keeps its contacts.
+        if std::mem::replace(&mut self.scene.records[index].instance.pose, pose) != pose {
+            self.update_bounds(index);
+        }
         Ok(())
     }
 
     /// Changes anything about an instance, which keeps its handle.
     ///
     /// # Errors
-    /// If its handle or that of the new geometry is stale.
+    /// If its handle or that of the new geometry is stale, or it is not [valid](Instance::validate).
     pub fn replace(&mut self, id: InstanceId, instance: Instance) -> Result<(), Error> {
-        self.scene.geometry(instance.geometry)?;
+        instance.validate(self.scene.geometry(instance.geometry)?)?;
         self.remove_from_tree(id)?;
-        self.scene.records[id.index()] =
-            InstanceSlot { instance, proxy: self.add_to_tree(id, &instance) };
+        self.add_to_tree(id, instance);
         Ok(())
     }
 
-    fn add_to_tree(&mut self, id: InstanceId, instance: &Instance) -> Option<Proxy> {
-        self.scene.geometries[instance.geometry.0.index as usize].instances += 1;
-        if self.is_endless(instance) {
-            let place = self.scene.endless.partition_point(|&index| index < id.0.index);
-            self.scene.endless.insert(place, id.0.index);
-            return None;
+    /// The set that holds an instance, noted as changed.
+    #[inline]
+    fn stage(&mut self, index: usize) -> &mut InstanceSet {
+        let Scene { environments, staged, records, revision, .. } = &mut *self.scene;
+        let Instance { environment, is_moving, .. } = records[index].instance;
+        let set = environments.set_mut(environment);
+        if !std::mem::replace(&mut set.is_staged, true) {
+            staged.push(environment);
         }
-        let bounds = self.bounds(instance);
-        let each = &mut self.scene.trees[usize::from(instance.is_moving)];
-        let proxy = each.tree.stage_insert(bounds, instance.filter());
-        each.owners.resize(each.owners.len().max(proxy.index() + 1), 0);
-        each.owners[proxy.index()] = id.0.index;
-        Some(proxy)
+        records[index].revision = *revision;
+        if !is_moving {
+            set.fixed_revision = *revision;
+        }
+        set
     }
 
-    fn is_endless(&self, instance: &Instance) -> bool {
-        matches!(self.scene.geometry_of(instance), SceneGeometry::Terrain(_))
+    fn add_to_tree(&mut self, id: InstanceId, instance: Instance) {
+        let (scene, index) = (&mut *self.scene, id.0.index);
+        scene.geometries[instance.geometry.index()].instances += 1;
+        let (scaled, is_endless) = (scene.scaled_shape(&instance), scene.is_terrain(&instance));
+        store(
+            &mut scene.records,
+            id.0,
+            InstanceSlot { instance, proxy: None, scaled, revision: scene.revision },
+        );
+        let (bounds, set) = (self.bounds(index), self.stage(id.index()));
+        if is_endless {
+            set.endless.insert(set.endless.partition_point(|&other| other < index), index);
+        } else {
+            let proxy = set.trees[usize::from(instance.is_moving)].stage_insert(
+                index,
+                bounds,
+                instance.filter(),
+            );
+            self.scene.records[id.index()].proxy = Some(proxy);
+        }
     }
 
     fn remove_from_tree(&mut self, id: InstanceId) -> Result<Instance, Error> {
-        let InstanceSlot { instance, proxy } =
+        let InstanceSlot { instance, proxy, .. } =
             self.scene.records[self.scene.instance_handles.check(id.0, id)?];
+        let set = self.stage(id.index());
         match proxy {
             Some(proxy) => {
-                self.scene.trees[usize::from(instance.is_moving)].tree.remove(proxy).map(drop)?
+                set.trees[usize::from(instance.is_moving)].tree.remove(proxy).map(drop)?
             }
-            None => self.scene.endless.retain(|&index| index != id.0.index),
+            None => set.endless.retain(|&index| index != id.0.index),
         }
-        let users = &mut self.scene.geometries[instance.geometry.0.index as usize].instances;
+        self.scene.records[id.index()].scaled = None;
+        let users = &mut self.scene.geometries[instance.geometry.index()].instances;
         debug_assert!(*users > 0);
         *users -= 1;
         Ok(instance)
@@ -169,27 +198,96 @@ impl SceneEditor<'_> {
 
     #[inline]
     fn update_bounds(&mut self, index: usize) {
-        let InstanceSlot { instance, proxy } = &self.scene.records[index];
-        if let Some(proxy) = *proxy
-            && !self.is_endless(instance)
-        {
-            let bounds = self.bounds(instance);
-            self.scene.trees[usize::from(instance.is_moving)].tree.stage_move(proxy, &bounds);
+        let InstanceSlot { instance: Instance { is_moving, .. }, proxy, .. } =
+            self.scene.records[index];
+        let (bounds, set) = (self.bounds(index as u32), self.stage(index));
+        if let Some(proxy) = proxy {
+            set.trees[usize::from(is_moving)].tree.stage_move(proxy, &bounds);
         }
     }
 
     /// An instance's box, grown by half the margin, so that two boxes meet if their contents are
     /// within the margin.
     #[inline]
-    fn bounds(&self, instance: &Instance) -> Aabb {
-        let bounds = match self.scene.geometry_of(instance) {
-            SceneGeometry::Convex(shape) => shape.bounds_at(&instance.pose),
-            other => {
-                let own = other.as_geometry().solid_bounds();
-                own.unwrap_or(Aabb::of_points([crate::math::Vec3::ZERO])).placed(&instance.pose)
+    fn bounds(&self, index: u32) -> Aabb {
+        let bounds = self.scene.body(index).solid_bounds();
+        let place =
+            || Aabb::of_points([self.scene.records[index as usize].instance.pose.translation]);
+        bounds.unwrap_or_else(place).grown(self.scene.margin / 2.0)
+    }
+
+    /// Brings the instances of all borrowed geometries up to date.
+    fn follow_geometries(&mut self) -> Result<(), Error> {
+        let (mut borrowed, mut outcome) = (std::mem::take(&mut self.borrowed), Ok(()));
+        crate::sort::sort_by(&mut borrowed, Ord::cmp);
+        for index in 0..if borrowed.is_empty() { 0 } else { self.scene.records.len() } {
+            let InstanceSlot { mut instance, proxy, .. } = self.scene.records[index];
+            if borrowed.binary_search(&instance.geometry).is_err()
+                || !self.scene.instance_handles.is_in_use(index as u32)
+            {
+                continue;
             }
+            let checked = instance.validate(self.scene.geometry_of(&instance));
+            if checked.is_ok() && proxy.is_none() == self.scene.is_terrain(&instance) {
+                self.scene.records[index].scaled = self.scene.scaled_shape(&instance);
+                self.update_bounds(index);
+                continue;
+            }
+            // The instance loses its scale, or leaves or joins a tree because its geometry has become a terrain
+            // or ceased to be one.
+            if checked.is_err() {
+                instance.scale = Vec3::splat(1.0);
+            }
+            outcome =
+                outcome.and(checked).and(self.replace(self.scene.id_at(index as u32), instance));
+        }
+        outcome
+    }
+
+    fn commit(&mut self, environment: Option<u32>) {
+        let set = self.scene.environments.set_mut(environment);
+        set.trees.iter_mut().for_each(|each| each.tree.commit());
+        set.is_staged = false;
+        if set.fixed_revision == self.scene.revision {
+            self.choose_backdrop(environment);
+        }
+        if let Some(number) = environment {
+            self.index_environment(number);
+        }
+    }
+
+    fn choose_backdrop(&mut self, environment: Option<u32>) {
+        let Scene { environments, records, geometries, .. } = &mut *self.scene;
+        let (set, mut backdrop) = (environments.set_mut(environment), ArrayVec::new());
+        set.trees[0].tree.for_each_large(BACKDROP_SHARE, &mut |proxy| {
+            let index = set.trees[0].owner(proxy);
+            let geometry = &geometries[records[index as usize].instance.geometry.index()].geometry;
+            if !matches!(geometry, SceneGeometry::Convex(_)) && !backdrop.is_full() {
+                backdrop.push(index);
+            }
+        });
+        set.backdrop = backdrop;
+    }
+
+    /// Keeps an environment's box in the index of them all.
+    fn index_environment(&mut self, number: u32) {
+        let bounds =
+            self.scene.environments.get(number).and_then(|set| self.scene.solid_bounds_of(set));
+        let environments = &mut self.scene.environments;
+        let (before, index) = (environments.set_mut(Some(number)).proxy, &mut environments.index);
+        let proxy = match (before, bounds) {
+            (Some(proxy), Some(bounds)) => {
+                index.tree.stage_move(proxy, &bounds);
+                Some(proxy)
+            }
+            (None, Some(bounds)) => Some(index.stage_insert(number, bounds, Filter::EVERYTHING)),
+            (Some(proxy), None) => {
+                index.tree.remove(proxy).expect("the proxy is the environment's own");
+                None
+            }
+            (None, None) => None,
         };
-        bounds.grown(self.scene.margin / 2.0)
+        environments.set_mut(Some(number)).proxy = proxy;
     }
 }
 
@@ -197,25 +295,11 @@ impl SceneEditor<'_> {
 /// closure.
 impl Drop for SceneEditor<'_> {
     fn drop(&mut self) {
-        if !self.borrowed.is_empty() {
-            crate::sort::sort_by(&mut self.borrowed, Ord::cmp);
-            for index in 0..self.scene.records.len() {
-                let is_changed = self
-                    .borrowed
-                    .binary_search(&self.scene.records[index].instance.geometry)
-                    .is_ok();
-                if is_changed && self.scene.instance_handles.is_in_use(index as u32) {
-                    let InstanceSlot { instance, proxy } = self.scene.records[index];
-                    if proxy.is_none() == self.is_endless(&instance) {
-                        self.update_bounds(index);
-                    } else {
-                        // The geometry has become a terrain or ceased to be one, so the instance
-                        // leaves or joins a tree. Both handles are in use, so this cannot fail.
-                        let _ = self.replace(self.scene.id_at(index as u32), instance);
-                    }
-                }
-            }
+        // Geometries are left to follow here only if the edit has failed, and then its own error counts.
+        let _ = self.follow_geometries();
+        while let Some(environment) = self.scene.staged.pop() {
+            self.commit(environment);
         }
-        self.scene.trees.iter_mut().for_each(|each| each.tree.commit());
+        self.scene.environments.index.tree.commit();
     }
 }

@@ -8,7 +8,6 @@ use crate::height_field::HeightField;
 use crate::math::Region;
 use crate::mesh::Mesh;
 use crate::query::Geometry;
-use crate::query::sealed::MemberKind;
 use crate::terrain::Terrain;
 
 /// Names a geometry of a [`Scene`](crate::Scene) until it is removed, and nothing after that.
@@ -65,13 +64,11 @@ impl SceneGeometry {
         }
     }
 
-    #[inline]
-    pub(super) fn kind(&self) -> MemberKind<'_> {
+    pub(super) fn scales_by_axis(&self) -> bool {
         match self {
-            Self::Convex(shape) => MemberKind::Convex(shape),
-            Self::Mesh(mesh) => MemberKind::Triangles(&**mesh),
-            Self::HeightField(field) => MemberKind::Triangles(&**field),
-            Self::Terrain(terrain) => MemberKind::Endless(&**terrain),
+            Self::Convex(shape) => shape.is_polyhedron(),
+            Self::Mesh(_) => true,
+            Self::HeightField(_) | Self::Terrain(_) => false,
         }
     }
 }

@@ -1,11 +1,20 @@
 //! Shared geometries, placed by instances that stand still or move.
 
+mod batch;
+mod body;
+mod candidates;
 mod collisions;
 mod editor;
+mod environments;
 mod geometry;
 mod instance;
-mod queries;
+mod placement;
+mod rays;
+mod scaled_terrain;
+mod scaled_tree;
 mod seams;
+mod search;
+mod shapes;
 mod store;
 
 pub use collisions::{Collision, Collisions};

@@ -1,14 +1,14 @@
 //! What a scene holds.
 
+use super::environments::Environments;
 use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
-use crate::dynamic::{DynamicTree, Proxy};
+use crate::convex::Convex;
+use crate::dynamic::Proxy;
 use crate::error::Error;
 use crate::handles::Handles;
-use crate::math::Pose;
 use crate::memory::held;
-use crate::query::sealed::Member;
-use crate::query::{Geometry, InstanceId};
+use crate::query::InstanceId;
 use crate::revision::Revision;
 use crate::volume::check_length;
 use std::fmt;
@@ -39,10 +39,9 @@ pub struct Scene {
     pub(super) geometries: Vec<GeometrySlot>,
     pub(super) instance_handles: Handles,
     pub(super) records: Vec<InstanceSlot>,
-    /// The tree of the static instances, and that of the moving ones.
-    pub(super) trees: [InstanceTree; 2],
-    /// The instances of endless terrains, in order. Their boxes would spoil a tree.
-    pub(super) endless: Vec<u32>,
+    pub(super) environments: Environments,
+    /// The sets that the running edit has changed. It is here to keep its memory from frame to frame.
+    pub(super) staged: Vec<Option<u32>>,
     pub(super) margin: f64,
     pub(crate) revision: Revision,
 }
@@ -59,13 +58,10 @@ pub(super) struct InstanceSlot {
     pub instance: Instance,
     /// None for an endless terrain.
     pub proxy: Option<Proxy>,
-}
-
-#[derive(Clone)]
-pub(super) struct InstanceTree {
-    pub tree: DynamicTree,
-    /// The instance of each proxy.
-    pub owners: Vec<u32>,
+    /// Its convex shape at its scale, if it has both.
+    pub scaled: Option<Box<Convex>>,
+    /// When it or its geometry last changed.
+    pub revision: Revision,
 }
 
 impl Scene {
@@ -83,16 +79,16 @@ impl Scene {
     /// If the margin is negative or not finite, or as [`new`](Self::new).
     pub fn with_margin(metres: f64) -> Result<Self, Error> {
         check_length(metres, || "the margin".to_owned())?;
-        let each = InstanceTree { tree: DynamicTree::new()?, owners: Vec::new() };
+        let revision = Revision::next();
         Ok(Self {
             geometry_handles: Handles::default(),
             geometries: Vec::new(),
             instance_handles: Handles::default(),
             records: Vec::new(),
-            trees: [each.clone(), each],
-            endless: Vec::new(),
+            environments: Environments::new(revision)?,
+            staged: Vec::new(),
             margin: metres,
-            revision: Revision::next(),
+            revision,
         })
     }
 
@@ -133,14 +129,15 @@ impl Scene {
     /// The memory held for instances and their trees, without the geometries. It follows the most that
     /// the scene has had at once.
     pub fn bytes(&self) -> usize {
-        let trees = self.trees.iter().map(|each| each.tree.bytes() + held(&each.owners));
+        let scaled = self.records.iter().filter(|slot| slot.scaled.is_some()).count();
         let handles = self.geometry_handles.bytes() + self.instance_handles.bytes();
         size_of::<Self>()
             + handles
             + held(&self.geometries)
             + held(&self.records)
-            + held(&self.endless)
-            + trees.sum::<usize>()
+            + scaled * size_of::<Convex>()
+            + held(&self.staged)
+            + self.environments.bytes()
     }
 
     #[inline]
@@ -151,23 +148,6 @@ impl Scene {
     #[inline]
     pub(super) fn id_at(&self, index: u32) -> InstanceId {
         InstanceId(self.instance_handles.at(index))
-    }
-
-    pub(crate) fn instance_at(&self, index: u32) -> (InstanceId, &Pose, &dyn Geometry) {
-        let instance = &self.records[index as usize].instance;
-        (self.id_at(index), &instance.pose, self.geometry_of(instance).as_geometry())
-    }
-
-    #[inline]
-    pub(super) fn member(&self, id: InstanceId) -> Member<'_> {
-        let instance = &self.records[id.index()].instance;
-        let geometry = self.geometry_of(instance);
-        Member {
-            queries: geometry.as_geometry(),
-            kind: geometry.kind(),
-            pose: instance.pose,
-            instance: Some(id),
-        }
     }
 }
 

@@ -39,6 +39,18 @@ impl<S: Simd> Bundle<S> {
     }
 }
 
+/// One to sixteen rays as a whole packet. A short one is copied to `spare`, and filled with its last ray.
+#[inline(always)]
+pub(crate) fn padded<'a>(
+    rays: &'a [Ray],
+    spare: &'a mut Option<[Ray; PACKET_SIZE]>,
+) -> &'a [Ray; PACKET_SIZE] {
+    match rays.as_array() {
+        Some(whole) => whole,
+        None => spare.insert(std::array::from_fn(|lane| rays[lane.min(rays.len() - 1)])),
+    }
+}
+
 /// Rounds the vectors of two bundles to `f32`, and joins them.
 #[inline(always)]
 pub(crate) fn narrow_pair<S: Simd>(

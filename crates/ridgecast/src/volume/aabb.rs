@@ -117,6 +117,12 @@ impl Aabb {
         })
     }
 
+    /// Rounding is monotone, so this holds every point of the box that is scaled in the same way.
+    #[inline(always)]
+    pub(crate) fn scaled(&self, factors: Vec3) -> Self {
+        Self::of_points([self.min.times(factors), self.max.times(factors)])
+    }
+
     /// The axis-aligned box around this one, in the local coordinates of `frame`.
     #[inline(always)]
     pub(crate) fn seen_from(&self, frame: &Pose) -> Self {

@@ -3,7 +3,8 @@
 use super::subject::Subject;
 use crate::error::Error;
 use ridgecast::{
-    Aabb, Geometry, HeightField, Pose, Primitive, Ray, Scene, SceneGeometry, Terrain, Vec3, Volume,
+    Aabb, Geometry, HeightField, Instance, Primitive, Ray, Scene, SceneGeometry, Terrain, Vec3,
+    Volume,
 };
 
 const SAMPLES_PER_SIDE: usize = 256;
@@ -125,41 +126,41 @@ impl Survey {
     }
 }
 
-fn terrains(scene: &Scene) -> impl Iterator<Item = (&Terrain, Pose)> {
+fn terrains(scene: &Scene) -> impl Iterator<Item = (&Terrain, &Instance)> {
     scene.instances().filter_map(|(_, instance)| match scene.geometry(instance.geometry) {
-        Ok(SceneGeometry::Terrain(terrain)) => Some((&**terrain, instance.pose)),
+        Ok(SceneGeometry::Terrain(terrain)) => Some((&**terrain, instance)),
         _ => None,
     })
 }
 
 fn least_cell(scene: &Scene) -> f64 {
     terrains(scene)
-        .map(|(terrain, _)| terrain.lattice().cell_size()[0])
+        .map(|(terrain, instance)| terrain.lattice().cell_size()[0] * instance.scale.x.abs())
         .fold(f64::INFINITY, f64::min)
 }
 
 /// The box to frame in a scene that has endless ground: that of all its other instances, or if
 /// there are none, that of the ground near the origin. `None` for any other scene.
 fn beside_endless_ground(scene: &Scene) -> Result<Option<Aabb>, Error> {
-    let Some((terrain, pose)) = terrains(scene).next() else { return Ok(None) };
+    let Some((terrain, placed)) = terrains(scene).next() else { return Ok(None) };
     let mut points = Vec::new();
-    let include = |geometry: &dyn Geometry, pose: &Pose, points: &mut Vec<Vec3>| {
+    let include = |geometry: &dyn Geometry, instance: &Instance, points: &mut Vec<Vec3>| {
         points.extend(
             geometry
                 .bounds()
                 .iter()
                 .flat_map(Aabb::points)
-                .map(|corner| pose.transform_point(corner)),
+                .map(|corner| instance.transform_point(corner)),
         );
     };
     for (_, instance) in scene.instances() {
         match scene.geometry(instance.geometry)? {
             SceneGeometry::Terrain(_) => {}
-            other => include(other.as_geometry(), &instance.pose, &mut points),
+            other => include(other.as_geometry(), instance, &mut points),
         }
     }
     if points.is_empty() {
-        include(&terrain.bake([513, 513])?, &pose, &mut points);
+        include(&terrain.bake([513, 513])?, placed, &mut points);
     }
     Ok(Some(Aabb::around(&points)?))
 }

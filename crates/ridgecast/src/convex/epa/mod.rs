@@ -159,7 +159,7 @@ fn penetration(cores: CorePair<'_>, search: &Search) -> Gap {
 #[inline(always)]
 fn room_for(core: &Core<'_>) -> usize {
     match core {
-        Core::Hull(_, hull) if hull.corners.len() > 32 => 16 * hull.corners.len(),
+        Core::Hull(_, hull) if hull.shared.corners.len() > 32 => 16 * hull.shared.corners.len(),
         _ => 0,
     }
 }

@@ -15,6 +15,7 @@ use super::pages::PAGE_SHIFT;
 use super::reading::with_pyramid;
 use crate::bvh::Visits;
 use crate::math::{Ray, Vec3};
+use crate::query::batch::Answers;
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::volume::Aabb;
@@ -73,6 +74,10 @@ impl Geometry for Terrain {
 impl RayQueries for Terrain {
     fn as_any(&self) -> &dyn std::any::Any {
         self
+    }
+
+    fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
+        answers.cast_singly(self, rays);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

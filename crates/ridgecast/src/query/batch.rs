@@ -1,0 +1,145 @@
+//! What all geometries share in answering a batch of rays: the kinds of answer, threads and predicates.
+
+use super::{Geometry, Hit, QueryOptions};
+use crate::math::Ray;
+use crate::parallel::for_each_chunk;
+use arrayvec::ArrayVec;
+
+/// Enough rays to outweigh handing them to a thread, and few enough to balance the load.
+const RAYS_PER_TASK: usize = 2048;
+
+/// The most rays whose intermediate results wait on the stack. They fit the first-level cache.
+pub(crate) const RUN: usize = 128;
+
+/// Where a batch's answers go, one for each ray. All kinds share one kernel, which keeps the code small.
+pub enum Answers<'a> {
+    Nearest(&'a mut [Option<Hit>]),
+    Any(&'a mut [bool]),
+    /// The nearest hit's distance, rounded; infinity for a miss.
+    Distances(&'a mut [f32]),
+}
+
+/// Finds the nearest hit of each ray.
+type Cast<'a> = dyn Fn(&[Ray], &mut [Option<Hit>]) + 'a;
+
+/// An element of one kind of [`Answers`].
+pub(crate) trait BatchAnswer: Copy + Send {
+    const MISS: Self;
+
+    fn of(hit: &Option<Hit>) -> Self;
+
+    fn list(answers: &mut [Self]) -> Answers<'_>;
+}
+
+impl BatchAnswer for Option<Hit> {
+    const MISS: Self = None;
+
+    #[inline(always)]
+    fn of(hit: &Option<Hit>) -> Self {
+        *hit
+    }
+
+    fn list(answers: &mut [Self]) -> Answers<'_> {
+        Answers::Nearest(answers)
+    }
+}
+
+impl BatchAnswer for bool {
+    const MISS: Self = false;
+
+    #[inline(always)]
+    fn of(hit: &Option<Hit>) -> Self {
+        hit.is_some()
+    }
+
+    fn list(answers: &mut [Self]) -> Answers<'_> {
+        Answers::Any(answers)
+    }
+}
+
+impl BatchAnswer for f32 {
+    const MISS: Self = f32::INFINITY;
+
+    #[inline(always)]
+    fn of(hit: &Option<Hit>) -> Self {
+        hit.as_ref().map_or(Self::MISS, |hit| hit.distance as f32)
+    }
+
+    fn list(answers: &mut [Self]) -> Answers<'_> {
+        Answers::Distances(answers)
+    }
+}
+
+impl Answers<'_> {
+
+
+    /// Answers one ray from its nearest hit.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, index: usize, hit: &Option<Hit>) {
+        match self {
+            Self::Nearest(hits) => hits[index] = *hit,
+            Self::Any(blocked) => blocked[index] = bool::of(hit),
+            Self::Distances(distances) => distances[index] = f32::of(hit),
+        }
+    }
+
+    /// Casts the rays one by one, for a geometry that has no faster way.
+    pub(crate) fn cast_singly(mut self, geometry: &impl Geometry, rays: &[Ray]) {
+        for (index, ray) in rays.iter().enumerate() {
+            match &mut self {
+                Self::Any(blocked) => blocked[index] = geometry.cast_ray_any(ray),
+                nearest => nearest.set(index, &geometry.cast_ray(ray)),
+            }
+        }
+    }
+
+    /// Takes the answers from the nearest hits that `cast` finds.
+    pub(crate) fn take_from_hits(
+        mut self,
+        rays: &[Ray],
+        cast: &Cast<'_>,
+    ) {
+        if let Self::Nearest(hits) = self {
+            return cast(rays, hits);
+        }
+        let mut hits = ArrayVec::<_, RUN>::new();
+        hits.extend(rays.iter().take(RUN).map(|_| None));
+        for (number, rays) in rays.chunks(RUN).enumerate() {
+            let hits = &mut hits[..rays.len()];
+            cast(rays, hits);
+            hits.iter().enumerate().for_each(|(index, hit)| self.set(number * RUN + index, hit));
+        }
+    }
+}
+
+/// Answers a batch on the calling thread. A predicate matters only where it refuses the nearest hit, so
+/// only those rays are cast again.
+pub(crate) fn answer_with<G: Geometry + ?Sized>(
+    geometry: &G,
+    rays: &[Ray],
+    options: &QueryOptions<'_>,
+    answers: Answers<'_>,
+) {
+    if options.predicate.is_none() {
+        return geometry.answer_batch(rays, options, answers);
+    }
+    answers.take_from_hits(rays, &|rays, hits| {
+        geometry.answer_batch(rays, options, Answers::Nearest(hits));
+        for (ray, hit) in rays.iter().zip(hits) {
+            if hit.is_some_and(|hit| !options.accepts(hit.part)) {
+                *hit = geometry.cast_ray_with(ray, options);
+            }
+        }
+    });
+}
+
+/// Gives each thread a share of the rays, and as many answers. `answer` must overwrite them all.
+pub(crate) fn answer_in_tasks<T: Send>(
+    rays: &[Ray],
+    answers: &mut [T],
+    answer: &(dyn Fn(&[Ray], &mut [T]) + Sync),
+) {
+    for_each_chunk(answers, RAYS_PER_TASK, |first, answers| {
+        answer(&rays[first..first + answers.len()], answers);
+    });
+}

@@ -1,0 +1,87 @@
+//! A tree of triangles under a scale. Boxes and corners are scaled as they are read, so shape queries meet
+//! the true triangles and measure in metres.
+
+use crate::collide::for_each_in_box;
+use crate::math::{Ray, Vec3};
+use crate::query::QueryOptions;
+use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
+use crate::volume::Aabb;
+
+/// Only x may be mirrored.
+pub(super) struct ScaledTree<'a> {
+    pub tree: &'a dyn TriangleTree,
+    pub scale: Vec3,
+}
+
+/// A box around all points that the scale takes into `bounds`.
+pub(super) fn before_scaling(bounds: &Aabb, scale: Vec3) -> Aabb {
+    let near = Aabb::of_points([bounds.min().over(scale), bounds.max().over(scale)]);
+    let rounding = near.min().abs().greater(near.max().abs()) * (4.0 * f64::EPSILON);
+    Aabb::from_ordered(near.min() - rounding, near.max() + rounding)
+}
+
+impl WholeSurface for ScaledTree<'_> {
+    fn surface_bounds(&self) -> Option<Aabb> {
+        Some(self.tree.surface_bounds()?.scaled(self.scale))
+    }
+
+    fn depth_of_solid(&self) -> f64 {
+        self.tree.depth_of_solid() * self.scale.z
+    }
+
+    fn ground_height(&self, point: Vec3) -> Option<f64> {
+        Some(self.tree.ground_height(point.over(self.scale))? * self.scale.z)
+    }
+
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.tree.blocks(&ray.before_scaling(self.scale).0)
+    }
+
+    fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
+        self.tree.encloses(point.over(self.scale), options)
+    }
+}
+
+impl TriangleTree for ScaledTree<'_> {
+    fn start(&self, within: &Aabb) -> Option<NodeId> {
+        self.tree.start(&before_scaling(within, self.scale))
+    }
+
+    fn slot_count(&self, node: NodeId) -> usize {
+        self.tree.slot_count(node)
+    }
+
+    fn triangle(&self, leaf: NodeId, slot: usize) -> Option<TreeTriangle> {
+        let face = self.tree.triangle(leaf, slot)?;
+        let [a, b, c] = face.corners.map(|corner| corner.times(self.scale));
+        // Mirroring would turn the front to the back.
+        Some(TreeTriangle {
+            corners: if self.scale.x < 0.0 { [a, c, b] } else { [a, b, c] },
+            ..face
+        })
+    }
+
+    fn open(&self, node: NodeId, children: &mut Children) {
+        self.tree.open(node, children);
+        for (axis, factor) in self.scale.to_array().into_iter().enumerate() {
+            for side in children.low[axis].iter_mut().chain(&mut children.high[axis]) {
+                *side *= factor;
+            }
+        }
+        if self.scale.x < 0.0 {
+            std::mem::swap(&mut children.low[0], &mut children.high[0]);
+        }
+    }
+
+    fn for_each_at_corner(
+        &self,
+        face: &TreeTriangle,
+        corner: usize,
+        visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+    ) {
+        let corner = face.corners[corner];
+        for_each_in_box(self, &Aabb::of_points([corner]), &mut |other| {
+            !other.corners.contains(&corner) || visit(other)
+        });
+    }
+}
