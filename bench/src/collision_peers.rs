@@ -44,8 +44,7 @@ pub enum Question {
 pub enum BroadKind {
     Parry = 0,
     Grid = 1,
-    BruteForce = 2,
-    Bullet = 3,
+    Bullet = 2,
 }
 
 /// How far a tree's fat boxes reach beyond the boxes. Without a margin, it holds the boxes themselves.

@@ -14,7 +14,6 @@ enum Method {
     Parry(Bvh, Box<BvhWorkspace>),
     ParryWithMargin(Box<FatTree>),
     Grid(Grid),
-    BruteForce,
 }
 
 /// It has the layout of `Fattening` in the benchmark. parry makes no use of velocities.
@@ -70,7 +69,7 @@ fn aabb(&[min, max]: &[[f32; 3]; 2]) -> Aabb {
     Aabb::new(min.into(), max.into())
 }
 
-/// `kind` is 0 for parry, 1 for the grid and 2 for brute force.
+/// `kind` is 0 for parry and 1 for the grid.
 ///
 /// # Safety
 /// The pointer and count are those of one slice.
@@ -87,8 +86,7 @@ pub unsafe extern "C" fn broad_new(
     let method = match kind {
         0 if margin > 0.0 => Method::ParryWithMargin(Box::new(FatTree::new(tree(), count, margin))),
         0 => Method::Parry(tree(), Box::default()),
-        1 => Method::Grid(Grid::default()),
-        _ => Method::BruteForce,
+        _ => Method::Grid(Grid::default()),
     };
     Box::new(BroadPhase { method, pairs: Vec::new() })
 }
@@ -124,12 +122,6 @@ pub unsafe extern "C" fn broad_frame(
         }
         Method::ParryWithMargin(tree) => tree.pairs(boxes, moved, pairs),
         Method::Grid(grid) => grid.pairs(boxes, pairs),
-        Method::BruteForce => {
-            for (one, index) in boxes.iter().zip(0..) {
-                let met = boxes.iter().zip(0..index).filter(|(other, _)| overlap(one, other));
-                met.for_each(|(_, other)| pairs.push([other, index]));
-            }
-        }
     }
     pairs.len()
 }

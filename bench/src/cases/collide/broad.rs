@@ -1,11 +1,12 @@
-//! `collide.broad.*`: all exact pairs of 100,000 boxes, frame after frame.
+//! `collide.broad.*`: all exact pairs of 100,000 boxes, frame after frame, against parry. The slower
+//! peers have groups of their own.
 
 use crate::Failure;
 use crate::collision_peers::{Bounds, BroadKind, CollisionPeers, Fattening};
 use crate::report::{Report, Unit};
 use crate::scenes::swarm::Swarm;
 use crate::timing::{Contestant, cpu_seconds, race};
-use ridgecast::{Aabb, DynamicTree};
+use ridgecast::{Aabb, DynamicTree, Proxy, Volume};
 use std::cell::Cell;
 
 const BOXES: usize = 100_000;
@@ -13,12 +14,14 @@ const BOXES: usize = 100_000;
 /// A round is long enough for every box to leave its fat box, so the best round is no lucky one.
 const FRAMES_PER_ROUND: usize = 24;
 
+const SLOWEST: &str = "collide.broad.slowest";
+
 /// A peer, with the settings of which its best counts.
 struct Rival {
     kind: BroadKind,
     name: &'static str,
-    /// Its row's id is the case's with this added.
-    suffix: &'static str,
+    /// The ids of its rows are this and the case.
+    group: &'static str,
     settings: &'static [Fattening],
 }
 
@@ -30,19 +33,19 @@ const RIVALS: [Rival; 3] = [
     Rival {
         kind: BroadKind::Parry,
         name: "parry 0.31 Bvh",
-        suffix: "",
+        group: "collide.broad",
         settings: &[fat(0.0, 0.0), fat(0.1, 0.0), fat(0.2, 0.0), fat(0.4, 0.0)],
     },
     Rival {
         kind: BroadKind::Bullet,
         name: "Bullet btDbvt",
-        suffix: ".bullet",
+        group: "collide.bullet",
         settings: &[fat(0.05, 16.0), fat(0.1, 32.0), fat(0.3, 2.0)],
     },
     Rival {
         kind: BroadKind::Grid,
         name: "uniform grid",
-        suffix: ".grid",
+        group: "collide.grid",
         settings: &[fat(0.0, 0.0)],
     },
 ];
@@ -50,17 +53,38 @@ const RIVALS: [Rival; 3] = [
 pub fn run(report: &mut Report, peers: &CollisionPeers) -> Result<(), Failure> {
     // A grid's cells must hold the largest box, which on mixed sizes makes it brute force.
     let cases = [
-        ("collide.broad.all", Swarm::of_even_sizes(BOXES, BOXES), &RIVALS[..]),
-        ("collide.broad.tenth", Swarm::of_even_sizes(BOXES, BOXES / 10), &RIVALS[..]),
-        ("collide.broad.mixed", Swarm::of_mixed_sizes(BOXES), &RIVALS[..2]),
+        ("all", Swarm::of_even_sizes(BOXES, BOXES), &RIVALS[..]),
+        ("tenth", Swarm::of_even_sizes(BOXES, BOXES / 10), &RIVALS[..]),
+        ("mixed", Swarm::of_mixed_sizes(BOXES), &RIVALS[..2]),
     ];
-    for (id, swarm, rivals) in cases {
-        if report.wants_some(id) {
-            compare(report, peers, [id, "steady"], &swarm, rivals)?;
-            compare(report, peers, [id, "jittering"], &swarm.jittering(), rivals)?;
+    for (case, swarm, rivals) in cases {
+        let is_wanted = |rival: &&Rival| {
+            report.wants(&format!("{}.{case}", rival.group)) || has_slowest_row(report, rival, case)
+        };
+        let rivals: Vec<_> = rivals.iter().filter(is_wanted).collect();
+        if !rivals.is_empty() {
+            compare(report, peers, [case, "steady"], &swarm, &rivals)?;
+            compare(report, peers, [case, "jittering"], &swarm.jittering(), &rivals)?;
         }
     }
     Ok(())
+}
+
+fn has_slowest_row(report: &Report, rival: &Rival, case: &str) -> bool {
+    report.wants(SLOWEST) && rival.kind == BroadKind::Parry && case != "tenth"
+}
+
+/// All pairs in order, by sweep and prune along x.
+fn expected_pairs(tree: &DynamicTree) -> Vec<[Proxy; 2]> {
+    let (mut boxes, mut pairs): (Vec<_>, _) = (tree.iter().collect(), Vec::new());
+    boxes.sort_by(|one, other| one.1.min().x.total_cmp(&other.1.min().x));
+    for (place, &(proxy, bounds)) in boxes.iter().enumerate() {
+        let later = boxes[place + 1..].iter().take_while(|other| other.1.min().x <= bounds.max().x);
+        let meeting = later.filter(|other| other.1.overlaps(&bounds));
+        pairs.extend(meeting.map(|&(other, _)| [proxy.min(other), proxy.max(other)]));
+    }
+    pairs.sort();
+    pairs
 }
 
 #[inline]
@@ -72,7 +96,7 @@ fn aabb([min, max]: &Bounds) -> Aabb {
 struct Tally {
     /// Of the last frame.
     pairs: Cell<usize>,
-    /// The seconds of the slowest frame in the last round.
+    /// The seconds of the slowest frame after the first round, in which buffers grow.
     slowest: Cell<f64>,
 }
 
@@ -82,13 +106,13 @@ fn contestant<'a>(
     tally: &'a Tally,
     mut frame: impl FnMut(&Swarm) -> usize + 'a,
 ) -> Contestant<'a> {
-    let mut swarm = swarm.clone();
+    let (mut swarm, mut is_warm) = (swarm.clone(), false);
     Box::new(move || {
-        tally.slowest.set(0.0);
+        let counts = std::mem::replace(&mut is_warm, true);
         let seconds = (0..FRAMES_PER_ROUND).map(|_| {
             swarm.advance();
             let seconds = cpu_seconds(|| tally.pairs.set(frame(&swarm)));
-            tally.slowest.set(seconds.max(tally.slowest.get()));
+            tally.slowest.update(|slowest| if counts { slowest.max(seconds) } else { slowest });
             seconds
         });
         seconds.sum::<f64>() / FRAMES_PER_ROUND as f64
@@ -98,9 +122,9 @@ fn contestant<'a>(
 fn compare(
     report: &mut Report,
     peers: &CollisionPeers,
-    [id, scene]: [&str; 2],
+    [case, scene]: [&str; 2],
     swarm: &Swarm,
-    rivals: &[Rival],
+    rivals: &[&Rival],
 ) -> Result<(), Failure> {
     let mut tree = DynamicTree::new()?;
     let proxies = tree.insert_many(&swarm.boxes.iter().map(aabb).collect::<Vec<_>>())?;
@@ -123,18 +147,12 @@ fn compare(
     let times: Vec<f64> = race(&mut contestants).iter().map(|seconds| seconds * 1e3).collect();
     drop(contestants);
 
-    let narrow = |bounds: Aabb| {
-        [bounds.min(), bounds.max()].map(|corner| corner.to_array().map(|at| at as f32))
-    };
-    let boxes: Vec<Bounds> = tree.iter().map(|(_, bounds)| narrow(bounds)).collect();
-    let (mut brute_force, mut expected) =
-        (peers.broad_phase(BroadKind::BruteForce, Fattening::default(), &boxes)?, 0);
-    let seconds = cpu_seconds(|| expected = brute_force.frame(&boxes, 0));
-    if expected != pairs.len() {
-        return Err(format!("{id}: {} pairs should be {expected}", pairs.len()).into());
+    pairs.sort();
+    if pairs != expected_pairs(&tree) {
+        return Err(format!("{case}: the pairs are wrong").into());
     }
-    eprintln!("  brute force: {:.0} ms, {expected} pairs", seconds * 1e3);
-    eprintln!("  ours: slowest frame {:.1} ms", counts[0].slowest.get() * 1e3);
+    let (expected, slowest) = (pairs.len(), counts[0].slowest.get() * 1e3);
+    eprintln!("  ours: {expected} pairs, slowest frame {slowest:.1} ms");
     let results = || entries.iter().zip(&times[1..]).zip(&counts[1..]);
     for (((Rival { name, .. }, Fattening { margin, frames_ahead }), time), count) in results() {
         eprintln!(
@@ -143,20 +161,28 @@ fn compare(
         );
         if count.pairs.get() != expected {
             return Err(
-                format!("{id}: {name} lists {} pairs of {expected}", count.pairs.get()).into()
+                format!("{case}: {name} lists {} pairs of {expected}", count.pairs.get()).into()
             );
         }
     }
-    for Rival { kind, name, suffix, .. } in rivals {
-        let own = results().filter(|(((rival, _), _), _)| rival.kind == *kind);
-        let best = own.map(|((_, &time), _)| time).fold(f64::INFINITY, f64::min);
-        report.record(
-            &format!("{id}{suffix}"),
-            scene,
-            Unit::Cost("ms/frame"),
-            times[0],
-            (name, best),
-        );
+    for rival @ Rival { kind, name, group, .. } in rivals {
+        let own = || results().filter(|(((rival, _), _), _)| rival.kind == *kind);
+        let id = format!("{group}.{case}");
+        if report.wants(&id) {
+            let best = own().map(|((_, &time), _)| time).fold(f64::INFINITY, f64::min);
+            report.record(&id, scene, Unit::Cost("ms/frame"), times[0], (name, best));
+        }
+        if has_slowest_row(report, rival, case) {
+            let best =
+                own().map(|(_, tally)| tally.slowest.get() * 1e3).fold(f64::INFINITY, f64::min);
+            report.record(
+                SLOWEST,
+                &format!("{case}, {scene}"),
+                Unit::Cost("ms"),
+                slowest,
+                (name, best),
+            );
+        }
     }
     Ok(())
 }

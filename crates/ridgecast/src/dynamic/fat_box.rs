@@ -7,8 +7,9 @@ use crate::volume::Aabb;
 /// The least margin, as a share of the median of the box's three edge lengths.
 const MARGIN: f64 = 0.04;
 
-/// A box that moves steadily gets room ahead for this many moves.
-const MOVES_AHEAD: f64 = 8.0;
+/// A box that moves steadily gets room ahead for at least this many moves, and for under twice as many.
+/// That differs from slot to slot, so that boxes which set off together are not all renewed in one frame.
+const MOVES_AHEAD: u32 = 12;
 
 /// A box that jitters gets this multiple of its jitter on every side.
 const JITTER_MARGIN: f64 = 2.2;
@@ -42,8 +43,15 @@ impl MotionHistory {
         };
     }
 
+    /// The last move, if those before it were much the same.
+    #[inline(always)]
+    pub fn steady_step(&self) -> Option<Vec3> {
+        let step = Vec3::from(self.step);
+        (2.0 * f64::from(self.jitter) < step.abs().largest()).then_some(step)
+    }
+
     #[inline]
-    pub fn fat_box(&self, bounds: &Aabb) -> Aabb {
+    pub fn fat_box(&self, slot: u32, bounds: &Aabb) -> Aabb {
         let Vec3 { x, y, z } = bounds.size();
         let middle_edge = greater(lesser(x, y), lesser(greater(x, y), z));
         let (step, jitter) = (Vec3::from(self.step), f64::from(self.jitter));
@@ -51,10 +59,11 @@ impl MotionHistory {
         if greater(longest, jitter) > middle_edge {
             // A jump tells nothing of the next move.
             bounds.grown(MARGIN * middle_edge)
-        } else if 2.0 * jitter < longest {
+        } else if self.steady_step().is_some() {
+            let moves = f64::from(MOVES_AHEAD + slot % MOVES_AHEAD);
             bounds
                 .grown(MARGIN * middle_edge + jitter)
-                .swept(step * lesser(MAX_REACH * middle_edge / longest, MOVES_AHEAD))
+                .swept(step * lesser(MAX_REACH * middle_edge / longest, moves))
         } else {
             bounds.grown(
                 MARGIN * middle_edge

@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use crate::math::{Vec3, greater, lesser};
 use crate::volume::Aabb;
-use fearless_simd::{Simd, f64x4, prelude::*};
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 use std::array::from_fn;
 
 pub(super) const WIDTH: usize = 8;
@@ -27,8 +27,8 @@ pub(super) struct Entry {
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(super) struct RTreeNode {
-    low: [[f64; WIDTH]; 3],
-    high: [[f64; WIDTH]; 3],
+    pub low: [[f64; WIDTH]; 3],
+    pub high: [[f64; WIDTH]; 3],
     pub links: [u32; WIDTH],
     /// The union of the filters of everything below. Removals may leave it wider than it need be.
     pub filter: Filter,
@@ -120,22 +120,20 @@ impl RTreeNode {
     /// One bit for each lane that meets the box.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb) -> u64 {
-        let (low, high, mut mask) = (bounds.min().to_array(), bounds.max().to_array(), 0);
-        for first in [0, 4] {
-            let meets = |axis: usize| {
-                f64x4::from_slice(simd, &self.low[axis][first..first + 4]).simd_le(high[axis])
-                    & f64x4::from_slice(simd, &self.high[axis][first..first + 4]).simd_ge(low[axis])
-            };
-            mask |= (meets(0) & meets(1) & meets(2)).to_bitmask() << first;
+        let (low, high) = (bounds.min().to_array(), bounds.max().to_array());
+        let mut meets = mask64x8::splat(simd, true);
+        for axis in 0..3 {
+            meets &= f64x8::load_array_ref(simd, &self.low[axis]).simd_le(high[axis])
+                & f64x8::load_array_ref(simd, &self.high[axis]).simd_ge(low[axis]);
         }
-        mask
+        meets.to_bitmask()
     }
 
     /// One byte for each lane here, with a bit for each lane of `other` that it meets.
     #[inline(always)]
     pub fn overlapping_lanes<S: Simd>(&self, simd: S, other: &Self) -> u64 {
         let mut mask = 0;
-        for lane in 0..self.len().min(WIDTH) {
+        for lane in 0..WIDTH {
             mask |= other.overlapping(simd, &self.lane(lane)) << (WIDTH * lane);
         }
         mask

@@ -2,127 +2,168 @@
 //! whose fat box is new searches the tree, and only a pair in which a box has moved is tested
 //! again.
 
-use super::node::{MAX_HEIGHT, WIDTH};
-use super::pair_cache::{Candidate, FRESH, MOVED, PairCache};
-use super::r_tree::RTree;
+use super::filter::Filter;
+use super::node::WIDTH;
+use super::pair_cache::{AWAKE, Candidate, FRESH, MOVED, PairCache, RESTLESS};
+use super::self_traversal::SelfTraversal;
 use super::tree::{DynamicTree, Proxy};
+use crate::handles::Handles;
 use crate::memory::prefetch_run;
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::volume::Volume;
-use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 
 /// If more than one in this many fat boxes are new, traversing the tree against itself is faster
 /// than one query for each.
-const BULK_SHARE: usize = 8;
+const BULK_SHARE: usize = 16;
 
-/// Tests up to 64 candidates, and returns one bit for each. Looping over such masks mispredicts
+/// Fresh boxes search the tree this many at a time, and fetch nodes this many visits ahead.
+const SEARCHERS: usize = 256;
+const AHEAD: usize = 8;
+
+/// A box falls asleep when it has stood still from one such run of calls to the next.
+const CALLS_AWAKE: u32 = 32;
+
+/// Tests up to 64 items, and returns one bit for each. Looping over such masks mispredicts
 /// fewer branches than testing inside the loop.
 #[inline(always)]
-fn mask_of(run: &[Candidate], test: impl Fn(Candidate) -> bool) -> u64 {
-    run.iter().rev().fold(0, |mask, &candidate| mask << 1 | u64::from(test(candidate)))
+fn mask_of<T: Copy>(run: &[T], test: impl Fn(T) -> bool) -> u64 {
+    run.iter().rev().fold(0, |mask, &item| mask << 1 | u64::from(test(item)))
+}
+
+#[inline(always)]
+fn proxies(handles: &Handles, candidate: Candidate) -> [Proxy; 2] {
+    let [one, other] = candidate.slots();
+    [Proxy(handles.at(one as u32)), Proxy(handles.at(other as u32))]
 }
 
 impl DynamicTree {
     /// Replaces `pairs` with every two boxes that meet, the lower index first. Their order follows from
     /// the calls made so far, and is the same on every machine.
     pub fn pairs(&mut self, pairs: &mut Vec<[Proxy; 2]>) {
-        dispatch!(self.path, simd => self.renew_candidates(simd));
-        let PairCache { candidates, marks, .. } = &mut self.pairs;
-        let (marks, exact) = (&mut marks[..], &self.exact[..]);
-        let have_most_moved = 2 * marks.iter().filter(|&&mark| mark != 0).count() > marks.len();
-        let moved_in = |run: &[Candidate]| match have_most_moved {
-            true => u64::MAX.unbounded_shr(64 - run.len() as u32),
-            false => mask_of(run, |pair| marks[pair.slots()[0]] | marks[pair.slots()[1]] != 0),
-        };
+        let cache = &mut self.pairs;
+        let is_anew = cache.is_outdated || cache.fresh.len() > self.handles.in_use() / BULK_SHARE;
         pairs.clear();
+        if is_anew {
+            cache.candidates.clear();
+            cache.resting.clear();
+            dispatch!(self.path, simd => {
+                cache.coarse.copy(simd, &self.r_tree);
+                let traversal = SelfTraversal { tree: &self.r_tree, coarse: &cache.coarse };
+                traversal.pair_all(simd, &mut cache.candidates);
+            });
+        } else if !cache.fresh.is_empty() {
+            self.drop_stale_pairs();
+            dispatch!(self.path, simd => self.pair_fresh(simd));
+        }
+        if is_anew && self.is_tight {
+            self.test_candidates(|candidate, _| !candidate.meets(), pairs);
+        } else {
+            pairs.extend_from_slice(&self.pairs.resting);
+            self.test_candidates(
+                |pair, marks| is_anew | has_mark(marks, pair.slots(), MOVED),
+                pairs,
+            );
+            self.pairs.calls_since_bedtime += 1;
+            if is_anew || self.pairs.calls_since_bedtime >= CALLS_AWAKE {
+                self.put_to_sleep();
+            }
+        }
+        let cache = &mut self.pairs;
+        cache.marks.iter_mut().for_each(|mark| *mark &= AWAKE | RESTLESS);
+        cache.fresh.clear();
+        (cache.is_outdated, cache.has_woken) = (false, false);
+    }
+
+    /// Tests the candidates that are in doubt, given the marks, and adds all that meet.
+    fn test_candidates(
+        &mut self,
+        is_in_doubt: impl Fn(Candidate, &[u8]) -> bool,
+        pairs: &mut Vec<[Proxy; 2]>,
+    ) {
+        let PairCache { candidates, marks, .. } = &mut self.pairs;
+        let (marks, exact) = (&marks[..], &self.exact[..]);
         // The boxes of each run are fetched while the one before it is tested.
-        let (mut run, mut moved): (&mut [Candidate], _) = (&mut [], 0);
+        let (mut run, mut doubts): (&mut [Candidate], _) = (&mut [], 0);
         for next in candidates.chunks_mut(64).chain([&mut [][..]]) {
-            let moved_next = moved_in(next);
-            for slot in set_bits::<64>(moved_next).flat_map(|place| next[place].slots()) {
+            let doubts_next = mask_of(next, |candidate| is_in_doubt(candidate, marks));
+            for slot in set_bits::<64>(doubts_next).flat_map(|place| next[place].slots()) {
                 prefetch_run(exact, slot, 1);
                 self.handles.fetch(slot);
             }
-            for place in set_bits::<64>(moved) {
+            for place in set_bits::<64>(doubts) {
                 let [one, other] = run[place].slots();
                 run[place].0 = run[place].0 & !1 | u64::from(exact[one].overlaps(&exact[other]));
             }
-            for place in set_bits::<64>(mask_of(run, |candidate| candidate.0 & 1 == 1)) {
-                let [one, other] = run[place].slots();
-                pairs.push([
-                    Proxy(self.handles.at(one as u32)),
-                    Proxy(self.handles.at(other as u32)),
-                ]);
+            let (mut meeting, mut count) = ([Candidate(0); 64], 0);
+            for &candidate in run.iter() {
+                meeting[count % 64] = candidate;
+                count += usize::from(candidate.meets());
             }
-            (run, moved) = (next, moved_next);
+            pairs.extend(
+                meeting[..count].iter().map(|&candidate| proxies(&self.handles, candidate)),
+            );
+            (run, doubts) = (next, doubts_next);
         }
-        marks.fill(0);
     }
 
+    fn put_to_sleep(&mut self) {
+        let PairCache { candidates, resting, marks, calls_since_bedtime, .. } = &mut self.pairs;
+        marks.iter_mut().for_each(|mark| *mark = if *mark & RESTLESS == 0 { 0 } else { AWAKE });
+        candidates.retain(|&candidate| {
+            let is_awake = has_mark(marks, candidate.slots(), AWAKE);
+            if !is_awake && candidate.meets() {
+                resting.push(proxies(&self.handles, candidate));
+            }
+            is_awake
+        });
+        *calls_since_bedtime = 0;
+    }
+
+    fn drop_stale_pairs(&mut self) {
+        let PairCache { candidates, resting, marks, has_woken, .. } = &mut self.pairs;
+        remove_where(candidates, |candidate| has_mark(marks, candidate.slots(), FRESH));
+        if *has_woken {
+            remove_where(resting, |[one, other]| {
+                has_mark(marks, [one.index(), other.index()], FRESH)
+            });
+        }
+    }
+
+    /// The boxes descend together, a level at a time, so that none waits for memory.
     #[inline(always)]
-    fn renew_candidates<S: Simd>(&mut self, simd: S) {
-        let PairCache { candidates, marks, fresh, is_outdated } = &mut self.pairs;
-        let is_fresh = |slot: u32| marks[slot as usize] & FRESH != 0;
-        if std::mem::take(is_outdated) || fresh.len() > self.handles.in_use() / BULK_SHARE {
-            candidates.clear();
-            self.r_tree.pair_all(simd, candidates);
-            marks.fill(MOVED);
-        } else if !fresh.is_empty() {
-            // From the end, so that `swap_remove` only moves candidates that have been checked.
-            for first in (0..candidates.len()).step_by(64).rev() {
-                let run = &candidates[first..candidates.len().min(first + 64)];
-                let stale = mask_of(run, |candidate| {
-                    let [one, other] = candidate.slots();
-                    (marks[one] | marks[other]) & FRESH != 0
-                });
-                for place in set_bits::<64>(stale.reverse_bits()) {
-                    candidates.swap_remove(first + 63 - place);
+    fn pair_fresh<S: Simd>(&mut self, simd: S) {
+        let (PairCache { candidates, marks, fresh, visits, .. }, tree) =
+            (&mut self.pairs, &self.r_tree);
+        fresh.retain(|&slot| self.handles.is_in_use(slot));
+        tree.sort_by_leaf(fresh);
+        for searchers in fresh.chunks(SEARCHERS) {
+            visits.clear();
+            visits.extend(searchers.iter().map(|&slot| [slot, tree.root]));
+            searchers.iter().for_each(|&slot| prefetch_run(&self.fat, slot as usize, 1));
+            let mut next = 0;
+            while let Some(&[slot, index]) = visits.get(next) {
+                if let Some(&[_, later]) = visits.get(next + AHEAD) {
+                    prefetch_run(&tree.nodes, later as usize, 1);
                 }
-            }
-            fresh.retain(|&slot| self.handles.is_in_use(slot));
-            self.r_tree.sort_by_leaf(fresh);
-            for &slot in fresh.iter() {
-                let filter = self.r_tree.is_filtered.then(|| &self.r_tree.filters[slot as usize]);
-                self.r_tree.for_each_overlap(simd, &self.fat[slot as usize], filter, |other| {
-                    if other > slot || !is_fresh(other) {
-                        candidates.push(Candidate::new(slot, other));
-                    }
-                });
-            }
-        }
-        fresh.clear();
-    }
-}
-
-impl RTree {
-    /// Traverses the tree against itself. All leaves are equally deep, so two nodes always open
-    /// together.
-    #[inline(always)]
-    fn pair_all<S: Simd>(&self, simd: S, candidates: &mut Vec<Candidate>) {
-        let mut waiting = ArrayVec::<[u32; 2], { WIDTH * WIDTH * MAX_HEIGHT }>::new();
-        waiting.push([self.root; 2]);
-        while let Some([first, second]) = waiting.pop() {
-            let (one, other) = (self.node(first), self.node(second));
-            if self.is_filtered && !one.filter.matches(&other.filter) {
-                continue;
-            }
-            let mut met = one.overlapping_lanes(simd, other);
-            if first == second {
-                // Within one node each pair comes once, and an inner lane pairs with itself too.
-                met &= if one.height == 0 { LATER_LANES } else { LATER_LANES | OWN_LANE };
-            }
-            for bit in set_bits::<64>(met) {
-                let links = [one.links[bit / WIDTH], other.links[bit % WIDTH]];
-                match one.height {
-                    0 if self.is_filtered
-                        && !self.filters[links[0] as usize]
-                            .matches(&self.filters[links[1] as usize]) => {}
-                    0 => candidates.push(Candidate::new(links[0], links[1])),
-                    _ => {
-                        prefetch_run(&self.nodes, links[1] as usize, 1);
-                        waiting.push(links);
+                next += 1;
+                let node = tree.node(index);
+                let matches = |other: &Filter| {
+                    !tree.is_filtered || tree.filters[slot as usize].matches(other)
+                };
+                let lanes = if matches(&node.filter) {
+                    node.overlapping(simd, &self.fat[slot as usize])
+                } else {
+                    0
+                };
+                for link in set_bits::<WIDTH>(lanes).map(|lane| node.links[lane]) {
+                    if node.height > 0 {
+                        visits.push([slot, link]);
+                    } else if ((link > slot) | (marks[link as usize] & FRESH == 0))
+                        && matches(&tree.filters[link as usize])
+                    {
+                        candidates.push(Candidate::new(slot, link, false));
                     }
                 }
             }
@@ -130,5 +171,20 @@ impl RTree {
     }
 }
 
-const LATER_LANES: u64 = 0x0080_c0e0_f0f8_fcfe;
-const OWN_LANE: u64 = 0x8040_2010_0804_0201;
+/// Whether either slot has it.
+#[inline(always)]
+fn has_mark(marks: &[u8], [one, other]: [usize; 2], mark: u8) -> bool {
+    (marks[one] | marks[other]) & mark != 0
+}
+
+/// Does not keep the order. It suits lists of which few go.
+#[inline(always)]
+fn remove_where<T: Copy>(list: &mut Vec<T>, goes: impl Fn(T) -> bool) {
+    // From the end, so that `swap_remove` only moves items that have been checked.
+    for first in (0..list.len()).step_by(64).rev() {
+        let going = mask_of(&list[first..list.len().min(first + 64)], &goes);
+        for place in set_bits::<64>(going.reverse_bits()) {
+            list.swap_remove(first + 63 - place);
+        }
+    }
+}

@@ -3,7 +3,7 @@
 
 use super::filter::Filter;
 use super::node::{Entry, LEAST_CHILDREN, NO_NODE, RTreeNode, WIDTH};
-use crate::memory::push;
+use crate::memory::{prefetch_run, push};
 use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
 
@@ -47,7 +47,20 @@ impl RTree {
         slots.sort_unstable_by_key(|&slot| self.leaves[slot as usize]);
     }
 
-    /// Puts a slot into the tree, or moves it there.
+    /// Puts slots into the tree, or moves them there.
+    pub fn place_all(&mut self, slots: &[u32], boxes: &[Aabb]) {
+        for (turn, &slot) in slots.iter().enumerate() {
+            // A leaf is fetched two turns ahead, and then says which node to fetch above it.
+            let leaf = |ahead: usize| {
+                slots.get(turn + ahead).map(|&slot| self.leaves[slot as usize] as usize)
+            };
+            let parent =
+                leaf(1).and_then(|leaf| self.nodes.get(leaf)).map(|leaf| leaf.parent as usize);
+            leaf(2).into_iter().chain(parent).for_each(|index| prefetch_run(&self.nodes, index, 1));
+            self.place(slot, boxes[slot as usize]);
+        }
+    }
+
     pub fn place(&mut self, slot: u32, bounds: Aabb) {
         let leaf = self.leaves[slot as usize];
         if leaf != NO_NODE {

@@ -1,12 +1,12 @@
 //! The dynamic AABB tree that users hold: its boxes and their handles, and how changes reach the
 //! nodes.
 
-use super::bulk::Item;
 use super::fat_box::{MotionHistory, still_fits};
 use super::filter::Filter;
 use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
 use super::pair_cache::PairCache;
 use super::r_tree::RTree;
+use super::upkeep::{Contents, Upkeep};
 use crate::error::Error;
 use crate::handles::{Handle, Handles, store};
 use crate::memory::held;
@@ -14,16 +14,12 @@ use crate::simd::SimdPath;
 use crate::volume::Aabb;
 use std::fmt;
 
+/// If more than one in this many boxes move, the tree is tight.
+const TIGHT_SHARE: usize = 4;
+
 /// Reinserting one box and finding its pairs costs as much as this many boxes do in a pass over the
 /// whole tree.
-const BULK_GAIN: usize = 10;
-
-/// A pass over the whole tree also renews the fat box of everything that has just moved. If that is
-/// most boxes, few need reinserting for about this many frames.
-const FRAMES_SPARED: usize = 4;
-
-/// A refitted tree is built anew once its area has grown by this factor.
-const MAX_BLOAT: f64 = 1.4;
+const BULK_GAIN: usize = 16;
 
 /// Names a box of a [`DynamicTree`] until it is removed, and nothing after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,13 +61,14 @@ pub struct DynamicTree {
     pub(super) fat: Vec<Aabb>,
     pub(super) pairs: PairCache,
     pub(super) path: SimdPath,
-    /// Slots whose fat boxes the nodes do not have yet. One may be listed twice, or be free by now.
+    /// Whether the leaves hold the exact boxes. `fat` is then out of date.
+    pub(super) is_tight: bool,
+    /// Slots that must find a new leaf. One may be listed twice, or be free by now.
     unplaced: Vec<u32>,
     histories: Vec<MotionHistory>,
     /// The slots that have moved since the last commit.
     moves: Vec<u32>,
-    items: Vec<Item>,
-    area_when_built: f64,
+    upkeep: Upkeep,
 }
 
 impl DynamicTree {
@@ -87,11 +84,11 @@ impl DynamicTree {
             fat: Vec::new(),
             pairs: PairCache::default(),
             path: SimdPath::current()?,
+            is_tight: false,
             unplaced: Vec::new(),
             histories: Vec::new(),
             moves: Vec::new(),
-            items: Vec::new(),
-            area_when_built: 0.0,
+            upkeep: Upkeep::new(),
         })
     }
 
@@ -128,6 +125,7 @@ impl DynamicTree {
         self.r_tree.remove(proxy.0.index);
         self.handles.release(proxy.0.index);
         self.pairs.mark_fresh(proxy.0.index);
+        self.upkeep.note_strays(&[proxy.0.index]);
         Ok(bounds)
     }
 
@@ -139,8 +137,8 @@ impl DynamicTree {
         self.move_many([(proxy, bounds)])
     }
 
-    /// Moves many boxes. If a large share has left its fat boxes, this refits or rebuilds the whole
-    /// tree instead of changing it box by box.
+    /// Moves many boxes. If they are a large share of all, this refits the whole tree instead of
+    /// changing it box by box, and does a little of the work toward a new one.
     ///
     /// # Errors
     /// If a proxy is stale. The moves before it stand, and the rest are not made.
@@ -193,7 +191,7 @@ impl DynamicTree {
         let boxes = held(&self.exact)
             + held(&self.fat)
             + held(&self.unplaced)
-            + held(&self.items)
+            + self.upkeep.bytes()
             + held(&self.histories)
             + held(&self.moves);
         size_of::<Self>() + r_tree + boxes + self.handles.bytes() + self.pairs.bytes()
@@ -208,7 +206,7 @@ impl DynamicTree {
     pub(crate) fn stage_insert(&mut self, bounds: Aabb, filter: Filter) -> Proxy {
         let handle = self.handles.take();
         store(&mut self.exact, handle, bounds);
-        store(&mut self.fat, handle, MotionHistory::default().fat_box(&bounds));
+        store(&mut self.fat, handle, MotionHistory::default().fat_box(handle.index, &bounds));
         store(&mut self.histories, handle, MotionHistory::default());
         store(&mut self.r_tree.leaves, handle, NO_NODE);
         store(&mut self.r_tree.filters, handle, filter);
@@ -221,51 +219,65 @@ impl DynamicTree {
     #[inline(always)]
     pub(crate) fn stage_move(&mut self, proxy: Proxy, bounds: &Aabb) {
         debug_assert!(self.handles.is_in_use(proxy.0.index));
-        let (fat, history) = (&mut self.fat[proxy.index()], &mut self.histories[proxy.index()]);
-        let before = std::mem::replace(&mut self.exact[proxy.index()], *bounds);
-        history.record(bounds.centre() - before.centre());
+        let step =
+            bounds.centre() - std::mem::replace(&mut self.exact[proxy.index()], *bounds).centre();
+        self.histories[proxy.index()].record(step);
         self.moves.push(proxy.0.index);
         self.pairs.mark_moved(proxy.0.index);
-        if !still_fits(fat, bounds) {
-            *fat = history.fat_box(bounds);
-            self.pairs.mark_fresh(proxy.0.index);
+        if step.abs().largest() > self.upkeep.jump {
             self.unplaced.push(proxy.0.index);
         }
     }
 
     pub(crate) fn commit(&mut self) {
-        let mut unplaced = std::mem::take(&mut self.unplaced);
-        unplaced.retain(|&slot| self.handles.is_in_use(slot));
-        let worth =
-            if 2 * self.moves.len() > self.len() { BULK_GAIN * FRAMES_SPARED } else { BULK_GAIN };
-        if unplaced.len().saturating_sub(WIDTH) * worth <= self.len() {
-            self.r_tree.sort_by_leaf(&mut unplaced);
-            unplaced.iter().for_each(|&slot| self.r_tree.place(slot, self.fat[slot as usize]));
-        } else {
-            self.renew_all(
-                unplaced.iter().any(|&slot| self.r_tree.leaves[slot as usize] == NO_NODE),
-            );
+        if self.moves.is_empty() && self.unplaced.is_empty() {
+            return;
         }
-        unplaced.clear();
-        self.unplaced = unplaced;
+        self.unplaced.retain(|&slot| self.handles.is_in_use(slot));
+        if TIGHT_SHARE * self.moves.len() > self.len() {
+            self.is_tight = true;
+            self.renew_all(self.unplaced.len());
+        } else {
+            self.commit_to_fat_boxes();
+        }
+        self.unplaced.clear();
         self.moves.clear();
     }
 
-    fn renew_all(&mut self, has_new_boxes: bool) {
-        for slot in self.moves.iter().map(|&slot| slot as usize) {
-            self.fat[slot] = self.histories[slot].fat_box(&self.exact[slot]);
+    fn commit_to_fat_boxes(&mut self) {
+        let (was_tight, strays) = (std::mem::take(&mut self.is_tight), self.unplaced.len());
+        if was_tight {
+            self.fat.copy_from_slice(&self.exact);
         }
+        for &slot in self.moves.iter().filter(|&&slot| self.handles.is_in_use(slot)) {
+            let (fat, exact) = (&mut self.fat[slot as usize], &self.exact[slot as usize]);
+            if was_tight || !still_fits(fat, exact) {
+                *fat = self.histories[slot as usize].fat_box(slot, exact);
+                self.pairs.mark_fresh(slot);
+                self.unplaced.push(slot);
+            }
+        }
+        if self.unplaced.len().saturating_sub(WIDTH) * BULK_GAIN <= self.len() {
+            self.upkeep.note_strays(&self.unplaced);
+            self.r_tree.sort_by_leaf(&mut self.unplaced);
+            self.unplaced.dedup();
+            return self.r_tree.place_all(&self.unplaced, &self.fat);
+        }
+        // All pairs are found anew anyway, so every box that moves may as well have all its room again.
+        for &slot in &self.moves {
+            self.fat[slot as usize] =
+                self.histories[slot as usize].fat_box(slot, &self.exact[slot as usize]);
+        }
+        self.renew_all(strays);
+    }
+
+    /// The first `strays` of the unplaced slots are new or have jumped.
+    fn renew_all(&mut self, strays: usize) {
+        let Self { handles, histories, moves, is_tight, .. } = self;
+        let boxes = if *is_tight { &self.exact } else { &self.fat };
+        let contents = Contents { boxes, handles, histories, moves, is_tight: *is_tight };
+        self.upkeep.renew(&mut self.r_tree, &contents, &self.unplaced[..strays]);
         self.pairs.forget();
-        if !has_new_boxes {
-            self.r_tree.refit(self.r_tree.root, &self.fat);
-        }
-        if has_new_boxes || self.r_tree.area(self.r_tree.root) > MAX_BLOAT * self.area_when_built {
-            self.items.clear();
-            let slots = self.handles.iter().map(|handle| handle.index);
-            self.items.extend(slots.map(|slot| Item::new(slot, &self.fat[slot as usize])));
-            self.r_tree.build(&mut self.items, &self.fat);
-            self.area_when_built = self.r_tree.area(self.r_tree.root);
-        }
     }
 }
 

@@ -119,6 +119,83 @@ proptest! {
     }
 }
 
+/// A crowd large enough for its tree to be planned over many frames, and for boxes to fall asleep. The
+/// share that moves changes now and then, and boxes come, go and jump all the while.
+fn long_run(seed: u64) -> Vec<Vec<[Proxy; 2]>> {
+    let mut random = Random::new(seed);
+    let (far, mut tree) = (Vec3::X * random.pick(&[0.0, 4e6, 1e13]), DynamicTree::new().unwrap());
+    // Sides on a lattice touch exactly, or miss by far less than a step of the coarse nodes.
+    let any_box = |random: &mut Random| {
+        let place = Vec3::from([(); 3].map(|()| random.integer(0..=28) as f64 / 2.0));
+        let half = if random.chance(0.005) { 40.0 } else { random.pick(&[0.25, 0.5, 0.499_999]) };
+        cube(place + far, half)
+    };
+    let first: Vec<_> = (0..700).map(|_| any_box(&mut random)).collect();
+    let mut boxes: Vec<_> = tree.insert_many(&first).unwrap().into_iter().zip(first).collect();
+    let steps: Vec<_> = boxes.iter().map(|_| random.direction() * 0.04).collect();
+    let mut moving = 0;
+    let frames = (0..200).map(|frame| {
+        moving = if frame % 40 == 0 { random.pick(&[0, 30, 150, 400, 700, 700]) } else { moving };
+        let (gone, jumping) = (random.integer(0..=699) as usize, random.integer(0..=699) as usize);
+        if random.chance(0.5) {
+            tree.remove(boxes[gone].0).unwrap();
+            let bounds = any_box(&mut random);
+            boxes[gone] = (tree.insert(bounds).unwrap(), bounds);
+        }
+        for ((_, bounds), &step) in boxes.iter_mut().zip(&steps).take(moving) {
+            *bounds = Aabb::new(bounds.min() + step, bounds.max() + step).unwrap();
+        }
+        boxes[jumping].1 = any_box(&mut random);
+        tree.move_many(boxes[..moving].iter().copied().chain([boxes[jumping]])).unwrap();
+        let (mut sorted, mut pairs) = (boxes.clone(), Vec::new());
+        sorted.sort_by_key(|&(proxy, _)| proxy);
+        let probe = any_box(&mut random);
+        check_queries(
+            &tree,
+            &sorted,
+            &probe,
+            &Ray::new(probe.centre(), random.direction()).unwrap(),
+        );
+        tree.pairs(&mut pairs);
+        check_pairs(&sorted, pairs.clone());
+        pairs
+    });
+    frames.collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(4))]
+
+    #[test]
+    fn pairs_stay_exact_through_plans_and_sleep(seed: u64) {
+        let frames: Vec<_> = SimdPath::available().into_iter().map(|path| path.force(|| long_run(seed))).collect();
+        prop_assert!(frames.iter().all(|other| *other == frames[0]));
+    }
+}
+
+#[test]
+fn a_swarm_that_mingles_keeps_a_good_tree_beside_a_huge_box() {
+    let (mut random, mut tree) = (Random::new(2), DynamicTree::new().unwrap());
+    let mut places: Vec<_> =
+        (0..4000).map(|_| random.direction() * random.real(5.0..20.0)).collect();
+    let steps: Vec<_> = places.iter().map(|_| random.direction() * 0.1).collect();
+    let proxies =
+        tree.insert_many(&places.iter().map(|&at| cube(at, 0.3)).collect::<Vec<_>>()).unwrap();
+    tree.insert(cube(Vec3::Z * -1e9, 1e9 - 100.0)).unwrap();
+    for frame in 0..150 {
+        places.iter_mut().zip(&steps).for_each(|(place, &step)| *place = *place + step);
+        if frame == 100 {
+            places.reverse();
+        }
+        tree.move_many(proxies.iter().copied().zip(places.iter().map(|&at| cube(at, 0.3))))
+            .unwrap();
+        if frame % 10 == 0 {
+            let [ours, fresh] = [ray_cost(&tree), ray_cost(&rebuilt(&tree))];
+            assert!(is_balanced(&tree) && ours < 2.0 * fresh, "frame {frame}: {ours}, {fresh}");
+        }
+    }
+}
+
 /// The mean number of nodes that a short ray into a box enters.
 fn ray_cost(tree: &DynamicTree) -> f64 {
     let rays = tree.iter().map(|(_, bounds)| Ray::between(bounds.centre(), bounds.max()).unwrap());
