@@ -50,14 +50,11 @@ fn descend<T: TriangleTree + ?Sized, B: Bound>(
     if slot_count > 0 {
         return;
     }
-    let turned;
-    let own = match (tree.frame(node), above) {
+    let (frame, turned) = (tree.frame(node), &mut None);
+    let own = match (&frame, above) {
         (None, _) => None,
-        (Some(frame), Some((same, _))) if std::ptr::eq(frame, same) => above,
-        (Some(frame), _) => {
-            turned = upright.in_frame(frame);
-            Some((frame, &turned))
-        }
+        (Some(frame), Some((same, _))) if frame == same => above,
+        (Some(frame), _) => Some((frame, &*turned.insert(upright.in_frame(frame)))),
     };
     let bound = own.map_or(upright, |(_, bound)| bound);
     let (mut children, mut order) = (Children::default(), ArrayVec::<_, MAX_CHILDREN>::new());

@@ -137,7 +137,7 @@ impl<'a> TreePair<'a> {
 
     fn traverse(
         &self,
-        nodes: [&BoxedNode<'a>; 2],
+        nodes: [&BoxedNode<'_>; 2],
         limit: &mut f64,
         visit: &mut dyn FnMut([&BoxedNode<'_>; 2], &mut f64),
     ) {
@@ -150,6 +150,7 @@ impl<'a> TreePair<'a> {
         let (side, kept, mut children) =
             (&self.sides[opened], nodes[1 - opened], Children::default());
         let frame = side.tree.frame(nodes[opened].node);
+        let frame = frame.as_ref();
         side.tree.open_in_frame(nodes[opened].node, &mut children);
         if side.underside.is_solid() {
             children.low[2].iter_mut().for_each(|low| *low = side.underside.below(*low));

@@ -38,6 +38,13 @@ impl Children {
         };
         Aabb::from_ordered(corner(&self.low), corner(&self.high))
     }
+
+    pub fn set_bounds(&mut self, lane: usize, bounds: &Aabb) {
+        let (low, high) = (bounds.min().to_array(), bounds.max().to_array());
+        for axis in 0..3 {
+            (self.low[axis][lane], self.high[axis][lane]) = (low[axis], high[axis]);
+        }
+    }
 }
 
 /// The questions about a surface that need no view of its tree.
@@ -83,7 +90,7 @@ pub trait TriangleTree: WholeSurface {
 
     /// The frame in which an inner node has tighter boxes around its children, if there is one.
     #[inline(always)]
-    fn frame(&self, _node: NodeId) -> Option<&Pose> {
+    fn frame(&self, _node: NodeId) -> Option<Pose> {
         None
     }
 

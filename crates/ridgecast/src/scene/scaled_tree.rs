@@ -2,10 +2,10 @@
 //! the true triangles and measure in metres.
 
 use crate::collide::for_each_in_box;
-use crate::math::{Ray, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 use crate::query::QueryOptions;
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
-use crate::volume::Aabb;
+use crate::volume::{Aabb, axes_along};
 
 /// Only x may be mirrored.
 pub(super) struct ScaledTree<'a> {
@@ -70,6 +70,29 @@ impl TriangleTree for ScaledTree<'_> {
         }
         if self.scale.x < 0.0 {
             std::mem::swap(&mut children.low[0], &mut children.high[0]);
+        }
+    }
+
+    /// Its x still runs along the slivers.
+    fn frame(&self, node: NodeId) -> Option<Pose> {
+        let Pose { axes: [x, y, _], translation } = self.tree.frame(node)?;
+        let axes = axes_along(x.times(self.scale), y.times(self.scale))?;
+        Some(Pose { axes, translation: translation.times(self.scale) })
+    }
+
+    fn open_in_frame(&self, node: NodeId, children: &mut Children) {
+        let Some((frame, unscaled)) = self.frame(node).zip(self.tree.frame(node)) else {
+            return self.open(node, children);
+        };
+        self.tree.open_in_frame(node, children);
+        // This scales and shears, which `placed` takes as well as a rotation.
+        let axes = unscaled.axes.map(|axis| frame.local_vector(axis.times(self.scale)));
+        let (map, stretch) = (Pose { axes, translation: Vec3::ZERO }, self.scale.abs().largest());
+        for lane in 0..children.count {
+            let bounds = children.bounds(lane);
+            let reach = bounds.min().abs().greater(bounds.max().abs()) + unscaled.translation.abs();
+            let rounding = 16.0 * f64::EPSILON * stretch * reach.sum_of_magnitudes();
+            children.set_bounds(lane, &bounds.placed(&map).grown(rounding));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use ridgecast::{
-    Convex, Geometry, Mesh, Pose, Quality, QueryOptions, Ray, Vec3, distance,
+    Convex, Geometry, Instance, Mesh, Pose, Quality, QueryOptions, Ray, Scene, Vec3, distance,
     intersecting_triangles,
 };
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -22,6 +22,16 @@ fn slant() -> Pose {
 fn both_trees((vertices, triangles): &Indexed) -> [Mesh; 2] {
     [Quality::High, Quality::Fast]
         .map(|quality| Mesh::with_options(vertices, triangles, quality).unwrap())
+}
+
+fn scaled_alone(mesh: Mesh, scale: [f64; 3]) -> Scene {
+    let mut scene = Scene::new().unwrap();
+    let placed = scene.update(|scene| {
+        let geometry = scene.add_geometry(mesh)?;
+        scene.insert(Instance::fixed(geometry, Pose::IDENTITY).scaled_by_axis(scale))
+    });
+    placed.unwrap();
+    scene
 }
 
 /// The mean number of nodes that a ray visits, from a point near the surface in any direction.
@@ -68,6 +78,16 @@ proptest! {
         let rays = [rays::bundled(&soup, &mut random, 10), rays::assorted(&soup, &mut random, 200)].concat();
         prop_assert!(agreed_answers(refitted, &rays) == agreed_answers(|| upright.clone(), &rays));
         check_shapes(refitted, &soup, Vec3::ZERO, seed);
+    }
+
+    #[test]
+    fn shapes_on_scaled_slivers_agree_with_the_oracle(seed: u64) {
+        let (vertices, triangles) = placed(pipes(3, 12), &slant());
+        let scale = Random::new(seed).pick(&[[1e-3; 3], [-2.0, 2.0, 2.0], [0.1, 3.0, 20.0], [-5.0, 0.5, 1.0]]);
+        let mesh = Mesh::new(&vertices, &triangles).unwrap();
+        let scaled = |at: Vec3| Vec3::new(at.x * scale[0], at.y * scale[1], at.z * scale[2]);
+        let soup = Soup::numbered(mesh.triangles().map(|corners| corners.map(scaled)));
+        check_shapes(|| scaled_alone(Mesh::new(&vertices, &triangles).unwrap(), scale), &soup, Vec3::ZERO, seed);
     }
 
     /// The conformance suite scales its shapes by the longest edge. These are as thin as the triangles.
@@ -143,17 +163,17 @@ fn sixteen_times_the_slivers_take_a_ray_a_few_more_steps() {
 #[test]
 fn shapes_among_turned_pipes_meet_few_triangles() {
     let [mesh, _] = both_trees(&placed(pipes(16, 16), &slant()));
+    let stretched = scaled_alone(mesh.clone(), [-1.0, 1.1, 1.0]);
     let (asked, ball) = (AtomicUsize::new(0), Convex::sphere(0.05).unwrap());
     let count = |_| asked.fetch_add(1, Relaxed) < usize::MAX;
-    let (options, place) =
-        (QueryOptions::default().only(&count), slant().transform_point([3.2, 4.2, 7.0]));
-    assert!(mesh.closest_point_with(place, &options).unwrap().is_some());
-    let sweep = ball
-        .at(Pose::at(place).unwrap())
-        .moving(slant().transform_vector([2.0, 2.0, 0.0]))
-        .unwrap();
-    assert!(mesh.sweep_with(&sweep, &options).is_some());
-    assert!((2..100).contains(&asked.load(Relaxed)), "{asked:?}");
+    let options = QueryOptions::default().only(&count);
+    let Vec3 { x, y, z } = slant().transform_point([3.2, 4.2, 7.0]);
+    for (geometry, place) in [(&mesh as &dyn Geometry, [x, y, z]), (&stretched, [-x, 1.1 * y, z])] {
+        assert!(geometry.closest_point_with(place.into(), &options).unwrap().is_some());
+        let sweep = ball.at(Pose::at(place).unwrap()).moving([0.0, 3.0, 2.0]).unwrap();
+        assert!(geometry.sweep_with(&sweep, &options).is_some());
+        assert!((2..100).contains(&asked.swap(0, Relaxed)));
+    }
 }
 
 #[test]

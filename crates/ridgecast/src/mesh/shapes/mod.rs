@@ -71,18 +71,14 @@ impl TriangleTree for Mesh {
         self.open_in_frame(node, children);
         let Some(frame) = self.frame(node) else { return };
         for lane in 0..children.count {
-            let upright = children.bounds(lane).placed(frame);
-            for axis in 0..3 {
-                children.low[axis][lane] = upright.min().to_array()[axis];
-                children.high[axis][lane] = upright.max().to_array()[axis];
-            }
+            children.set_bounds(lane, &children.bounds(lane).placed(&frame));
         }
     }
 
     #[inline]
-    fn frame(&self, NodeId([link, ..]): NodeId) -> Option<&Pose> {
+    fn frame(&self, NodeId([link, ..]): NodeId) -> Option<Pose> {
         let number = self.tracer.tree.words().node(Link(link)).frame();
-        (number != 0).then(|| &self.tracer.tree.frames.get(number).pose)
+        (number != 0).then(|| self.tracer.tree.frames.get(number).pose)
     }
 
     #[inline]
