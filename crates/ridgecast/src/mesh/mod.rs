@@ -208,12 +208,7 @@ impl RayQueries for Mesh {
     }
 
     fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
-        let nearest =
-            |rays: &[Ray], hits: &mut [_]| self.tracer.answer_batch::<Nearest>(rays, hits);
-        match answers {
-            Answers::Any(blocked) => self.tracer.answer_batch::<Any>(rays, blocked),
-            _ => answers.take_from_hits(rays, &nearest),
-        }
+        self.tracer.answer_batch(rays, answers);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

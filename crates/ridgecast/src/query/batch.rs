@@ -71,7 +71,15 @@ impl BatchAnswer for f32 {
 }
 
 impl Answers<'_> {
-
+    /// The answers of `count` rays from the `first` on.
+    #[inline(always)]
+    pub(crate) fn part(&mut self, first: usize, count: usize) -> Answers<'_> {
+        match self {
+            Self::Nearest(hits) => Answers::Nearest(&mut hits[first..][..count]),
+            Self::Any(blocked) => Answers::Any(&mut blocked[first..][..count]),
+            Self::Distances(distances) => Answers::Distances(&mut distances[first..][..count]),
+        }
+    }
 
     /// Answers one ray from its nearest hit.
     #[inline(always)]
@@ -94,11 +102,7 @@ impl Answers<'_> {
     }
 
     /// Takes the answers from the nearest hits that `cast` finds.
-    pub(crate) fn take_from_hits(
-        mut self,
-        rays: &[Ray],
-        cast: &Cast<'_>,
-    ) {
+    pub(crate) fn take_from_hits(mut self, rays: &[Ray], cast: &Cast<'_>) {
         if let Self::Nearest(hits) = self {
             return cast(rays, hits);
         }

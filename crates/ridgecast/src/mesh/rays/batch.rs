@@ -2,39 +2,57 @@
 //! between such runs as a stream.
 
 use super::Tracer;
-use super::collector::BatchCollector;
+use super::collector::{Any, BatchCollector, Nearest};
+use super::cull_ray::CullSpace;
 use crate::math::Ray;
-use crate::memory::prefetch_run;
-use crate::simd::bundle::PACKET_SIZE;
+use crate::query::batch::Answers;
+use crate::simd::bundle::{PACKET_SIZE, padded};
 use crate::simd::dispatch_wide;
 
-/// Fewer rays are faster one by one than as a stream.
+/// Fewer rays are faster one by one than as a packet, or than as a stream.
+const SHORTEST_PACKET: usize = 5;
 const SHORTEST_STREAM: usize = 48;
 
 impl Tracer {
-    pub fn answer_batch<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
-        let mut answered = 0;
-        for (group, start) in
-            rays.as_chunks::<PACKET_SIZE>().0.iter().zip((0..).step_by(PACKET_SIZE))
-        {
-            if !self.space.stay_close(&group[0], &group[PACKET_SIZE - 1])
-                || !self.space.stay_close(&group[0], &group[PACKET_SIZE / 2 - 1])
+    pub fn answer_batch(&self, rays: &[Ray], mut answers: Answers<'_>) {
+        let (mut answered, mut spare) = (0, None);
+        for (group, start) in rays.chunks(PACKET_SIZE).zip((0..).step_by(PACKET_SIZE)) {
+            let count = group.len();
+            if count < SHORTEST_PACKET
+                || !self.space.stay_close(&group[0], &group[count - 1])
+                || !self.space.stay_close(&group[0], &group[count / 2 - 1])
             {
                 continue;
             }
-            prefetch_run(answers, start, PACKET_SIZE);
-            let own = answers[start..].first_chunk_mut().expect("each ray has an answer");
-            let packet =
-                dispatch_wide!(self.path, simd => self.answer_packet::<_, C>(simd, group, own));
-            if packet.flatten().is_some() {
-                self.answer_scattered::<C>(&rays[answered..start], &mut answers[answered..start]);
-                answered = start + PACKET_SIZE;
+            let (whole, own) = (padded(group, &mut spare), answers.part(start, count));
+            if dispatch_wide!(self.path, simd => self.answer_packet(simd, whole, count, own))
+                == Some(true)
+            {
+                if answered < start {
+                    self.answer_scattered(
+                        &rays[answered..start],
+                        answers.part(answered, start - answered),
+                    );
+                }
+                answered = start + count;
             }
         }
-        self.answer_scattered::<C>(&rays[answered..], &mut answers[answered..]);
+        if answered < rays.len() {
+            self.answer_scattered(&rays[answered..], answers.part(answered, rays.len() - answered));
+        }
     }
 
-    fn answer_scattered<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
+    #[inline(never)]
+    pub(super) fn answer_scattered(&self, rays: &[Ray], answers: Answers<'_>) {
+        match answers {
+            Answers::Any(blocked) => self.answer_each::<Any>(rays, blocked),
+            _ => {
+                answers.take_from_hits(rays, &|rays, hits| self.answer_each::<Nearest>(rays, hits))
+            }
+        }
+    }
+
+    fn answer_each<C: BatchCollector>(&self, rays: &[Ray], answers: &mut [C::Answer]) {
         if rays.len() >= SHORTEST_STREAM
             && dispatch_wide!(self.path, simd => self.answer_stream::<_, C>(simd, rays, answers))
                 .is_some()
@@ -44,5 +62,16 @@ impl Tracer {
         for (ray, answer) in rays.iter().zip(answers) {
             *answer = self.answer::<C>(ray);
         }
+    }
+}
+
+impl CullSpace {
+    /// Whether two rays are still near each other where they may leave the mesh.
+    #[inline(always)]
+    fn stay_close(&self, a: &Ray, b: &Ray) -> bool {
+        let travel = (a.origin - self.centre).sum_of_magnitudes() + self.radius;
+        let turn = (a.step * b.step_length - b.step * a.step_length).sum_of_magnitudes();
+        let apart = (a.origin - b.origin).sum_of_magnitudes();
+        turn * travel <= (self.widest_packet - apart) * (a.step_length * b.step_length)
     }
 }

@@ -25,8 +25,6 @@ pub(crate) trait BatchCollector: Collector + Copy + Default {
     type Answer: Default;
 
     fn answer(&self) -> Self::Answer;
-
-    fn of_hit(hit: Hit) -> Self::Answer;
 }
 
 /// Keeps the nearest hit. Of equally near ones, the triangle with the lowest index wins.
@@ -65,11 +63,6 @@ impl BatchCollector for Nearest {
         let (found, index) = self.0.as_ref()?;
         Some(found.hit(Part::of_mesh(*index)))
     }
-
-    #[inline(always)]
-    fn of_hit(hit: Hit) -> Option<Hit> {
-        Some(hit)
-    }
 }
 
 /// Notes whether there is any hit.
@@ -93,11 +86,6 @@ impl BatchCollector for Any {
     #[inline(always)]
     fn answer(&self) -> bool {
         self.0
-    }
-
-    #[inline(always)]
-    fn of_hit(_hit: Hit) -> bool {
-        true
     }
 }
 

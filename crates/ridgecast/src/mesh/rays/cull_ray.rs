@@ -7,8 +7,9 @@ use crate::math::{Ray, Vec3};
 use crate::mesh::bvh8::frames::Frame;
 use crate::mesh::bvh8::refit::Fit;
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, narrow_pair};
+use crate::simd::lanes::Interval;
 use crate::volume::Aabb;
-use fearless_simd::{Simd, f32x4, f32x16, f64x2, f64x8, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x16, f64x2, f64x8, mask64x8, prelude::*};
 
 /// Inverse steps are held below this, which keeps infinity and NaN out of the slab test.
 const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
@@ -98,7 +99,7 @@ impl<S: Simd> CullRay<S> {
 
     #[inline(always)]
     pub fn pad(&self) -> f32x4<S> {
-        self.origin.abs().mul_add(RELATIVE_PAD, self.error)
+        pad(self.origin, self.error)
     }
 
     #[inline(always)]
@@ -120,44 +121,76 @@ impl<S: Simd> CullRay<S> {
 pub(crate) struct CullPacket<S: Simd> {
     pub origins: [f32x16<S>; 3],
     pub steps: [f32x16<S>; 3],
-    pub inverse_steps: [f32x16<S>; 3],
-    pub errors: f32x16<S>,
+    /// The greatest of any ray.
+    pub error: f32,
+    /// The greatest magnitude of an origin's coordinate.
+    pub reach: f32,
+    /// Around the origins.
+    pub start: Interval<S>,
     pub advances: [f64x8<S>; 2],
 }
 
 impl<S: Simd> CullPacket<S> {
-    /// `bundles` are the same `rays`, transposed. `None` if they start far away and one of them certainly misses.
+    /// If it [starts far](Self::starts_far) away, it has yet to [advance](Self::advance).
     #[inline(always)]
-    pub fn new(
-        simd: S,
-        space: &CullSpace,
-        bundles: &[Bundle<S>; 2],
-        rays: &[Ray; PACKET_SIZE],
-    ) -> Option<Self> {
-        let [first, second] = bundles;
-        let mut origins =
-            narrow_pair(&first.origin.minus(space.origin), &second.origin.minus(space.origin));
-        let (mut errors, mut advances) =
-            (f32x16::splat(simd, space.drift), [f64x8::splat(simd, 0.0); 2]);
-        if reach(origins).simd_gt(space.near).any_true() {
-            std::hint::cold_path();
-            for (lane, ray) in rays.iter().enumerate() {
-                let moved;
-                (moved, advances[lane / BUNDLE_SIZE][lane % BUNDLE_SIZE], errors[lane]) =
-                    advance_to_mesh(space, ray)?;
-                for (origins, coordinate) in origins.iter_mut().zip(moved.to_array()) {
-                    origins[lane] = coordinate as f32;
-                }
-            }
+    pub fn new(simd: S, space: &CullSpace, [first, second]: &[Bundle<S>; 2], leader: &Ray) -> Self {
+        let (steps, advances) =
+            (narrow_pair(&first.step, &second.step), [f64x8::splat(simd, 0.0); 2]);
+        let mut is_shared = mask64x8::splat(simd, true);
+        for (axis, along) in leader.origin.to_array().into_iter().enumerate() {
+            is_shared &= first.origin.0[axis].simd_eq(along) & second.origin.0[axis].simd_eq(along);
         }
-        let steps = narrow_pair(&first.step, &second.step);
-        let inverse_steps = [inverse(steps[0]), inverse(steps[1]), inverse(steps[2])];
-        Some(Self { origins, steps, inverse_steps, errors, advances })
+        // The rays of a camera or a scanner need no search for the bounds of their origins.
+        if is_shared.all_true() {
+            let origin = narrow(simd, leader.origin - space.origin);
+            let [x, y, z, _] = origin.to_array();
+            let origins = [f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z)];
+            let (reach, start) =
+                (origin.abs().reduce_max(), Interval { low: origin, high: origin });
+            return Self { origins, steps, error: space.drift, reach, start, advances };
+        }
+        let origins =
+            narrow_pair(&first.origin.minus(space.origin), &second.origin.minus(space.origin));
+        Self::of(origins, steps, space.drift, advances)
     }
 
     #[inline(always)]
-    pub fn pad(&self, axis: usize) -> f32x16<S> {
-        self.origins[axis].abs().mul_add(RELATIVE_PAD, self.errors)
+    fn of(
+        origins: [f32x16<S>; 3],
+        steps: [f32x16<S>; 3],
+        error: f32,
+        advances: [f64x8<S>; 2],
+    ) -> Self {
+        let start = Interval::of_lanes(origins, origins);
+        Self {
+            origins,
+            steps,
+            error,
+            reach: start.high.max(-start.low).reduce_max(),
+            start,
+            advances,
+        }
+    }
+
+    #[inline(always)]
+    pub fn starts_far(&self, space: &CullSpace) -> bool {
+        self.reach > space.near
+    }
+
+    /// Fails if one of the rays certainly misses.
+    #[inline(always)]
+    pub fn advance(&mut self, space: &CullSpace, rays: &[Ray; PACKET_SIZE]) -> bool {
+        std::hint::cold_path();
+        for (lane, ray) in rays.iter().enumerate() {
+            let Some((moved, steps, error)) = advance_to_mesh(space, ray) else { return false };
+            (self.advances[lane / BUNDLE_SIZE][lane % BUNDLE_SIZE], self.error) =
+                (steps, self.error.max(error));
+            for (origins, coordinate) in self.origins.iter_mut().zip(moved.to_array()) {
+                origins[lane] = coordinate as f32;
+            }
+        }
+        *self = Self::of(self.origins, self.steps, self.error, self.advances);
+        true
     }
 
     #[inline(always)]
@@ -170,20 +203,19 @@ impl<S: Simd> CullPacket<S> {
             }
         }
         let [origins, steps] = turned;
-        let inverse_steps = [inverse(steps[0]), inverse(steps[1]), inverse(steps[2])];
-        let errors = (reach(self.origins) + space.extent) * TURNING_ERROR + self.errors * 2.0;
-        Self { origins, steps, inverse_steps, errors, advances: self.advances }
+        let error = (self.reach + space.extent) * TURNING_ERROR + 2.0 * self.error;
+        Self::of(origins, steps, error, self.advances)
     }
 }
 
-/// The greatest magnitude of a coordinate.
+/// How far the sides of a box are moved out for a ray from `origin`.
 #[inline(always)]
-pub(crate) fn reach<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> f32x16<S> {
-    x.abs().max(y.abs()).max(z.abs())
+pub(crate) fn pad<S: Simd, V: SimdFloat<S, Element = f32>>(origin: V, error: f32) -> V {
+    origin.abs().mul_add(RELATIVE_PAD, error)
 }
 
 #[inline(always)]
-fn inverse<S: Simd, V: SimdFloat<S, Element = f32>>(step: V) -> V {
+pub(crate) fn inverse<S: Simd, V: SimdFloat<S, Element = f32>>(step: V) -> V {
     step.recip().min(GREATEST_INVERSE).max(-GREATEST_INVERSE)
 }
 

@@ -3,7 +3,7 @@
 //! This is kept out of the other traversals, so that it costs an ordinary mesh one branch for each leaf.
 
 use super::collector::Collector;
-use super::cull_ray::{CullPacket, CullRay};
+use super::cull_ray::{CullPacket, CullRay, inverse, pad};
 use super::slab_test::{EARLY_ENTRY, SlabRay};
 use super::stack::StackStorage;
 use super::traversal_ray::TraversalRay;
@@ -12,8 +12,7 @@ use crate::math::Ray;
 use crate::mesh::bvh8::layout::{Bvh8Node, Link, SIDE_ROWS, WIDTH};
 use crate::query::moller_trumbore::LocalTriangle;
 use crate::simd::{dispatch, outlined};
-use fearless_simd::{Simd, f32x16, i32x16, prelude::*};
-use std::ops::Range;
+use fearless_simd::{Simd, f32x16, i32x8, i32x16, prelude::*};
 
 /// Stands for any collector, so that the traversal is compiled once for each instruction set.
 struct Relay<'a> {
@@ -100,17 +99,6 @@ impl Tracer {
     }
 }
 
-/// Which rays of a packet may enter which children.
-#[derive(Default)]
-pub(super) struct Entries {
-    /// One bit for each child that any ray enters.
-    pub lanes: u32,
-    /// One bit for each ray that enters any child.
-    pub rays: u32,
-    /// When the first ray enters each child.
-    pub times: [i32; WIDTH],
-}
-
 /// A packet in the frame of the oriented node that it met last. There its rays may run different ways
 /// along an axis, so each is tested on its own.
 pub(super) struct TurnedPacket<'a, S: Simd> {
@@ -125,19 +113,14 @@ impl<'a, S: Simd> TurnedPacket<'a, S> {
         Self { tracer, upright, turned: None }
     }
 
-    /// Tests the rays against some children of an oriented node.
+    /// As [`SlabRay::cull`], for an oriented node.
     #[inline(always)]
-    pub fn cull(&mut self, node: Bvh8Node<'_>, lanes: Range<usize>, limits: i32x16<S>) -> Entries {
-        outlined!(limits.simd => self.cull_inlined(node, lanes, limits))
+    pub fn cull(&mut self, node: Bvh8Node<'_>, limits: i32x16<S>) -> (u32, i32x8<S>) {
+        outlined!(limits.simd => self.cull_inlined(node, limits))
     }
 
     #[inline(always)]
-    fn cull_inlined(
-        &mut self,
-        node: Bvh8Node<'_>,
-        lanes: Range<usize>,
-        limits: i32x16<S>,
-    ) -> Entries {
+    fn cull_inlined(&mut self, node: Bvh8Node<'_>, limits: i32x16<S>) -> (u32, i32x8<S>) {
         let (simd, Tracer { tree, space, .. }) = (limits.simd, self.tracer);
         let packet = match &mut self.turned {
             Some((frame, packet)) if *frame == node.frame() => packet,
@@ -146,26 +129,27 @@ impl<'a, S: Simd> TurnedPacket<'a, S> {
                 &stale.insert((node.frame(), packet)).1
             }
         };
-        let mut entries = Entries::default();
-        for lane in lanes {
-            let (mut enter, mut leave) = (i32x16::splat(simd, 0), limits);
-            for axis in 0..3 {
-                let sides = &node.0[SIDE_ROWS + 2 * axis * WIDTH + lane..];
+        let (mut enter, mut leave) = ([i32x16::splat(simd, 0); WIDTH], [limits; WIDTH]);
+        for axis in 0..3 {
+            let (origins, inverse) = (packet.origins[axis], inverse(packet.steps[axis]));
+            let (backward, pad) =
+                (inverse.simd_lt(0.0), pad(origins, packet.error).copysign(inverse));
+            let sides = &node.0[SIDE_ROWS + 2 * axis * WIDTH..];
+            for lane in 0..WIDTH {
                 let (low, high) =
-                    (f32x16::splat(simd, sides[0]), f32x16::splat(simd, sides[WIDTH]));
-                let (origins, inverse) = (packet.origins[axis], packet.inverse_steps[axis]);
-                let (backward, pad) = (inverse.simd_lt(0.0), packet.pad(axis).copysign(inverse));
+                    (f32x16::splat(simd, sides[lane]), f32x16::splat(simd, sides[WIDTH + lane]));
                 let entry =
                     (backward.select(high, low) - (origins + pad)) * (inverse * EARLY_ENTRY);
                 let exit = (backward.select(low, high) - (origins - pad)) * inverse;
-                enter = enter.max(entry.bitcast::<i32x16<S>>());
-                leave = leave.min(exit.bitcast::<i32x16<S>>());
+                enter[lane] = enter[lane].max(entry.bitcast::<i32x16<S>>());
+                leave[lane] = leave[lane].min(exit.bitcast::<i32x16<S>>());
             }
-            let enters = enter.simd_lt(leave);
-            entries.rays |= enters.to_bitmask() as u32;
-            entries.lanes |= u32::from(enters.any_true()) << lane;
-            entries.times[lane] = enters.select(enter, i32x16::splat(simd, i32::MAX)).reduce_min();
         }
-        entries
+        let (mut lanes, mut times) = (0, [0; WIDTH]);
+        for (lane, time) in times.iter_mut().enumerate() {
+            lanes |= u32::from(enter[lane].simd_lt(leave[lane]).any_true()) << lane;
+            *time = enter[lane].reduce_min();
+        }
+        (lanes, i32x8::load_array(simd, times))
     }
 }

@@ -1,20 +1,24 @@
 //! The nearest hit so far of each ray in a packet, found by the Möller–Trumbore test on eight rays at once.
 
-use super::collector::BatchCollector;
 use super::slab_test::LEAST_LIMIT;
 use crate::math::{Ray, Vec3};
+use crate::memory::prefetch_run;
 use crate::mesh::bvh8::layout::{Link, Words};
-use crate::query::Part;
+use crate::query::batch::Answers;
 use crate::query::moller_trumbore::{DISTANCE_SLACK, LocalTriangle};
+use crate::query::{Hit, Part};
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE};
 use crate::simd::lanes::set_bits;
-use fearless_simd::{Simd, f64x8, i32x16, mask32x16, mask64x8, prelude::*, u32x16};
+use fearless_simd::{Simd, f32x16, f64x8, i32x16, mask32x16, mask64x8, prelude::*, u32x16};
 
 /// One lane or bit for each ray.
-pub(crate) struct PacketHits<S: Simd> {
-    /// Each ray's `max_distance` is cut to its nearest hit.
-    bundles: [Bundle<S>; 2],
-    advances: [f64x8<S>; 2],
+pub(crate) struct PacketHits<'a, S: Simd> {
+    bundles: &'a [Bundle<S>; 2],
+    advances: &'a [f64x8<S>; 2],
+    /// Whether any hit ends a ray.
+    is_any: bool,
+    /// To the nearest hit, or else the ray's limit.
+    distances: [f64x8<S>; 2],
     /// As [`TraversalRay::limit`](super::traversal_ray::TraversalRay::limit).
     pub limits: i32x16<S>,
     weights: [[f64x8<S>; 2]; 2],
@@ -25,10 +29,10 @@ pub(crate) struct PacketHits<S: Simd> {
     pub doubtful: u32,
 }
 
-impl<S: Simd> PacketHits<S> {
+impl<'a, S: Simd> PacketHits<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, bundles: [Bundle<S>; 2], advances: [f64x8<S>; 2]) -> Self {
-        let [first, second] = &bundles;
+    pub fn new(bundles: &'a [Bundle<S>; 2], advances: &'a [f64x8<S>; 2], is_any: bool) -> Self {
+        let ([first, second], simd) = (bundles, advances[0].simd);
         let limits = limits_at([
             first.max_distance * DISTANCE_SLACK / first.step_length - advances[0],
             second.max_distance * DISTANCE_SLACK / second.step_length - advances[1],
@@ -36,6 +40,8 @@ impl<S: Simd> PacketHits<S> {
         Self {
             bundles,
             advances,
+            is_any,
+            distances: [first.max_distance, second.max_distance],
             limits,
             weights: [[f64x8::splat(simd, 0.0); 2]; 2],
             triangles: [u32x16::splat(simd, u32::MAX); 3],
@@ -46,18 +52,13 @@ impl<S: Simd> PacketHits<S> {
 
     /// Tests a leaf's triangle against the rays in `near`.
     #[inline(always)]
-    pub fn offer<C: BatchCollector>(
-        &mut self,
-        address: TriangleAddress<'_>,
-        rays: &[Ray; PACKET_SIZE],
-        near: u32,
-    ) {
+    pub fn offer(&mut self, address: TriangleAddress<'_>, rays: &[Ray; PACKET_SIZE], near: u32) {
         let (simd, leaf) = (self.limits.simd, address.words.leaf(address.link));
         let (triangle, index) =
             (leaf.triangle(address.lane, address.origin).prepare(), leaf.index(address.lane));
         let wins_ties = self.triangles[0].simd_ge(index).to_bitmask() as u32;
         let (mut new_hits, mut doubts, mut reaches) = (0, 0, [f64x8::splat(simd, -1.0); 2]);
-        for (half, bundle) in self.bundles.iter_mut().enumerate() {
+        for (half, bundle) in self.bundles.iter().enumerate() {
             let shift = half * BUNDLE_SIZE;
             let near = near >> shift & 0xff;
             if near == 0 {
@@ -66,15 +67,15 @@ impl<S: Simd> PacketHits<S> {
             let filtered = triangle.filter(bundle);
             let (t, weights) = filtered.solve();
             let distance = t * bundle.step_length;
-            let is_nearer = distance.simd_lt(bundle.max_distance).to_bitmask() as u32
-                | distance.simd_eq(bundle.max_distance).to_bitmask() as u32 & wins_ties >> shift;
+            let is_nearer = distance.simd_lt(self.distances[half]).to_bitmask() as u32
+                | distance.simd_eq(self.distances[half]).to_bitmask() as u32 & wins_ties >> shift;
             let own = near & filtered.is_hit.to_bitmask() as u32 & is_nearer;
             let decided = (filtered.is_hit | filtered.is_miss).to_bitmask() as u32;
             (new_hits, doubts) = (new_hits | own << shift, doubts | (near & !decided) << shift);
-            if C::IS_ORDERED {
+            if !self.is_any {
                 let (is_hit, [second, third]) =
                     (mask64x8::from_bitmask(simd, own.into()), self.weights[half]);
-                bundle.max_distance = is_hit.select(distance, bundle.max_distance);
+                self.distances[half] = is_hit.select(distance, self.distances[half]);
                 self.weights[half] =
                     [is_hit.select(weights[0], second), is_hit.select(weights[1], third)];
                 reaches[half] = t * DISTANCE_SLACK - self.advances[half];
@@ -96,35 +97,46 @@ impl<S: Simd> PacketHits<S> {
         }
     }
 
-    /// Writes an answer for every ray. The caller must trace the doubtful ones again.
+    /// Writes as many answers as there is room for, and fetches those `ahead`. The caller must trace the
+    /// doubtful rays again.
     #[inline(always)]
-    pub fn write<C: BatchCollector>(
-        &self,
-        words: Words<'_>,
-        origin: Vec3,
-        answers: &mut [C::Answer; PACKET_SIZE],
-    ) {
-        let [indices, links, lanes] = &self.triangles;
-        for ray in set_bits::<PACKET_SIZE>(u64::from(!self.with_hits as u16)) {
-            answers[ray] = C::Answer::default();
+    pub fn write(&self, words: Words<'_>, origin: Vec3, answers: &mut Answers<'_>, ahead: usize) {
+        let has_hit = |ray: usize| self.with_hits >> ray & 1 == 1;
+        match answers {
+            Answers::Nearest(hits) => self.write_hits(words, origin, hits, ahead),
+            Answers::Any(blocked) => {
+                blocked.iter_mut().zip(0..PACKET_SIZE).for_each(|(own, ray)| *own = has_hit(ray));
+            }
+            Answers::Distances(distances) => {
+                let [first, second] = self.distances;
+                let (simd, rounded) = (first.simd, first.simd.narrow_f64x8(first, second));
+                let is_hit = mask32x16::from_bitmask(simd, self.with_hits.into());
+                let all = is_hit.select(rounded, f32x16::splat(simd, f32::INFINITY)).to_array();
+                distances.iter_mut().zip(all).for_each(|(own, distance)| *own = distance);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_hits(&self, words: Words<'_>, origin: Vec3, hits: &mut [Option<Hit>], ahead: usize) {
+        let ([indices, links, lanes], wanted) =
+            (&self.triangles, (1 << hits.len().min(PACKET_SIZE)) - 1);
+        prefetch_run(hits, ahead, PACKET_SIZE);
+        for ray in set_bits::<PACKET_SIZE>(u64::from(!self.with_hits) & wanted) {
+            hits[ray] = None;
         }
         // Triangle by triangle, since its normal is the costliest part of a hit.
-        let mut left = u64::from(self.with_hits);
+        let mut left = u64::from(self.with_hits) & wanted;
         while let Some(first) = set_bits::<PACKET_SIZE>(left).next() {
             let (index, leaf) = (indices[first], words.leaf(Link(links[first])));
             let triangle = leaf.triangle(lanes[first] as usize, origin).prepare();
-            let (sharing, normal) = (indices.simd_eq(index).to_bitmask(), triangle.unit_normal());
+            let (sharing, normal) =
+                (indices.simd_eq(index).to_bitmask() & left, triangle.unit_normal());
             for ray in set_bits::<PACKET_SIZE>(sharing) {
                 let (half, lane) = (ray / BUNDLE_SIZE, ray % BUNDLE_SIZE);
-                let (distance, [second, third]) =
-                    (self.bundles[half].max_distance[lane], &self.weights[half]);
-                let hit = triangle.hit(
-                    distance,
-                    [second[lane], third[lane]],
-                    normal,
-                    Part::of_mesh(index),
-                );
-                answers[ray] = C::of_hit(hit);
+                let (distance, [second, third]) = (self.distances[half][lane], &self.weights[half]);
+                let weights = [second[lane], third[lane]];
+                hits[ray] = Some(triangle.hit(distance, weights, normal, Part::of_mesh(index)));
             }
             left &= !sharing;
         }

@@ -3,8 +3,9 @@
 //! Times are compared as the bits of their floats, since integer minima are quicker. That keeps the order
 //! of times that are not negative, and a negative time stays negative.
 
-use super::cull_ray::CullRay;
+use super::cull_ray::{CullPacket, CullRay, inverse, pad};
 use crate::mesh::bvh8::layout::{Bvh8Node, SIDE_ROWS, WIDTH};
+use crate::simd::lanes::Interval;
 use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x4, mask32x8, prelude::*};
 
 /// Entry times are multiplied by this, so that rounding never puts one after an exit or a limit. A time is
@@ -20,9 +21,9 @@ pub(crate) const LEAST_LIMIT: i32 = i32::MAX >> TIE_BREAK_SHIFT;
 
 /// The time at which a ray passes a plane is `plane × inverse_step + offset`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct PlaneTimes {
-    pub inverse_step: [f32; 4],
-    pub offset: [f32; 4],
+struct PlaneTimes {
+    inverse_step: [f32; 4],
+    offset: [f32; 4],
 }
 
 impl PlaneTimes {
@@ -40,8 +41,8 @@ impl PlaneTimes {
 /// One ray, or a packet whose rays have the same signs, as bounds on when they enter and leave a slab.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SlabRay {
-    pub enter: PlaneTimes,
-    pub leave: PlaneTimes,
+    enter: PlaneTimes,
+    leave: PlaneTimes,
     /// One bit for each axis along which the ray runs backward.
     signs: usize,
 }
@@ -72,9 +73,34 @@ impl SlabRay {
         )
     }
 
+    /// Enters whatever any of the rays enters, if they all run the same way. The flag says whether they do.
+    #[inline(always)]
+    pub fn of_packet<S: Simd>(packet: &CullPacket<S>) -> (Self, bool) {
+        let (steps, origins) = (Interval::of_lanes(packet.steps, packet.steps), packet.start);
+        let backward = steps.low.simd_lt(0.0);
+        let (low, high) = (
+            origins.low - pad(origins.low, packet.error),
+            origins.high + pad(origins.high, packet.error),
+        );
+        // No ray enters a slab before one from the foremost origin at the greatest speed, or
+        // leaves it after one from the hindmost origin at the least speed.
+        let ([hindmost, foremost], [slowest, fastest]) =
+            (Interval { low, high }.ends(backward), steps.ends(backward));
+        // A step of zero takes the sign of the others.
+        let inverses = [inverse(fastest.abs()), inverse(slowest.abs())];
+        let signed = [
+            backward.select(-inverses[0], inverses[0]),
+            backward.select(-inverses[1], inverses[1]),
+        ];
+        (
+            Self::between([foremost, hindmost], signed, backward),
+            !(backward & steps.high.simd_gt(0.0)).any_true(),
+        )
+    }
+
     /// The first origin and inverse step give the earliest entries, and the second the latest exits.
     #[inline(always)]
-    pub fn between<S: Simd>(
+    fn between<S: Simd>(
         origins: [f32x4<S>; 2],
         inverse_steps: [f32x4<S>; 2],
         backward: mask32x4<S>,
@@ -87,7 +113,7 @@ impl SlabRay {
     }
 
     #[inline(always)]
-    pub fn rows(&self) -> &'static [u8; 8] {
+    fn rows(&self) -> &'static [u8; 8] {
         &ROWS[self.signs % 8]
     }
 
