@@ -9,29 +9,35 @@ use testkit::drainage::Survey;
 const SIDE: usize = 1025;
 
 pub fn run(seeds: u64) -> Result<(), Failure> {
-    let scales = [("10 m", 0, 0), ("40 m", 2, 0), ("1.25 m", 0, 3)];
+    let scales = [("40 m", 2, 0), ("10 m", 0, 0), ("1.25 m", 0, 3)];
     let surveys: Result<Vec<_>, _> =
         scales.par_iter().map(|&(_, level, detail)| survey(seeds, level, detail)).collect();
-    let mut holds = true;
-    for ((name, ..), survey) in scales.iter().zip(surveys?) {
-        let Survey { land, pits, falls, falls_on_rivers, rivers, rivers_off, flat, steep } = survey;
-        let percent = |count: usize, all: usize| 100.0 * count as f64 / all.max(1) as f64;
-        println!(
-            "{name}: {land} land samples, {pits} pits; catchment falls at {falls}, {falls_on_rivers} on rivers; \
-             {:.2}% of {rivers} river samples are off by over 2; {:.1}% flat, {:.1}% steep",
-            percent(rivers_off, rivers),
-            percent(flat, land),
-            percent(steep, land),
-        );
-        holds &= pits == 0 && falls * 10_000 <= land && rivers_off * 20 <= rivers;
-        holds &= flat * 4 >= land && steep * 20 >= land;
+    let (mut holds, mut all_rivers, mut all_off) = (true, 0, 0);
+    for ((name, ..), [near, far]) in scales.iter().zip(surveys?) {
+        for (place, survey) in [("at the origin", near), ("far out", far)] {
+            let Survey { land, pits, falls, rises, rivers, rivers_off, flat, steep } = survey;
+            let percent = |count: usize| 100.0 * count as f64 / land.max(1) as f64;
+            println!(
+                "{name}, {place}: {land} land samples, {pits} pits, {falls} falls of the catchment, \
+                 {rises} rises of a river; {rivers_off} of {rivers} river samples are off by over 2; \
+                 {:.1}% flat, {:.1}% steep",
+                percent(flat),
+                percent(steep),
+            );
+            holds &= survey.drains();
+            (all_rivers, all_off) = (all_rivers + rivers, all_off + rivers_off);
+        }
+        // The origin always has hills, so only the far windows are a fair sample of the land.
+        holds &= far.flat * 4 >= far.land && far.steep * 20 >= far.land;
     }
+    // Catchments are estimates, since exact ones would need the whole basin.
+    holds &= all_off * 100 <= all_rivers;
     if holds { Ok(()) } else { Err("a continent does not drain as it should".into()) }
 }
 
-/// For each seed, the window at the origin and one anywhere on the lattice.
-fn survey(seeds: u64, level_of_detail: u32, detail: u32) -> Result<Survey, Failure> {
-    let mut survey = Survey::default();
+/// The windows at the origin of each seed, and one window of each anywhere on its land.
+fn survey(seeds: u64, level_of_detail: u32, detail: u32) -> Result<[Survey; 2], Failure> {
+    let mut surveys = [Survey::default(); 2];
     for seed in 0..seeds {
         let (mut recipe, mut continent) =
             (Recipe::of_landscape(Landscape::Continent, seed), Continent::default());
@@ -45,9 +51,9 @@ fn survey(seeds: u64, level_of_detail: u32, detail: u32) -> Result<Survey, Failu
                 break place;
             }
         };
-        for origin in [[0, 0], far] {
+        for (survey, origin) in surveys.iter_mut().zip([[0, 0], far]) {
             survey.add(&terrain, Region::new(origin, [SIDE; 2]));
         }
     }
-    Ok(survey)
+    Ok(surveys)
 }

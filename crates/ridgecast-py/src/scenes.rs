@@ -8,7 +8,7 @@ use crate::records::{ContactRow, add_contacts};
 use crate::rows::{Argument, row_of_pose};
 use crate::table::{Table, record, table_of};
 use pyo3::prelude::*;
-use ridgecast::{Collisions, Instance, InstanceId, Landscape, Pose, Scene, SceneGeometry};
+use ridgecast::{Collisions, Instance, InstanceId, Pose, Scene, SceneGeometry};
 use ridgecast_io::{Frame, RecipeFile};
 use std::collections::{HashMap, HashSet};
 
@@ -108,7 +108,7 @@ pub fn transient_geometries(py: Python<'_>, handle: &Handle) -> Outcome<Vec<usiz
 pub fn geometries(py: Python<'_>, handle: &Handle) -> Outcome<HashMap<usize, Handle>> {
     let copy = |geometry: &SceneGeometry| match geometry {
         SceneGeometry::Terrain(terrain) => {
-            let mut file = RecipeFile::new(Landscape::default(), 0);
+            let mut file = RecipeFile::new(terrain.recipe().palette, 0);
             file.recipe = terrain.recipe().clone();
             handle_of((**terrain).clone(), file)
         }

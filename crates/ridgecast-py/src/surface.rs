@@ -13,7 +13,7 @@ use ridgecast::{Material, Region, RiverPoint, SurfaceMap};
 
 #[pyfunction]
 pub fn material_names() -> Vec<&'static str> {
-    Material::ALL.map(Material::name).to_vec()
+    Material::ALL.iter().map(|material| material.name()).collect()
 }
 
 #[pyfunction]
@@ -37,7 +37,7 @@ pub fn fill_map(
     let (out, step) =
         (out.as_slice_mut().map_err(Failure::value)?, (SAMPLES_PER_STRIP / width).max(64));
     run(py, |interrupt| {
-        let surface = body.terrain()?.surface(handle.recipe_file()?.landscape)?;
+        let surface = body.terrain()?.surface()?;
         let strips = out.chunks_mut(step * width * map.channels());
         for (strip, top) in strips.zip((0..=rows).rev().step_by(step)) {
             interrupt.check();
@@ -65,7 +65,7 @@ pub fn fill_map_at(
     let (body, map) = (handle.body.snapshot(py), name.parse::<SurfaceMap>()?);
     let (positions, out) = (positions.rows(&shape)?, out.as_slice_mut().map_err(Failure::value)?);
     run(py, |interrupt| {
-        let surface = body.terrain()?.surface(handle.recipe_file()?.landscape)?;
+        let surface = body.terrain()?.surface()?;
         check_map(&surface, map)?;
         let per_task = POINTS_PER_TASK * map.channels();
         for (round, out) in out.chunks_mut(per_task * TASKS_BETWEEN_CHECKS).enumerate() {

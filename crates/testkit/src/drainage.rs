@@ -14,8 +14,8 @@ pub struct Survey {
     pub pits: usize,
     /// Land whose receiver has a smaller catchment.
     pub falls: usize,
-    /// Those of them that are river.
-    pub falls_on_rivers: usize,
+    /// Links of the terrain's own rivers along which the water's surface rises.
+    pub rises: usize,
     /// Samples whose whole basin is in the window, and which the terrain or the accumulation calls a river.
     pub rivers: usize,
     /// Those at which the two differ by more than a factor of two.
@@ -27,10 +27,19 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Whether water runs downhill everywhere, and only ever gathers.
+    pub fn drains(&self) -> bool {
+        self.pits + self.falls + self.rises == 0
+    }
+
     /// Adds the counts of a window.
     pub fn add(&mut self, terrain: &Terrain, region: Region) {
         let heights = terrain.heights(region).expect("the window is valid");
         let water = terrain.water(region).expect("the window is valid");
+        for river in terrain.rivers(region, RIVER).expect("the window is valid") {
+            let links = river.points.windows(2);
+            self.rises += links.filter(|link| link[1].position.z > link[0].position.z).count();
+        }
         let ([width, rows], cell) = (region.size(), terrain.lattice().cell_size()[0]);
         let is_inner = |at: usize| {
             (1..width - 1).contains(&(at % width)) && (1..rows - 1).contains(&(at / width))
@@ -57,7 +66,6 @@ impl Survey {
             self.land += 1;
             self.pits += usize::from(receiver.is_none());
             self.falls += usize::from(falls);
-            self.falls_on_rivers += usize::from(falls && own >= RIVER);
             self.rivers += usize::from(is_river);
             self.rivers_off += usize::from(is_river && !(0.5..=2.0).contains(&(own / area)));
             self.flat += usize::from(degrees < 5.0);

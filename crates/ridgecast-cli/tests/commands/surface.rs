@@ -1,6 +1,7 @@
 //! Maps of the surface, and textures.
 
 use crate::Folder;
+use ridgecast_io::read_height_map;
 
 #[test]
 fn a_recipe_keeps_its_landscapes_colours() {
@@ -58,4 +59,39 @@ fn rivers_are_lines_that_fall_and_widen() {
     folder.assert_refused("generate -o a.geojson", 2, "only the landscape continent");
     folder.assert_refused("generate --map catchment -o a.npy", 2, "only the landscape continent");
     folder.assert_refused("generate --least-catchment 5 -o a.npy", 2, "belongs to the rivers");
+}
+
+#[test]
+fn the_rivers_of_a_sketch_are_in_its_coordinate_system() {
+    let folder = Folder::new();
+    // The second system counts US feet, and the world is laid out in metres.
+    for (code, metres_per_unit) in [(32611, 1.0), (2229, 1200.0 / 3937.0)] {
+        let (corner, cell) = ([400_000.0, 3_800_000.0], 1280.0 / metres_per_unit);
+        let rows = "0 0 0 0 0\n0 90 900 90 0\n0 90 900 90 0\n0 90 90 90 0\n0 0 0 0 0\n";
+        let place = format!("xllcenter {}\nyllcenter {}\ncellsize {cell}", corner[0], corner[1]);
+        folder.write("sketch.asc", &format!("ncols 5\nnrows 5\n{place}\n{rows}"));
+        let world = format!(
+            "generate --guide sketch.asc --crs EPSG:{code} --height-unit m --refine 6 --landscape continent"
+        );
+        folder.run(&format!("{world} -o rivers.geojson"));
+        folder.run(&format!("{world} --map catchment -o catchment.tif"));
+        let map =
+            read_height_map(folder.0.path().join("catchment.tif"), &Default::default(), &|_| {});
+        let (map, text) = (map.unwrap(), folder.read("rivers.geojson"));
+        let rivers: serde_json::Value = serde_json::from_slice(&text).unwrap();
+        assert_eq!(rivers["crs"]["properties"]["name"], format!("urn:ogc:def:crs:EPSG::{code}"));
+
+        let (mut points, mut on_the_map) = (0, 0);
+        for feature in rivers["features"].as_array().unwrap() {
+            for point in feature["geometry"]["coordinates"].as_array().unwrap() {
+                let [x, y] = [0, 1].map(|axis| {
+                    ((point[axis].as_f64().unwrap() - corner[axis]) / cell * 64.0).round() as usize
+                });
+                points += 1;
+                on_the_map += usize::from(map.heights[(256 - y) * 257 + x] >= 1e6);
+            }
+        }
+        // A line also follows the bends that steepest descent cuts off.
+        assert!(points > 50 && on_the_map * 2 > points, "{on_the_map} of {points}");
+    }
 }

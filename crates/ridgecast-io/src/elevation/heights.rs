@@ -6,7 +6,7 @@ use super::nodata::nodata_test;
 use crate::error::Fault;
 use crate::geo::Place;
 use ridgecast::internals::support::invalid_value;
-use ridgecast::{Error, Landscape, Lattice, Region, Surface, SurfaceMap, Terrain};
+use ridgecast::{Error, Lattice, Region, Surface, SurfaceMap, Terrain};
 use std::io;
 
 /// A terrain is generated this many samples at a time. These 32 MiB keep every thread busy.
@@ -18,7 +18,6 @@ pub struct Heights<'a> {
     size: [usize; 2],
     place: Place,
     nodata: Option<f32>,
-    palette: Landscape,
     rows: Rows<'a>,
 }
 
@@ -64,7 +63,6 @@ impl<'a> Heights<'a> {
             size: map.size,
             place: map.place.clone(),
             nodata,
-            palette: Landscape::default(),
             rows: Rows::Stored(&map.heights, map.size[0]),
         })
     }
@@ -77,25 +75,12 @@ impl<'a> Heights<'a> {
         region.sample_count()?;
         let lattice = terrain.lattice();
         let place = Lattice::new(lattice.position(region.origin()), lattice.cell_size()).into();
-        let is_continent = terrain.recipe().continent.is_some();
         Ok(Self {
             size: region.size(),
             place,
             nodata: None,
-            palette: if is_continent { Landscape::Continent } else { Landscape::default() },
             rows: Rows::Generated(terrain, region.origin()),
         })
-    }
-
-    /// Gives a terrain's maps and textures the materials and colours of this landscape. Otherwise
-    /// they are alpine, or a continent's own. `RecipeFile::heights` sets those of its recipe.
-    #[must_use]
-    pub fn with_palette(self, palette: Landscape) -> Self {
-        Self { palette, ..self }
-    }
-
-    pub(crate) fn palette(&self) -> Landscape {
-        self.palette
     }
 
     /// Fails for a stored map.
@@ -105,7 +90,7 @@ impl<'a> Heights<'a> {
                 "only a generated terrain has materials; make this map its guide, with generate --guide FILE --refine 0",
             )
         })?;
-        Ok(terrain.surface(self.palette)?)
+        Ok(terrain.surface()?)
     }
 
     /// A map of the [`surface`](Self::surface) on the same samples.

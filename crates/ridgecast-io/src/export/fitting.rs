@@ -60,8 +60,7 @@ pub(super) fn fit<'a>(
                 size[0], size[1], origin[0], origin[1]
             ));
         }
-        heights =
-            Heights::of_window(terrain, Region::new(origin, size))?.with_palette(heights.palette());
+        heights = Heights::of_window(terrain, Region::new(origin, size))?;
     }
     let frame = heights.place().frame(heights.size());
     let [dx, dy] = heights.place().in_metres(&frame).lattice().cell_size();

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 const MARK: [&str; 2] = ["Software", "Ridgecast texture"];
 /// What a hole shows, for engines that fill it: grey rock.
 const HOLE_COLOUR: [f32; 3] = [0.4; 3];
-const HOLE_MATERIALS: [f32; 7] = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+const HOLE_MATERIALS: [f32; Material::ALL.len()] = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
 
 /// What one image shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ impl Layer {
     /// Unreal imports one image for each of a landscape's layers. Other engines pack four.
     pub fn all_for(preset: Option<Preset>) -> Vec<Self> {
         let materials = match preset {
-            Some(Preset::Unreal) => Material::ALL.map(Self::Weight).to_vec(),
+            Some(Preset::Unreal) => Material::ALL.iter().copied().map(Self::Weight).collect(),
             _ => vec![Self::Splat(0), Self::Splat(1)],
         };
         [vec![Self::Colour], materials].concat()

@@ -41,7 +41,6 @@ impl RecipeFile {
     /// As [`Heights::of_window`].
     pub fn heights<'a>(&self, terrain: &'a Terrain, window: Region) -> Result<Heights<'a>, Error> {
         let (heights, recipe) = (Heights::of_window(terrain, window)?, terrain.recipe());
-        let heights = heights.with_palette(self.landscape);
         let survey = self.guide.as_ref().and_then(|guide| guide.survey.as_ref());
         let Some((own, ..)) = survey.filter(|(_, cell, position)| {
             (*cell, *position) == (recipe.cell_size, recipe.position)
@@ -70,6 +69,7 @@ impl RecipeFile {
     pub fn shaped_like(mut self, landscape: Landscape) -> Self {
         let model = Recipe::of_landscape(landscape, 0);
         let recipe = &mut self.recipe;
+        recipe.palette = landscape;
         if let Some(mut continent) = model.continent {
             if recipe.cell_size >= 1.0 {
                 continent.scale = recipe.cell_size.min(1e4);

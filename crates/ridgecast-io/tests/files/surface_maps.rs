@@ -19,12 +19,12 @@ fn write(
 ) -> Result<Written, String> {
     let mut options = WriteOptions::default();
     set(&mut options);
-    let heights = Heights::of_window(terrain, window.into()).unwrap().with_palette(PALETTE);
+    let heights = Heights::of_window(terrain, window.into()).unwrap();
     write_heights(folder.path(name), &heights, &options, &|_| {}).map_err(|error| error.to_string())
 }
 
 fn map_of(terrain: &Terrain, map: SurfaceMap, window: impl Into<Region>) -> Vec<f32> {
-    terrain.surface(PALETTE).unwrap().map(map, window).unwrap()
+    terrain.surface().unwrap().map(map, window).unwrap()
 }
 
 /// The size and the bytes.
@@ -77,7 +77,7 @@ fn unreal_gets_a_weight_map_for_each_material() {
     assert_eq!(write(&folder, "a.png", &terrain, [129, 129], set).unwrap().files.len(), 9);
     let (weights, mut sums) =
         (map_of(&terrain, SurfaceMap::Materials, [127, 127]), vec![0; 127 * 127]);
-    for material in Material::ALL {
+    for &material in Material::ALL {
         let (_, bytes) = decoded(&folder.bytes(&format!("a_{}.png", material.name())));
         let own: Vec<_> = weights.iter().copied().skip(material as usize).step_by(7).collect();
         assert_near(&bytes, &own, 1.01);
@@ -162,13 +162,13 @@ fn a_glbs_vertices_find_their_colours_in_its_texture() {
     assert_eq!(size, [32, 16]);
     let accessor = number(&json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"]);
     let uvs: Vec<[f32; 2]> = bytemuck::pod_collect_to_vec(view(&json["accessors"][accessor]));
-    let (surface, mut corners) = (terrain.surface(PALETTE).unwrap(), 0);
+    let (surface, mut corners) = (terrain.surface().unwrap(), 0);
     for (&[x, y, _], uv) in folder.mesh("a.glb").unwrap().vertices.iter().zip(uvs) {
         if [400.0, 720.0].contains(&x) && [-70.0, 40.0].contains(&y) {
             let [column, row] = [0, 1].map(|axis| uv[axis] * size[axis] as f32 - 0.5);
             assert_eq!([column.fract(), row.fract()], [0.0; 2]);
             let texel = &texels[3 * (row as usize * 32 + column as usize)..][..3];
-            assert_near(texel, &surface.at([x, y]).unwrap().colour(), 0.501);
+            assert_near(texel, &surface.at([x, y]).unwrap().colour, 0.501);
             corners += 1;
         }
     }

@@ -31,11 +31,12 @@ fn a_picture_from_above_shows_the_colour_map() {
     for landscape in [Landscape::Alpine, Landscape::Islands] {
         let terrain = Terrain::new(Recipe::of_landscape(landscape, 7)).unwrap();
         let pixels = from_above(&terrain, landscape, [257, 257].into());
-        let surface = terrain.surface(landscape).unwrap();
+        let surface = terrain.surface().unwrap();
         let pair = |(at, pixel): (usize, &[u8; 3])| {
             let centre = [at % 256, 255 - at / 256].map(|cell| 10.0 * cell as f64 + 5.0);
             let point = surface.at(centre).unwrap();
-            [pixel[0].into(), (point.albedo[0] * point.normal[2]).sqrt().into()]
+            let albedo = ((point.colour[0] + 0.055) / 1.055).powf(2.4);
+            [pixel[0].into(), (albedo * point.normal[2]).sqrt().into()]
         };
         let pairs: Vec<_> = pixels.iter().enumerate().map(pair).collect();
         assert!(correlation(&pairs) > 0.9, "{landscape:?}: {}", correlation(&pairs));

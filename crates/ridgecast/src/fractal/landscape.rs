@@ -125,6 +125,7 @@ impl Recipe {
             erosion: None,
             curve: None,
             continent: None,
+            palette: landscape,
         };
         match landscape {
             Landscape::Fractal => plain,

@@ -1,161 +1,237 @@
-//! The cache of levels: square tiles of any level's points, with a limit on their bytes.
+//! The cache of levels: small square tiles of any level's points, with a limit on their bytes.
 //!
-//! Tiles are kept in two generations. A tile that is used moves to the young one, and when that is full
-//! the old one is dropped. This approximates least-recently-used eviction without a list.
+//! Tiles are spread over shards, so that threads seldom wait for each other. Each shard evicts by the
+//! clock algorithm.
 
 use super::patch::{Patch, Span};
 use crate::admission::{self, AdmissionCounters};
-use crossbeam_utils::sync::ShardedLock;
+use crossbeam_utils::CachePadded;
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A tile is 2 to this power points wide.
 pub(super) const TILE_SHIFT: u32 = 4;
 const SIDE: usize = 1 << TILE_SHIFT;
-/// What a tile takes beside its points: its entry, in a table that has just grown.
-const OVERHEAD: usize = 160;
+/// What a tile takes beside its points: its entries, in a table and a queue that have just grown.
+const OVERHEAD: usize = 176;
+const SHARDS: usize = 16;
+/// This holds what one query on a continent needs of all levels.
+pub(super) const WORKING_BYTES: usize = 4 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    pub level: u8,
-    pub is_water: bool,
-    pub tile: [i64; 2],
+/// What a tile holds.
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    /// One square for each layer of a level, with rows from south to north.
+    Ground(usize),
+    /// The same for the water on a level of a continent.
+    Water(usize),
 }
 
-/// A tile holds one square for each layer, with rows from south to north.
-#[derive(Default)]
-struct Generation {
-    tiles: FxHashMap<Key, Box<[f32]>>,
-    bytes: usize,
+impl Content {
+    fn number(self) -> u8 {
+        match self {
+            Self::Ground(level) => level as u8,
+            Self::Water(level) => 64 + level as u8,
+        }
+    }
 }
 
-/// A clone is empty.
-#[derive(Default)]
+/// The world and the content, and the tile.
+type Key = (u64, [i64; 2]);
+
+/// Clones share their tiles.
+#[derive(Clone)]
 pub(crate) struct LevelCache {
-    /// Its part of the terrain's cache limit.
-    pub share: usize,
-    /// The most bytes of tiles.
-    limit: usize,
-    store: Arc<Store>,
+    /// Tells this world's tiles from those of others in a thread's working memory.
+    world: u64,
+    /// Without one, tiles go to the working memory of the thread, which only a continent does.
+    store: Option<Arc<Store>>,
 }
 
-#[derive(Default)]
 struct Store {
-    /// The young generation, then the old one.
-    generations: ShardedLock<[Generation; 2]>,
+    limit: usize,
+    shards: [CachePadded<Mutex<Shard>>; SHARDS],
     admission: AdmissionCounters,
 }
 
+#[derive(Default)]
+struct Shard {
+    /// The flag says whether the tile was used since it last came up for eviction.
+    tiles: FxHashMap<Key, (Box<[f32]>, bool)>,
+    queue: VecDeque<Key>,
+    bytes: usize,
+}
+
 impl LevelCache {
-    /// It holds up to `share` bytes, or `least` if that is more.
-    pub fn new(share: usize, least: usize) -> Self {
-        Self {
-            share,
-            limit: share.max(least).saturating_sub(admission::BYTES),
-            store: Arc::default(),
-        }
+    pub fn new(limit: usize) -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        let store = (limit > 0).then(|| Arc::new(Store::new(limit)));
+        Self { world: WORLDS.fetch_add(1, Relaxed), store }
     }
 
-    /// Another handle to the same tiles.
-    pub fn shared(&self) -> Self {
-        Self { store: Arc::clone(&self.store), ..*self }
-    }
-
-    /// Counts a patch that was generated because this tile is missing. By the ski-rental rule, it returns
-    /// true once those have cost as much as the tile would.
-    pub(super) fn is_worth_keeping(&self, Key { level, tile: [x, y], .. }: Key) -> bool {
-        const PATCHES_PER_TILE: usize = 4;
-        self.store.admission.add([x, y << 5 | i64::from(level)], 1, PATCHES_PER_TILE)
+    pub fn limit(&self) -> usize {
+        self.store.as_ref().map_or(0, |store| store.limit)
     }
 
     pub fn bytes(&self) -> usize {
-        let generations = self.store.generations.read().unwrap_or_else(PoisonError::into_inner);
-        generations[0].bytes + generations[1].bytes + self.store.admission.bytes()
+        let Some(store) = &self.store else { return 0 };
+        store.admission.bytes() + store.shards.iter().map(|shard| lock(shard).bytes).sum::<usize>()
     }
 
-    /// Fills patches of one span with the first layers of the tiles that are cached. Gives the smallest
-    /// span of tiles that holds all the others, if there are any.
-    pub(super) fn read(
+    /// Counts a query that missed this tile. By the ski-rental rule, it returns true once `misses` of them
+    /// have cost as much as the tile would.
+    pub fn is_worth_keeping(&self, content: Content, [x, y]: [i64; 2], misses: usize) -> bool {
+        let counter = [x, y << 8 | i64::from(content.number())];
+        self.store.as_ref().is_some_and(|store| store.admission.add(counter, 1, misses))
+    }
+
+    /// Lends a tile's values. Returns false if it is not cached.
+    pub fn with_tile(
         &self,
-        key: &dyn Fn([i64; 2]) -> Key,
-        patches: &mut [&mut Patch],
-    ) -> Option<Span> {
-        let (span, mut missing) = (patches[0].span, None::<Span>);
-        for tile in span.squares(TILE_SHIFT).points() {
-            let only = Span { first: tile, last: tile };
-            let square = only.of_squares(TILE_SHIFT);
-            let shared = square.overlap(span).expect("the tile has a point of the span");
-            let is_cached = self.with_tile(key(tile), &mut |values| {
-                for (patch, layer) in patches.iter_mut().zip(values.chunks(SIDE * SIDE)) {
-                    for y in shared.first[1]..shared.last[1] + 1 {
-                        let (first, count) = ([shared.first[0], y], shared.len(0));
-                        let index = patch.index(first);
-                        patch.values[index..][..count]
-                            .copy_from_slice(&layer[within(first)..][..count]);
+        content: Content,
+        tile: [i64; 2],
+        work: &mut dyn FnMut(&[f32]),
+    ) -> bool {
+        self.with_shard(content, tile, |shard, key, _| {
+            let Some((values, was_used)) = shard.tiles.get_mut(&key) else { return false };
+            *was_used = true;
+            work(values);
+            true
+        })
+    }
+
+    pub fn insert(&self, content: Content, tile: [i64; 2], values: Box<[f32]>) {
+        self.with_shard(content, tile, |shard, key, limit| shard.insert(key, values, limit));
+    }
+
+    /// The smallest span of tiles that holds all those of a span of points that are not cached.
+    pub(super) fn missing(&self, content: Content, points: Span) -> Option<Span> {
+        self.for_each_tile(content, points, &mut |_, _| {})
+    }
+
+    /// Fills patches of one span with the first layers of the tiles that are cached, and gives the
+    /// [`missing`](Self::missing) ones.
+    pub(super) fn read(&self, content: Content, patches: &mut [&mut Patch]) -> Option<Span> {
+        self.for_each_tile(content, patches[0].span, &mut |part, values| {
+            let (first, count) = (within(part.first), part.len(0));
+            for (patch, layer) in patches.iter_mut().zip(values.chunks(SIDE * SIDE)) {
+                let (start, stride) = (patch.index(part.first), patch.stride);
+                for row in 0..part.len(1) {
+                    let to = &mut patch.values[start + row * stride..];
+                    let from = &layer[first + row * SIDE..];
+                    // A copy of a fixed length needs no call. What it writes too much is overwritten by
+                    // the next tile, or lies past the end of the row.
+                    match from.first_chunk::<SIDE>().filter(|_| {
+                        part.first[0] - patch.span.first[0] + SIDE as i64 <= stride as i64
+                    }) {
+                        Some(from) => to[..SIDE].copy_from_slice(from),
+                        None => to[..count].copy_from_slice(&from[..count]),
                     }
                 }
-            });
-            if !is_cached {
-                missing = Some(missing.map_or(only, |others| others.union(only)));
             }
-        }
-        missing
+        })
     }
 
-    /// Reads the first layers of one point of a tile. Returns false if the tile is not cached.
-    pub(super) fn read_point(&self, key: Key, point: [i64; 2], layers: &mut [f32]) -> bool {
-        self.with_tile(key, &mut |values| {
+    /// Reads the first layers of one point. Returns false if its tile is not cached.
+    pub(super) fn read_point(&self, content: Content, point: [i64; 2], layers: &mut [f32]) -> bool {
+        self.with_tile(content, point.map(|at| at >> TILE_SHIFT), &mut |values| {
             for (number, value) in layers.iter_mut().enumerate() {
                 *value = values[number * SIDE * SIDE + within(point)];
             }
         })
     }
 
-    /// Cuts a tile out of patches that hold it, one for each layer.
-    pub(super) fn keep(&self, key: Key, patches: &[&Patch]) {
-        let [west, south] = key.tile.map(|at| at << TILE_SHIFT);
-        let mut values = Vec::with_capacity(patches.len() * SIDE * SIDE);
-        for patch in patches {
-            (south..south + SIDE as i64)
-                .for_each(|y| values.extend_from_slice(&patch.tail(west, y)[..SIDE]));
+    /// Cuts tiles out of patches that hold them, one for each layer.
+    pub(super) fn keep(&self, content: Content, tiles: Span, patches: &[&Patch]) {
+        for tile in tiles.points() {
+            let mut values = Vec::with_capacity(patches.len() * SIDE * SIDE);
+            for patch in patches {
+                let start = patch.index([tile[0] << TILE_SHIFT, tile[1] << TILE_SHIFT]);
+                for row in 0..SIDE {
+                    values.extend_from_slice(&patch.values[start + row * patch.stride..][..SIDE]);
+                }
+            }
+            self.insert(content, tile, values.into());
         }
-        let mut generations =
-            self.store.generations.write().unwrap_or_else(PoisonError::into_inner);
-        self.insert(&mut generations, key, values.into());
     }
 
-    fn with_tile(&self, key: Key, work: &mut dyn FnMut(&[f32])) -> bool {
-        {
-            let [young, old] =
-                &*self.store.generations.read().unwrap_or_else(PoisonError::into_inner);
-            if let Some(values) = young.tiles.get(&key) {
-                work(values);
-                return true;
-            } else if !old.tiles.contains_key(&key) {
-                return false;
+    /// Visits the cached tiles of a span from west to east, each with its part of the span.
+    fn for_each_tile(
+        &self,
+        content: Content,
+        span: Span,
+        visit: &mut dyn FnMut(Span, &[f32]),
+    ) -> Option<Span> {
+        let mut missing = None::<Span>;
+        for tile in span.squares(TILE_SHIFT).points() {
+            let only = Span::of_point(tile);
+            let part = only.of_squares(TILE_SHIFT).overlap(span).expect("the tile meets the span");
+            if !self.with_tile(content, tile, &mut |values| visit(part, values)) {
+                missing = Some(missing.map_or(only, |others| others.union(only)));
             }
         }
-        let mut generations =
-            self.store.generations.write().unwrap_or_else(PoisonError::into_inner);
-        let Some(values) = generations[1].tiles.remove(&key) else { return false };
-        generations[1].bytes -= size_of_val(&*values) + OVERHEAD;
-        work(&values);
-        self.insert(&mut generations, key, values);
-        true
+        missing
     }
 
-    fn insert(&self, [young, old]: &mut [Generation; 2], key: Key, values: Box<[f32]>) {
-        let bytes = size_of_val(&*values) + OVERHEAD;
-        if bytes > self.limit / 2 || young.tiles.contains_key(&key) {
+    /// `work` also gets the tile's key and the shard's limit.
+    #[inline]
+    fn with_shard<T>(
+        &self,
+        content: Content,
+        tile @ [x, y]: [i64; 2],
+        work: impl FnOnce(&mut Shard, Key, usize) -> T,
+    ) -> T {
+        thread_local! {
+            static WORKING_MEMORY: Store = Store::new(WORKING_BYTES);
+        }
+        let within = |store: &Store| {
+            // Any square of 4 × 4 tiles has one in each shard, so shards fill evenly.
+            let number = (x + 4 * y + 5 * i64::from(content.number())) as usize % SHARDS;
+            let key = (self.world << 8 | u64::from(content.number()), tile);
+            let limit = store.limit.saturating_sub(admission::BYTES + size_of::<Store>()) / SHARDS;
+            work(&mut lock(&store.shards[number]), key, limit)
+        };
+        match &self.store {
+            Some(store) => within(store),
+            None => WORKING_MEMORY.with(within),
+        }
+    }
+}
+
+impl Store {
+    fn new(limit: usize) -> Self {
+        Self { limit, shards: Default::default(), admission: AdmissionCounters::default() }
+    }
+}
+
+impl Shard {
+    fn insert(&mut self, key: Key, values: Box<[f32]>, limit: usize) {
+        let bytes = |values: &[f32]| size_of_val(values) + OVERHEAD;
+        if bytes(&values) > limit || self.tiles.contains_key(&key) {
             return;
         }
-        if young.bytes + bytes > self.limit / 2 {
-            *old = std::mem::take(young);
+        self.bytes += bytes(&values);
+        while self.bytes > limit {
+            let oldest = self.queue.pop_front().expect("other tiles take up the room");
+            let (values, was_used) =
+                self.tiles.get_mut(&oldest).expect("the queue lists the tiles");
+            if std::mem::take(was_used) {
+                self.queue.push_back(oldest);
+            } else {
+                self.bytes -= bytes(values);
+                self.tiles.remove(&oldest);
+            }
         }
-        young.tiles.insert(key, values);
-        young.bytes += bytes;
+        self.tiles.insert(key, (values, false));
+        self.queue.push_back(key);
     }
+}
+
+fn lock(shard: &Mutex<Shard>) -> MutexGuard<'_, Shard> {
+    shard.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Where a point is stored in a layer of its tile.
@@ -164,14 +240,8 @@ fn within([x, y]: [i64; 2]) -> usize {
     y as usize % SIDE * SIDE + x as usize % SIDE
 }
 
-impl Clone for LevelCache {
-    fn clone(&self) -> Self {
-        Self { store: Arc::default(), ..*self }
-    }
-}
-
 impl fmt::Debug for LevelCache {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("LevelCache").field("limit", &self.limit).finish_non_exhaustive()
+        formatter.debug_struct("LevelCache").field("limit", &self.limit()).finish_non_exhaustive()
     }
 }

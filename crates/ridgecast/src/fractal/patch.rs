@@ -12,6 +12,10 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub fn of_point(point: [i64; 2]) -> Self {
+        Self { first: point, last: point }
+    }
+
     pub fn len(self, axis: usize) -> usize {
         (self.last[axis] - self.first[axis] + 1) as usize
     }
@@ -203,6 +207,22 @@ pub(super) struct Around<S: Simd> {
     pub sides: [f32x16<S>; 4],
     /// South-west, south-east, north-west, north-east.
     pub corners: [f32x16<S>; 4],
+}
+
+impl<S: Simd> Around<S> {
+    /// One of the sides, or from 4 on one of the corners.
+    #[inline(always)]
+    pub fn towards(&self, way: usize) -> f32x16<S> {
+        if way < 4 { self.sides[way] } else { self.corners[way - 4] }
+    }
+}
+
+/// Writes sixteen pairs of points.
+#[inline(always)]
+pub(super) fn store_interleaved<S: Simd>(even: f32x16<S>, odd: f32x16<S>, out: &mut [f32]) {
+    let (first, second) = even.interleave(odd);
+    first.store_slice(&mut out[..LANES]);
+    second.store_slice(&mut out[LANES..]);
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::continent::{Generator, Source};
 use super::curve::CompiledCurve;
 use super::guide::Guide;
 use super::hash::{Axis, AxisSeed};
-use super::level_cache::LevelCache;
+use super::level_cache::{LevelCache, WORKING_BYTES};
 use super::recipe::{Recipe, Style};
 use super::shaping::Erosion;
 use crate::error::Error;
@@ -103,7 +103,7 @@ impl Plan {
                 .filter(|_| is_shaped)
                 .map(|curve| CompiledCurve::new(curve, recipe.relief)),
             continent: None,
-            cache: LevelCache::default(),
+            cache: LevelCache::new(0),
         })
     }
 
@@ -121,23 +121,16 @@ impl Plan {
             guide: None,
             curve: None,
             continent: Some(Arc::new(generator)),
-            cache: LevelCache::default(),
+            cache: LevelCache::new(0),
         }
     }
 
-    /// Empties the cache of levels, and returns the part of a terrain's cache limit that it takes.
+    /// Starts a new cache of levels, and returns the part of a terrain's cache limit that it takes.
     pub fn share_cache_limit(&mut self, limit: usize) -> usize {
-        /// This holds the rings of all levels around a few places.
-        const LEAST_OF_A_CONTINENT: usize = 16 << 20;
-        self.cache = match self.continent {
-            Some(_) => {
-                LevelCache::new(if limit >= 4 << 20 { limit / 4 } else { 0 }, LEAST_OF_A_CONTINENT)
-            }
-            None if self.is_eroded() && limit >= 4 << 20 => LevelCache::new(limit / 16, 0),
-            // Plain levels take less time to generate than to look up.
-            None => LevelCache::default(),
-        };
-        self.cache.share
+        // A continent is better served by each thread's working memory than by less than that.
+        let least = if self.continent.is_some() { WORKING_BYTES } else { 1 << 20 };
+        self.cache = LevelCache::new(if limit / 3 >= least { limit / 3 } else { 0 });
+        self.cache.limit()
     }
 
     /// What generates the ground, if this is a continent.
@@ -168,7 +161,6 @@ impl Plan {
         let reshaped = self.levels.iter().position(|level| level.base_curve.is_some());
         let (mut plan, dropped) = (self.clone(), most.min(self.finest() - reshaped.unwrap_or(0)));
         plan.levels.truncate(self.levels.len() - dropped);
-        plan.cache = self.cache.shared();
         (plan, dropped)
     }
 

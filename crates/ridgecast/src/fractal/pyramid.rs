@@ -3,7 +3,7 @@
 //! Neighbouring places are made from the same coarse ground, which is therefore generated only once.
 
 use super::continent::BOUND_RING;
-use super::level_cache::{Key, TILE_SHIFT};
+use super::level_cache::{Content, TILE_SHIFT};
 use super::patch::{Patch, Span};
 use super::plan::Plan;
 use super::refine::{Refiner, Sink};
@@ -35,8 +35,11 @@ impl PatchPyramid {
     /// Generates the points that bound some cells of a level, unless they are held already.
     pub fn surround(&mut self, plan: &Plan, path: SimdPath, level: usize, cells: Span) {
         let points = Span { last: cells.last.map(|index| index + 1), ..cells };
-        if plan.continent.is_some() {
-            self.cover(plan, path, level, points.grown(BOUND_RING));
+        if let Some(source) = plan.source(path) {
+            if !self.holds(level, points.grown(BOUND_RING)) {
+                source.surround(level, points);
+                self.cover(plan, path, level, points.grown(BOUND_RING));
+            }
         } else if !self.holds(level, points.grown(1)) {
             // This border is wide enough for every finer level over the same cells, so the patch is made once.
             let finer = plan.levels[level + 1..].iter().rev();
@@ -78,8 +81,8 @@ impl PatchPyramid {
             return;
         }
         if let Some(source) = plan.source(path) {
-            source.heights(level, points, true, &mut self.patches[level + 1]);
-        } else if plan.cache.share > 0 && level < plan.finest() {
+            source.heights(level, points, &mut self.patches[level + 1]);
+        } else if plan.cache.limit() > 0 && plan.is_eroded() && level < plan.finest() {
             self.read_or_generate(plan, path, level, points);
         } else {
             self.generate(plan, path, level, points);
@@ -90,15 +93,15 @@ impl PatchPyramid {
     }
 
     fn read_or_generate(&mut self, plan: &Plan, path: SimdPath, level: usize, points: Span) {
-        let key = |tile| Key { level: level as u8, is_water: false, tile };
+        let content = Content::Ground(level);
         let patch = &mut self.patches[level + 1];
         patch.reshape(points.widened(0));
-        let Some(missing) = plan.cache.read(&key, &mut [patch]) else { return };
-        if !(self.admits && plan.cache.is_worth_keeping(key(missing.first))) {
+        let Some(missing) = plan.cache.read(content, &mut [patch]) else { return };
+        if !(self.admits && plan.cache.is_worth_keeping(content, missing.first, 4)) {
             return self.generate(plan, path, level, points);
         }
         self.generate(plan, path, level, missing.of_squares(TILE_SHIFT).union(points));
-        missing.points().for_each(|tile| plan.cache.keep(key(tile), &[&self.patches[level + 1]]));
+        plan.cache.keep(content, missing, &[&self.patches[level + 1]]);
     }
 
     fn generate(&mut self, plan: &Plan, path: SimdPath, level: usize, points: Span) {

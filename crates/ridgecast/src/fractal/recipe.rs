@@ -2,6 +2,7 @@
 
 use super::geography::Continent;
 use super::guide::{Guide, MAX_STARTING_HEIGHT};
+use super::landscape::Landscape;
 use super::shaping::{Curve, Erosion, check_range};
 use crate::error::Error;
 use crate::limits::{MAX_ITERATIONS, MAX_LATTICE_INDEX};
@@ -103,7 +104,9 @@ impl From<Corners> for [f64; 4] {
 /// Everything that decides a world's heights. Start from [`Recipe::new`],
 /// [`Recipe::of_landscape`], [`Recipe::textbook`] or [`Recipe::guided`], then change any field;
 /// [`Terrain::new`](crate::Terrain::new) validates the result.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Recipes that differ only in their palette are equal, since they give the same ground.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Recipe {
     /// Any number. Neighbouring seeds give unrelated worlds.
@@ -137,6 +140,38 @@ pub struct Recipe {
     pub curve: Option<Curve>,
     /// Makes the world a continent, whose rivers reach the sea. It excludes erosion and a curve.
     pub continent: Option<Continent>,
+    /// Whose materials and colours the [surface](crate::Terrain::surface) has. It starts as the recipe's own
+    /// landscape, and heights do not depend on it.
+    pub palette: Landscape,
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        fn ground(recipe: &Recipe) -> impl PartialEq {
+            let Recipe {
+                seed,
+                style,
+                cell_size,
+                position,
+                feature_size,
+                relief,
+                roughness,
+                corners,
+                guide,
+                period,
+                level_of_detail,
+                erosion,
+                curve,
+                continent,
+                palette: _,
+            } = recipe;
+            (
+                (seed, style, cell_size, position, feature_size, relief, roughness),
+                (corners, guide, period, level_of_detail, erosion, curve, continent),
+            )
+        }
+        ground(self) == ground(other)
+    }
 }
 
 impl Recipe {

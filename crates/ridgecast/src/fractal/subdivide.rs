@@ -3,7 +3,7 @@
 //! `point.rs` does the same sums for a single point, and must keep the same order.
 
 use super::hash::{Indices, noise};
-use super::patch::{LANES, Patch, Span, load};
+use super::patch::{LANES, Patch, Span, load, store_interleaved};
 use super::plan::Level;
 use super::recipe::Style;
 use crate::memory::prefetch;
@@ -213,11 +213,4 @@ fn between<S: Simd>(before: f32x16<S>, after: f32x16<S>) -> f32x16<S> {
 fn pair_sum<S: Simd>(simd: S, row: &[f32], x: usize) -> f32x16<S> {
     let row = &row[x..][..=LANES];
     load::<S, f32x16<S>>(simd, row, 0) + load::<S, f32x16<S>>(simd, row, 1)
-}
-
-#[inline(always)]
-fn store_interleaved<S: Simd>(even: f32x16<S>, odd: f32x16<S>, out: &mut [f32]) {
-    let (first, second) = even.interleave(odd);
-    first.store_slice(&mut out[..LANES]);
-    second.store_slice(&mut out[LANES..]);
 }

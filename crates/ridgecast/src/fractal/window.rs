@@ -1,7 +1,7 @@
 //! Fills a window of any size, tile by tile. Each tile is refined from the coarsest level on its
 //! own, which repeats a little work at its border but keeps all of it in cache.
 
-use super::continent::{BLOCK, TILE};
+use super::continent::TILE;
 use super::patch::{Patch, Span};
 use super::plan::Plan;
 use super::refine::{Refiner, Sink};
@@ -70,11 +70,9 @@ fn tile_size(plan: &Plan) -> [usize; 2] {
 impl Workspace {
     fn fill_tile(&mut self, plan: &Plan, path: SimdPath, mut sink: Sink<'_>) {
         if let Some(source) = plan.source(path) {
-            source.prepare(plan.finest(), sink.span);
-            for span in sink.span.blocks(BLOCK) {
-                source.heights(plan.finest(), span, false, &mut self.fine);
-                sink.part(span).drain(plan, path, &self.fine);
-            }
+            source.for_each_block(plan.finest(), sink.span, &mut |span, heights| {
+                sink.part(span).drain(plan, path, heights);
+            });
             return;
         }
         let mut spans = [Span::default(); MAX_ITERATIONS as usize + 1];

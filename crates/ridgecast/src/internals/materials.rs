@@ -3,7 +3,12 @@
 pub use crate::materials::form::{Form, Neighbourhood};
 pub use crate::materials::{Cover, Noise, Palette, Riverside, smoothstep};
 
-use crate::{Error, Surface, SurfaceMap, SurfacePoint, Vec3};
+use crate::{Error, Landscape, Surface, SurfaceMap, SurfacePoint, Terrain, Vec3};
+
+/// A terrain's surface in another palette than its recipe's.
+pub fn surface_like(terrain: &Terrain, palette: Landscape) -> Result<Surface<'_>, Error> {
+    terrain.surface_like(palette)
+}
 
 /// What a surface is painted with.
 pub fn palette_of(surface: &Surface<'_>) -> Palette {

@@ -1,6 +1,6 @@
 //! The materials, and mixtures of them that are built up in layers.
 
-/// What the ground is made of. `material as usize` is its place in a list of weights.
+/// What the ground is made of. `material as usize` is its channel in a [map](crate::SurfaceMap::Materials).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Material {
@@ -21,8 +21,8 @@ pub enum Material {
 }
 
 impl Material {
-    /// Every material, in the order of their weights.
-    pub const ALL: [Self; 7] = [
+    /// Every material, in the order of a map's channels. A later release may add more at the end.
+    pub const ALL: &[Self] = &[
         Self::Rock,
         Self::Scree,
         Self::Snow,
@@ -46,11 +46,14 @@ impl Material {
     }
 }
 
+/// One for each material.
+pub(crate) type Weights = [f32; Material::ALL.len()];
+
 /// A mixture of materials.
 #[derive(Clone, Copy, Debug)]
 pub struct Cover {
     /// They sum to 1.
-    pub weights: [f32; 7],
+    pub weights: Weights,
     /// The reflectance, in linear RGB.
     pub albedo: [f32; 3],
     /// How far the grain tilts the surface in a picture.
@@ -59,7 +62,7 @@ pub struct Cover {
 
 impl Cover {
     pub(super) const fn of(material: Material, albedo: [f32; 3], bumpiness: f32) -> Self {
-        let mut weights = [0.0; 7];
+        let mut weights = [0.0; Material::ALL.len()];
         weights[material as usize] = 1.0;
         Self { weights, albedo, bumpiness }
     }

@@ -1,5 +1,6 @@
 //! The quantities of the surface that can be had as maps.
 
+use super::cover::Material;
 use super::point::SurfacePoint;
 use crate::error::Error;
 use crate::fractal::find_by_name;
@@ -8,7 +9,7 @@ use crate::fractal::find_by_name;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SurfaceMap {
-    /// The weights of the seven [materials](crate::Material), which sum to 1.
+    /// The weight of each of the [materials](Material::ALL). They sum to 1.
     Materials,
     /// Unlit sRGB, from 0 to 1.
     Colour,
@@ -52,16 +53,11 @@ impl SurfaceMap {
     /// The numbers for each sample.
     pub fn channels(self) -> usize {
         match self {
-            Self::Materials => 7,
+            Self::Materials => Material::ALL.len(),
             Self::Colour | Self::Normal => 3,
             Self::Flow => 2,
             Self::Slope | Self::Catchment | Self::Water => 1,
         }
-    }
-
-    /// Whether it needs the rules of materials, which take most of the time.
-    pub(crate) fn is_painted(self) -> bool {
-        matches!(self, Self::Materials | Self::Colour)
     }
 
     pub(crate) fn needs_rivers(self) -> bool {
@@ -71,8 +67,8 @@ impl SurfaceMap {
     /// Copies this map's numbers from a point to `out`, which has room for its channels.
     pub(crate) fn pick(self, point: &SurfacePoint, out: &mut [f32]) {
         match self {
-            Self::Materials => out.copy_from_slice(&point.materials),
-            Self::Colour => out.copy_from_slice(&point.colour()),
+            Self::Materials => out.copy_from_slice(&point.weights),
+            Self::Colour => out.copy_from_slice(&point.colour),
             Self::Normal => out.copy_from_slice(&point.normal),
             Self::Slope => out[0] = point.slope(),
             Self::Catchment => out[0] = point.water.catchment,

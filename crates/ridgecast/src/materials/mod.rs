@@ -14,5 +14,6 @@ pub use cover::{Cover, Material, smoothstep};
 pub use map::SurfaceMap;
 pub use noise::Noise;
 pub use palette::Palette;
+pub(crate) use point::to_srgb;
 pub use point::{SurfacePoint, Water};
 pub use riverside::Riverside;

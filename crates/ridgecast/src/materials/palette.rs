@@ -122,7 +122,8 @@ impl Palette {
         };
         let land = conditions.cover(self.landscape);
         let with_bed = |river: &Riverside| {
-            land.under(GRAVEL.mottled(0.1 * conditions.grain), river.bed_share(spacing))
+            let bars = 0.9 * conditions.patches + 0.7 * conditions.grain;
+            land.under(GRAVEL.mottled(0.15 * conditions.grain), river.bed_share(spacing, bars))
         };
         (river.map_or(land, with_bed), tilt)
     }

@@ -1,6 +1,6 @@
 //! All that is known about the surface at one point.
 
-use super::cover::mix;
+use super::cover::{Material, Weights, mix};
 use crate::math::Vec3;
 
 /// The water at one place. Only a [continent](crate::Continent) has rivers and catchments. Edits do not move
@@ -24,11 +24,9 @@ pub struct SurfacePoint {
     pub height: f32,
     /// Smooth, upward and of length 1: east, north and up.
     pub normal: [f32; 3],
-    /// The weight of each [`Material`](crate::Material), from 0 to 1. They sum to 1. Under water
-    /// they describe the bed.
-    pub materials: [f32; 7],
-    /// The unlit colour in linear RGB, as shaders and vertex colours take it. It shows water too.
-    pub albedo: [f32; 3],
+    pub(crate) weights: Weights,
+    /// Unlit sRGB, from 0 to 1. It shows water too.
+    pub colour: [f32; 3],
     /// The catchment, and any sea or river.
     pub water: Water,
 }
@@ -37,17 +35,15 @@ impl SurfacePoint {
     pub(crate) const HOLE: Self = Self {
         height: f32::NAN,
         normal: [f32::NAN; 3],
-        materials: [f32::NAN; 7],
-        albedo: [f32::NAN; 3],
+        weights: [f32::NAN; Material::ALL.len()],
+        colour: [f32::NAN; 3],
         water: Water { catchment: f32::NAN, surface: f32::NAN, flow: [f32::NAN; 2] },
     };
 
-    /// The [`albedo`](Self::albedo) in sRGB, from 0 to 1, as images store it.
-    pub fn colour(&self) -> [f32; 3] {
-        self.albedo.map(|light| match light <= 0.003_130_8 {
-            true => 12.92 * light,
-            false => 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055,
-        })
+    /// How much of the ground is this material, from 0 to 1. The weights of all materials sum to 1. Under
+    /// water they describe the bed.
+    pub fn weight(&self, material: Material) -> f32 {
+        self.weights[material as usize]
     }
 
     /// The angle between the [`normal`](Self::normal) and the vertical, in degrees.
@@ -62,9 +58,17 @@ impl SurfacePoint {
         Self {
             height: from.height + (to.height - from.height) * share,
             normal: normal.to_array().map(|along| along as f32),
-            materials: mix(from.materials, to.materials, share),
-            albedo: mix(from.albedo, to.albedo, share),
+            weights: mix(from.weights, to.weights, share),
+            colour: mix(from.colour, to.colour, share),
             water: if share < 0.5 { from.water } else { to.water },
         }
     }
+}
+
+/// Encodes a reflectance in linear RGB.
+pub(crate) fn to_srgb(albedo: [f32; 3]) -> [f32; 3] {
+    albedo.map(|light| match light <= 0.003_130_8 {
+        true => 12.92 * light,
+        false => 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055,
+    })
 }

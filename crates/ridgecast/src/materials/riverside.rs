@@ -19,17 +19,19 @@ impl Riverside {
         self.share_within(self.half_width, side)
     }
 
-    /// The share of it that is the bed, with its strip of bare bank.
-    pub(super) fn bed_share(&self, side: f32) -> f32 {
-        let bank = (0.1 + 0.25 * self.half_width).min(0.5);
-        if self.is_wet && side <= 1.0 {
-            1.0
-        } else {
-            self.share_within(self.half_width + bank, side)
-        }
+    /// The share of it that is the bed, with its bare banks. `bars` is noise with a standard deviation of 1,
+    /// by which those come and go.
+    pub(super) fn bed_share(&self, side: f32, bars: f32) -> f32 {
+        let bank = (0.1 + 0.25 * self.half_width).min(0.5) * (0.4 + 0.35 * bars).clamp(0.0, 1.1);
+        // From close by, gravel thins out into the grass.
+        self.share_within(self.half_width + bank, side.max(0.3 * bank))
     }
 
     fn share_within(&self, reach: f32, side: f32) -> f32 {
+        // A wet sample shows its river, even if that is narrower than a cell.
+        if self.is_wet && side <= 1.0 {
+            return 1.0;
+        }
         let overlap =
             (self.across + side / 2.0).min(reach) - (self.across - side / 2.0).max(-reach);
         (overlap / side).clamp(0.0, 1.0)

@@ -80,7 +80,7 @@ impl Conditions {
         let wooded = smoothstep(fertile + 0.16 * grain, 0.45, 0.7)
             * smoothstep(zone - 0.3 * shelter + 0.01 * grain, 0.46, 0.39);
         let bare = steepness + 0.6 * (zone - 0.5) - 0.6 * shelter + 0.02 * grain;
-        let snowy = zone - 0.45 * (steepness - 0.55).max(-0.05) + 0.6 * shelter + 0.01 * grain;
+        let snowy = zone - 0.45 * (steepness - 0.55).max(-0.02) + 0.3 * shelter + 0.01 * grain;
         let trees = WOODS.under(FOREST, smoothstep(zone + 0.04 * patches, 0.08, 0.28));
         MEADOW
             .under(PASTURE, smoothstep(1.5 * zone + 0.2 * patches - 0.15 * moisture, -0.3, 1.5))

@@ -26,8 +26,8 @@ impl Terrain {
     /// Keeps at most `bytes` of baked ground and coarse levels, and empties the cache. A tile of 256 × 256
     /// cells takes 305 kB, and with less than 350 kB the cache is off. It changes speed alone, never an answer.
     ///
-    /// A [continent](crate::Continent) cannot work without its coarse levels, and keeps up to 16 MiB of them
-    /// whatever the limit.
+    /// A [continent](crate::Continent) cannot work without its coarse levels. With less than 12 MiB, each thread
+    /// keeps 4 MiB of them in its working memory, for all continents together.
     #[must_use]
     pub fn with_cache_limit(mut self, bytes: usize) -> Self {
         let for_levels = self.plan.share_cache_limit(bytes);
@@ -36,12 +36,12 @@ impl Terrain {
 
     /// The most that the cache holds.
     pub fn cache_limit(&self) -> usize {
-        self.cache.limit + self.plan.cache.share
+        self.cache.limit + self.plan.cache.limit()
     }
 
     /// What the cache holds now. Edits are not part of it.
     pub fn cache_bytes(&self) -> usize {
-        self.cache.bytes() + self.plan.cache.bytes().min(self.plan.cache.share)
+        self.cache.bytes() + self.plan.cache.bytes()
     }
 
     /// Bakes the tiles within `radius` metres of `[x, y]`, or the nearest of them that fit the cache,

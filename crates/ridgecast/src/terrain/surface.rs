@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::fractal::Landscape;
 use crate::fractal::continent::water::Wetness;
 use crate::materials::form::{Form, Neighbourhood};
-use crate::materials::{Palette, Riverside, SurfaceMap, SurfacePoint, Water};
+use crate::materials::{Palette, Riverside, SurfaceMap, SurfacePoint, Water, to_srgb};
 use crate::math::{Region, Vec3};
 use crate::{memory, parallel};
 use std::fmt;
@@ -25,9 +25,9 @@ const SAMPLES_PER_TASK: usize = 1 << 13;
 /// use ridgecast::{Landscape, Material, Recipe, SurfaceMap, Terrain};
 ///
 /// let terrain = Terrain::new(Recipe::of_landscape(Landscape::Islands, 7))?;
-/// let surface = terrain.surface(Landscape::Islands)?;
+/// let surface = terrain.surface()?;
 /// let underfoot = surface.at([1200.0, 800.0]).expect("there is no hole");
-/// let is_sandy = underfoot.materials[Material::Sand as usize] > 0.5;
+/// let is_sandy = underfoot.weight(Material::Sand) > 0.5;
 /// assert_eq!(surface.map(SurfaceMap::Colour, [64, 32])?.len(), 64 * 32 * 3);
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
@@ -55,13 +55,17 @@ struct Site {
 }
 
 impl Terrain {
-    /// The surface in the materials and colours of `palette`, which is usually the landscape that
-    /// the recipe started from. The tree line and the snow line follow the heights of the whole
-    /// world. This samples those, so keep the result for many queries.
+    /// The surface, in the materials and colours of the recipe's [palette](crate::Recipe::palette). The tree
+    /// line and the snow line follow the heights of the whole world. This samples those, so keep the result
+    /// for many queries.
     ///
     /// # Errors
     /// If memory is refused.
-    pub fn surface(&self, palette: Landscape) -> Result<Surface<'_>, Error> {
+    pub fn surface(&self) -> Result<Surface<'_>, Error> {
+        self.surface_like(self.recipe.palette)
+    }
+
+    pub(crate) fn surface_like(&self, palette: Landscape) -> Result<Surface<'_>, Error> {
         let (recipe, cell) = (&self.recipe, self.recipe.cell_size);
         let surface = |palette: Palette, has_land| Surface {
             terrain: self,
@@ -114,7 +118,7 @@ impl Surface<'_> {
         let form = Neighbourhood::new(&heights, around, terrain.lattice.cell_size())
             .form_within(cell, place.map(|at| at - at.floor()));
         let wetness = terrain.wetness_near(0, place, height);
-        Some(self.point(&Site { place, spacing: 1.0, height, form, wetness }, true))
+        Some(self.point(&Site { place, spacing: 1.0, height, form, wetness }, None))
     }
 
     /// The river at a point of the ground, for a pixel that is `footprint` metres wide. It comes
@@ -207,13 +211,13 @@ impl Surface<'_> {
         }
         self.check(map)?;
         self.fill(0, region, map.needs_rivers(), out, &|site, out| {
-            map.pick(&self.point(site, map.is_painted()), out)
+            map.pick(&self.point(site, Some(map)), out)
         })
     }
 
     fn at_level(&self, level: u32, points: Region) -> Result<Vec<SurfacePoint>, Error> {
         let mut values = memory::filled(SurfacePoint::HOLE, points.size()[0] * points.size()[1])?;
-        self.fill(level, points, true, &mut values, &|site, out| out[0] = self.point(site, true))?;
+        self.fill(level, points, true, &mut values, &|site, out| out[0] = self.point(site, None))?;
         Ok(values)
     }
 
@@ -271,8 +275,8 @@ impl Surface<'_> {
         Ok(())
     }
 
-    /// Unless it `is_painted`, the point has no materials and no colour.
-    fn point(&self, site: &Site, is_painted: bool) -> SurfacePoint {
+    /// For one `map`, the point may lack the materials and the colour, which take most of the time.
+    fn point(&self, site: &Site, map: Option<SurfaceMap>) -> SurfacePoint {
         let (mut point, height) = (SurfacePoint::HOLE, f64::from(site.height));
         if height.is_nan() {
             return point;
@@ -281,26 +285,23 @@ impl Surface<'_> {
         point.height = site.height;
         point.normal = [normal.x as f32, normal.y as f32, normal.z as f32];
         point.water = Water::beside(site.height, site.wetness.as_ref());
-        if is_painted {
-            let place = [site.place[0] * self.scale, site.place[1] * self.scale];
-            let (palette, spacing) = (&self.palette, site.spacing * self.scale as f32);
-            let river =
-                site.wetness.and_then(|near| self.riverside(&near, site.height, site.spacing));
-            let (cover, _) = palette.cover(place, height, &site.form, river.as_ref(), spacing);
-            point.materials = cover.weights;
-            point.albedo = match river {
+        if !matches!(map, None | Some(SurfaceMap::Materials | SurfaceMap::Colour)) {
+            return point;
+        }
+        let place = [site.place[0] * self.scale, site.place[1] * self.scale];
+        let (palette, spacing) = (&self.palette, site.spacing * self.scale as f32);
+        let river = site.wetness.and_then(|near| self.riverside(&near, site.height, site.spacing));
+        let (cover, _) = palette.cover(place, height, &site.form, river.as_ref(), spacing);
+        point.weights = cover.weights;
+        if map != Some(SurfaceMap::Materials) {
+            point.colour = to_srgb(match river {
                 Some(river) => {
-                    // A wet sample shows its water, even if the stream is narrower than a cell.
-                    let share = if river.is_wet && spacing <= 1.0 {
-                        1.0
-                    } else {
-                        river.water_share(spacing)
-                    };
-                    palette.under_river(cover.albedo, f64::from(river.surface) - height, share)
+                    let depth = f64::from(river.surface) - height;
+                    palette.under_river(cover.albedo, depth, river.water_share(spacing))
                 }
                 None if self.has_land && height < 0.0 => palette.under_water(cover.albedo, -height),
                 None => cover.albedo,
-            };
+            });
         }
         point
     }

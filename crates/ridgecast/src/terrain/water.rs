@@ -59,20 +59,30 @@ impl Terrain {
     pub(super) fn wetness_near(&self, level: u32, place: [f64; 2], ground: f32) -> Option<Wetness> {
         let (source, own) =
             (self.plan.source(self.path)?, self.plan.finest().checked_sub(level as usize)?);
-        let point = place.map(|at| (at + 0.5).floor() as i64);
-        let mut near = source.wetness_at(own, point);
+        let nearest = place.map(|at| (at + 0.5).floor() as i64);
+        let toward = |point: [i64; 2]| [0, 1].map(|axis| (place[axis] - point[axis] as f64) as f32);
+        let (mut near, [east, north]) = (source.wetness_at(own, nearest), toward(nearest));
         // Rounding must not carry a sample's own position out of its water.
-        let [east, north] = [0, 1].map(|axis| (place[axis] - point[axis] as f64) as f32);
-        if !near.surface.is_nan() && east.abs() + north.abs() > 1e-3 {
-            let speed = (near.flow[0] * near.flow[0] + near.flow[1] * near.flow[1]).sqrt();
-            let [x, y] = near.flow.map(|part| part / speed);
-            near.is_own = false;
-            near.across += x * north - y * east;
-            near.surface -= near.fall * (x * east + y * north);
-            // A stream that is narrower than a cell runs over the triangles, which are too coarse to hold its bed.
-            if near.half_width < 1.0 {
-                near.surface = near.surface.max(ground.next_up());
+        if near.surface.is_nan() || east.abs() + north.abs() <= 1e-3 {
+            return Some(near);
+        }
+        // Each corner of the cell knows one straight reach. Their bilinear blend has smooth banks.
+        let (cell, mut sums) = (place.map(|at| at.floor() as i64), [0.0; 4]);
+        for corner in (Span { first: cell, last: cell.map(|at| at + 1) }).points() {
+            let (known, [east, north]) = (source.wetness_at(own, corner), toward(corner));
+            if !known.surface.is_nan() {
+                let weight = (1.0 - east.abs()) * (1.0 - north.abs());
+                let [across, surface] = known.extrapolated([east, north]);
+                for (sum, value) in sums.iter_mut().zip([across, surface, known.half_width, 1.0]) {
+                    *sum += weight * value;
+                }
             }
+        }
+        [near.across, near.surface, near.half_width] = [0, 1, 2].map(|at| sums[at] / sums[3]);
+        near.is_own = false;
+        // A stream that is narrower than a cell runs over the triangles, which are too coarse to hold its bed.
+        if near.half_width < 1.0 {
+            near.surface = near.surface.max(ground.next_up());
         }
         Some(near)
     }

@@ -48,10 +48,7 @@ fn all_land_drains_and_catchments_match_an_accumulation() {
         }
     }
     assert!(all.land > 400_000 && all.rivers > 10_000, "{all:?}");
-    assert!(
-        all.pits == 0 && all.falls * 10_000 <= all.land && all.rivers_off * 20 <= all.rivers,
-        "{all:?}"
-    );
+    assert!(all.drains() && all.rivers_off * 50 <= all.rivers, "{all:?}");
 }
 
 #[test]
@@ -256,10 +253,7 @@ fn rivers_run_downhill_and_join_across_windows() {
             && whole.iter().all(|link| halves.contains(link))
     );
     for [from, to] in whole {
-        // The surface is that of the larger river from a confluence on, and so may rise by its depth.
-        assert!(
-            to.position.z < from.position.z + if to.catchment > from.catchment { 1.0 } else { 0.0 }
-        );
+        assert!(to.position.z < from.position.z);
         assert!(to.catchment >= from.catchment && to.width >= from.width && from.width > 3.0);
     }
 }
@@ -291,9 +285,9 @@ fn long_rays_and_chunks_equal_the_baked_ground() {
 fn the_cache_of_levels_keeps_its_limit_and_changes_no_height() {
     for landscape in [Landscape::Alpine, Landscape::Hills, Landscape::Continent] {
         let terrain =
-            Terrain::new(Recipe::of_landscape(landscape, 3)).unwrap().with_cache_limit(4 << 20);
+            Terrain::new(Recipe::of_landscape(landscape, 3)).unwrap().with_cache_limit(12 << 20);
         let (window, mut random) = (Region::new([-300, 1 << 33], [600, 600]), Random::new(3));
-        let heights = terrain.clone().heights(window).unwrap();
+        let heights = terrain.clone().with_cache_limit(0).heights(window).unwrap();
         for _ in 0..3000 {
             let [x, y] = [(); 2].map(|()| random.integer(0..=599));
             assert_eq!(
@@ -301,6 +295,6 @@ fn the_cache_of_levels_keeps_its_limit_and_changes_no_height() {
                 Ok(heights[((599 - y) * 600 + x) as usize])
             );
         }
-        assert!((100_000..=4 << 20).contains(&terrain.cache_bytes()));
+        assert!((100_000..=12 << 20).contains(&terrain.cache_bytes()));
     }
 }

@@ -15,15 +15,21 @@ fn assert_same(one: &SurfacePoint, other: &SurfacePoint) {
     assert_eq!(text(one), text(other));
 }
 
+fn weights(point: &SurfacePoint) -> Vec<f32> {
+    Material::ALL.iter().map(|&material| point.weight(material)).collect()
+}
+
 fn of_landscape(landscape: Landscape) -> Terrain {
     Terrain::new(Recipe::of_landscape(landscape, 7)).unwrap()
 }
 
 /// Ground that rises eastward by `gradient`, from `west` metres.
-fn ramp(west: f32, gradient: f32) -> Terrain {
+fn ramp(west: f32, gradient: f32, palette: Landscape) -> Terrain {
     let row = (0..33).map(|x| west + 10.0 * gradient * x as f32);
     let guide = Guide::new(row.cycle().take(33 * 33).collect(), [33, 33]).unwrap();
-    Terrain::new(Recipe::guided(guide, 0, 0).unwrap()).unwrap()
+    let mut recipe = Recipe::guided(guide, 0, 0).unwrap();
+    recipe.palette = palette;
+    Terrain::new(recipe).unwrap()
 }
 
 proptest! {
@@ -34,13 +40,13 @@ proptest! {
         let mut random = Random::new(seed);
         let mut recipe = random_recipe(&mut random);
         (recipe.cell_size, recipe.position) = (0.5, [8.0, -3.0]);
+        recipe.palette = random.pick(Landscape::ALL);
         let far = (MAX_LATTICE_INDEX >> recipe.level_of_detail) - 19;
         let [west, south] = [[-9, -7], [far, -far - 19]][random.integer(0..=1) as usize];
         let mut terrain = Terrain::new(recipe).unwrap();
         let [x, y] = terrain.lattice().position([west + 9, south + 9]);
         terrain.edit(&Edit::crater([x, y], 3.0, 2.0).unwrap()).unwrap();
-        let palette = Landscape::ALL[random.integer(0..=Landscape::ALL.len() as i64 - 1) as usize];
-        let (surface, region) = (terrain.surface(palette).unwrap(), Region::new([west, south], [20, 15]));
+                let (surface, region) = (terrain.surface().unwrap(), Region::new([west, south], [20, 15]));
         let whole = surface.window(region).unwrap();
         let part = surface.window(Region::new([west + 6, south + 2], [5, 4])).unwrap();
         for (at, point) in part.iter().enumerate() {
@@ -54,13 +60,13 @@ proptest! {
 
         let map = |map| surface.map(map, region).unwrap();
         let each = |pick: fn(&SurfacePoint) -> Vec<f32>| whole.iter().flat_map(pick).collect::<Vec<_>>();
-        prop_assert_eq!(map(SurfaceMap::Materials), each(|point| point.materials.to_vec()));
-        prop_assert_eq!(map(SurfaceMap::Colour), each(|point| point.colour().to_vec()));
+        prop_assert_eq!(map(SurfaceMap::Materials), each(weights));
+        prop_assert_eq!(map(SurfaceMap::Colour), each(|point| point.colour.to_vec()));
         prop_assert_eq!(map(SurfaceMap::Normal), each(|point| point.normal.to_vec()));
         prop_assert_eq!(map(SurfaceMap::Slope), each(|point| vec![point.slope()]));
         for point in &whole {
-            prop_assert!((point.materials.iter().sum::<f32>() - 1.0).abs() < 1e-5);
-            let mut shares = point.materials.into_iter().chain(point.colour());
+            prop_assert!((weights(point).iter().sum::<f32>() - 1.0).abs() < 1e-5);
+            let mut shares = weights(point).into_iter().chain(point.colour);
             prop_assert!(shares.all(|share| (0.0..=1.0).contains(&share)), "{point:?}");
         }
     }
@@ -73,7 +79,7 @@ proptest! {
         let mut terrain = Terrain::new(recipe).unwrap();
         let chunks: Vec<_> = (0..49).map(|at| Chunk::new([at % 7 - 3, at / 7 - 3], 4, 1).unwrap()).collect();
         let painted = |terrain: &Terrain| {
-            let surface = terrain.surface(Landscape::Alpine).unwrap();
+            let surface = terrain.surface().unwrap();
             chunks.iter().map(|chunk| format!("{:?}", surface.chunk(chunk).unwrap())).collect::<Vec<_>>()
         };
         let before = painted(&terrain);
@@ -88,7 +94,7 @@ proptest! {
 #[test]
 fn blocks_of_a_large_window_join() {
     let terrain = of_landscape(Landscape::Islands);
-    let surface = terrain.surface(Landscape::Islands).unwrap();
+    let surface = terrain.surface().unwrap();
     let map = |origin, size| surface.map(SurfaceMap::Colour, Region::new(origin, size)).unwrap();
     assert_eq!(
         map([0, 0], [4200, 2])[..3 * 4200],
@@ -101,7 +107,7 @@ fn blocks_of_a_large_window_join() {
 fn chunks_have_their_meshes_normals_and_agree_on_their_borders() {
     for &landscape in Landscape::ALL {
         let terrain = of_landscape(landscape);
-        let surface = terrain.surface(landscape).unwrap();
+        let surface = terrain.surface().unwrap();
         let fine =
             Chunk::new([-1, 0], 16, 0).unwrap().stitched(|[x, _]| 2 * u32::from(x >= 0)).unwrap();
         let coarse = Chunk::new([0, 0], 4, 2).unwrap();
@@ -126,30 +132,26 @@ fn chunks_have_their_meshes_normals_and_agree_on_their_borders() {
 fn a_ramp_has_its_slope_and_cliffs_are_rock() {
     for (gradient, degrees) in [(0.0, 0.0), (1.0, 45.0), (3.0_f32.sqrt(), 60.0)] {
         let point =
-            ramp(100.0, gradient).surface(Landscape::Hills).unwrap().at([163.0, 158.0]).unwrap();
+            ramp(100.0, gradient, Landscape::Hills).surface().unwrap().at([163.0, 158.0]).unwrap();
         assert!((point.slope() - degrees).abs() < 1e-3);
         assert!(point.normal[0] <= 0.0 && point.normal[1] == 0.0);
-        let rock = point.materials[Material::Rock as usize];
+        let rock = point.weight(Material::Rock);
         assert!(degrees == 45.0 || rock == degrees / 60.0, "{point:?}");
     }
 }
 
 #[test]
 fn the_sea_is_blue_over_sand_and_summits_are_white() {
-    let terrain = ramp(-40.0, 0.5);
-    let surface = terrain.surface(Landscape::Alpine).unwrap();
+    let terrain = ramp(-40.0, 0.5, Landscape::Alpine);
+    let surface = terrain.surface().unwrap();
     let sea = surface.at([30.0, 160.0]).unwrap();
-    assert_eq!(sea.materials[Material::Sand as usize], 1.0);
-    assert!(sea.albedo[2] > 4.0 * sea.albedo[0]);
+    assert_eq!(sea.weight(Material::Sand), 1.0);
+    assert!(sea.colour[2] > 2.0 * sea.colour[0]);
 
     let terrain = of_landscape(Landscape::Alpine);
-    let points = terrain
-        .surface(Landscape::Alpine)
-        .unwrap()
-        .chunk(&Chunk::new([0, 0], 128, 5).unwrap())
-        .unwrap();
+    let points = terrain.surface().unwrap().chunk(&Chunk::new([0, 0], 128, 5).unwrap()).unwrap();
     let mean_height = |material: Material| {
-        let weights = || points.iter().map(|point| point.materials[material as usize]);
+        let weights = || points.iter().map(|point| point.weight(material));
         assert!(weights().sum::<f32>() > 0.02 * points.len() as f32, "{material:?}");
         weights().zip(&points).map(|(weight, point)| weight * point.height).sum::<f32>()
             / weights().sum::<f32>()
@@ -160,7 +162,7 @@ fn the_sea_is_blue_over_sand_and_summits_are_white() {
 #[test]
 fn a_world_that_wraps_has_colours_that_wrap() {
     let terrain = Terrain::new(Recipe::new(3).wrapped([129, 65]).unwrap()).unwrap();
-    let surface = terrain.surface(Landscape::Alpine).unwrap();
+    let surface = terrain.surface().unwrap();
     let window = |origin| surface.window(Region::new(origin, [40, 40])).unwrap();
     window([-20, -20]).iter().zip(&window([108, 44])).for_each(|(a, b)| assert_same(a, b));
     // The noise is continuous too, so a hair's breadth across the border changes nothing.
@@ -168,7 +170,7 @@ fn a_world_that_wraps_has_colours_that_wrap() {
         let [before, after] =
             [1279.999, 1280.001].map(|x| surface.at([x, 10.0 * f64::from(y)]).unwrap());
         assert!(
-            (0..3).all(|channel| (before.albedo[channel] - after.albedo[channel]).abs() < 0.02)
+            (0..3).all(|channel| (before.colour[channel] - after.colour[channel]).abs() < 0.02)
         );
     }
 }
@@ -177,7 +179,7 @@ fn a_world_that_wraps_has_colours_that_wrap() {
 fn holes_are_nan_and_their_rims_are_not() {
     let mut terrain = of_landscape(Landscape::Hills);
     terrain.edit(&Edit::hole([100.0, 100.0], 35.0).unwrap()).unwrap();
-    let surface = terrain.surface(Landscape::Hills).unwrap();
+    let surface = terrain.surface().unwrap();
     assert_eq!(surface.at([100.0, 100.0]), None);
     assert_eq!(surface.at([f64::NAN, 0.0]), None);
     let heights = terrain.heights([21, 21]).unwrap();
@@ -193,8 +195,7 @@ fn holes_are_nan_and_their_rims_are_not() {
 #[test]
 fn a_continents_maps_points_and_chunks_show_its_water() {
     let terrain = of_landscape(Landscape::Continent);
-    let (surface, region) =
-        (terrain.surface(Landscape::Continent).unwrap(), Region::from([257, 257]));
+    let (surface, region) = (terrain.surface().unwrap(), Region::from([257, 257]));
     let (water, points) = (terrain.water(region).unwrap(), surface.window(region).unwrap());
     let bits = |map| surface.map(map, region).unwrap().into_iter().map(f32::to_bits);
     assert!(bits(SurfaceMap::Catchment).eq(water.iter().map(|water| water.catchment.to_bits())));
@@ -203,8 +204,8 @@ fn a_continents_maps_points_and_chunks_show_its_water() {
 
     let (vertices, mut wet) = (surface.chunk(&Chunk::new([0, 0], 256, 0).unwrap()).unwrap(), 0);
     for (at, point) in points.iter().enumerate().filter(|(_, point)| point.water.surface > 0.0) {
-        assert_eq!(point.materials[Material::RiverBed as usize], 1.0);
-        assert!(point.albedo[2] > point.albedo[0]);
+        assert_eq!(point.weight(Material::RiverBed), 1.0);
+        assert!(point.colour[2] > point.colour[0]);
         assert_same(point, &vertices[at]);
         assert_same(
             point,
@@ -212,7 +213,7 @@ fn a_continents_maps_points_and_chunks_show_its_water() {
         );
         wet += 1;
     }
-    let beds = points.iter().filter(|point| point.materials[Material::RiverBed as usize] > 0.0);
+    let beds = points.iter().filter(|point| point.weight(Material::RiverBed) > 0.0);
     assert!(wet > 20 && beds.count() < 4 * wet);
 }
 
@@ -222,7 +223,7 @@ fn a_continent_keeps_its_materials_at_any_detail() {
         let mut recipe = Recipe::of_landscape(Landscape::Continent, 7);
         recipe.continent.as_mut().unwrap().detail = detail;
         let terrain = Terrain::new(recipe).unwrap();
-        let surface = terrain.surface(Landscape::Continent).unwrap();
+        let surface = terrain.surface().unwrap();
         let (weights, mut shares) =
             (surface.map(SurfaceMap::Materials, [100 << detail; 2]).unwrap(), [0.0; 7]);
         for (at, weight) in weights.iter().enumerate() {
@@ -240,7 +241,7 @@ fn a_continent_keeps_its_materials_at_any_detail() {
 #[test]
 fn bad_windows_and_names_are_refused() {
     let terrain = of_landscape(Landscape::Mesa);
-    let surface = terrain.surface(Landscape::Mesa).unwrap();
+    let surface = terrain.surface().unwrap();
     assert!(surface.window([0, 5]).is_err());
     assert!(surface.map(SurfaceMap::Slope, Region::new([i64::MAX, 0], [2, 2])).is_err());
     let short = surface.fill_map(SurfaceMap::Colour, [2, 2], &mut [0.0; 4]);

@@ -10,7 +10,9 @@ use super::shading_normal::form_at;
 use super::subject::{Subject, is_continent};
 use super::survey::Survey;
 use crate::error::Error;
-use ridgecast::internals::materials::{Form, Palette, Riverside, palette_of, river_near};
+use ridgecast::internals::materials::{
+    Form, Palette, Riverside, palette_of, river_near, surface_like,
+};
 use ridgecast::{HeightField, Hit, Landscape, Ray, Terrain, Vec3};
 
 const WALL: Rgb = Rgb([0.13, 0.115, 0.1]);
@@ -144,7 +146,7 @@ impl<'a> Surfaces<'a> {
             let river =
                 self.rivers.as_ref().and_then(|world| river_near(world, hit.point, footprint));
             let bed = self.ground(hit, &form, river.as_ref());
-            match river.filter(|river| river.across <= river.half_width) {
+            match river.filter(|river| self.is_under_water(hit.point, river)) {
                 Some(river) => self.river(ray, bed, &river),
                 None => bed,
             }
@@ -190,6 +192,13 @@ impl<'a> Surfaces<'a> {
             is_water: true,
             ..level
         }
+    }
+
+    /// Noise frays the waterline, which would otherwise run as evenly as a canal's.
+    fn is_under_water(&self, point: Vec3, river: &Riverside) -> bool {
+        let [x, y] = self.place(point);
+        let shoal = 0.5 + 0.4 * self.palette.grain().at(2.3 * x, 2.3 * y).clamp(-1.25, 2.0);
+        river.across <= river.half_width - (0.2 * river.half_width).min(0.25) * shoal
     }
 
     /// The water over a river's bed. Where the triangles are too coarse to hold that bed, the water
@@ -244,7 +253,7 @@ fn palette<'a>(
         _ => Landscape::Alpine,
     });
     if let Some(terrain) = world.filter(|_| is_continent || options.water == Some(0.0)) {
-        let surface = terrain.surface(landscape)?;
+        let surface = surface_like(terrain, landscape)?;
         return Ok((palette_of(&surface), Some(surface)));
     }
     let heights: Vec<f32> = survey.points.iter().map(|point| point.z as f32).collect();

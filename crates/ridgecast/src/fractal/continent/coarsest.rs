@@ -4,7 +4,7 @@
 
 use super::Generator;
 use super::drainage::{Router, UNDRAINED};
-use super::fields::{Noise, subdivide};
+use super::fields::{Noise, subdivide, unit};
 use super::refine::Workspace;
 use super::stream_power::{MOST_UPLIFT, TALUS, steepness};
 use crate::fractal::hash::{Axis, Purpose};
@@ -41,7 +41,7 @@ impl Coarsest {
         let (mut field, mut finer, mut spare) = <(Patch, Patch, Patch)>::default();
         for (number, axes) in self.octaves.iter().enumerate() {
             let left = self.octaves.len() - 1 - number;
-            let span = (0..left).fold(span, |span, _| span.parents().grown(2));
+            let span = (0..left).fold(span.widened(0), |span, _| span.parents().widened(2));
             let (noise, amplitude) =
                 (Noise::new(path, axes, span), amplitudes[amplitudes.len() - 1 - left]);
             if number == 0 {
@@ -69,14 +69,18 @@ impl Coarsest {
         let excess = 2.0 * self.sea - 1.0;
         let shore = excess * (0.75 + 0.6 * excess * excess * excess * excess) - 0.08;
         let periods = self.octaves[self.octaves.len() - 1].map(|axis| axis.period);
+        let squares = [0, 1].map(|axis| {
+            let square = |at: i64| {
+                let wrapped = |period: i64| (at + period / 2).rem_euclid(period) - period / 2;
+                let distance = periods[axis].map_or(at, wrapped).clamp(-9, 9) as f32 - 0.5;
+                distance * distance
+            };
+            (blocks.first[axis]..=blocks.last[axis]).map(square).collect::<Vec<_>>()
+        });
         // Around the origin there is always land, with hills or mountains on it.
         let home = |point: [i64; 2]| {
-            let [x, y] = [0, 1].map(|axis| {
-                let wrapped =
-                    |period: i64| (point[axis] + period / 2).rem_euclid(period) - period / 2;
-                periods[axis].map_or(point[axis], wrapped).clamp(-9, 9) as f32 - 0.5
-            });
-            (1.25 - (x * x + y * y) / 10.0).clamp(0.0, 1.0)
+            let [x, y] = [0, 1].map(|axis| (point[axis] - blocks.first[axis]) as usize);
+            unit(1.25 - 0.1 * (squares[0][x] + squares[1][y]))
         };
         for point in blocks.points() {
             let index = land.index(point);
@@ -90,9 +94,9 @@ impl Coarsest {
         for corner in corners.points().map(|block| block.map(|at| at * side)) {
             let block = Span { first: corner, last: corner.map(|at| at + side - 1) };
             let score = |point: [i64; 2]| land.values[land.index(point)] + 9.0 * home(point);
-            let lowest = block
-                .points()
-                .fold(corner, |best, point| if score(point) < score(best) { point } else { best });
+            let (_, lowest) = block.points().fold((f32::INFINITY, corner), |best, point| {
+                if score(point) < best.0 { (score(point), point) } else { best }
+            });
             let index = land.index(lowest);
             land.values[index] = land.values[index].min(-0.1);
         }
@@ -166,7 +170,7 @@ impl Workspace {
             fine.height.all_mut().copy_from_slice(shores.all());
             fine.area.all_mut().fill(0.0);
             router.climb(&mut fine.height, rise, coarsest.steps_to_sea);
-            router.choose_receivers(fine, f32::INFINITY);
+            router.choose_receivers(fine);
             router.accumulate(fine, cell_area, steps, (steps * steps / 2) as f32);
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Each pass reads only a point's eight neighbours, and so leaves one more ring of the patch invalid.
 
-use super::layers::{BACK, Layers, SINK};
+use super::layers::{BACK, Layers, SINK, STEPS, Ways};
 use crate::fractal::patch::{Around, Patch, load};
 use crate::math::{greater, lesser};
 use crate::simd::{SimdPath, dispatch};
@@ -15,17 +15,29 @@ pub(super) const UNDRAINED: f32 = 1e30;
 
 /// Evaluates `$body` for each vector of points that are at least `$ring` from the border.
 macro_rules! for_each_vector {
-    ($patch:expr, $ring:expr, $index:ident => $body:block) => {{
+    ($patch:expr, $ring:expr, $index:ident => $body:block) => {
+        for_each_vector!($patch, $ring, $index, [column, row] => $body)
+    };
+    ($patch:expr, $ring:expr, $index:ident, [$column:ident, $row:ident] => $body:block) => {{
         let ((rows, columns), stride) = ($patch.inner($ring), $patch.stride);
-        for row in rows {
-            for column in columns.clone() {
-                let $index = row * stride + column;
+        for $row in rows {
+            for $column in columns.clone() {
+                let $index = $row * stride + $column;
                 $body
             }
         }
     }};
 }
 pub(super) use for_each_vector;
+
+/// Calls `visit` with the place of each bit that is set, in ascending order.
+#[inline(always)]
+pub(super) fn for_each_lane(mut bits: u64, mut visit: impl FnMut(usize)) {
+    while bits != 0 {
+        visit(bits.trailing_zeros() as usize);
+        bits &= bits - 1;
+    }
+}
 
 /// Runs passes over patches of one span.
 pub(super) struct Router<'a> {
@@ -42,8 +54,14 @@ pub(super) struct LeastFall {
     pub share_of_height: f32,
 }
 
-/// The steepest fall to a neighbour, which is negative in a pit, and the step to it. Of equal falls it takes
-/// the first in reading order, as most programs that route flow do.
+impl LeastFall {
+    #[inline(always)]
+    pub fn above<S: Simd>(self, receivers: f32x16<S>) -> f32x16<S> {
+        receivers.abs() * self.share_of_height + self.metres
+    }
+}
+
+/// The steepest fall to a neighbour, which is negative in a pit, and the step to it.
 #[inline(always)]
 pub(super) fn steepest<S: Simd>(heights: &Around<S>, diagonal: f32x16<S>) -> [f32x16<S>; 2] {
     let simd = diagonal.simd;
@@ -97,8 +115,7 @@ impl Router<'_> {
                 let around = height.around(simd, index);
                 let lowest = least(around.sides).min(least(around.corners));
                 let noise: f32x16<_> = load(simd, &noise.values, index);
-                let least_fall = lowest.abs() * fall.share_of_height + fall.metres;
-                let floor = lowest + least_fall * (noise.abs() + 1.0);
+                let floor = lowest + fall.above(lowest) * (noise.abs() + 1.0);
                 let wanted: f32x16<_> = load(simd, &target.values, index);
                 next.store(index, around.centre.min(wanted.max(floor)));
             }));
@@ -123,9 +140,9 @@ impl Router<'_> {
         }
     }
 
-    /// Gives each point its steepest descent as its receiver. One with a catchment of `kept` or more keeps its
-    /// own, as long as that is lower.
-    pub fn choose_receivers(&mut self, layers: &mut Layers, kept: f32) {
+    /// Gives each point its steepest descent as its receiver. One with a catchment keeps its own, as long as
+    /// that is lower.
+    pub fn choose_receivers(&mut self, layers: &mut Layers) {
         self.ring += 1;
         let Layers { height, area, step, .. } = layers;
         dispatch!(self.path, simd => for_each_vector!(height, self.ring, index => {
@@ -134,13 +151,34 @@ impl Router<'_> {
             let way = fall.simd_gt(0.0).select(way, f32x16::splat(simd, SINK));
             let area: f32x16<_> = load(simd, &area.values, index);
             let own: f32x16<_> = load(simd, &step.values, index);
-            let mut below = around.centre;
-            for way in 0..4 {
-                below = own.simd_eq(way as f32).select(around.sides[way], below);
-                below = own.simd_eq((way + 4) as f32).select(around.corners[way], below);
-            }
-            step.store(index, (area.simd_ge(kept) & below.simd_lt(around.centre)).select(own, way));
+            let below = Ways::of(own).pick(&around);
+            step.store(index, (area.simd_gt(0.0) & below.simd_lt(around.centre)).select(own, way));
         }));
+    }
+
+    /// Gives each point its steepest descent as its receiver, as `f64` finds it. In `f32`, about one point in ten
+    /// million would take another way than programs that route flow over the map do.
+    pub fn choose_steepest(&mut self, Layers { height, step, .. }: &mut Layers) {
+        const READING_ORDER: [usize; 8] = [6, 3, 7, 0, 1, 4, 2, 5];
+        self.ring += 1;
+        let (rows, count) = (height.inner(self.ring).0, height.span.len(0) - 2 * self.ring);
+        dispatch!(self.path, _simd => for row in rows {
+            let first = row * height.stride + self.ring;
+            let (own, steps) = (&height.values[first..][..count], &mut step.values[first..][..count]);
+            let mut neighbours = [own; 8];
+            for (way, neighbours) in neighbours.iter_mut().enumerate() {
+                *neighbours = &height.values[height.beside(first, STEPS[way])..][..count];
+            }
+            for at in 0..count {
+                let (mut most, mut steepest) = (0.0, SINK);
+                for way in READING_ORDER {
+                    let run = if way < 4 { 1.0 } else { std::f64::consts::SQRT_2 };
+                    let slope = (f64::from(own[at]) - f64::from(neighbours[way][at])) / run;
+                    (most, steepest) = if slope > most { (slope, way as f32) } else { (most, steepest) };
+                }
+                steps[at] = steepest;
+            }
+        });
     }
 
     /// Flow accumulation over `reach` steps upstream, where each point adds `cell_area`. The count stops at
@@ -190,23 +228,31 @@ impl Router<'_> {
     /// Where one stream has run into the bed of a smaller one, carries its catchment `reach` steps down that.
     /// It invalidates that many rings, which it leaves to the caller to count.
     pub fn carry_catchments(&self, layers: &mut Layers, reach: usize) {
-        let (span, mut raised) = (layers.area.span, Vec::new());
-        let inner = span.grown(-(self.ring.max(1) as i64));
-        for y in inner.first[1]..inner.last[1] + 1 {
-            let first = layers.area.index([inner.first[0], y]);
-            for (x, &area) in layers.area.values[first..][..inner.len(0)].iter().enumerate() {
-                if area == 0.0 {
-                    continue;
+        let (span, ring) = (layers.area.span, self.ring.max(1));
+        let (mut captured, mut raised) = (Vec::new(), Vec::new());
+        let Layers { area, step, .. } = &*layers;
+        dispatch!(self.path, simd => for_each_vector!(area, ring, index, [column, row] => {
+            let areas = area.around(simd, index);
+            let below = Ways::of(load::<_, f32x16<_>>(simd, &step.values, index)).pick(&areas);
+            for_each_lane(below.simd_lt(areas.centre).to_bitmask(), |lane| {
+                captured.push([column + lane, row]);
+            });
+        }));
+        let inner = span.grown(-(ring as i64));
+        for [column, row] in captured {
+            let mut point = [span.first[0] + column as i64, span.first[1] + row as i64];
+            if !inner.holds(point) {
+                continue;
+            }
+            let mut index = area.index(point);
+            let own = area.values[index];
+            for _ in 0..reach {
+                let Some((step, next)) = layers.receiver(index) else { break };
+                (point, index) = ([point[0] + step[0], point[1] + step[1]], next);
+                if area.values[index] >= own || !inner.holds(point) {
+                    break;
                 }
-                let (mut point, mut index) = ([inner.first[0] + x as i64, y], first + x);
-                for _ in 0..reach {
-                    let Some((step, next)) = layers.receiver(index) else { break };
-                    (point, index) = ([point[0] + step[0], point[1] + step[1]], next);
-                    if layers.area.values[index] >= area || !inner.holds(point) {
-                        break;
-                    }
-                    raised.push((index, area));
-                }
+                raised.push((index, own));
             }
         }
         for (index, area) in raised {

@@ -1,10 +1,10 @@
 //! Smooth subdivision and white noise, of which a continent's fields are made.
 
 use crate::fractal::hash::{Axis, Indices, Purpose, noise};
-use crate::fractal::patch::{LANES, Patch, Span, load};
+use crate::fractal::patch::{LANES, Patch, Span, load, store_interleaved};
 use crate::math::{greater, lesser};
 use crate::simd::{SimdPath, dispatch};
-use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f32x16, prelude::*};
 
 /// Clamps to 0 to 1, in a form that the compiler vectorises.
 #[inline]
@@ -12,8 +12,9 @@ pub(super) fn unit(value: f32) -> f32 {
     lesser(greater(value, 0.0), 1.0)
 }
 
-/// Subdivides `coarse`, which must reach two points past the parents of `span`. A `sharpness` of 0 gives
-/// the cubic B-spline, and 1 the four-point scheme (Dyn, Levin and Gregory, 1987), which keeps the old points.
+/// Subdivides `coarse`, which must reach two points past the parents of `span`. That must start on an even
+/// column. A `sharpness` of 0 gives the cubic B-spline, and 1 the four-point scheme (Dyn, Levin and Gregory, 1987),
+/// which keeps the old points.
 pub(super) fn subdivide(
     path: SimdPath,
     coarse: &Patch,
@@ -21,30 +22,48 @@ pub(super) fn subdivide(
     span: Span,
     fine: &mut Patch,
 ) {
+    debug_assert!(span.first[0] % 2 == 0);
     let (side, outer) = ((1.0 - sharpness) / 8.0, sharpness / 16.0);
-    let old = move |a: f32, b: f32, c: f32| (a + c) * side + b * (1.0 - 2.0 * side);
-    let new = move |a: f32, b: f32, c: f32, d: f32| (b + c) * (0.5 + outer) - (a + d) * outer;
     fine.reshape(span);
-    let (west, pairs) = ((span.first[0] >> 1) - 1, span.len(0) / 2 + 1);
-    let (mut blended, mut row) = (vec![0.0; pairs + 3], vec![[0.0; 2]; pairs]);
-    let (blended, row) = (&mut blended[..], &mut row[..]);
-    for y in span.first[1]..span.last[1] + 1 {
-        let [a, b, c, d] = [-1, 0, 1, 2].map(|up| coarse.tail(west, (y >> 1) + up));
-        dispatch!(path, _simd => {
-            let count = blended.len();
-            let (a, b, c, d) = (&a[..count], &b[..count], &c[..count], &d[..count]);
-            for x in 0..count {
-                blended[x] = if y & 1 == 0 { old(a[x], b[x], c[x]) } else { new(a[x], b[x], c[x], d[x]) };
+    let west = (span.first[0] >> 1) - 1;
+    let mut blended = vec![0.0; fine.stride / 2 + LANES];
+    dispatch!(path, simd => {
+        for (row, y) in (span.first[1]..span.last[1] + 1).enumerate() {
+            let first = coarse.index([west, (y >> 1) - 1]);
+            for x in (0..blended.len()).step_by(LANES) {
+                let points = in_a_row(simd, &coarse.values[first + x..], coarse.stride);
+                let value = if y & 1 == 0 { at_old_point(points, side) } else { between(points, outer) };
+                value.store_slice(&mut blended[x..][..LANES]);
             }
-            let count = row.len();
-            let (a, b, c, d) = (&blended[..count], &blended[1..][..count], &blended[2..][..count], &blended[3..][..count]);
-            for x in 0..count {
-                row[x] = [old(a[x], b[x], c[x]), new(a[x], b[x], c[x], d[x])];
+            for (pair, out) in fine.row_mut(row).chunks_exact_mut(2 * LANES).enumerate() {
+                let points = in_a_row(simd, &blended[pair * LANES..], 1);
+                store_interleaved(at_old_point(points, side), between(points, outer), out);
             }
-        });
-        fine.row_mut((y - span.first[1]) as usize)[..span.len(0)]
-            .copy_from_slice(&row.as_flattened()[(span.first[0] & 1) as usize..][..span.len(0)]);
-    }
+        }
+    });
+}
+
+#[inline(always)]
+fn in_a_row<S: Simd>(simd: S, values: &[f32], step: usize) -> [f32x16<S>; 4] {
+    let values = &values[..3 * step + LANES];
+    [
+        load(simd, values, 0),
+        load(simd, values, step),
+        load(simd, values, 2 * step),
+        load(simd, values, 3 * step),
+    ]
+}
+
+/// At the second of four points.
+#[inline(always)]
+fn at_old_point<S: Simd>([a, b, c, _]: [f32x16<S>; 4], side: f32) -> f32x16<S> {
+    (a + c) * side + b * (1.0 - 2.0 * side)
+}
+
+/// Between the middle two.
+#[inline(always)]
+fn between<S: Simd>([a, b, c, d]: [f32x16<S>; 4], outer: f32) -> f32x16<S> {
+    (b + c) * (0.5 + outer) - (a + d) * outer
 }
 
 /// The random numbers of one span of one level.

@@ -1,4 +1,4 @@
-//! Hydraulic geometry: a river's width, depth and flood plain as powers of its discharge.
+//! Hydraulic geometry: a river's width, depth and flood plain.
 
 use super::fields::unit;
 use crate::math::{greater, lesser};
@@ -29,10 +29,13 @@ impl Hydraulics {
         1.6 * self.size(area)
     }
 
-    /// The depth over a bed at this height. It dwindles at the mouth, so that the river meets the sea's level.
+    /// The depth over a bed at this height. A river deepens on its way down, but by less than its bed falls,
+    /// so its surface never rises. If it deepened with its catchment, that would rise at each confluence. The
+    /// depth dwindles at the mouth, so that the river meets the sea's level.
     #[inline]
     pub fn depth(self, area: f32, bed: f32) -> f32 {
-        lesser(0.35 * self.size(area).sqrt(), greater(bed, 0.0))
+        let bed = greater(bed, 0.0);
+        lesser(lesser(self.size(area), 1.0) * (0.35 + 50.0 / (50.0 + bed)), bed)
     }
 
     /// Half the width of the valley floor, which is narrow in mountains.

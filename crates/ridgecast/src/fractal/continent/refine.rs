@@ -1,9 +1,10 @@
 //! Makes one level of a continent from the level before.
 
-use super::channels::{Channels, FARTHEST_FROM_A_PATH, Node};
+use super::channels::{COARSE_RING, Channels, FARTHEST_FROM_A_PATH};
 use super::drainage::{Router, UNDRAINED, for_each_vector};
 use super::fields::{Noise, subdivide, unit};
 use super::layers::{Layers, SINK};
+use super::nodes::Nodes;
 use super::sketch::Sketch;
 use super::stream_power::{Rock, steepness};
 use super::valleys::{self, Nearest, Valleys};
@@ -36,7 +37,8 @@ pub(super) struct Workspace {
     pub spare: [Patch; 3],
     /// Serves valleys first, and then erosion.
     scratch: Nearest,
-    nodes: Vec<Node>,
+    nodes: Nodes,
+    streams: Vec<usize>,
 }
 
 impl Stage {
@@ -48,6 +50,11 @@ impl Stage {
             + self.erosion_passes
             + SETTLING_PASSES
             + if heights_only { 0 } else { routing }) as i64
+    }
+
+    /// The points of the level before that `wanted` is made from.
+    pub(super) fn parents(&self, wanted: Span, heights_only: bool) -> Span {
+        wanted.widened(self.ring(heights_only)).parents().grown(COARSE_RING)
     }
 
     /// How far this level can put a point outside the range of the coarse points near it, where no
@@ -103,8 +110,10 @@ impl Workspace {
             &mut self.noise,
         );
         let hillsides = if stage.adds_streams { &coarse.height } else { &*raised };
-        Channels { stage, hydraulics, coarse, bends: &self.noise, hillsides }
-            .draw(&mut self.nodes, fine);
+        self.nodes.place(path, stage, coarse, hillsides);
+        Channels { path, stage, hydraulics, coarse, nodes: &self.nodes, bends: &self.noise }
+            .draw(fine);
+        valleys::list_streams(path, &fine.area, stage.least_guarded, &mut self.streams);
 
         // The ground between the paths takes its shape.
         Valleys {
@@ -114,13 +123,13 @@ impl Workspace {
             least_area: stage.least_valley,
             smooth,
         }
-        .shape(fine, scratch, target);
+        .shape(&self.streams, fine, scratch, target);
         let mut router = Router { path, ring: valleys::RING, spare: &mut self.spare };
         if stage.erosion_passes > 0 {
             let [softness, rate, steps, cells] = scratch;
-            noise.fill(Purpose::Hardness, 0.35, softness);
+            noise.fill(Purpose::Hardness, stage.hardness, softness);
             noise.fill(Purpose::Crag, 1.0, &mut self.noise);
-            weather(stage, smooth, fine, softness.all_mut(), rate.all_mut());
+            dispatch!(path, _simd => weather(stage, smooth, fine, softness.all_mut(), rate.all_mut()));
             restrain(path, stage, smooth, fine, target);
             let rock = Rock {
                 softness,
@@ -131,6 +140,10 @@ impl Workspace {
             };
             router.erode(target, &rock, [steps, cells]);
         }
+        if generator.sketch.is_some() {
+            keep_coast(stage, smooth, target);
+        }
+        valleys::raise_levees(&self.streams, fine, target);
         restrain(path, stage, smooth, fine, target);
         sketch.inspect(|sketch| follow(sketch, stage, fine, target));
         noise.fill(Purpose::Fall, 1.0, &mut self.noise);
@@ -143,17 +156,16 @@ impl Workspace {
 
 /// Finds the receivers and catchments of the finished heights.
 fn route(router: &mut Router<'_>, stage: &Stage, fine: &mut Layers) {
-    router.choose_receivers(fine, f32::MIN_POSITIVE);
+    router.choose_receivers(fine);
     if !stage.adds_streams {
         return router.carry_catchments(fine, CARRIED_STEPS);
     }
     let cell_area = stage.spacing * stage.spacing;
+    router.carry_catchments(fine, COUNTED_STEPS);
     router.drop_unfed(fine, ABANDONED_STEPS);
     for area in fine.area.all_mut() {
         *area = if *area > (COUNTED_CELLS - 1.0) * cell_area { *area } else { 0.0 };
     }
-    router.carry_catchments(fine, COUNTED_STEPS);
-
     router.accumulate(fine, cell_area, COUNTED_STEPS, COUNTED_CELLS);
 }
 
@@ -168,6 +180,14 @@ fn restrain(path: SimdPath, stage: &Stage, smooth: &Patch, fine: &Layers, target
         let height = height.max(smooth - stage.leeway).min(smooth + stage.leeway);
         target.store(index, area.simd_gt(0.0).select(bed, height));
     }));
+}
+
+/// Erosion toward a deep sea would carry off whole cells of a sketch's low coast. This lets only the bumps
+/// fray it.
+fn keep_coast(stage: &Stage, smooth: &Patch, target: &mut Patch) {
+    for (height, smooth) in target.all_mut().iter_mut().zip(smooth.all()) {
+        *height = greater(*height, lesser(smooth - stage.bumps, stage.least_land));
+    }
 }
 
 /// Sinks the sketch's sea, and keeps its land dry.
@@ -207,6 +227,7 @@ fn roughen(stage: &Stage, [smooth, uplift, noise]: [&Patch; 3], target: &mut [f3
 }
 
 /// Works out the [`Rock`]'s softness, which starts as noise, and its rate.
+#[inline(always)]
 fn weather(stage: &Stage, smooth: &Patch, fine: &Layers, softness: &mut [f32], rate: &mut [f32]) {
     let (count, Stage { discharge, erosion: [in_plains, in_ranges], shelf, .. }) =
         (rate.len(), *stage);

@@ -21,8 +21,10 @@ pub(super) struct Stage {
     pub is_sketched: bool,
     /// The area of a cell, to the power of the concavity.
     pub discharge: f32,
-    /// The least catchments of a stream that keeps its bed, and of one whose valley is shaped.
+    /// The least catchments of a stream that keeps its bed, of one that is guarded against being diverted, and
+    /// of one whose valley is shaped.
     pub least_channel: f32,
+    pub least_guarded: f32,
     pub least_valley: f32,
     /// The least height that a sketch's land aims for.
     pub least_land: f32,
@@ -35,6 +37,9 @@ pub(super) struct Stage {
     pub bumps: f32,
     /// Displacement as a share of the rise over one cell: on all slopes, and more on steep rock.
     pub crags: [f32; 2],
+
+    /// Rock is harder or softer by up to this share.
+    pub hardness: f32,
     /// The rate of erosion in plains and in ranges.
     pub erosion: [f32; 2],
     pub erosion_passes: usize,
@@ -81,6 +86,11 @@ impl Stage {
             is_sketched,
             discharge: libm::pow(spacing, 2.0 * CONCAVITY) as f32,
             least_channel,
+            least_guarded: if adds_streams {
+                (30.0 * spacing * spacing) as f32
+            } else {
+                least_channel
+            },
             least_valley: if adds_streams {
                 (100.0 * spacing * spacing) as f32
             } else {
@@ -104,6 +114,8 @@ impl Stage {
             } else {
                 [0.08 * rugged, 0.42 * rugged * (metres / 20.0).sqrt().sqrt()]
             },
+            // Even rock would leave long ridges straight along the grid.
+            hardness: if spacing > 200.0 { 0.7 } else { 0.35 },
             erosion,
             erosion_passes,
             shelf: 10.0 + 0.04 * metres,

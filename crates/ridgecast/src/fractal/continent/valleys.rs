@@ -1,5 +1,6 @@
 //! Cross-sections of valleys: beds, banks and flood plains, by the distance to the nearest stream.
 
+use super::drainage::{for_each_lane, for_each_vector};
 use super::fields::unit;
 use super::hydraulics::Hydraulics;
 use super::layers::Layers;
@@ -67,51 +68,54 @@ pub(super) struct Valleys<'a> {
 /// catchment, and how far subdivision has filled it in.
 pub(super) type Nearest = [Patch; 4];
 
+type Row = [f32; LANES];
+
 impl Valleys<'_> {
-    /// Fits `target` to the streams that are drawn in `layers`, and takes the uplift out of their flood plains.
-    pub fn shape(&self, layers: &mut Layers, nearest: &mut Nearest, target: &mut Patch) {
-        let span = target.span;
-        nearest.iter_mut().for_each(|patch| patch.reshape(span));
+    /// Fits `target` to the `streams` that are drawn in `layers`, and takes the uplift out of their flood plains.
+    pub fn shape(
+        &self,
+        streams: &[usize],
+        layers: &mut Layers,
+        nearest: &mut Nearest,
+        target: &mut Patch,
+    ) {
+        nearest.iter_mut().for_each(|patch| patch.reshape(target.span));
         nearest[0].all_mut().fill(FADE * FADE);
-        let (mut streams, stride) = (Vec::new(), target.stride);
         dispatch!(self.path, simd => {
-            for row in RADIUS..span.len(1) - RADIUS {
-                streams.clear();
-                for column in (RADIUS..span.len(0) - RADIUS).step_by(LANES) {
-                    let areas: f32x16<_> = load(simd, &layers.area.values, row * stride + column);
-                    let inside = (1 << (span.len(0) - RADIUS - column).min(LANES)) - 1;
-                    let mut lanes = areas.simd_ge(self.least_area).to_bitmask() & inside;
-                    while lanes != 0 {
-                        streams.push(row * stride + column + lanes.trailing_zeros() as usize);
-                        lanes &= lanes - 1;
-                    }
-                }
-                for &index in &streams {
-                    let Some(reach) = Reach::new(layers, index) else { continue };
+            for &index in streams {
+                let area = layers.area.values[index];
+                if area >= self.least_area && let Some(reach) = Reach::new(layers, index) {
                     let filled = greater(self.smooth.values[index] - reach.bed, 0.0);
-                    reach.spread(simd, index, [layers.area.values[index], filled], nearest);
+                    reach.spread(simd, index, [area, filled], nearest);
                 }
             }
         });
-        let [squares, beds, areas, fills] = nearest.each_ref().map(Patch::all);
-        let (heights, uplifts) = (target.all_mut(), layers.uplift.all_mut());
-        dispatch!(self.path, _simd => self.fit([squares, beds, areas, fills], heights, uplifts));
+        let [squares, beds, areas, fills] =
+            nearest.each_ref().map(|patch| patch.all().as_chunks().0);
+        let heights = target.all_mut().as_chunks_mut().0;
+        let uplifts = layers.uplift.all_mut().as_chunks_mut().0;
+        dispatch!(self.path, simd => {
+            for at in 0..heights.len() {
+                if f32x16::load_array_ref(simd, &squares[at]).simd_lt(FADE * FADE).any_true() {
+                    let nearest = [squares[at], beds[at], areas[at], fills[at]];
+                    (heights[at], uplifts[at]) = self.fit(nearest, heights[at], uplifts[at]);
+                }
+            }
+        });
     }
 
     #[inline(always)]
     fn fit(
         &self,
-        [squares, beds, areas, fills]: [&[f32]; 4],
-        heights: &mut [f32],
-        uplifts: &mut [f32],
-    ) {
+        [squares, beds, areas, fills]: [Row; 4],
+        mut heights: Row,
+        mut uplifts: Row,
+    ) -> (Row, Row) {
         /// Flood plains rise this steeply from their river, so that they drain into it.
         const PLAIN_SLOPE: f32 = 0.006;
-        let (count, hydraulics, spacing) = (heights.len(), self.hydraulics, self.spacing);
-        let (squares, beds, areas, fills) =
-            (&squares[..count], &beds[..count], &areas[..count], &fills[..count]);
-        let (uplifts, per_spacing) = (&mut uplifts[..count], 1.0 / spacing);
-        for at in 0..count {
+        let (hydraulics, spacing, per_spacing) =
+            (self.hydraulics, self.spacing, 1.0 / self.spacing);
+        for at in 0..LANES {
             let (height, uplift, bed, area) = (heights[at], uplifts[at], beds[at], areas[at]);
             let cells = squares[at].sqrt();
             let (distance, nearness) = (cells * spacing, 1.0 - cells * (1.0 / FADE));
@@ -129,6 +133,40 @@ impl Valleys<'_> {
             heights[at] = if is_near { dug + (floor - dug) * share } else { height };
             uplifts[at] =
                 if is_near { uplift - greater(uplift, 0.0) * on_floor * 0.5 } else { uplift };
+        }
+        (heights, uplifts)
+    }
+}
+
+/// Lists the indices of the points that drain at least `least_area`, and are not near the border.
+pub(super) fn list_streams(
+    path: SimdPath,
+    area: &Patch,
+    least_area: f32,
+    streams: &mut Vec<usize>,
+) {
+    streams.clear();
+    dispatch!(path, simd => for_each_vector!(area, RADIUS, index, [column, row] => {
+        let inside = (1 << (area.span.len(0) - RADIUS - column).min(LANES)) - 1;
+        let areas: f32x16<_> = load(simd, &area.values, index);
+        let lanes = areas.simd_ge(least_area).to_bitmask() & inside;
+        for_each_lane(lanes, |lane| streams.push(index + lane));
+    }));
+}
+
+/// Raises the land beside streams until their own course is their steepest way down. Otherwise water that is
+/// routed over the finished map would leave the bed.
+pub(super) fn raise_levees(streams: &[usize], layers: &Layers, target: &mut Patch) {
+    /// Under 1/√2, since the course may be diagonal where the way to the side is not.
+    const SHARE_OF_THE_FALL: f32 = 0.6;
+    let (beds, stride) = (&layers.height.values, target.stride);
+    for &index in streams {
+        let Some((_, below)) = layers.receiver(index) else { continue };
+        let sill = beds[index] - SHARE_OF_THE_FALL * (beds[index] - beds[below]);
+        for first in [index - stride - 1, index - 1, index + stride - 1] {
+            for height in &mut target.values[first..first + 3] {
+                *height = greater(*height, if *height > 0.0 { sill } else { f32::NEG_INFINITY });
+            }
         }
     }
 }

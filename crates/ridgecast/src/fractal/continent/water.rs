@@ -2,9 +2,9 @@
 
 use super::drainage::Router;
 use super::layers::Layers;
+use super::source::{BLOCK, Source};
 use super::valleys::Reach;
-use super::{BLOCK, Source};
-use crate::fractal::level_cache::{Key, TILE_SHIFT};
+use crate::fractal::level_cache::{Content, TILE_SHIFT};
 use crate::fractal::patch::{Patch, Span};
 
 /// Catchments are counted on the finished ground up to this many cells, over this many steps upstream.
@@ -41,6 +41,16 @@ impl Wetness {
         let (half_width, is_own) = (half_width.abs(), half_width < 0.0);
         Self { catchment, surface, flow: [east, north], across, half_width, is_own, fall }
     }
+
+    /// The distance from the river's middle and the height of its surface, some cells east and north of the point.
+    pub fn extrapolated(&self, [east, north]: [f32; 2]) -> [f32; 2] {
+        let speed = (self.flow[0] * self.flow[0] + self.flow[1] * self.flow[1]).sqrt();
+        let [x, y] = self.flow.map(|part| part / speed);
+        [
+            (self.across + x * north - y * east).abs(),
+            self.surface - self.fall * (x * east + y * north),
+        ]
+    }
 }
 
 /// A point of a stream, in the world's metres.
@@ -56,22 +66,19 @@ pub(crate) struct StreamPoint {
     pub catchment: f32,
 }
 
-impl Source<'_> {
-    fn water_key(level: usize, tile: [i64; 2]) -> Key {
-        Key { level: level as u8, is_water: true, tile }
-    }
+/// A point up to this many cells outside the water still knows the river, for its banks and for positions
+/// between the points.
+fn margin(spacing: f32) -> f32 {
+    const WIDEST_BANK: f32 = 6.0;
+    1.0 + (WIDEST_BANK / spacing).min(5.0)
+}
 
+impl Source<'_> {
     pub fn wetness_at(&self, level: usize, point: [i64; 2]) -> Wetness {
         let own = point.map(|at| at << self.generator.skipped);
         let mut values = [0.0; LAYERS];
-        if !self.cache.read_point(
-            Self::water_key(level, own.map(|at| at >> TILE_SHIFT)),
-            own,
-            &mut values,
-        ) {
-            values = self
-                .water_layers(level, Span { first: own, last: own })
-                .map(|patch| patch.values[0]);
+        if !self.cache.read_point(Content::Water(level), own, &mut values) {
+            values = self.water_layers(level, Span::of_point(own)).map(|patch| patch.values[0]);
         }
         Wetness::of_layers(values)
     }
@@ -101,8 +108,10 @@ impl Source<'_> {
     fn water_layers(&self, level: usize, span: Span) -> [Patch; LAYERS] {
         let mut patches: [Patch; LAYERS] = Default::default();
         patches.iter_mut().for_each(|patch| patch.reshape(span));
-        let key = |tile| Self::water_key(level, tile);
-        let Some(missing) = self.cache.read(&key, &mut patches.each_mut()) else { return patches };
+        let content = Content::Water(level);
+        let Some(missing) = self.cache.read(content, &mut patches.each_mut()) else {
+            return patches;
+        };
         let tiles = missing.squares(BATCH_SHIFT).of_squares(BATCH_SHIFT);
         let (points, spacing) =
             (tiles.of_squares(TILE_SHIFT), self.generator.stages[level].spacing);
@@ -113,7 +122,7 @@ impl Source<'_> {
             made.iter_mut().for_each(|patch| patch.reshape(points));
             self.flood(layers, spacing, &mut made);
             self.count_catchments(layers, spacing, &mut made[0]);
-            tiles.points().for_each(|tile| self.cache.keep(key(tile), &made.each_ref()));
+            self.cache.keep(content, tiles, &made.each_ref());
             patches.iter_mut().zip(&made).for_each(|(patch, made)| patch.paste(made, points));
         });
         patches
@@ -123,15 +132,17 @@ impl Source<'_> {
     fn radius(&self, area: f32, spacing: f32) -> i64 {
         /// On finer cells than natural rivers are ever drawn on, this keeps the work bounded.
         const MOST: f32 = 160.0;
-        (self.generator.hydraulics.half_width(area) / spacing).min(MOST) as i64 + 2
+        (self.generator.hydraulics.half_width(area) / spacing + margin(spacing)).min(MOST) as i64
+            + 1
     }
 
     /// Follows the steepest descent of the finished ground, as any flow accumulation over the map would.
     fn count_catchments(&self, layers: &mut Layers, spacing: f32, catchment: &mut Patch) {
         let mut router = Router { path: self.path, ring: 0, spare: &mut Default::default() };
-        router.choose_receivers(layers, f32::INFINITY);
-        router.drop_unfed(layers, BYPASSED_STEPS);
+        self.generator.to_world(&mut layers.height);
+        router.choose_steepest(layers);
         router.carry_catchments(layers, CARRIED_STEPS);
+        router.drop_unfed(layers, BYPASSED_STEPS);
         router.accumulate(layers, spacing * spacing, COUNTED_STEPS, COUNTED_CELLS);
         catchment.paste(&layers.area, catchment.span);
         let scale = self.generator.horizontal * self.generator.horizontal;
@@ -143,8 +154,7 @@ impl Source<'_> {
         let (hydraulics, vertical) = (self.generator.hydraulics, self.generator.vertical);
         let [outside, surface, east, north, across, half_width, fall] = made;
         let span = outside.span;
-        // A point up to a cell outside the water still knows the river, for positions between the points.
-        outside.all_mut().fill(1.0);
+        outside.all_mut().fill(margin(spacing));
         surface.all_mut().fill(f32::NAN);
         for point in layers.area.span.grown(-1).points() {
             let index = layers.area.index(point);
@@ -155,8 +165,7 @@ impl Source<'_> {
             let Some(reach) = Reach::new(layers, index).filter(|reach| reach.bed > 0.0) else {
                 continue;
             };
-            let Some(near) =
-                Span { first: point, last: point }.grown(self.radius(area, spacing)).overlap(span)
+            let Some(near) = Span::of_point(point).grown(self.radius(area, spacing)).overlap(span)
             else {
                 continue;
             };
