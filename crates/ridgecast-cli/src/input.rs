@@ -1,22 +1,24 @@
 //! Opens a command's INPUT.
 
+use crate::course::CourseFlags;
 use crate::failure::Failure;
 use crate::files::{read_map, read_mesh, read_scene};
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::{World, WorldFlags};
-use ridgecast::Geometry;
-use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile};
+use ridgecast::{Course, Geometry};
+use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile, read_course};
 use ridgecast_sight::internals::input::FileKind;
 use std::path::{Path, PathBuf};
 
-pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe or scene (.toml)";
+pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe, scene or course (.toml)";
 
 pub enum Input {
     Map(HeightMap),
     Recipe(Box<World>),
     Mesh(MeshData),
     Scene(Box<SceneFile>),
+    Course(Course),
 }
 
 impl Input {
@@ -34,6 +36,11 @@ impl Input {
             }
             Some((FileKind::Mesh, path)) => Self::Mesh(read_mesh(path, flags)?),
             Some((FileKind::Scene, path)) => Self::Scene(Box::new(read_scene(path, flags)?)),
+            Some((FileKind::Course, path)) => Self::Course(CourseFlags::default().resolve(
+                Some(read_course(path)?),
+                None,
+                flags.cell_size,
+            )?),
             Some((FileKind::Recipe, path)) => Self::Recipe(Box::new(
                 WorldFlags::default().resolve(Some(path), flags.cell_size, &flags.map)?,
             )),
@@ -44,7 +51,7 @@ impl Input {
         match self {
             Self::Map(map) => map.place.crs.as_ref(),
             Self::Scene(file) => file.crs.as_ref(),
-            Self::Recipe(_) | Self::Mesh(_) => None,
+            Self::Recipe(_) | Self::Mesh(_) | Self::Course(_) => None,
         }
     }
 
@@ -52,7 +59,7 @@ impl Input {
         match self {
             Self::Map(map) => map.frame(),
             Self::Scene(file) => file.frame,
-            Self::Recipe(_) | Self::Mesh(_) => Frame::METRES,
+            Self::Recipe(_) | Self::Mesh(_) | Self::Course(_) => Frame::METRES,
         }
     }
 
@@ -69,6 +76,7 @@ impl Input {
         let geometry: Box<dyn Geometry> = match self {
             Self::Mesh(mesh) => return tree.geometry(mesh, path),
             Self::Scene(file) => Box::new(file.scene),
+            Self::Course(course) => Box::new(course.mesh()?),
             Self::Map(map) => Box::new(
                 map.into_field_in(frame)
                     .map_err(|error| Failure::in_file(path, error))?

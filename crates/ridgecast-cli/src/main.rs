@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod course;
 mod device;
 mod failure;
 mod files;

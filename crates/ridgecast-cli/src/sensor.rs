@@ -2,17 +2,21 @@
 
 use crate::failure::Failure;
 use crate::values;
-use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 use ridgecast_sight::Sensor;
 use ridgecast_sight::internals::defaults;
 use ridgecast_sight::internals::scan::{SensorSettings, even_elevations};
 
+const LIDAR: &str = "lidar";
+const PROBES: &str = "probes";
+const CAMERA: &str = "depth-camera";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sensor")]
 pub struct SensorFlags {
-    /// A spinning LiDAR, a level grid of probes that look down, or a depth camera
-    #[arg(long, default_value = "lidar", ignore_case = true)]
-    sensor: Kind,
+    /// A spinning LiDAR, a level grid of probes that look down, a depth camera, or a real LiDAR at 10 Hz
+    #[arg(long, default_value = LIDAR, value_parser = PossibleValuesParser::new([&[LIDAR, PROBES, CAMERA], Sensor::PRESETS].concat()), ignore_case = true)]
+    sensor: String,
     #[arg(help = format!("A LiDAR's rings, spread evenly between two elevations [default: {}, or one for each elevation]", defaults::LIDAR_CHANNELS))]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=65536))]
     channels: Option<u32>,
@@ -22,6 +26,9 @@ pub struct SensorFlags {
     #[arg(help = format!("The degrees between a LiDAR's columns [default: 360/{}]", defaults::LIDAR_COLUMNS))]
     #[arg(long, value_name = "DEG", value_parser = values::fraction, allow_hyphen_values = true)]
     azimuth_step: Option<f64>,
+    /// A LiDAR's first and last azimuth, counter-clockwise from ahead; it spins clockwise if the last is lower, as in 0,-360
+    #[arg(long, value_name = "FIRST,LAST", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    sector: Option<[f64; 2]>,
     #[arg(help = format!("The probes, forward by sideways [default: {}x{}]", defaults::PROBE_GRID[0], defaults::PROBE_GRID[1]))]
     #[arg(long, value_name = "NxM", value_parser = values::size, allow_hyphen_values = true)]
     grid: Option<[usize; 2]>,
@@ -34,16 +41,25 @@ pub struct SensorFlags {
     #[arg(help = format!("A camera's horizontal field of view in degrees [default: {}]", defaults::CAMERA_FOV))]
     #[arg(long, value_name = "DEG", value_parser = values::positive, allow_hyphen_values = true)]
     fov: Option<f64>,
-    /// The greatest range in metres
-    #[arg(long, value_name = "M", default_value_t = defaults::RANGE[1], value_parser = values::positive, allow_hyphen_values = true)]
-    max_range: f64,
-    /// A nearer hit gives no point
-    #[arg(long, value_name = "M", default_value_t = defaults::RANGE[0], value_parser = values::finite, allow_hyphen_values = true)]
-    min_range: f64,
+    /// A camera's focal lengths and principal point in pixels, as in OpenCV
+    #[arg(long, value_name = "FX,FY,CX,CY", conflicts_with = "fov", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    intrinsics: Option<[f64; 4]>,
+    /// A camera's range is depth along its axis, between a near and a far plane
+    #[arg(long)]
+    planar: bool,
+    #[arg(help = format!("The greatest range in metres [default: {}, or a real LiDAR's own]", defaults::RANGE[1]))]
+    #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
+    max_range: Option<f64>,
+    #[arg(help = format!("A nearer hit gives no point [default: {}, or a real LiDAR's own]", defaults::RANGE[0]))]
+    #[arg(long, value_name = "M", value_parser = values::finite, allow_hyphen_values = true)]
+    min_range: Option<f64>,
+    /// The share of points that are lost at random
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = values::finite, allow_hyphen_values = true)]
+    dropout: f64,
     /// The standard deviation of Gaussian noise on each range, in metres
     #[arg(long, value_name = "M", default_value_t = defaults::NOISE, value_parser = values::finite, allow_hyphen_values = true)]
     noise: f64,
-    /// Chooses the noise
+    /// Chooses the noise and the dropout
     #[arg(long, value_name = "N", default_value_t = defaults::SEED)]
     seed: u64,
     /// Scans a second, between the poses; a LiDAR then moves as it spins [default: one instant scan a pose]
@@ -51,55 +67,51 @@ pub struct SensorFlags {
     rate: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Kind {
-    Lidar,
-    Probes,
-    DepthCamera,
-}
-
 impl SensorFlags {
     pub fn sensor(&self) -> Result<Sensor, Failure> {
+        let (kind, has_rings) =
+            (self.sensor.to_lowercase(), self.channels.is_some() || !self.elevations.is_empty());
         let given = [
             (
-                Kind::Lidar,
-                "--channels, --elevations and --azimuth-step belong to --sensor lidar",
-                self.channels.is_some()
-                    || !self.elevations.is_empty()
-                    || self.azimuth_step.is_some(),
+                LIDAR,
+                "--sector, --channels, --elevations and --azimuth-step",
+                has_rings || self.azimuth_step.is_some() || self.sector.is_some(),
             ),
+            (PROBES, "--grid and --spacing", self.grid.is_some() || self.spacing.is_some()),
             (
-                Kind::Probes,
-                "--grid and --spacing belong to --sensor probes",
-                self.grid.is_some() || self.spacing.is_some(),
-            ),
-            (
-                Kind::DepthCamera,
-                "--image-size and --fov belong to --sensor depth-camera",
-                self.image_size.is_some() || self.fov.is_some(),
+                CAMERA,
+                "--intrinsics, --planar, --image-size and --fov",
+                self.image_size.is_some()
+                    || self.fov.is_some()
+                    || self.intrinsics.is_some()
+                    || self.planar,
             ),
         ];
-        if let Some((_, cause, _)) =
-            given.iter().find(|&&(kind, _, is_given)| is_given && kind != self.sensor)
+        if let Some((owner, flags, _)) =
+            given.into_iter().find(|&(owner, _, is_given)| is_given && owner != kind)
         {
-            return Err(Failure::wrong_call(cause));
+            return Err(Failure::wrong_call(format!("{flags} belong to --sensor {owner}")));
         }
-        let sensor = match self.sensor {
-            Kind::Lidar => Sensor::lidar(
-                &self.elevations()?,
-                self.azimuth_step.unwrap_or(defaults::LIDAR_AZIMUTH_STEP),
-            ),
-            Kind::Probes => Sensor::probes(
+        let step = self.azimuth_step.unwrap_or(defaults::LIDAR_AZIMUTH_STEP);
+        let image_size = self.image_size.unwrap_or(defaults::CAMERA_SIZE);
+        let sensor = match (kind.as_str(), self.sector, self.intrinsics) {
+            (LIDAR, None, _) => Sensor::lidar(&self.elevations()?, step),
+            (LIDAR, Some(sector), _) => Sensor::lidar_sector(&self.elevations()?, step, sector),
+            (PROBES, ..) => Sensor::probes(
                 self.grid.unwrap_or(defaults::PROBE_GRID),
                 self.spacing.unwrap_or(defaults::PROBE_SPACING),
             ),
-            Kind::DepthCamera => Sensor::depth_camera(
-                self.image_size.unwrap_or(defaults::CAMERA_SIZE),
-                self.fov.unwrap_or(defaults::CAMERA_FOV),
-            ),
-        };
-        let Self { min_range, max_range, noise, seed, rate, .. } = *self;
-        Ok(SensorSettings { range: [min_range, max_range], noise, seed, rate }.apply(sensor?)?)
+            (CAMERA, _, None) => {
+                Sensor::depth_camera(image_size, self.fov.unwrap_or(defaults::CAMERA_FOV))
+            }
+            (CAMERA, _, Some(intrinsics)) => Sensor::pinhole(image_size, intrinsics),
+            (name, ..) => Sensor::preset(name),
+        }?;
+        let Self { min_range, max_range, noise, seed, rate, dropout, planar: is_planar, .. } =
+            *self;
+        let range =
+            [min_range.unwrap_or(sensor.range()[0]), max_range.unwrap_or(sensor.range()[1])];
+        Ok(SensorSettings { range, noise, seed, rate, dropout, is_planar }.apply(sensor)?)
     }
 
     fn elevations(&self) -> Result<Vec<f64>, Failure> {

@@ -79,6 +79,7 @@ impl GroundInput {
         match input {
             Input::Map(map) => Ok(Self::Map(map)),
             Input::Recipe(world) => Ok(Self::World(world)),
+            Input::Course(course) => Ok(Self::Map(HeightMap::of_field(&course.height_field()?))),
             Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
                 "{} is not ground; give a height map or a recipe, or use raycast or scan",
                 paths[0].display()

@@ -19,6 +19,15 @@ pub fn positive(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "use a finite number above zero".to_owned())
 }
 
+/// A number from 0 to 1.
+pub fn share(text: &str) -> Result<f32, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "use a number from 0 to 1".to_owned())
+}
+
 /// A number, or a quotient such as `1/7`.
 pub fn fraction(text: &str) -> Result<f64, String> {
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));

@@ -7,7 +7,7 @@ use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
 use ridgecast::{Continent, Landscape, Recipe, Region, Style, Terrain, point_count};
-use ridgecast_io::internals::{thorn_warning, window_at_detail};
+use ridgecast_io::internals::{steepness_warning, thorn_warning, window_at_detail};
 use ridgecast_io::{GuideFile, Heights, RecipeFile, read_edits};
 use std::path::{Path, PathBuf};
 
@@ -118,6 +118,16 @@ impl WorldFlags {
         self.size.is_some() || self.iterations.is_some()
     }
 
+    /// The seed, which is the only one of these flags that a course takes.
+    pub fn seed_of_course(&self) -> Result<Option<u64>, Failure> {
+        match *self == (Self { seed: self.seed, ..Self::default() }) {
+            true => Ok(self.seed),
+            false => Err(Failure::wrong_call(
+                "of the flags that shape a terrain, a course takes only --seed and --cell-size; for roughness on its tiles, use --bumps",
+            )),
+        }
+    }
+
     pub fn asks_for_a_place(&self) -> bool {
         self.origin.is_some()
     }
@@ -189,6 +199,7 @@ impl WorldFlags {
             ));
         }
         thorn_warning(terrain.recipe()).filter(|_| self.style.is_none()).into_iter().for_each(warn);
+        steepness_warning(&file).filter(|_| self.relief.is_none()).into_iter().for_each(warn);
         if terrain.loses_finest_detail() {
             warn(
                 "the finest displacement is lost in 32-bit rounding; raise --roughness or lower --feature-size",

@@ -5,8 +5,10 @@ use crate::failure::Failure;
 use crate::values;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use ridgecast::SurfaceMap;
-use ridgecast_io::{HeightRange, Heights, Preset, WriteOptions, Written, write_heights};
+use ridgecast::{Course, SurfaceMap};
+use ridgecast_io::{
+    HeightRange, Heights, Preset, WriteOptions, Written, write_course, write_heights,
+};
 use std::path::Path;
 
 #[derive(Args, Default, PartialEq)]
@@ -62,6 +64,12 @@ impl OutputFlags {
     /// `is_a_tile` says that other windows of the same world are likely to be placed beside this
     /// one, so that they should share one height range.
     pub fn options(&self, output: &Path, is_a_tile: bool) -> Result<WriteOptions, Failure> {
+        let options = self.unchecked_options(is_a_tile);
+        options.validate(output).map_err(Failure::wrong_call)?;
+        Ok(options)
+    }
+
+    fn unchecked_options(&self, is_a_tile: bool) -> WriteOptions {
         let shares_a_range =
             is_a_tile && matches!(self.preset, Some(Preset::Unity | Preset::Unreal));
         let mut options = WriteOptions::default();
@@ -72,8 +80,14 @@ impl OutputFlags {
             (self.max_error, self.base, self.local);
         (options.map, options.has_textures) = (self.map, self.textures);
         options.least_catchment = self.least_catchment;
-        options.validate(output).map_err(Failure::wrong_call)?;
-        Ok(options)
+        options
+    }
+
+    pub fn write_course(&self, path: &Path, course: &Course) -> Result<(), Failure> {
+        let options = self.unchecked_options(false);
+        report(&with_progress("writing", |progress| {
+            write_course(path, course, &options, progress)
+        })?)
     }
 
     pub fn refuse_for(&self, what: &str) -> Result<(), Failure> {
@@ -106,7 +120,8 @@ pub fn report(written: &Written) -> Result<(), Failure> {
         .into_iter()
         .chain(written.triangles.map(|count| format!("{count} triangles")))
         .collect();
-    note(format!("wrote {}: {}", names.join(", "), amounts.join(" as ")));
+    let colon = if amounts.is_empty() { "" } else { ": " };
+    note(format!("wrote {}{colon}{}", names.join(", "), amounts.join(" as ")));
     print(|out| {
         written.settings.iter().try_for_each(|(field, value)| writeln!(out, "{field}: {value}"))
     })

@@ -9,6 +9,8 @@ pub use crate::picture::{PixelFormat, encode_png, write_png};
 pub use crate::source::{check_output, protect_inputs, record_input};
 
 // Telling what kind of input a file is.
+#[cfg(feature = "recipes")]
+pub use crate::course::{course_of_keys, is_course_file, keys_of_course};
 pub use crate::mesh::is_mesh_file;
 #[cfg(feature = "scenes")]
 pub use crate::scene::detect::is_scene_file;
@@ -18,7 +20,8 @@ pub use crate::scene::detect::is_scene_file;
 pub use crate::tables::{
     hits::{HitRows, write_hit_table},
     output::{check_table_name, write_table_file},
-    positions::{read_observer_table, read_pair_table, read_pose_table},
+    poses::{open_table, read_pose_table, read_time_table},
+    positions::{read_observer_table, read_pair_table},
 };
 
 // Recipes for Python's keywords and pickles, and saved with warnings.
@@ -28,6 +31,7 @@ pub use crate::recipe::{
     in_memory::{guide_of, keys_of, recipe_of_keys},
     merge::MergeBases,
     save::{save_recipe, save_terrain},
+    steepness::steepness_warning,
 };
 
 // Geodesy for sight lines, frames for pickles, and the units and grid mappings of xarray.

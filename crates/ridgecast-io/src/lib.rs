@@ -22,7 +22,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `recipes` | `RecipeFile` and edit files |
+//! | `recipes` | `RecipeFile`, edit files and courses |
 //! | `scenes` | `SceneFile`; turns on `recipes` |
 //! | `geotiff` | `.tif`; turns on `crs` |
 //! | `grids` | ESRI `.asc` and SRTM `.hgt`; turns on `crs` |
@@ -61,6 +61,8 @@ mod text;
 
 #[cfg(feature = "dates")]
 mod calendar;
+#[cfg(feature = "recipes")]
+mod course;
 #[cfg(feature = "png")]
 mod picture;
 #[cfg(feature = "recipes")]
@@ -74,17 +76,23 @@ pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_ti
 pub use error::{FileError, UnknownName};
 pub use export::{
     HeightRange, Mask, Preset, WriteOptions, Written, write_heights, write_mask, write_mesh,
+    write_scene,
 };
 pub use geo::{Crs, Frame, HeightUnit, Place};
 pub use mesh::{MeshData, read_mesh, read_vertices};
 pub use observer::Observer;
-pub use points::{ScanPoint, write_points};
+pub use points::{
+    DatasetFormat, PlacedScan, PointOptions, ScanPoint, write_dataset, write_points,
+    write_points_with,
+};
 pub use progress::Progress;
 pub use read_options::{Encoding, ReadOptions};
 pub use source::Files;
 
 #[cfg(feature = "dates")]
 pub use calendar::{DateError, parse_date, parse_time};
+#[cfg(feature = "recipes")]
+pub use course::{read_course, write_course};
 #[cfg(feature = "recipes")]
 pub use recipe::{Edited, GuideFile, RecipeFile, read_edits, write_edits};
 #[cfg(feature = "scenes")]

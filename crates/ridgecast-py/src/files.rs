@@ -71,7 +71,7 @@ enum RangeChoice {
 }
 
 impl Writing {
-    fn options(self) -> Outcome<WriteOptions> {
+    pub fn options(self) -> Outcome<WriteOptions> {
         let mut options = WriteOptions::default();
         options.preset = parsed("preset", self.preset.as_deref())?;
         (options.tile_size, options.max_error) = (self.tile_size, self.max_error);
@@ -95,9 +95,9 @@ impl Writing {
 type Warnings = Vec<String>;
 
 /// The files, a preset's settings, and the warnings.
-type Report = (Vec<PathBuf>, Vec<(String, String)>, Warnings);
+pub type Report = (Vec<PathBuf>, Vec<(String, String)>, Warnings);
 
-fn report(written: Written) -> Report {
+pub fn report(written: Written) -> Report {
     (written.files, written.settings, written.warnings)
 }
 
@@ -108,6 +108,7 @@ pub fn file_kind(path: PathBuf) -> &'static str {
         FileKind::Mesh => "Mesh",
         FileKind::Recipe => "Terrain",
         FileKind::Scene => "Scene",
+        FileKind::Course => "Course",
     }
 }
 
@@ -216,12 +217,18 @@ pub fn write_recipe(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<R
 #[pyfunction]
 pub fn write_mesh(py: Python<'_>, path: PathBuf, handle: &Handle) -> Outcome<Report> {
     let body = handle.body.snapshot(py);
-    run(py, |_| {
-        let mesh = body.mesh()?;
-        let data =
-            MeshData::new(mesh.vertices().map(Into::into).collect(), mesh.indices().to_vec());
-        Ok(report(ridgecast_io::write_mesh(path, &data)?))
-    })
+    run(py, |_| Ok(report(ridgecast_io::write_mesh(path, &MeshData::of_mesh(body.mesh()?))?)))
+}
+
+#[pyfunction]
+pub fn write_scene(
+    py: Python<'_>,
+    path: PathBuf,
+    handle: &Handle,
+    environment: Option<u32>,
+) -> Outcome<Report> {
+    let body = handle.body.snapshot(py);
+    run(py, |_| Ok(report(ridgecast_io::write_scene(path, &body.state()?.scene, environment)?)))
 }
 
 /// Writes a file whole or not at all.

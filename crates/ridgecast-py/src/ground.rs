@@ -12,7 +12,9 @@ use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods
 use pyo3::prelude::*;
 use ridgecast::internals::support::copy_of_heights;
 use ridgecast::{Edit, HeightField, Lattice, Recipe, Region, Terrain};
-use ridgecast_io::internals::{guide_of, keys_of, recipe_of_keys, thorn_warning};
+use ridgecast_io::internals::{
+    guide_of, keys_of, recipe_of_keys, steepness_warning, thorn_warning,
+};
 use ridgecast_io::{Frame, HeightMap, HeightUnit, RecipeFile};
 
 /// The origin and the size.
@@ -59,8 +61,9 @@ pub fn recipe_keys(handle: &Handle) -> Outcome<String> {
 }
 
 #[pyfunction]
-pub fn recipe_warning(handle: &Handle) -> Outcome<Option<&'static str>> {
-    Ok(thorn_warning(&handle.recipe_file()?.recipe))
+pub fn recipe_warning(handle: &Handle) -> Outcome<Option<String>> {
+    let file = handle.recipe_file()?;
+    Ok(thorn_warning(&file.recipe).map(str::to_owned).or_else(|| steepness_warning(file)))
 }
 
 #[pyfunction]

@@ -101,6 +101,7 @@ impl Handle {
         match *self.body.snapshot(py) {
             Body::Single(SceneGeometry::Terrain(_)) => "Terrain",
             Body::Single(SceneGeometry::HeightField(_)) => "HeightField",
+            Body::Single(SceneGeometry::Mesh(ref mesh)) if mesh.course().is_some() => "Course",
             Body::Single(SceneGeometry::Mesh(_)) => "Mesh",
             Body::Single(_) => "Convex",
             Body::Scene(_) => "Scene",

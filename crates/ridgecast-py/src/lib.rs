@@ -3,6 +3,7 @@
 
 mod array_view;
 mod copy_on_write;
+mod courses;
 mod defaults;
 mod devices;
 mod failure;
@@ -18,9 +19,11 @@ mod poses;
 mod proximity;
 mod rays;
 mod records;
+mod rigs;
 mod rows;
 mod scans;
 mod scenes;
+mod sensors;
 mod shapes;
 mod sight;
 mod surface;
@@ -32,11 +35,16 @@ mod _native {
     #[pymodule_export]
     use crate::array_view::ArrayView;
     #[pymodule_export]
+    use crate::courses::{
+        course, course_field, course_heights, course_keys, course_tiles, flat_patches, read_course,
+        write_course,
+    };
+    #[pymodule_export]
     use crate::defaults::defaults;
     #[pymodule_export]
     use crate::files::{
         edit_file, file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes,
-        write_map, write_mask, write_mesh, write_recipe, write_window,
+        write_map, write_mask, write_mesh, write_recipe, write_scene, write_window,
     };
     #[pymodule_export]
     use crate::forks::{after_fork_in_child, after_fork_in_parent, before_fork};
@@ -63,17 +71,21 @@ mod _native {
     use crate::poses::{compose, invert, poses, transform};
     #[pymodule_export]
     use crate::proximity::{
-        closest_points, contains, distance, intersecting_triangles, intersects,
+        closest_points, contains, distance, intersecting_triangles, intersects, signed_distances,
     };
     #[pymodule_export]
     use crate::rays::{cast_rays, cast_rays_all, cast_rays_any, ray_distances, spawn_origins};
     #[pymodule_export]
-    use crate::scans::{scan, sensor_size, write_points};
+    use crate::rigs::Rig;
+    #[pymodule_export]
+    use crate::scans::{read_poses, scan, write_dataset, write_points};
     #[pymodule_export]
     use crate::scenes::{
         add_geometry, collide, framed_scene, geometries, insert, instances, remove,
         remove_geometry, scene, scene_margin, set_poses, transient_geometries,
     };
+    #[pymodule_export]
+    use crate::sensors::{preset_settings, sensor_size};
     #[pymodule_export]
     use crate::shapes::{contacts, convex, convex_numbers, overlaps, sweep};
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! Proximity queries in batches: closest points, containment, and distance or intersection between
+//! Proximity queries in batches: closest points, signed distances, containment, and distance or intersection between
 //! two geometries.
 
 use crate::failure::{Failure, Outcome};
@@ -36,6 +36,37 @@ pub fn closest_points<'py>(
         let distance = found.map_or(f64::INFINITY, |found| found.distance);
         let point = found.map_or(NOWHERE, |found| own(&handle.frame, found.point));
         Ok(ClosestRow { distance, point, instance, cell, triangle })
+    })
+}
+
+record!(SignedRow {
+    distance: f64,
+    gradient: [f64; 3],
+    point: [f64; 3],
+    instance: i32,
+    cell: [i64; 2],
+    triangle: i32
+});
+
+#[pyfunction]
+pub fn signed_distances<'py>(
+    py: Python<'py>,
+    handle: &Handle,
+    shape: Vec<usize>,
+    points: Argument<'py>,
+    filter: Filter,
+) -> Outcome<Table<'py>> {
+    let (body, points) = (handle.body.snapshot(py), points.rows::<3>(&shape)?);
+    tabulate_each(py, &shape, Plan::of(32), |index| {
+        let point = handle.frame.to_metres(points.get(index));
+        let found = filter.with(|options| body.geometry().signed_distance_with(point, options));
+        let found = found.map_err(|error| points.error_at(index, error))?;
+        let (instance, cell, triangle) = columns_of(found.map(|found| found.part));
+        let (distance, gradient, point) = found
+            .map_or((f64::INFINITY, NOWHERE, NOWHERE), |found| {
+                (found.distance, found.gradient.into(), own(&handle.frame, found.point))
+            });
+        Ok(SignedRow { distance, gradient, point, instance, cell, triangle })
     })
 }
 

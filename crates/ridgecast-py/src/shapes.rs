@@ -116,20 +116,30 @@ record!(ImpactRow {
     triangle: i32,
 });
 
+/// Shapes go to `ends` if there are any, and otherwise by `motions` and `turns`.
 #[pyfunction]
 pub fn sweep<'py>(
     py: Python<'py>,
     handle: &Handle,
     shapes: ShapeArguments<'py>,
     motions: Argument<'py>,
+    turns: Argument<'py>,
+    ends: Option<Argument<'py>>,
     filter: Filter,
 ) -> Outcome<Table<'py>> {
     let (body, batch, shapes) =
         (handle.body.snapshot(py), &shapes.0, Shapes::new(py, &shapes, handle)?);
-    let motions = motions.rows::<3>(batch)?;
+    let (motions, turns) = (motions.rows::<3>(batch)?, turns.rows::<3>(batch)?);
+    let ends = ends.as_ref().map(|ends| ends.rows(batch)).transpose()?;
     tabulate_each(py, batch, Plan::of(16), |index| {
-        let sweep = shapes.get(index)?.moving(motions.get(index));
-        let sweep = sweep.map_err(|error| motions.error_at(index, error))?;
+        let sweep = match &ends {
+            Some(ends) => shapes.get(index)?.moving_to(handle.to_metres(ends.pose(index)?)?)?,
+            None => {
+                let sweep = shapes.get(index)?.moving(motions.get(index));
+                let sweep = sweep.map_err(|error| motions.error_at(index, error))?;
+                sweep.turning(turns.get(index)).map_err(|error| turns.error_at(index, error))?
+            }
+        };
         let impact = filter.with(|options| body.geometry().sweep_with(&sweep, options));
         let (instance, cell, triangle) = columns_of(impact.map(|impact| impact.part));
         let fraction = impact.map_or(f64::INFINITY, |impact| impact.fraction);

@@ -5,7 +5,7 @@
 //!   skyline. On a map: [`sunlit`] and [`sun_hours`] sweep shadows, and [`sky_view`] gives the
 //!   sky-view factor.
 //! - **Sensors.** [`scan`] simulates a LiDAR, height probes or a depth camera on any geometry, by
-//!   ray casting or by rasterisation.
+//!   ray casting or by rasterisation. A [`Rig`] reads one for each of many robots, step after step.
 //! - **Pictures.** [`render`] is a ray tracer. [`plot_overlay`], [`plot_profile`] and
 //!   [`plot_scan`] draw the results of the other two parts.
 //!
@@ -40,7 +40,10 @@ pub use pictures::plot::{Overlay, Plot, plot_overlay, plot_profile, plot_scan};
 pub use pictures::render::{
     MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render,
 };
-pub use sensors::{ScanOptions, Sensor, Surroundings, Trajectory, scan, scan_times};
+pub use sensors::{
+    Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Surroundings, Trajectory, scan,
+    scan_times,
+};
 pub use visibility::line::{
     HorizonPoint, SightLine, SightOptions, horizon, sight_line, sight_lines,
 };

@@ -235,7 +235,7 @@ struct Stride {
 impl Mover<'_> {
     fn placed(&self, position: Vec3) -> Placed<'_> {
         let pose = Pose { translation: position, ..self.pose };
-        Placed { shape: self.shape, pose, margin: self.options.skin }
+        Placed { margin: self.options.skin, ..self.shape.at(pose) }
     }
 
     /// Returns where the motion ends, and what stopped it.

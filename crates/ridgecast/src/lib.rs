@@ -29,6 +29,7 @@ mod character;
 mod chunk;
 mod collide;
 mod convex;
+mod course;
 mod device;
 mod dynamic;
 mod edit;
@@ -58,6 +59,7 @@ pub use character::{Character, CharacterOptions, Footing, Movement};
 pub use chunk::{Chunk, ChunkMesh, UpAxis};
 pub use collide::{distance, intersecting_triangles, intersects};
 pub use convex::{Convex, Placed, Sweep};
+pub use course::{Course, CourseSettings, Lane, Tile, TileKind};
 pub use device::{Device, DeviceUsage};
 pub use dynamic::{DynamicTree, Proxy};
 pub use edit::Edit;
@@ -71,7 +73,7 @@ pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};
 pub use query::{
     ClosestPoint, Contact, ContactId, ConvexPair, Crossing, CrossingKind, Geometry, Hit, Impact,
-    InstanceId, Manifold, Part, QueryOptions, Separation,
+    InstanceId, Manifold, Part, QueryOptions, Separation, SignedDistance,
 };
 pub use scene::{Collision, Collisions, GeometryId, Instance, Scene, SceneEditor, SceneGeometry};
 pub use terrain::{River, RiverPoint, Surface, Terrain};

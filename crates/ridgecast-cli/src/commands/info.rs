@@ -5,12 +5,12 @@ use crate::failure::Failure;
 use crate::input::{self, Input};
 use crate::reading::InputFlags;
 use crate::world::World;
-use ridgecast::{Aabb, Geometry};
+use ridgecast::{Aabb, Course, Geometry};
 use ridgecast_io::{Heights, MeshData, Place, SceneFile, Summary};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-/// Print a height map's size, range and place, a mesh's triangles and area, or a scene's instances
+/// Print a height map's size, range and place, a mesh's triangles and area, a scene's instances, or a course's tiles
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ridgecast info valley.tif --json")]
 pub struct Info {
@@ -30,6 +30,7 @@ impl Info {
             Input::Recipe(world) => recipe_facts(&world)?,
             Input::Mesh(mesh) => mesh_facts(&mesh),
             Input::Scene(file) => scene_facts(&file),
+            Input::Course(course) => course_facts(&course),
         };
         print_facts(facts, self.json).map_err(Failure::other)
     }
@@ -47,6 +48,16 @@ fn scene_facts(SceneFile { scene, crs, frame, .. }: &SceneFile) -> Vec<(&'static
         vec![("instances", json!(scene.instances().count())), ("bounds", json!(bounds))];
     facts.extend(crs.as_ref().map(|crs| ("crs", json!(crs.to_string()))));
     facts
+}
+
+fn course_facts(course: &Course) -> Vec<(&'static str, Value)> {
+    let [levels, lanes] = course.size();
+    let places = (0..levels).flat_map(|level| (0..lanes).map(move |lane| [level, lane]));
+    let tiles = places.filter_map(|place @ [level, lane]| {
+        let tile = course.tile(place)?;
+        Some(json!({ "level": level, "lane": lane, "kind": tile.kind.name(), "difficulty": tile.difficulty, "spawn": tile.spawn.to_array() }))
+    });
+    vec![("levels", json!(levels)), ("lanes", json!(lanes)), ("tiles", tiles.collect())]
 }
 
 fn mesh_facts(mesh: &MeshData) -> Vec<(&'static str, Value)> {

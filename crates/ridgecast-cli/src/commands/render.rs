@@ -67,6 +67,10 @@ impl Render {
                 model = self.tree.geometry(mesh, &self.input[0])?;
                 RenderJob::of_geometry(GeometryRef::Model(&*model), &frame, options)?
             }
+            Input::Course(course) => {
+                model = Box::new(course.mesh()?);
+                RenderJob::of_geometry(GeometryRef::Model(&*model), &frame, options)?
+            }
             Input::Map(map) => self.job_of_map(map, options)?,
             Input::Scene(ref file) => {
                 RenderJob::of_geometry(GeometryRef::Scene(&file.scene), &frame, options)?

@@ -2,7 +2,7 @@
 
 use crate::error::Fault;
 use crate::geo::{Frame, Place};
-use ridgecast::{Error, HeightField, Region};
+use ridgecast::{Error, HeightField, Lattice, Region};
 
 /// Heights with what their file says about them.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,13 @@ impl HeightMap {
     /// `place`.
     pub fn on_grid(values: Vec<f32>, size: [usize; 2], place: &Place) -> Self {
         Self { place: place.without_heights(), ..Self::new(values, size) }
+    }
+
+    /// A copy of a field's heights, in its place.
+    pub fn of_field(field: &HeightField) -> Self {
+        let (lattice, region) = (field.lattice(), field.region());
+        let place = Lattice::new(lattice.position(region.origin()), lattice.cell_size()).into();
+        Self { place, ..Self::new(field.heights().to_vec(), region.size()) }
     }
 
     /// Suggests a cell size for a map that states none, and that would be steeper than any real

@@ -22,6 +22,11 @@ impl MeshData {
         Self { vertices, triangles, warnings: Vec::new() }
     }
 
+    /// A copy of a built mesh, with its vertices as queries see them.
+    pub fn of_mesh(mesh: &ridgecast::Mesh) -> Self {
+        Self::new(mesh.vertices().map(Into::into).collect(), mesh.indices().to_vec())
+    }
+
     /// The box around the triangles, or `None` if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
         struct Corners<'a>(&'a MeshData);

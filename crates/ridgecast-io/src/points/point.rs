@@ -18,6 +18,10 @@ pub struct ScanPoint {
     pub column: u32,
     /// The index of the instance that was hit in a scene.
     pub instance: Option<u32>,
+    /// The cosine of incidence times the reflectivity, if the scan was asked for it; otherwise 0.
+    pub intensity: f32,
+    /// The label of what was hit, if the scan was given labels; otherwise 0.
+    pub label: u16,
 }
 
 impl ScanPoint {
@@ -29,5 +33,20 @@ impl ScanPoint {
         ring: 0,
         column: 0,
         instance: None,
+        intensity: 0.0,
+        label: 0,
     };
+}
+
+/// What a file of points holds besides the fields that it always has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PointOptions {
+    /// Writes positions and ranges as 32-bit floats, which older versions of PCL need in a PLY. A `.pcd` or
+    /// `.bin` has them in any case.
+    pub is_float32: bool,
+    /// Adds the field `intensity`.
+    pub has_intensity: bool,
+    /// Adds the field `label`.
+    pub has_label: bool,
 }

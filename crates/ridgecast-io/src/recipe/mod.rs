@@ -10,6 +10,7 @@ pub(crate) mod in_memory;
 pub(crate) mod merge;
 mod read;
 pub(crate) mod save;
+pub(crate) mod steepness;
 pub(crate) mod versioned;
 
 pub use editing::Edited;

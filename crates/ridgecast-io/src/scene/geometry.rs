@@ -159,6 +159,11 @@ impl Loader<'_> {
         let (path, thickness) = (self.find(name)?, table.thickness.unwrap_or(f64::INFINITY));
         if is_scene(self.files, &path) {
             return Err(format!("{} is a scene, and scenes do not nest", path.display()).into());
+        } else if self.files.is_course(&path) {
+            if table.bake || table.thickness.or(table.cell_size).or(table.nodata).is_some() {
+                return Err("a course has its settings in its own file; give only file".into());
+            }
+            return Ok(self.files.read_course(&path)?.mesh()?.into());
         } else if is_toml(&path) {
             let mut file = self.files.read_recipe(&path)?;
             file.recipe.cell_size = options.cell_size.unwrap_or(file.recipe.cell_size);

@@ -33,6 +33,29 @@ pub(super) fn read_table<const N: usize>(
     read(&mut reader, &columns, required, most_unnamed, take).map_err(|fault| fault.in_file(name))
 }
 
+/// The cells of the first row of a table that has no header with the `required` columns above that row, and
+/// their separator. Here a row is any line of at least that many numbers and nothing else.
+pub(super) fn first_bare_row(text: &str, required: &[Names]) -> Option<(Vec<String>, u8)> {
+    for line in text.lines().take(MOST_TITLE_LINES) {
+        for separator in SEPARATORS {
+            let mut cells = cells_of(line.trim_start_matches('#'), separator);
+            cells.retain(|cell| !cell.is_empty());
+            if required
+                .iter()
+                .all(|names| cells.iter().any(|cell| names.contains(&key_of(cell).as_str())))
+            {
+                return None;
+            } else if cells.len() >= required.len()
+                && !starts_like_comment(line)
+                && cells.iter().all(|cell| is_number(cell))
+            {
+                return Some((cells, separator));
+            }
+        }
+    }
+    None
+}
+
 /// Takes a row's numbers, one for each column, or says what is wrong with them.
 type Take<'a> = &'a mut dyn FnMut(&[Option<f64>]) -> Result<(), String>;
 

@@ -3,6 +3,7 @@
 mod columns;
 pub(crate) mod hits;
 pub(crate) mod output;
+pub(crate) mod poses;
 pub(crate) mod positions;
 mod rays;
 

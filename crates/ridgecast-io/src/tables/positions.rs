@@ -1,9 +1,8 @@
-//! CSV tables of observers, of pairs of observers, and of poses.
+//! CSV tables of observers, and of pairs of observers.
 
 use super::columns::{Names, read_table};
 use crate::error::FileError;
 use crate::observer::Observer;
-use ridgecast::Pose;
 use std::io::Read;
 use std::path::Path;
 
@@ -49,53 +48,4 @@ pub fn read_pair_table(
     read_table(reader, name.as_ref(), COLUMNS, 4, false, |[x1, y1, x2, y2, h1, h2]| {
         take([[x1, y1, h1], [x2, y2, h2]].map(observer_of))
     })
-}
-
-/// Reads the columns `x,y,z`, optionally `time` in seconds, and optionally either `roll,pitch,yaw` in degrees or
-/// `qx,qy,qz,qw`. Returns the warnings.
-///
-/// # Errors
-/// As [`read_observer_table`].
-pub fn read_pose_table(
-    reader: impl Read,
-    name: impl AsRef<Path>,
-    mut take: impl FnMut(Option<f64>, Pose) -> Result<(), String>,
-) -> Result<Vec<String>, FileError> {
-    const COLUMNS: [Names; 11] = [
-        &["x", "tx", "px", "lon", "longitude", "easting"],
-        &["y", "ty", "py", "lat", "latitude", "northing"],
-        &["z", "tz", "pz", "altitude"],
-        &["time", "t", "times", "timestamp", "seconds"],
-        &["roll", "rx", "rolldeg"],
-        &["pitch", "ry", "pitchdeg"],
-        &["yaw", "rz", "yawdeg"],
-        &["qx"],
-        &["qy"],
-        &["qz"],
-        &["qw"],
-    ];
-    read_table(
-        reader,
-        name.as_ref(),
-        COLUMNS,
-        3,
-        false,
-        |[x, y, z, time, roll, pitch, yaw, qx, qy, qz, qw]| {
-            let (position, angles) = ([x, y, z].map(Option::unwrap_or_default), [roll, pitch, yaw]);
-            let pose = match [qx, qy, qz, qw] {
-                [None, None, None, None] => {
-                    Pose::from_degrees(angles.map(Option::unwrap_or_default), position)
-                }
-                [Some(x), Some(y), Some(z), Some(w)] if angles == [None; 3] => {
-                    Pose::from_quaternion([x, y, z, w], position)
-                }
-                _ => {
-                    return Err(
-                        "give all of qx,qy,qz,qw or else roll,pitch,yaw, and not both".into()
-                    );
-                }
-            };
-            take(time, pose.map_err(|error| error.to_string())?)
-        },
-    )
 }

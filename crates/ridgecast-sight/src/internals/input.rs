@@ -1,7 +1,7 @@
 //! What a job is run on: the kinds of file, and the kinds of geometry.
 
 use ridgecast::{Geometry, HeightField, Scene, SceneGeometry, Terrain};
-use ridgecast_io::internals::{is_mesh_file, is_scene_file};
+use ridgecast_io::internals::{is_course_file, is_mesh_file, is_scene_file};
 use std::path::Path;
 
 /// Which reader opens a file.
@@ -15,13 +15,16 @@ pub enum FileKind {
     Recipe,
     /// A scene file.
     Scene,
+    /// A course's settings.
+    Course,
 }
 
 impl FileKind {
-    /// Goes by the name. Only a TOML file is opened, to tell a scene from a recipe.
+    /// Goes by the name. Only a TOML file is opened, to tell a scene or a course from a recipe.
     pub fn of(path: &Path) -> Self {
         match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             true if is_scene_file(path) => Self::Scene,
+            true if is_course_file(path) => Self::Course,
             true => Self::Recipe,
             false if is_mesh_file(path) => Self::Mesh,
             false => Self::HeightMap,

@@ -6,8 +6,9 @@ use crate::error::Error;
 use crate::ground::baking::bake_around;
 use crate::pictures::plot::{Plot, plot_scan};
 use crate::sensors::{ScanOptions, Sensor, Surroundings, Trajectory, scan};
-use ridgecast::{Device, HeightField, Pose, QueryOptions, Ray, Vec3};
-use ridgecast_io::{Frame, ScanPoint};
+use ridgecast::{Device, HeightField, Hit, Pose, QueryOptions, Ray, SceneGeometry, Vec3};
+use ridgecast_io::{Frame, PlacedScan, ScanPoint};
+use std::collections::HashMap;
 
 /// The settings that every kind of sensor has.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +21,10 @@ pub struct SensorSettings {
     pub seed: u64,
     /// Scans per second along a trajectory. Without it there is one instant scan at each pose.
     pub rate: Option<f64>,
+    /// The share of readings that are lost.
+    pub dropout: f64,
+    /// Whether a camera reads depth along its axis.
+    pub is_planar: bool,
 }
 
 impl SensorSettings {
@@ -28,7 +33,11 @@ impl SensorSettings {
     /// # Errors
     /// If one is out of range.
     pub fn apply(self, sensor: Sensor) -> Result<Sensor, Error> {
-        let sensor = sensor.with_range(self.range)?.with_noise(self.noise, self.seed)?;
+        let sensor = if self.is_planar { sensor.with_planar_depth()? } else { sensor };
+        let sensor = sensor
+            .with_range(self.range)?
+            .with_noise(self.noise, self.seed)?
+            .with_dropout(self.dropout)?;
         self.rate.into_iter().try_fold(sensor, Sensor::with_rate)
     }
 }
@@ -40,12 +49,66 @@ pub fn even_elevations([first, last]: [f64; 2], count: u32) -> Vec<f64> {
     (0..count).map(|ring| first * (1.0 - fraction(ring)) + last * fraction(ring)).collect()
 }
 
+/// For each scan of a batch, how many before it have the same time. As its noise stream, that gives it
+/// noise of its own.
+pub fn noise_streams(times: impl Iterator<Item = f64>) -> Vec<u64> {
+    let mut counts = HashMap::new();
+    times
+        .map(|time| {
+            *counts.entry((time + 0.0).to_bits()).and_modify(|count| *count += 1).or_insert(0)
+        })
+        .collect()
+}
+
+/// Names the first of these lists, each given by its name and length, that is longer than the geometry has
+/// instances.
+pub fn surplus(geometry: GeometryRef<'_>, lists: [(&str, usize); 2]) -> Option<String> {
+    let count = match geometry {
+        GeometryRef::Scene(scene) => {
+            scene.instances().map(|(id, _)| id.index() + 1).max().unwrap_or(0)
+        }
+        _ => 1,
+    };
+    let (name, length) = lists.into_iter().find(|&(_, length)| length > count)?;
+    Some(format!(
+        "there are {length} {name} for {count} instances; give one for each, from the first on"
+    ))
+}
+
+/// What a pose's z counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Datum {
+    /// It is a coordinate like the others.
+    Origin,
+    /// The highest surface there, be it a roof or a tree's crown.
+    TopSurface,
+    /// The highest terrain, height field or course there. If there is none, the lowest surface.
+    BareGround,
+}
+
+/// What tells one of a job's scans from the others.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shot {
+    /// When it starts.
+    pub time: f64,
+    /// The group of instances that it looks through, in place of the one that the filter excludes.
+    pub group: Option<u32>,
+    /// The environment that it is in.
+    pub environment: Option<u32>,
+    /// As in [`ScanOptions`].
+    pub noise_stream: u64,
+}
+
 /// What all the scans of a job share, besides the geometry and the sensor.
 pub struct ScanSettings<'a> {
     /// The instances that are seen.
     pub filter: &'a InstanceFilter,
-    /// Whether a pose's z counts metres from the top surface under it.
-    pub is_above_ground: bool,
+    /// What a pose's z counts from.
+    pub datum: Datum,
+    /// As in [`ScanOptions`].
+    pub reflectivities: Option<&'a [f32]>,
+    /// As in [`ScanOptions`].
+    pub labels: &'a [u16],
     /// As in [`ScanOptions`].
     pub in_sensor_frame: bool,
     /// As in [`ScanOptions`].
@@ -57,8 +120,7 @@ pub struct ScanSettings<'a> {
 /// Any number of scans of one geometry with one sensor.
 ///
 /// First [`place`](Self::place) every pose, then [`bake`](Self::bake), and then
-/// [`scan`](Self::scan) from any threads. Where a method takes a `group`, that sensor looks through
-/// this group of instances, in place of the one that the filter excludes.
+/// [`scan`](Self::scan) from any threads.
 pub struct ScanJob<'a> {
     geometry: GeometryRef<'a>,
     frame: Frame,
@@ -79,7 +141,7 @@ impl<'a> ScanJob<'a> {
         settings: ScanSettings<'a>,
     ) -> Self {
         let top = || geometry.as_geometry().bounds().map_or(0.0, |bounds| bounds.max().z);
-        let top = settings.is_above_ground.then(top);
+        let top = (settings.datum != Datum::Origin).then(top);
         Self { geometry, frame, sensor, settings, top, baked: None }
     }
 
@@ -88,20 +150,42 @@ impl<'a> ScanJob<'a> {
     ///
     /// # Errors
     /// If the position is outside the [limits](ridgecast::limits).
-    pub fn place(&self, pose: Pose, group: Option<u32>) -> Result<Option<Pose>, ridgecast::Error> {
+    pub fn place(&self, pose: Pose, shot: Shot) -> Result<Option<Pose>, ridgecast::Error> {
         let mut position = self.frame.to_metres(pose.translation());
         if let Some(top) = self.top {
-            let ground =
-                Ray::new(Vec3 { z: top + 1.0, ..position }, -Vec3::Z).ok().and_then(|down| {
-                    self.with_query(group, |query| {
-                        self.geometry.as_geometry().cast_ray_with(&down, &query)
-                    })
-                });
+            let ground = Ray::new(Vec3 { z: top + 1.0, ..position }, -Vec3::Z)
+                .ok()
+                .and_then(|down| self.with_query(shot, |query| self.ground_along(&down, &query)));
             let Some(ground) = ground else { return Ok(None) };
             // The height above the ground is in metres, whatever the map's unit of height.
             position.z = pose.translation().z + ground.point.z;
         }
         pose.with_translation(position).map(Some)
+    }
+
+    fn ground_along(&self, down: &Ray, query: &QueryOptions<'_>) -> Option<Hit> {
+        if self.settings.datum == Datum::TopSurface {
+            return self.geometry.as_geometry().cast_ray_with(down, query);
+        }
+        let mut crossings = Vec::new();
+        self.geometry.as_geometry().cast_ray_all_with(down, query, &mut crossings);
+        let is_ground = |hit: &Hit| {
+            let (GeometryRef::Scene(scene), Some(id)) = (self.geometry, hit.part.instance()) else {
+                return false;
+            };
+            match scene.instance(id).and_then(|instance| scene.geometry(instance.geometry)) {
+                Ok(SceneGeometry::Mesh(mesh)) => mesh.course().is_some(),
+                other => {
+                    matches!(other, Ok(SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_)))
+                }
+            }
+        };
+        // The bottom of a closed floor faces down. A sheet may face either way.
+        let hits = || crossings.iter().map(|crossing| crossing.hit);
+        hits()
+            .find(is_ground)
+            .or_else(|| hits().rfind(|hit| hit.normal.z > 0.0))
+            .or_else(|| hits().next_back())
     }
 
     /// For endless terrain on a GPU, bakes all that the sensor can see from these placed poses and
@@ -127,29 +211,38 @@ impl<'a> ScanJob<'a> {
         self.settings.device.load(self.scanned().as_geometry())
     }
 
-    /// Replaces `points` with the scan that starts at `time` on a trajectory of placed poses.
+    /// Replaces `points` with one scan on a trajectory of placed poses.
     ///
     /// # Errors
     /// As [`scan`].
     pub fn scan(
         &self,
         trajectory: &Trajectory,
-        time: f64,
-        group: Option<u32>,
+        shot: Shot,
         points: &mut Vec<ScanPoint>,
     ) -> Result<(), Error> {
-        self.with_options(group, |options| {
-            scan(self.surroundings(), self.sensor, trajectory, time, options, points)
+        self.with_options(shot, |options| {
+            scan(self.surroundings(), self.sensor, trajectory, shot.time, options, points)
         })
+    }
+
+    /// That scan for a dataset, with the sensor's pose at its start.
+    ///
+    /// # Errors
+    /// As [`scan`].
+    pub fn placed_scan(&self, trajectory: &Trajectory, shot: Shot) -> Result<PlacedScan, Error> {
+        let mut points = Vec::new();
+        self.scan(trajectory, shot, &mut points)?;
+        Ok(PlacedScan::new(shot.time, trajectory.sensor_pose_at(self.sensor, shot.time), points))
     }
 
     /// A picture of that scan.
     ///
     /// # Errors
     /// As [`plot_scan`].
-    pub fn plot(&self, trajectory: &Trajectory, time: f64) -> Result<Plot, Error> {
-        self.with_options(None, |options| {
-            plot_scan(self.surroundings(), self.sensor, trajectory, time, options)
+    pub fn plot(&self, trajectory: &Trajectory, shot: Shot) -> Result<Plot, Error> {
+        self.with_options(shot, |options| {
+            plot_scan(self.surroundings(), self.sensor, trajectory, shot.time, options)
         })
     }
 
@@ -163,25 +256,50 @@ impl<'a> ScanJob<'a> {
     }
 
     fn surroundings(&self) -> Surroundings<'_> {
-        match self.scanned() {
+        self.scanned().into()
+    }
+
+    fn with_query<T>(&self, shot: Shot, work: impl FnOnce(QueryOptions<'_>) -> T) -> T {
+        self.settings.filter.with(|query| {
+            let query = shot.group.map_or(*query, |group| query.excluding_group(group));
+            work(shot.environment.map_or(query, |environment| query.in_environment(environment)))
+        })
+    }
+
+    fn with_options<T>(&self, shot: Shot, work: impl FnOnce(&ScanOptions<'_>) -> T) -> T {
+        let ScanSettings {
+            filter,
+            in_sensor_frame,
+            keeps_misses,
+            ref device,
+            reflectivities,
+            labels,
+            ..
+        } = self.settings;
+        // Only a scan without a query can be rasterised.
+        let is_filtered = shot.group.or(shot.environment).is_some() || !filter.sees_everything();
+        let noise_stream = shot.noise_stream;
+        self.with_query(shot, |query| {
+            let (query, device) = (is_filtered.then_some(query), device.clone());
+            work(&ScanOptions {
+                query,
+                in_sensor_frame,
+                keeps_misses,
+                device,
+                noise_stream,
+                reflectivities,
+                labels,
+            })
+        })
+    }
+}
+
+impl<'a> From<GeometryRef<'a>> for Surroundings<'a> {
+    fn from(geometry: GeometryRef<'a>) -> Self {
+        match geometry {
             GeometryRef::Field(field) => field.into(),
             GeometryRef::Terrain(terrain) => terrain.into(),
             other => other.as_geometry().into(),
         }
-    }
-
-    fn with_query<T>(&self, group: Option<u32>, work: impl FnOnce(QueryOptions<'_>) -> T) -> T {
-        let filter = self.settings.filter;
-        filter.with(|query| work(group.map_or(*query, |group| query.excluding_group(group))))
-    }
-
-    fn with_options<T>(&self, group: Option<u32>, work: impl FnOnce(&ScanOptions<'_>) -> T) -> T {
-        let ScanSettings { filter, in_sensor_frame, keeps_misses, ref device, .. } = self.settings;
-        // Only a scan without a query can be rasterised.
-        let is_filtered = group.is_some() || !filter.sees_everything();
-        self.with_query(group, |query| {
-            let (query, device) = (is_filtered.then_some(query), device.clone());
-            work(&ScanOptions { query, in_sensor_frame, keeps_misses, device })
-        })
     }
 }

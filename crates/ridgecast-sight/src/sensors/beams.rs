@@ -2,28 +2,33 @@
 //! from its own pose, which gives its cloud the motion distortion of a real one.
 
 use super::noise;
-use super::sensor::{Pattern, Sensor};
+use super::sensor::Sensor;
 use super::trajectory::Trajectory;
 use ridgecast::{Pose, Vec3};
 use ridgecast_io::ScanPoint;
 
 pub(super) struct Beams<'a> {
     pub sensor: &'a Sensor,
-    /// The time and the pose of each column, or a single pair if all fire at once.
+    /// Whether a point's intensity is to be set to the cosine of its beam's incidence.
+    pub wants_incidence: bool,
+    /// The time and the pattern's pose for each of the sensor's [delays](Sensor::delays).
     firings: Vec<(f64, Pose)>,
+    /// From the pattern's frame to the sensor's.
+    twist: Option<Pose>,
+    noise_key: u64,
 }
 
 impl<'a> Beams<'a> {
-    /// The beams of the scan that starts at `time`.
-    pub fn new(sensor: &'a Sensor, trajectory: &Trajectory, time: f64) -> Self {
-        let firing = |column: usize| {
-            let time = time + column as f64 * sensor.column_delay().unwrap_or(0.0);
-            let pose = trajectory.pose_at(time);
-            let stays_level = matches!(sensor.pattern, Pattern::Probes { .. });
-            (time, if stays_level { levelled(&pose) } else { pose })
+    /// The beams of the scan that starts at `time`. Each `stream` has its own noise.
+    pub fn new(sensor: &'a Sensor, trajectory: &Trajectory, time: f64, stream: u64) -> Self {
+        let twist = sensor.twist((time * sensor.rate.unwrap_or(1.0)).round());
+        let firing = |delay: f64| {
+            let pose = trajectory.sensor_pose_at(sensor, time + delay);
+            (time + delay, twist.map_or(pose, |twist| pose * twist))
         };
-        let count = sensor.column_delay().map_or(1, |_| sensor.size[0]);
-        Self { sensor, firings: (0..count).map(firing).collect() }
+        let firings = sensor.delays().into_iter().map(firing).collect();
+        let noise_key = noise::key_at_time(sensor.seed, time + 0.0, stream);
+        Self { sensor, wants_incidence: false, firings, twist, noise_key }
     }
 
     /// The sensor's pose, if it is the same throughout the scan.
@@ -33,15 +38,15 @@ impl<'a> Beams<'a> {
     }
 
     #[inline(always)]
-    fn firing(&self, column: usize) -> &(f64, Pose) {
-        &self.firings[column.min(self.firings.len() - 1)]
+    fn firing(&self, column: usize, ring: usize) -> &(f64, Pose) {
+        &self.firings[self.sensor.firing_of(self.firings.len(), column, ring)]
     }
 
     /// A beam's origin and unit direction, in the world.
     #[inline(always)]
     pub fn in_world(&self, column: usize, ring: usize) -> [Vec3; 2] {
         let ([origin, direction], (_, pose)) =
-            (self.sensor.beam(column, ring), self.firing(column));
+            (self.sensor.beam(column, ring), self.firing(column, ring));
         [
             if self.sensor.spins() { pose.translation() } else { pose.transform_point(origin) },
             pose.transform_vector(direction),
@@ -53,36 +58,43 @@ impl<'a> Beams<'a> {
     pub fn miss(&self, column: usize, ring: usize) -> ScanPoint {
         let mut point = ScanPoint::MISS;
         (point.time, point.ring, point.column) =
-            (self.firing(column).0, ring as u16, column as u32);
+            (self.firing(column, ring).0, ring as u16, column as u32);
         point
     }
 
-    /// Adds the sensor's noise to the points that hit, and moves them to its frame if asked to.
+    /// Turns the distances of the points that hit into the sensor's readings, with their noise and dropout,
+    /// and moves the points to its frame if asked to.
     pub fn apply_noise_and_frame(&self, points: &mut [ScanPoint], in_sensor_frame: bool) {
-        let &Sensor { noise, seed, size, .. } = self.sensor;
-        if noise == 0.0 && !in_sensor_frame {
+        let &Sensor { noise, dropout, size, limits: [nearest, farthest], is_planar, .. } =
+            self.sensor;
+        let moves_points = noise > 0.0 || in_sensor_frame;
+        if !moves_points && !is_planar && dropout == 0.0 {
             return;
         }
         for point in points.iter_mut().filter(|point| !point.range.is_nan()) {
             let (column, ring) = (point.column as usize, usize::from(point.ring));
-            if noise > 0.0 {
-                let deviate = noise::of_beam(seed, self.firings[0].0, ring * size[0] + column);
-                point.range = (point.range + noise * deviate).max(0.0);
+            let (beam, scale) =
+                (ring * size[0] + column, self.sensor.reading_per_metre(column, ring));
+            point.range *= scale;
+            if !(nearest..=farthest).contains(&point.range)
+                || dropout > 0.0 && noise::is_dropped(self.noise_key, beam, dropout)
+            {
+                *point = self.miss(column, ring);
+                continue;
+            } else if noise > 0.0 {
+                point.range =
+                    (point.range + noise * noise::gaussian(self.noise_key, beam)).max(0.0);
             }
-            let [origin, direction] = match in_sensor_frame {
-                true => self.sensor.beam(column, ring),
-                false => self.in_world(column, ring),
-            };
-            point.position = origin + direction * point.range;
+            if moves_points {
+                let [origin, direction] = match in_sensor_frame {
+                    true => self
+                        .sensor
+                        .beam(column, ring)
+                        .map(|own| self.twist.map_or(own, |twist| twist.transform_vector(own))),
+                    false => self.in_world(column, ring),
+                };
+                point.position = origin + direction * (point.range / scale);
+            }
         }
     }
-}
-
-/// The same pose without its roll and pitch.
-fn levelled(pose: &Pose) -> Pose {
-    let [forward, left, _] = pose.axes();
-    let heading = Vec3::new(forward.x, forward.y, 0.0);
-    // A sensor that points straight up or down takes its heading from its left axis.
-    let heading = if heading.length() > 1e-6 { heading } else { left.cross(Vec3::Z) }.normalize();
-    Pose::from_axes([heading, Vec3::Z.cross(heading), Vec3::Z], pose.translation()).unwrap_or(*pose)
 }

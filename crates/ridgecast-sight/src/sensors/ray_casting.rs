@@ -43,6 +43,9 @@ impl<'a> RayCaster<'a> {
             if let Some(hit) = hit.as_ref().filter(|hit| hit.distance >= nearest) {
                 (point.range, point.position) = (hit.distance, hit.point);
                 point.instance = hit.part.instance().map(|instance| instance.index() as u32);
+                if beams.wants_incidence {
+                    point.intensity = hit.normal.dot(beams.in_world(column, ring)[1]).abs() as f32;
+                }
             }
         }
         Ok(())

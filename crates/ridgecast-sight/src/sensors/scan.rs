@@ -29,18 +29,39 @@ pub struct ScanOptions<'a> {
     pub keeps_misses: bool,
     /// Where the beams are traced. For a GPU, [bake](ridgecast::Terrain::bake) an endless terrain first.
     pub device: Device,
+    /// Scans at one time have the same noise only if this is the same too. Give each sensor its own.
+    pub noise_stream: u64,
+    /// Gives points an intensity: the cosine of incidence, times the reflectivity that this lists for the
+    /// instance's index. It is 1 past the list's end, and a geometry that is no scene takes the first.
+    pub reflectivities: Option<&'a [f32]>,
+    /// Gives points the label that this lists likewise. It is 0 past the list's end.
+    pub labels: &'a [u16],
 }
 
 /// The times at which scans start along a trajectory. A sensor with a rate scans at that rate from
-/// the first time to the last. One without scans once at each pose.
+/// the first time on, and one without at each pose. A scan whose last beam would fire after the last pose
+/// is left out, unless there is only one pose.
 ///
 /// # Errors
-/// If that makes more than 2^24 scans.
+/// If that leaves no scan, or makes more than 2^24.
 pub fn scan_times(sensor: &Sensor, trajectory: &Trajectory) -> Result<Vec<f64>, Error> {
-    let (Some(hertz), [first, last]) = (sensor.rate, trajectory.span()) else {
-        return Ok(trajectory.times().collect());
+    let ([first, last], duration) = (trajectory.span(), sensor.duration());
+    // Times since 1970 are rounded by a good part of a microsecond.
+    let rounding = 2.0 * f64::EPSILON * first.abs().max(last.abs())
+        + sensor.rate.map_or(0.0, |hertz| 1e-6 / hertz);
+    let room = last - first - duration + rounding;
+    if first == last {
+        return Ok(vec![first]);
+    } else if room < 0.0 {
+        return Err(Error::InvalidOption(format!(
+            "the trajectory lasts {} s, and one scan takes {duration} s; give a longer one, or a single pose",
+            last - first
+        )));
+    }
+    let Some(hertz) = sensor.rate else {
+        return Ok(trajectory.times().filter(|time| time - first <= room).collect());
     };
-    let count = ((last - first) * hertz + 1e-6).floor() + 1.0;
+    let count = (room * hertz).floor() + 1.0;
     check("the number of scans", count, 1.0..=f64::from(1 << 24))?;
     Ok((0..count as u32).map(|number| first + f64::from(number) / hertz).collect())
 }
@@ -71,7 +92,9 @@ pub fn scan<'a>(
     options: &ScanOptions<'_>,
     points: &mut Vec<ScanPoint>,
 ) -> Result<(), Error> {
-    fill(surroundings.into(), &Beams::new(sensor, trajectory, time), options, points)
+    let mut beams = Beams::new(sensor, trajectory, time, options.noise_stream);
+    beams.wants_incidence = options.reflectivities.is_some();
+    fill(surroundings.into(), &beams, options, points)
 }
 
 fn fill(
@@ -82,7 +105,7 @@ fn fill(
 ) -> Result<(), Error> {
     let (ScanOptions { device, query, .. }, [columns, rings]) = (options, beams.sensor.size);
     let (path, is_on_cpu) = (SimdPath::current()?, *device == Device::CPU);
-    let image = match is_on_cpu && query.is_none() {
+    let image = match is_on_cpu && query.is_none() && !beams.wants_incidence {
         true => RangeImage::draw(beams, surroundings, path),
         false => None,
     };
@@ -111,6 +134,14 @@ fn fill(
         }
         Ok(())
     })?;
+    if beams.wants_incidence || !options.labels.is_empty() {
+        for point in points.iter_mut().filter(|point| !point.range.is_nan()) {
+            let index = point.instance.unwrap_or(0) as usize;
+            point.intensity *=
+                options.reflectivities.and_then(|list| list.get(index)).unwrap_or(&1.0);
+            point.label = options.labels.get(index).copied().unwrap_or(0);
+        }
+    }
     if !options.keeps_misses {
         points.retain(|point| !point.range.is_nan());
     }

@@ -2,7 +2,8 @@
 
 use super::defaults;
 use crate::error::{Error, check};
-use ridgecast::Vec3;
+use ridgecast::{Pose, Vec3};
+use std::sync::Arc;
 
 /// The most beams in one scan.
 const MOST_BEAMS: usize = 1 << 24;
@@ -14,7 +15,12 @@ pub struct Sensor {
     pub(super) pattern: Pattern,
     /// Columns, and rings.
     pub(super) size: [usize; 2],
+    /// The least and the greatest distance along any beam that can give a reading.
     pub(super) range: [f64; 2],
+    /// The least and the greatest reading.
+    pub(super) limits: [f64; 2],
+    pub(super) is_planar: bool,
+    pub(super) dropout: f64,
     pub(super) noise: f64,
     pub(super) seed: u64,
     pub(super) rate: Option<f64>,
@@ -32,10 +38,26 @@ pub(super) enum Pattern {
     Probes {
         spacing: f64,
     },
-    /// `pixel` is the side of a pixel on the image plane at a distance of 1.
+    /// `pixel` is the size of a pixel on the image plane at a distance of 1, and `centre` the column and
+    /// the row that look straight ahead.
     Camera {
-        pixel: f64,
+        pixel: [f64; 2],
+        centre: [f64; 2],
     },
+    Table(Arc<BeamTable>),
+}
+
+/// Any beams, listed ring after ring.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct BeamTable {
+    /// Origins and unit directions.
+    pub beams: Vec<[Vec3; 2]>,
+    /// When each column or each beam fires. Empty if all fire at once.
+    pub delays: Vec<f64>,
+    /// Whether the delays count turns of a spinning head, and not seconds.
+    pub spins: bool,
+    /// The degrees by which each scan's pattern is turned about z from the one before.
+    pub precession: f64,
 }
 
 impl Sensor {
@@ -78,12 +100,37 @@ impl Sensor {
     pub fn depth_camera(size: [usize; 2], fov: f64) -> Result<Self, Error> {
         check("the field of view", fov, 0.001..=179.0)?;
         let pixel = 2.0 * libm::tan(fov.to_radians() / 2.0) / size[0] as f64;
-        Ok(Self::new(Pattern::Camera { pixel }, checked_size(size)?))
+        let centre = checked_size(size)?.map(|side| (side - 1) as f64 / 2.0);
+        Ok(Self::new(Pattern::Camera { pixel: [pixel; 2], centre }, size))
     }
 
-    fn new(pattern: Pattern, size: [usize; 2]) -> Self {
+    /// The same from a camera's intrinsics `[fx, fy, cx, cy]` in pixels. As in OpenCV and ROS, the middle of
+    /// the top left pixel is (0, 0).
+    ///
+    /// # Errors
+    /// If a focal length is not positive, a number is not finite, or as [`lidar`](Self::lidar).
+    pub fn pinhole(size: [usize; 2], [fx, fy, cx, cy]: [f64; 4]) -> Result<Self, Error> {
+        [fx, fy].into_iter().try_for_each(|focal| check("a focal length", focal, 1e-3..=1e12))?;
+        [cx, cy].into_iter().try_for_each(|at| check("the principal point", at, -1e9..=1e9))?;
+        Ok(Self::new(
+            Pattern::Camera { pixel: [1.0 / fx, 1.0 / fy], centre: [cx, cy] },
+            checked_size(size)?,
+        ))
+    }
+
+    pub(super) fn new(pattern: Pattern, size: [usize; 2]) -> Self {
         let (range, noise, seed) = (defaults::RANGE, defaults::NOISE, defaults::SEED);
-        Self { pattern, size, range, noise, seed, rate: None }
+        Self {
+            pattern,
+            size,
+            range,
+            limits: range,
+            is_planar: false,
+            dropout: 0.0,
+            noise,
+            seed,
+            rate: None,
+        }
     }
 
     /// Gives no point for a beam whose first hit is nearer or farther than these metres.
@@ -93,11 +140,39 @@ impl Sensor {
     pub fn with_range(self, [nearest, farthest]: [f64; 2]) -> Result<Self, Error> {
         check("the range", farthest, 0.0..=1e9)?;
         check("the least range", nearest, 0.0..=farthest)?;
-        Ok(Self { range: [nearest, farthest], ..self })
+        // A camera's beams that slant most are among those of its corners.
+        let [columns, rings] = self.size.map(|count| [0, count - 1]);
+        let corners = columns.into_iter().flat_map(|column| rings.map(|ring| [column, ring]));
+        let least =
+            corners.map(|[column, ring]| self.reading_per_metre(column, ring)).fold(1.0, f64::min);
+        Ok(Self { range: [nearest, farthest / least], limits: [nearest, farthest], ..self })
     }
 
-    /// Adds Gaussian noise of this standard deviation to each range. It depends only on the seed, the scan's
-    /// time and the beam.
+    /// Makes a camera read depth along its axis in place of range along each beam. The least and the greatest
+    /// range become a near and a far plane.
+    ///
+    /// # Errors
+    /// If this is no camera.
+    pub fn with_planar_depth(self) -> Result<Self, Error> {
+        match self.pattern {
+            Pattern::Camera { .. } => {
+                Self { is_planar: true, ..self.clone() }.with_range(self.limits)
+            }
+            _ => Err(Error::InvalidOption("only a camera has planar depth".into())),
+        }
+    }
+
+    /// Loses this share of the readings, at random. It follows the seed of the noise.
+    ///
+    /// # Errors
+    /// If the share is not from 0 to 1.
+    pub fn with_dropout(self, share: f64) -> Result<Self, Error> {
+        check("the dropout", share, 0.0..=1.0)?;
+        Ok(Self { dropout: share, ..self })
+    }
+
+    /// Adds Gaussian noise of this standard deviation to each range. It depends only on the seed, the scan
+    /// and the beam.
     ///
     /// # Errors
     /// If the deviation is negative.
@@ -120,19 +195,80 @@ impl Sensor {
         self.size
     }
 
-    /// How far from the sensor's position a beam can end, in metres.
-    pub(crate) fn reach(&self) -> f64 {
-        let [corner_origin, _] = self.beam(0, 0);
-        self.range[1] + corner_origin.length()
+    /// The least and the greatest reading, in metres.
+    pub fn range(&self) -> [f64; 2] {
+        self.limits
     }
 
+    /// Its scans per second, if it has a rate.
+    pub fn rate(&self) -> Option<f64> {
+        self.rate
+    }
+
+    /// How far from the sensor's position a beam can end, in metres.
+    pub(crate) fn reach(&self) -> f64 {
+        let farthest_origin = match &self.pattern {
+            Pattern::Table(table) => {
+                table.beams.iter().map(|[origin, _]| origin.length()).fold(0.0, f64::max)
+            }
+            _ => self.beam(0, 0)[0].length(),
+        };
+        self.range[1] + farthest_origin
+    }
+
+    /// Whether its columns make one whole turn, counter-clockwise from straight ahead.
     pub(crate) fn spins(&self) -> bool {
         matches!(self.pattern, Pattern::Spinning { .. })
     }
 
-    /// The seconds from one column's firing to the next, or `None` if all fire at once.
-    pub(super) fn column_delay(&self) -> Option<f64> {
-        self.rate.filter(|_| self.spins()).map(|hertz| 1.0 / (hertz * self.size[0] as f64))
+    pub(crate) fn is_lidar(&self) -> bool {
+        matches!(self.pattern, Pattern::Spinning { .. } | Pattern::Table(_))
+    }
+
+    pub(super) fn stays_level(&self) -> bool {
+        matches!(self.pattern, Pattern::Probes { .. })
+    }
+
+    /// The seconds from a scan's start to its firings. There is one for the whole scan, for each column or
+    /// for each beam: see [`firing_of`](Self::firing_of).
+    pub(super) fn delays(&self) -> Vec<f64> {
+        match (&self.pattern, self.rate) {
+            (Pattern::Spinning { .. }, Some(hertz)) => {
+                let delay = 1.0 / (hertz * self.size[0] as f64);
+                (0..self.size[0]).map(|column| column as f64 * delay).collect()
+            }
+            (Pattern::Table(table), Some(hertz)) if table.spins => {
+                table.delays.iter().map(|turns| turns / hertz).collect()
+            }
+            (Pattern::Table(table), _) if !table.spins && !table.delays.is_empty() => {
+                table.delays.clone()
+            }
+            _ => vec![0.0],
+        }
+    }
+
+    /// The seconds from a scan's start to its last firing.
+    pub(super) fn duration(&self) -> f64 {
+        self.delays().into_iter().fold(0.0, f64::max)
+    }
+
+    /// Which of a scan's `count` firings a beam belongs to.
+    #[inline(always)]
+    pub(super) fn firing_of(&self, count: usize, column: usize, ring: usize) -> usize {
+        if count > self.size[0] { ring * self.size[0] + column } else { column.min(count - 1) }
+    }
+
+    /// How the pattern of the scan with this number is turned in the sensor's frame, if it does not repeat.
+    pub(super) fn twist(&self, number: f64) -> Option<Pose> {
+        let Pattern::Table(table) = &self.pattern else { return None };
+        (table.precession != 0.0)
+            .then(|| Pose::from_degrees([0.0, 0.0, number * table.precession], Vec3::ZERO).ok())?
+    }
+
+    /// What a beam reads for each metre along it.
+    #[inline]
+    pub(super) fn reading_per_metre(&self, column: usize, ring: usize) -> f64 {
+        if self.is_planar { self.beam(column, ring)[1].x } else { 1.0 }
     }
 
     /// A beam's origin and unit direction, in the sensor's frame.
@@ -149,16 +285,16 @@ impl Sensor {
             Pattern::Probes { spacing } => {
                 [Vec3::new(from_centre(column, 0), -from_centre(ring, 1), 0.0) * *spacing, -Vec3::Z]
             }
-            Pattern::Camera { pixel } => [
-                Vec3::ZERO,
-                Vec3::new(1.0, -from_centre(column, 0) * pixel, -from_centre(ring, 1) * pixel)
-                    .normalize(),
-            ],
+            Pattern::Camera { pixel, centre } => {
+                let [right, down] = [column as f64 - centre[0], ring as f64 - centre[1]];
+                [Vec3::ZERO, Vec3::new(1.0, -right * pixel[0], -down * pixel[1]).normalize()]
+            }
+            Pattern::Table(table) => table.beams[ring * self.size[0] + column],
         }
     }
 }
 
-fn checked_size(size @ [columns, rings]: [usize; 2]) -> Result<[usize; 2], Error> {
+pub(super) fn checked_size(size @ [columns, rings]: [usize; 2]) -> Result<[usize; 2], Error> {
     match (1..=MOST_BEAMS).contains(&columns.saturating_mul(rings)) && rings <= 1 << 16 {
         true => Ok(size),
         false => Err(Error::InvalidOption(format!(

@@ -1,5 +1,6 @@
 //! Trajectories: timed poses, with linear interpolation of position and slerp of rotation.
 
+use super::sensor::Sensor;
 use crate::error::{Error, check};
 use ridgecast::{Pose, Vec3};
 
@@ -50,9 +51,13 @@ impl Trajectory {
         let Some(&(end, to)) = self.poses.get(next).filter(|_| time > start) else { return from };
         let fraction = (time - start) / (end - start);
         debug_assert!((0.0..=1.0).contains(&fraction));
-        let position = from.translation() + (to.translation() - from.translation()) * fraction;
-        Pose::from_quaternion(slerp(quaternion_of(&from), quaternion_of(&to), fraction), position)
-            .unwrap_or(from)
+        between(&from, &to, fraction)
+    }
+
+    /// The pose of a sensor that rides on it. Height probes stay level.
+    pub(crate) fn sensor_pose_at(&self, sensor: &Sensor, time: f64) -> Pose {
+        let pose = self.pose_at(time);
+        if sensor.stays_level() { levelled(&pose) } else { pose }
     }
 
     pub(super) fn span(&self) -> [f64; 2] {
@@ -71,22 +76,20 @@ impl From<Pose> for Trajectory {
     }
 }
 
-/// A pose's rotation as (x, y, z, w), by Shepperd's method. Each row below is the quaternion times
-/// four times one of its own components, and the row of the largest component has the least
-/// rounding error.
-fn quaternion_of(pose: &Pose) -> [f64; 4] {
-    let [a, b, c] = pose.axes();
-    let (sums, turn) =
-        (Vec3::new(b.z + c.y, c.x + a.z, a.y + b.x), Vec3::new(b.z - c.y, c.x - a.z, a.y - b.x));
-    let rows = [
-        [1.0 + a.x - b.y - c.z, sums.z, sums.y, turn.x],
-        [sums.z, 1.0 - a.x + b.y - c.z, sums.x, turn.y],
-        [sums.y, sums.x, 1.0 - a.x - b.y + c.z, turn.z],
-        [turn.x, turn.y, turn.z, 1.0 + a.x + b.y + c.z],
-    ];
-    let best =
-        (1..4).fold(0, |best, row| if rows[row][row] > rows[best][best] { row } else { best });
-    rows[best].map(|part| part / (2.0 * rows[best][best].sqrt()))
+/// The pose at a fraction of a steady motion.
+pub(super) fn between(from: &Pose, to: &Pose, fraction: f64) -> Pose {
+    let position = from.translation() + (to.translation() - from.translation()) * fraction;
+    Pose::from_quaternion(slerp(from.quaternion(), to.quaternion(), fraction), position)
+        .unwrap_or(*from)
+}
+
+/// The same pose without its roll and pitch.
+pub(super) fn levelled(pose: &Pose) -> Pose {
+    let [forward, left, _] = pose.axes();
+    let heading = Vec3::new(forward.x, forward.y, 0.0);
+    // A sensor that points straight up or down takes its heading from its left axis.
+    let heading = if heading.length() > 1e-6 { heading } else { left.cross(Vec3::Z) }.normalize();
+    Pose::from_axes([heading, Vec3::Z.cross(heading), Vec3::Z], pose.translation()).unwrap_or(*pose)
 }
 
 /// Spherical linear interpolation, the shorter way round. The result is not normalised.

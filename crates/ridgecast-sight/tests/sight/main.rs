@@ -5,6 +5,7 @@ mod earth_model;
 mod observer_counts;
 mod painting;
 mod pictures;
+mod rigs;
 mod scans;
 mod shade;
 mod sight_lines;

@@ -115,7 +115,8 @@ fn a_moving_lidar_fires_each_column_from_its_own_pose() {
     path.push(0.2, Pose::from_degrees([0.0, 0.0, -110.0], [8.0, 0.0, 1.0]).unwrap()).unwrap();
     assert!(path.push(0.2, Pose::IDENTITY).is_err());
     let lidar = Sensor::lidar(&[-45.0], 90.0).unwrap().with_rate(10.0).unwrap();
-    assert_eq!(scan_times(&lidar, &path).unwrap(), [0.0, 0.1, 0.2]);
+    assert_eq!(scan_times(&lidar, &path).unwrap(), [0.0, 0.1]);
+    assert!(scan_times(&lidar.clone().with_rate(1.0).unwrap(), &path).is_err());
     let points = points_of(&plane(), &lidar, path, |_| {});
     for column in [0, 1, 2, 3] {
         let (point, step) = (points[column], column as f64);
@@ -183,4 +184,54 @@ proptest! {
             prop_assert!(error < 1e-7 * cell || fast.range.is_nan() && cast.range.is_nan(), "{fast:?} {cast:?}");
         }
     }
+}
+
+#[test]
+fn sectors_and_presets_have_their_angles_and_firing_times() {
+    let ball = Convex::sphere(5.0).unwrap();
+    let angles = |sensor: &Sensor, ring: usize, column: usize| {
+        let point = points_of(&ball, sensor, Pose::IDENTITY, |_| {})[ring * sensor.size()[0] + column];
+        let Vec3 { x, y, z } = point.position / 5.0;
+        [y.atan2(x).to_degrees(), z.asin().to_degrees(), point.time * 1e6].map(|value| (value * 1e3).round() / 1e3)
+    };
+    let sector = Sensor::lidar_sector(&[-5.0], 0.25, [135.0, -135.0]).unwrap().with_rate(40.0).unwrap();
+    assert_eq!((sector.size(), angles(&sector, 0, 1080)), ([1081, 1], [-135.0, -5.0, 18750.0]));
+    assert_eq!(Sensor::lidar_sector(&[0.0], 1.0, [0.0, -360.0]).unwrap().size(), [360, 1]);
+    let preset = |name| Sensor::preset(name).unwrap();
+    // The second laser of a VLP-16 looks 1° up, and that of an HDL-32E 9.33° down.
+    assert_eq!(angles(&preset("VLP-16"), 8, 0), [-0.008, 1.0, 2.304]);
+    assert_eq!(angles(&preset("vlp16"), 0, 450), [-90.0, -15.0, 25000.0]);
+    assert_eq!(angles(&preset("hdl-32e"), 16, 0), [-0.004, -9.333, 1.152]);
+    assert_eq!(angles(&preset("os1-64"), 0, 256), [90.0, 22.5, 25000.0]);
+    assert_eq!(angles(&preset("os0-128"), 127, 512), [0.0, -45.0, 50000.0]);
+
+    let [first, second] = [0.0, 0.1].map(|time| {
+        let mut points = Vec::new();
+        scan(&ball, &preset("mid-360-like"), &Pose::IDENTITY.into(), time, &ScanOptions::default(), &mut points).unwrap();
+        points
+    });
+    let mut elevations = first.iter().map(|point| (point.position.z / 5.0).asin().to_degrees());
+    assert!(first.len() == 20_000 && elevations.all(|degrees| (-7.001..52.001).contains(&degrees)));
+    assert!((first[0].position - second[0].position).length() > 1.0);
+}
+
+#[test]
+fn a_camera_from_intrinsics_reads_planar_depth_up_to_a_far_plane() {
+    let camera = Sensor::pinhole([5, 3], [2.0, 4.0, 1.0, 2.0]).unwrap().with_planar_depth().unwrap();
+    let down = Pose::from_degrees([0.0, 90.0, 0.0], [0.0, 0.0, 2.0]).unwrap();
+    let seen = |range| points_of(&plane(), &camera.clone().with_range(range).unwrap(), down, |_| {});
+    let points = seen([1.999, 2.001]);
+    assert!(points.len() == 15 && points.iter().all(|point| (point.range - 2.0).abs() < 1e-12));
+    assert!((points[4].position - Vec3::new(1.0, -3.0, 0.0)).length() < 1e-12);
+    assert!(seen([0.0, 1.999]).is_empty() && seen([2.001, 9.0]).is_empty());
+}
+
+#[test]
+fn points_have_an_intensity_and_a_label_and_some_drop_out() {
+    let lidar = Sensor::lidar(&[-30.0; 10], 1.0).unwrap().with_dropout(0.25).unwrap();
+    let (mut options, mut points) = (ScanOptions::default(), Vec::new());
+    (options.reflectivities, options.labels) = (Some(&[0.6]), &[40]);
+    scan(&plane(), &lidar, &Pose::at([0.0, 0.0, 2.0]).unwrap().into(), 0.0, &options, &mut points).unwrap();
+    assert!(points.iter().all(|point| (point.intensity - 0.3).abs() < 1e-6 && point.label == 40));
+    assert!(points.len().abs_diff(2700) < 100);
 }

@@ -67,8 +67,8 @@ impl<'a> Midphase<'a> {
         let core_bounds = body.core.bounds().grown(padding);
         let is_round = own.size().largest() <= 4.0 * body.radius;
         let own = (turn.is_turned() && !is_round).then(|| (turn, own.grown(padding)));
-        let underside =
-            Underside::new(tree.depth_of_solid(), &core_bounds.grown(reach).swept(motion));
+        let depth = if shape.sees_surfaces_only { 0.0 } else { tree.depth_of_solid() };
+        let underside = Underside::new(depth, &core_bounds.grown(reach).swept(motion));
         let origin = shape.pose.translation;
         Self {
             tree,

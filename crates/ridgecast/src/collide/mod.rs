@@ -19,6 +19,7 @@ mod surroundings;
 mod traverse;
 mod tree_pair;
 mod triangle_intersection;
+mod turning;
 mod underside;
 mod way_out;
 

@@ -4,6 +4,7 @@ use super::contacts::ON_FACE;
 use super::midphase::{Midphase, Surface};
 use super::neighbours::Neighbours;
 use super::surface_contacts::gather_contacts;
+use super::turning::cast_turning_shape;
 use crate::convex::gap::Gap;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
 use crate::convex::{Placed, Sweep};
@@ -134,7 +135,10 @@ fn cast_shape(
     options: &QueryOptions<'_>,
     clearance: &dyn Fn() -> f64,
 ) -> Option<Impact> {
-    let Sweep { start, motion, leeway } = *sweep;
+    if sweep.is_turning() {
+        return cast_turning_shape(tree, sweep, until, options, clearance);
+    }
+    let Sweep { start, motion, leeway, .. } = *sweep;
     let midphase = Midphase::new(tree, &start, motion, options);
     let (core, radius) = (&midphase.body.core, midphase.body.radius);
     let extent = start.shape.extent();

@@ -21,6 +21,7 @@ mod shape;
 pub(crate) mod support;
 pub(crate) mod supporting_face;
 pub(crate) mod time_of_impact;
+pub(crate) mod turning;
 
 pub use dimensions::Dimensions;
 pub use placed::{Placed, Sweep};

@@ -16,15 +16,19 @@ pub struct Placed<'a> {
     pub(crate) shape: &'a Convex,
     pub(crate) pose: Pose,
     pub(crate) margin: f64,
+    /// Makes a distance query measure to surfaces, also from within a solid. The shape is then a point.
+    pub(crate) sees_surfaces_only: bool,
 }
 
-/// A shape cast: a shape that moves in a straight line, without turning. Make one with
-/// [`Placed::moving`].
+/// A shape cast: a shape that moves in a straight line, and may [turn](Self::turning) as it goes. Make one
+/// with [`Placed::moving`] or [`Placed::moving_to`].
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep<'a> {
     /// Its margin is the skin.
     pub(crate) start: Placed<'a>,
     pub(crate) motion: Vec3,
+    /// A rotation vector in radians.
+    pub(crate) turn: Vec3,
     /// The metres by which the stop must stay clear, so that the caller finds no overlap there.
     pub(crate) leeway: f64,
 }
@@ -33,7 +37,7 @@ impl Convex {
     /// This shape, placed for a query, without a margin.
     #[inline]
     pub fn at(&self, pose: Pose) -> Placed<'_> {
-        Placed { shape: self, pose, margin: 0.0 }
+        Placed { shape: self, pose, margin: 0.0, sees_surfaces_only: false }
     }
 
     pub(crate) fn point_at(point: Vec3) -> Placed<'static> {
@@ -90,6 +94,7 @@ impl<'a> Sweep<'a> {
         Self {
             start,
             motion,
+            turn: Vec3::ZERO,
             leeway: POSITION_ROUNDING * start.pose.translation.sum_of_magnitudes() + doubt,
         }
     }
@@ -97,6 +102,7 @@ impl<'a> Sweep<'a> {
     #[inline]
     pub(crate) fn seen_from(&self, frame: &Pose) -> Self {
         let leeway = self.leeway + POSITION_ROUNDING * frame.translation.sum_of_magnitudes();
-        Self { start: self.start.seen_from(frame), motion: frame.local_vector(self.motion), leeway }
+        let (motion, turn) = (frame.local_vector(self.motion), frame.local_vector(self.turn));
+        Self { start: self.start.seen_from(frame), motion, turn, leeway }
     }
 }

@@ -15,7 +15,7 @@ const SHORT: f64 = 1e-13;
 const FAR: f64 = 1e4;
 /// A shape that slides within its skin may sink by this share of the skin, so that slopes rounded
 /// to f32 count as flat.
-const SKIN_SLACK: f64 = 1e-3;
+pub(super) const SKIN_SLACK: f64 = 1e-3;
 
 /// The slowest case is a graze, where each step halves the remaining way.
 const MAX_STEPS: usize = 64;

@@ -1,11 +1,16 @@
 //! The private state of values, so that a front end can store them and restore the same bits.
 
 pub use crate::convex::Dimensions;
+pub use crate::course::Block;
 
 use crate::{Convex, Error, Hit, Mesh, MeshOptions, Pose, Ray, Vec3};
 
 pub fn dimensions(shape: &Convex) -> Dimensions<'_> {
     shape.dimensions()
+}
+
+pub fn blocks(course: &crate::Course) -> Vec<Block> {
+    course.blocks()
 }
 
 pub fn mesh_options(mesh: &Mesh) -> MeshOptions {

@@ -1,5 +1,6 @@
 //! The engine's errors, memory and choice of instruction set, for the crates that build on it.
 
+pub use crate::math::splitmix;
 pub use crate::simd::SimdPath;
 
 use crate::Error;

@@ -9,6 +9,8 @@ mod pose;
 mod quaternion;
 mod ray;
 mod region;
+mod rotation;
+mod splitmix;
 mod vec3;
 
 pub use lattice::Lattice;
@@ -17,4 +19,5 @@ pub use pose::Pose;
 pub use quaternion::Quaternion;
 pub use ray::Ray;
 pub use region::Region;
+pub use splitmix::splitmix;
 pub use vec3::Vec3;

@@ -2,6 +2,7 @@
 
 pub(crate) mod binary;
 mod bvh8;
+mod course;
 mod options;
 mod rays;
 mod shapes;
@@ -58,6 +59,7 @@ pub struct Mesh {
     bloat: f64,
     /// For the inside test, which finds them when first asked.
     shells: OnceLock<Shells>,
+    course: Option<crate::course::Course>,
     pub(crate) revision: Revision,
 }
 
@@ -92,6 +94,7 @@ impl Mesh {
             areas_when_built,
             bloat: 1.0,
             shells: OnceLock::new(),
+            course: None,
             revision: Revision::next(),
         })
     }
@@ -107,6 +110,7 @@ impl Mesh {
         self.tracer.space = CullSpace::new(self.surface.origin, &fit);
         self.bloat = fit.areas.bloat_since(&self.areas_when_built);
         self.shells.take();
+        self.course = None;
         self.revision = Revision::next();
         Ok(())
     }
@@ -208,7 +212,10 @@ impl RayQueries for Mesh {
     }
 
     fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
-        self.tracer.answer_batch(rays, answers);
+match answers {
+            Answers::Distances(distances) if let Some(course) = self.probed_course(rays) => self.probe(course, rays, distances),
+            _ => self.tracer.answer_batch(rays, answers),
+        }
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

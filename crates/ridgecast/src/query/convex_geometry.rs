@@ -116,7 +116,15 @@ impl ShapeQueries for Convex {
         options: &QueryOptions<'_>,
     ) -> Option<Separation> {
         options.accepts(Part::WHOLE).then_some(())?;
-        ConvexPair::default().distance_within(&self.at(Pose::IDENTITY), shape, limit)
+        let own = self.at(Pose::IDENTITY);
+        if shape.sees_surfaces_only
+            && let Some(manifold) = ConvexPair::default().contacts(&own, shape)
+        {
+            let (distance, point) = (manifold.deepest().depth.max(0.0), shape.pose.translation);
+            let points = [point + manifold.normal * distance, point];
+            return Some(Separation { distance, points, parts: [Part::WHOLE; 2] });
+        }
+        ConvexPair::default().distance_within(&own, shape, limit)
     }
 
     fn gather_contacts(

@@ -10,6 +10,7 @@ use crate::convex::minkowski::CorePair;
 use crate::convex::support::RoundedCore;
 use crate::convex::supporting_face::SupportingFace;
 use crate::convex::time_of_impact::{SafeTime, ShapeCast};
+use crate::convex::turning::TurningCast;
 use crate::convex::{Placed, Sweep};
 use crate::math::{Pose, Vec3};
 
@@ -162,6 +163,9 @@ impl ConvexPair {
         second: &Sweep<'_>,
         clearance: Option<&dyn Fn() -> f64>,
     ) -> Option<Impact> {
+        if first.is_turning() || second.is_turning() {
+            return self.impact_of_turning(first, second, clearance.unwrap_or(&|| f64::INFINITY));
+        }
         let pair = Bodies::new(&first.start, &second.start);
         let apart = second.start.pose.translation - pair.origin;
         let cast = ShapeCast {
@@ -183,5 +187,30 @@ impl ConvexPair {
         let point = gap.on_first + gap.normal * pair.radii[0] + first.motion * fraction;
         let normal = gap.normal + Vec3::ZERO;
         Some(Impact { fraction, point: pair.origin + point, normal, part: Part::WHOLE })
+    }
+
+    #[inline(never)]
+    fn impact_of_turning(
+        &mut self,
+        first: &Sweep<'_>,
+        second: &Sweep<'_>,
+        clearance: &dyn Fn() -> f64,
+    ) -> Option<Impact> {
+        let origin = first.start.pose.translation;
+        let apart = second.start.pose.translation - origin;
+        let cast = TurningCast { first: Some(first), second, magnitude: apart.sum_of_magnitudes() };
+        let (fraction, gap) =
+            cast.time_of_impact(1.0, clearance, &mut |first, second, shift| {
+                CorePair { first: first?, second, shift: apart + shift }
+                    .gap(f64::INFINITY, &mut self.0)
+            })?;
+        let point =
+            gap.on_first + gap.normal * first.start.shape.radius() + first.motion * fraction;
+        Some(Impact {
+            fraction,
+            point: origin + point,
+            normal: gap.normal + Vec3::ZERO,
+            part: Part::WHOLE,
+        })
     }
 }

@@ -3,6 +3,7 @@
 use super::batch::{BatchAnswer, answer_in_tasks, answer_with};
 use super::crossing::{sort_and_merge, with_scratch};
 use super::sealed::{RayQueries, ShapeQueries};
+use super::signed_distance::{SignedDistance, signed_distance, signed_distances};
 use super::{ClosestPoint, Crossing, Hit, Impact, Manifold, QueryOptions, Separation};
 use crate::bvh::Visits;
 use crate::convex::{Convex, Placed, Sweep};
@@ -86,6 +87,28 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     /// If the point is not finite.
     fn contains(&self, point: Vec3) -> Result<bool, Error> {
         self.contains_with(point, EVERYTHING)
+    }
+
+    /// The distance to the surface, negative where the geometry [contains](Self::contains) the point, and its
+    /// gradient; `None` as for [`closest_point`](Self::closest_point). Within ground it is measured to the top.
+    /// A scene gives the least of its instances' signed distances.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn signed_distance(&self, point: Vec3) -> Result<Option<SignedDistance>, Error> {
+        self.signed_distance_with(point, EVERYTHING)
+    }
+
+    /// [`signed_distance`](Self::signed_distance) for each point.
+    ///
+    /// # Errors
+    /// If a point is not finite.
+    fn signed_distances(
+        &self,
+        points: &[Vec3],
+        distances: &mut Vec<Option<SignedDistance>>,
+    ) -> Result<(), Error> {
+        self.signed_distances_with(points, EVERYTHING, distances)
     }
 
     /// Whether the shape touches or overlaps this geometry, or is within its margin of it.
@@ -225,6 +248,31 @@ pub trait Geometry: RayQueries + ShapeQueries + Send + Sync {
     fn contains_with(&self, point: Vec3, options: &QueryOptions<'_>) -> Result<bool, Error> {
         point.check(|| "the point".to_owned())?;
         Ok(self.holds(point, options))
+    }
+
+    /// [`signed_distance`](Self::signed_distance) with options.
+    ///
+    /// # Errors
+    /// If the point is not finite.
+    fn signed_distance_with(
+        &self,
+        point: Vec3,
+        options: &QueryOptions<'_>,
+    ) -> Result<Option<SignedDistance>, Error> {
+        signed_distance(self, point, options)
+    }
+
+    /// [`signed_distances`](Self::signed_distances) with options.
+    ///
+    /// # Errors
+    /// If a point is not finite.
+    fn signed_distances_with(
+        &self,
+        points: &[Vec3],
+        options: &QueryOptions<'_>,
+        distances: &mut Vec<Option<SignedDistance>>,
+    ) -> Result<(), Error> {
+        signed_distances(points, distances, &|point| self.signed_distance_with(point, options))
     }
 
     /// [`overlaps`](Self::overlaps) with options.

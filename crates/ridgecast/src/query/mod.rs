@@ -12,6 +12,7 @@ pub(crate) mod moller_trumbore;
 mod options;
 mod part;
 pub(crate) mod sealed;
+mod signed_distance;
 pub(crate) mod triangle;
 pub(crate) mod triangle_tree;
 
@@ -23,3 +24,4 @@ pub use hit::Hit;
 pub use manifold::{Contact, ContactId, Manifold};
 pub use options::{Masks, QueryOptions};
 pub use part::{InstanceId, Part};
+pub use signed_distance::SignedDistance;

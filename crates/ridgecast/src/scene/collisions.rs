@@ -251,9 +251,9 @@ impl Scene {
         };
         let turned =
             |side: usize, manifold: Manifold| if side == 1 { manifold.flipped() } else { manifold };
-        let mut gather = |side: usize, shape| {
+        let mut gather = |side: usize, shape: &crate::convex::Convex| {
             let frame = &bodies[side].frame;
-            let shape = Placed { shape, pose: bodies[1 - side].frame.seen_from(frame), margin };
+            let shape = Placed { margin, ..shape.at(bodies[1 - side].frame.seen_from(frame)) };
             piece(side).gather_contacts(&shape, manifolds);
             for manifold in &mut manifolds[first..] {
                 manifold.place(frame, bodies[side].id);
@@ -263,7 +263,7 @@ impl Scene {
         match (bodies[0].convex(), bodies[1].convex()) {
             (Some(own), Some(shape)) => {
                 let shapes =
-                    [own.at(bodies[0].frame), Placed { shape, pose: bodies[1].frame, margin }];
+                    [own.at(bodies[0].frame), Placed { margin, ..shape.at(bodies[1].frame) }];
                 let part = Part::WHOLE.of_instance(Some(bodies[0].id));
                 ConvexPair::default().on_contacts(&shapes[0], &shapes[1], part, |manifold| {
                     if one.is_moving && other.is_moving {

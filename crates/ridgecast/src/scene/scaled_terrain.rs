@@ -32,7 +32,7 @@ impl ScaledTerrain<'_> {
             placed.pose.after_scaling(self.mirror()).axes.map(|axis| axis.times(self.mirror()));
         let pose = Pose { axes, translation: placed.pose.translation.over(self.scale) };
         let shape = &placed.shape.scaled(self.mirror() / self.factor());
-        query(Placed { shape, pose, margin: placed.margin / self.factor() })
+        query(Placed { shape, pose, margin: placed.margin / self.factor(), ..*placed })
     }
 }
 
@@ -78,6 +78,8 @@ impl ShapeQueries for ScaledTerrain<'_> {
     ) -> Option<Impact> {
         let found = self.with_shape(&sweep.start, |start| {
             let mut own = Sweep::new(start, sweep.motion.over(self.scale));
+            // A mirror reverses the sense of a turn.
+            own.turn = sweep.turn.times(self.mirror()) * self.mirror().x;
             own.leeway += sweep.leeway / self.factor();
             self.terrain.first_impact(&own, until, options)
         })?;

@@ -106,7 +106,7 @@ impl ShapeQueries for Scene {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
-        let (mover, mut first) = (sweep.start.bounds(), None::<Impact>);
+        let (mover, mut first) = (sweep.mover_bounds(), None::<Impact>);
         let clearance = clearance_of(self, sweep, options);
         self.search(
             until,

@@ -20,7 +20,7 @@ use crate::source::Files;
 use std::path::Path;
 
 pub(crate) use finish::{Drape, Finish};
-pub(crate) use gltf::check_binary_room;
+pub(crate) use gltf::{GltfNode, check_binary_room, write_gltf_scene};
 
 /// Reads a mesh with the file's own axes.
 pub(super) fn read(
@@ -51,8 +51,8 @@ pub(crate) fn write(
         MeshFormat::Obj => obj::write(out, mesh),
         MeshFormat::Ply => ply::write(out, mesh),
         MeshFormat::Stl => stl::write(out, mesh, origin),
-        MeshFormat::Glb => gltf::write_binary(out, mesh, origin, finish),
-        MeshFormat::Gltf => gltf::write_text(out, mesh, origin, finish),
+        MeshFormat::Glb => gltf::write_mesh(out, mesh, origin, finish, true),
+        MeshFormat::Gltf => gltf::write_mesh(out, mesh, origin, finish, false),
     })?;
     let [x, y, z] = origin;
     Ok((format == MeshFormat::Stl && origin != [0.0; 3]).then(|| {

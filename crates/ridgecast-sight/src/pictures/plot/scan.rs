@@ -39,12 +39,12 @@ fn draw(
         &mut points,
     )?;
     let zoom = WIDTH as f64 / columns.max(rings) as f64;
-    let [width, height] = if sensor.spins() {
+    let [width, height] = if sensor.is_lidar() {
         [WIDTH, 128]
     } else {
         [columns, rings].map(|side| (side as f64 * zoom).ceil() as usize)
     };
-    let top_view = if sensor.spins() { TOP_VIEW_HEIGHT + LEGEND_HEIGHT } else { 0 };
+    let top_view = if sensor.is_lidar() { TOP_VIEW_HEIGHT + LEGEND_HEIGHT } else { 0 };
     let mut plot = Plot::blank([width.max(LEAST_WIDTH), top_view + height + LEGEND_HEIGHT]);
 
     let scale = Scale::of(&points.iter().map(|point| point.range as f32).collect::<Vec<_>>());
@@ -56,7 +56,7 @@ fn draw(
         plot.blend([x, top_view + y], if range.is_nan() { INK } else { scale.colour(range) }, 1.0);
     }
     scale.draw(&mut plot, top_view + height, "range in m:", |colour| colour);
-    if !sensor.spins() {
+    if !sensor.is_lidar() {
         return Ok(plot);
     }
 

@@ -99,7 +99,7 @@ impl ShapeQueries for Terrain {
         until: f64,
         options: &QueryOptions<'_>,
     ) -> Option<Impact> {
-        let (mover, motion) = (self.footprint(&sweep.start.bounds()), sweep.motion);
+        let (mover, motion) = (self.footprint(&sweep.mover_bounds()), sweep.motion);
         let solid = self.solid_bounds()?.grown(self.cell_size());
         let reached = Aabb::from_ordered(solid.min() - mover.max(), solid.max() - mover.min());
         let enter = reached.entry(&(Vec3::ZERO, motion.to_array().map(|along| 1.0 / along)))?;

@@ -8,5 +8,5 @@ mod read;
 mod write;
 
 pub(super) use read::read;
-pub(crate) use write::check_binary_room;
-pub(super) use write::{write_binary, write_text};
+pub(super) use write::write_mesh;
+pub(crate) use write::{GltfNode, check_binary_room, write_gltf_scene};

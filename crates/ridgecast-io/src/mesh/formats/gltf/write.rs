@@ -1,12 +1,12 @@
-//! Writes one mesh as glTF, with y up. A distant origin goes into the node's translation, which
+//! Writes meshes as glTF, with y up. A distant origin goes into the node's translation, which
 //! keeps the 32-bit positions small.
 
 use super::buffers::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::mesh::data::MeshData;
 use crate::mesh::formats::finish::Finish;
-use crate::mesh::formats::single::singles;
+use crate::mesh::formats::single::{origin_for, singles};
 use base64::engine::general_purpose::STANDARD;
-use ridgecast::Vec3;
+use ridgecast::{Pose, Vec3};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -22,23 +22,104 @@ struct Model<'a> {
     finish: Finish<'a>,
 }
 
-pub(in crate::mesh::formats) fn write_binary(
+/// One placement of a mesh, with z up.
+pub(crate) struct GltfNode {
+    pub name: String,
+    pub mesh: usize,
+    pub pose: Pose,
+    pub scale: [f64; 3],
+}
+
+/// Writes one mesh, as a `.glb` or as a `.gltf`.
+pub(in crate::mesh::formats) fn write_mesh(
     out: &mut impl Write,
     mesh: &MeshData,
     origin: [f64; 3],
     finish: Finish<'_>,
+    is_binary: bool,
 ) -> io::Result<()> {
-    let model = Model { mesh, origin: origin.into(), finish };
-    let mut json = model.document().to_string();
+    let node = json!({ "mesh": 0, "translation": y_up(origin.into()).to_array() });
+    write(out, &[Model { mesh, origin: origin.into(), finish }], vec![node], is_binary)
+}
+
+/// Writes meshes that have no texture, and the nodes that place them.
+pub(crate) fn write_gltf_scene(
+    out: &mut impl Write,
+    meshes: &[(MeshData, Finish<'_>)],
+    nodes: &[GltfNode],
+    is_binary: bool,
+) -> io::Result<()> {
+    let models: Vec<_> = meshes
+        .iter()
+        .map(|(mesh, finish)| Model { mesh, origin: origin_for(mesh).into(), finish: *finish })
+        .collect();
+    let node = |&GltfNode { ref name, mesh, pose, scale: [x, y, z] }: &GltfNode| {
+        let (origin, [i, j, k, w]) = (models[mesh].origin, pose.quaternion());
+        let translation =
+            y_up(pose.transform_point([origin.x * x, origin.y * y, origin.z * z])).to_array();
+        let rotation = [i, k, 0.0 - j, w].map(|part| part.clamp(-1.0, 1.0));
+        json!({ "name": name, "mesh": mesh, "translation": translation, "rotation": rotation, "scale": [x, z, y] })
+    };
+    write(out, &models, nodes.iter().map(node).collect(), is_binary)
+}
+
+fn write(
+    out: &mut impl Write,
+    models: &[Model<'_>],
+    nodes: Vec<Value>,
+    is_binary: bool,
+) -> io::Result<()> {
+    const URI_START: &str = "data:application/octet-stream;base64,";
+    let (mut document, bytes) =
+        (document(models, nodes), models.iter().map(Model::bytes).sum::<usize>());
+    if !is_binary {
+        document["buffers"][0]["uri"] = URI_START.into();
+        let json = document.to_string();
+        let (before, after) = json.rsplit_once(URI_START).unwrap_or_default();
+        write!(out, "{before}{URI_START}")?;
+        let mut encoder = base64::write::EncoderWriter::new(out, &STANDARD);
+        models.iter().try_for_each(|model| model.write_buffer(&mut encoder))?;
+        return writeln!(encoder.finish()?, "{after}");
+    }
+    let mut json = document.to_string();
     json.extend(std::iter::repeat_n(' ', json.len().next_multiple_of(4) - json.len()));
-    let whole = binary_length((28 + json.len() + model.bytes()) as u64)?;
+    let whole = binary_length((28 + json.len() + bytes) as u64)?;
     let number = |value: usize| (value as u32).to_le_bytes();
     out.write_all(
         [*MAGIC, number(2), whole.to_le_bytes(), number(json.len()), *JSON_CHUNK].as_flattened(),
     )?;
     out.write_all(json.as_bytes())?;
-    out.write_all([number(model.bytes()), *BINARY_CHUNK].as_flattened())?;
-    model.write_buffer(out)
+    out.write_all([number(bytes), *BINARY_CHUNK].as_flattened())?;
+    models.iter().try_for_each(|model| model.write_buffer(out))
+}
+
+/// The models follow each other in one buffer. Only a lone one may have a texture.
+fn document(models: &[Model<'_>], nodes: Vec<Value>) -> Value {
+    let (mut views, mut accessors, mut meshes, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for model in models {
+        meshes.push(model.describe(bytes, &mut views, &mut accessors));
+        bytes += model.bytes();
+    }
+    let mut document = json!({
+        "asset": { "version": "2.0", "generator": "Ridgecast" },
+        "scene": 0,
+        "scenes": [{ "nodes": (0..nodes.len()).collect::<Vec<_>>() }],
+        "nodes": nodes,
+        "meshes": meshes,
+        // The default material is a metal, which viewers show nearly black.
+        "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.6, 0.6, 1.0], "metallicFactor": 0.0 } }],
+        "accessors": accessors,
+        "bufferViews": views,
+        "buffers": [{ "byteLength": bytes }],
+    });
+    if models.iter().any(|model| model.finish.drape.is_some()) {
+        document["materials"][0]["pbrMetallicRoughness"] =
+            json!({ "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0 });
+        document["textures"] = json!([{ "source": 0, "sampler": 0 }]);
+        document["samplers"] = json!([{ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
+        document["images"] = json!([{ "bufferView": views.len() - 1, "mimeType": "image/png" }]);
+    }
+    document
 }
 
 fn binary_length(bytes: u64) -> io::Result<u32> {
@@ -54,25 +135,6 @@ fn buffer_bytes(vertices: u64, triangles: u64, is_smooth: bool, has_uvs: bool) -
 /// Refuses a smooth mesh that a GLB cannot hold, before the mesh is made.
 pub(crate) fn check_binary_room(vertices: u64, triangles: u64, has_uvs: bool) -> io::Result<()> {
     binary_length(buffer_bytes(vertices, triangles, true, has_uvs)).map(drop)
-}
-
-/// Writes a `.gltf` with its buffer embedded as base64.
-pub(in crate::mesh::formats) fn write_text(
-    out: &mut impl Write,
-    mesh: &MeshData,
-    origin: [f64; 3],
-    finish: Finish<'_>,
-) -> io::Result<()> {
-    const URI_START: &str = "data:application/octet-stream;base64,";
-    let model = Model { mesh, origin: origin.into(), finish };
-    let mut document = model.document();
-    document["buffers"][0]["uri"] = URI_START.into();
-    let json = document.to_string();
-    let (before, after) = json.split_once(URI_START).unwrap_or_default();
-    write!(out, "{before}{URI_START}")?;
-    let mut encoder = base64::write::EncoderWriter::new(out, &STANDARD);
-    model.write_buffer(&mut encoder)?;
-    writeln!(encoder.finish()?, "{after}")
 }
 
 fn y_up(Vec3 { x, y, z }: Vec3) -> Vec3 {
@@ -97,59 +159,42 @@ impl Model<'_> {
             as usize
     }
 
-    fn document(&self) -> Value {
+    /// Adds the views and accessors of its bytes, which begin at `start`, and returns its mesh.
+    fn describe(
+        &self,
+        mut start: usize,
+        views: &mut Vec<Value>,
+        accessors: &mut Vec<Value>,
+    ) -> Value {
+        let (vertices, corners) = (self.mesh.vertices.len(), 3 * self.mesh.triangles.len());
+        let mut add = |count: usize, width: usize| {
+            let (kind, component, target) = match width {
+                1 => ("SCALAR", UNSIGNED_INT, INDEX_BUFFER),
+                2 => ("VEC2", FLOAT, VERTEX_BUFFER),
+                _ => ("VEC3", FLOAT, VERTEX_BUFFER),
+            };
+            accessors.push(json!({ "bufferView": views.len(), "componentType": component, "count": count, "type": kind }));
+            views.push(json!({ "buffer": 0, "byteOffset": start, "byteLength": 4 * width * count, "target": target }));
+            start += 4 * width * count;
+            accessors.len() - 1
+        };
+        let (indices, positions) = (add(corners, 1), add(vertices, 3));
+        let mut attributes = json!({ "POSITION": positions });
+        if self.finish.is_smooth {
+            attributes["NORMAL"] = add(vertices, 3).into();
+        }
+        if let Some(drape) = self.finish.drape {
+            attributes["TEXCOORD_0"] = add(vertices, 2).into();
+            views.push(json!({ "buffer": 0, "byteOffset": start, "byteLength": drape.png.len() }));
+        }
         let bound = |pick: fn(f32, f32) -> f32| {
             self.positions()
                 .reduce(|a, b| [0, 1, 2].map(|axis| pick(a[axis], b[axis])))
                 .map(|corner| corner.map(f64::from))
         };
-        let (vertices, corners) = (self.mesh.vertices.len(), 3 * self.mesh.triangles.len());
-        let vectors = |view: usize| json!({ "bufferView": view, "componentType": FLOAT, "count": vertices, "type": "VEC3" });
-        let vertex_view = |number: usize| json!({ "buffer": 0, "byteOffset": 4 * corners + 12 * vertices * number, "byteLength": 12 * vertices, "target": VERTEX_BUFFER });
-        let mut views = vec![
-            json!({ "buffer": 0, "byteLength": 4 * corners, "target": INDEX_BUFFER }),
-            vertex_view(0),
-        ];
-        let mut accessors = vec![
-            json!({ "bufferView": 0, "componentType": UNSIGNED_INT, "count": corners, "type": "SCALAR" }),
-            vectors(1),
-        ];
-        (accessors[1]["min"], accessors[1]["max"]) =
+        (accessors[positions]["min"], accessors[positions]["max"]) =
             (json!(bound(f32::min)), json!(bound(f32::max)));
-        let mut attributes = json!({ "POSITION": 1 });
-        if self.finish.is_smooth {
-            views.push(vertex_view(1));
-            accessors.push(vectors(2));
-            attributes["NORMAL"] = 2.into();
-        }
-        if let Some(drape) = self.finish.drape {
-            let end = self.bytes_before_image();
-            attributes["TEXCOORD_0"] = accessors.len().into();
-            accessors.push(json!({ "bufferView": views.len(), "componentType": FLOAT, "count": vertices, "type": "VEC2" }));
-            views.push(json!({ "buffer": 0, "byteOffset": end - 8 * vertices, "byteLength": 8 * vertices, "target": VERTEX_BUFFER }));
-            views.push(json!({ "buffer": 0, "byteOffset": end, "byteLength": drape.png.len() }));
-        }
-        let mut document = json!({
-            "asset": { "version": "2.0", "generator": "Ridgecast" },
-            "scene": 0,
-            "scenes": [{ "nodes": [0] }],
-            "nodes": [{ "mesh": 0, "translation": y_up(self.origin).to_array() }],
-            "meshes": [{ "primitives": [{ "attributes": attributes, "indices": 0, "material": 0 }] }],
-            // The default material is a metal, which viewers show nearly black.
-            "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.6, 0.6, 1.0], "metallicFactor": 0.0 } }],
-            "accessors": accessors,
-            "bufferViews": views,
-            "buffers": [{ "byteLength": self.bytes() }],
-        });
-        if self.finish.drape.is_some() {
-            document["materials"][0]["pbrMetallicRoughness"] =
-                json!({ "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0 });
-            document["textures"] = json!([{ "source": 0, "sampler": 0 }]);
-            document["samplers"] = json!([{ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
-            document["images"] =
-                json!([{ "bufferView": views.len() - 1, "mimeType": "image/png" }]);
-        }
-        document
+        json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": 0 }] })
     }
 
     fn write_buffer(&self, out: &mut impl Write) -> io::Result<()> {

@@ -1,0 +1,128 @@
+//! Ray generation: a sensor's beams in the order of tracing, and their rays from a pose.
+//!
+//! Beams run through bands of four rings, column after column, so that any sixteen in a row are a 4 × 4
+//! tile and make a packet. A band has the same place in this order as in the readings. Bands make strips,
+//! which threads share out, and a strip is traced in batches.
+
+use crate::sensors::sensor::Sensor;
+use crate::sensors::trajectory::between;
+use ridgecast::{Error, Pose, Ray, Vec3};
+use std::ops::Range;
+
+const RINGS_PER_BAND: usize = 4;
+/// Few enough that a batch's rays and hits stay in the cache.
+const BEAMS_PER_BATCH: usize = 256;
+/// Enough to outweigh the set-up of a strip.
+const BEAMS_PER_STRIP: usize = 4096;
+/// Enough to outweigh the trip to a GPU and back.
+const BEAMS_PER_GPU_BATCH: usize = 1 << 15;
+
+/// Each list has an item for each beam, in the order of tracing.
+#[derive(Clone)]
+pub(super) struct Fan {
+    /// Origins and unit directions in the pattern's frame.
+    pub beams: Vec<[Vec3; 2]>,
+    /// Their indices in a scan, ring after ring.
+    pub places: Vec<u32>,
+    /// What they read for each metre along them.
+    pub scales: Vec<f32>,
+    max_distances: Vec<f64>,
+    delays: Vec<f64>,
+    /// The seconds from one scan to the next.
+    pub period: Option<f64>,
+    per_strip: usize,
+    per_batch: usize,
+}
+
+/// Where a sensor is during one scan.
+pub(super) struct Placement {
+    pub start: Pose,
+    /// One period later.
+    pub end: Option<Pose>,
+    /// From the pattern's frame to the sensor's.
+    pub twist: Option<Pose>,
+}
+
+impl Fan {
+    pub fn new(sensor: &Sensor, is_on_gpu: bool) -> Self {
+        let ([columns, rings], delays) = (sensor.size, sensor.delays());
+        let band = |first: usize| {
+            let rings = first..rings.min(first + RINGS_PER_BAND);
+            (0..columns).flat_map(move |column| rings.clone().map(move |ring| (column, ring)))
+        };
+        let order: Vec<_> = (0..rings).step_by(RINGS_PER_BAND).flat_map(band).collect();
+        let scales = order.iter().map(|&(column, ring)| sensor.reading_per_metre(column, ring));
+        let [per_strip, per_batch] =
+            if is_on_gpu { [BEAMS_PER_GPU_BATCH; 2] } else { [BEAMS_PER_STRIP, BEAMS_PER_BATCH] };
+        Self {
+            beams: order.iter().map(|&(column, ring)| sensor.beam(column, ring)).collect(),
+            places: order.iter().map(|&(column, ring)| (ring * columns + column) as u32).collect(),
+            scales: scales.clone().map(|scale| scale as f32).collect(),
+            max_distances: scales.map(|scale| sensor.limits[1] / scale).collect(),
+            delays: order
+                .iter()
+                .map(|&(column, ring)| delays[sensor.firing_of(delays.len(), column, ring)])
+                .collect(),
+            period: sensor.rate.map(f64::recip),
+            per_strip: per_strip.next_multiple_of(RINGS_PER_BAND * columns),
+            per_batch,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.beams.len()
+    }
+
+    pub fn strip_count(&self) -> usize {
+        self.len().div_ceil(self.per_strip)
+    }
+
+    pub fn strip(&self, number: usize) -> Range<usize> {
+        number * self.per_strip..self.len().min((number + 1) * self.per_strip)
+    }
+
+    pub fn batches(&self, strip: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        strip
+            .clone()
+            .step_by(self.per_batch)
+            .map(move |first| first..strip.end.min(first + self.per_batch))
+    }
+
+    /// The sensor's pose as a beam fires.
+    #[inline]
+    pub fn pose_at(&self, placement: &Placement, beam: usize) -> Pose {
+        match placement.end.as_ref().zip(self.period) {
+            Some((end, period)) => between(&placement.start, end, self.delays[beam] / period),
+            None => placement.start,
+        }
+    }
+
+    /// Replaces `rays` with those of a batch.
+    pub fn make_rays(
+        &self,
+        placement: &Placement,
+        batch: Range<usize>,
+        rays: &mut Vec<Ray>,
+    ) -> Result<(), Error> {
+        rays.clear();
+        let mut first = batch.start;
+        while first < batch.end {
+            // The beams that fire from one pose.
+            let is_later = |&beam: &usize| self.delays[beam] != self.delays[first];
+            let end =
+                placement.end.and_then(|_| (first..batch.end).find(is_later)).unwrap_or(batch.end);
+            let pose = self.pose_at(placement, first);
+            let pose = placement.twist.map_or(pose, |twist| pose * twist);
+            for (&[origin, direction], &metres) in
+                self.beams[first..end].iter().zip(&self.max_distances[first..])
+            {
+                rays.push(
+                    Ray::new(pose.transform_point(origin), pose.transform_vector(direction))?
+                        .with_max_distance(metres)?,
+                );
+            }
+            first = end;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! One sensor on each of many robots, read at every step of a simulation.
+//!
+//! A step has three stages, which know each other only by their buffers: `fan` makes rays from a pose,
+//! `tracing` finds their hits, and `readings` adds noise and writes the caller's arrays.
+
+mod fan;
+mod options;
+mod readings;
+mod tracing;
+
+pub use options::{Follow, RigOptions, Step};
+pub use readings::Readings;
+
+use super::noise;
+use super::sensor::Sensor;
+use super::surroundings::Surroundings;
+use crate::error::Error;
+use crate::parallel::task_length;
+use fan::{Fan, Placement};
+use readings::Recorder;
+use ridgecast::Device;
+use std::ops::Range;
+use tracing::{Buffers, Tracer};
+
+/// One sensor for each of many robots, each in its own environment of a scene.
+///
+/// A step allocates nothing once warm, and its readings do not depend on the number of threads. Noise and
+/// dropout depend only on the sensor's seed, the robot, the number of its scans so far, and the beam.
+///
+/// ```
+/// use ridgecast::{HeightField, Pose};
+/// use ridgecast_sight::{Readings, Rig, RigOptions, Sensor};
+///
+/// let floor = HeightField::new(vec![0.0; 4], [2, 2], 100.0)?;
+/// let mut rig = Rig::new(Sensor::probes([17, 11], 0.1)?, 2, RigOptions::default())?;
+/// let poses = [Pose::at([5.0, 5.0, 0.5])?, Pose::at([9.0, 5.0, 0.75])?];
+/// let mut ranges = vec![0.0; 2 * 187];
+/// rig.scan(&floor, &poses[..], Readings::of_ranges(&mut ranges))?;
+/// assert_eq!((ranges[0], ranges[187]), (0.5, 0.75));
+/// # Ok::<(), ridgecast_sight::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rig {
+    sensor: Sensor,
+    options: RigOptions,
+    fan: Fan,
+    /// By the index of each instance.
+    is_excluded: Vec<bool>,
+    /// How many scans each robot has made.
+    scan_counts: Vec<u64>,
+    /// Which robots scan in this step.
+    is_chosen: Vec<bool>,
+}
+
+impl Rig {
+    /// A rig for `count` robots.
+    ///
+    /// # Errors
+    /// If there are none or more than 2^24, or a list in the options has neither one item nor one for each.
+    pub fn new(sensor: Sensor, count: usize, mut options: RigOptions) -> Result<Self, Error> {
+        options.validate(count)?;
+        options.follow.get_or_insert(if sensor.stays_level() {
+            Follow::Heading
+        } else {
+            Follow::Fully
+        });
+        let mut is_excluded =
+            vec![false; options.excluded_instances.iter().max().map_or(0, |last| last + 1)];
+        options.excluded_instances.iter().for_each(|&index| is_excluded[index] = true);
+        let fan = Fan::new(&sensor, options.device != Device::CPU);
+        Ok(Self {
+            sensor,
+            options,
+            fan,
+            is_excluded,
+            scan_counts: vec![0; count],
+            is_chosen: vec![true; count],
+        })
+    }
+
+    /// The number of robots.
+    pub fn count(&self) -> usize {
+        self.scan_counts.len()
+    }
+
+    /// What each of them carries.
+    pub fn sensor(&self) -> &Sensor {
+        &self.sensor
+    }
+
+    /// How many scans each robot has made, which is all the state that a rig has. Zero them to repeat a run's
+    /// noise, or restore them to resume one.
+    pub fn scan_counts_mut(&mut self) -> &mut [u64] {
+        &mut self.scan_counts
+    }
+
+    /// Reads the sensors. `step` is a [`Step`], or just the pose of each robot's body.
+    ///
+    /// # Errors
+    /// If a list has the wrong length or names no robot, a beam starts outside the
+    /// [limits](ridgecast::limits), or the device fails. The rig is then as it was.
+    pub fn scan<'a>(
+        &mut self,
+        surroundings: impl Into<Surroundings<'a>>,
+        step: impl Into<Step<'a>>,
+        readings: Readings<'_>,
+    ) -> Result<(), Error> {
+        self.scan_step(surroundings.into(), &step.into(), readings)
+    }
+
+    fn scan_step(
+        &mut self,
+        surroundings: Surroundings<'_>,
+        step: &Step<'_>,
+        readings: Readings<'_>,
+    ) -> Result<(), Error> {
+        step.validate(self.count(), self.fan.period)?;
+        readings.validate(self.count(), self.fan.len())?;
+        self.is_chosen.fill(step.only.is_none());
+        step.only.into_iter().flatten().for_each(|&robot| self.is_chosen[robot] = true);
+        self.options.device.load(surroundings.geometry)?;
+
+        let strips = self.count() * self.fan.strip_count();
+        self.scan_strips(surroundings, step, 0..strips, task_length(strips), readings)?;
+        self.scan_counts
+            .iter_mut()
+            .zip(&self.is_chosen)
+            .for_each(|(count, &is_chosen)| *count += u64::from(is_chosen));
+        Ok(())
+    }
+
+    /// Strips are numbered robot after robot. `readings` is the part of the arrays that these fill.
+    fn scan_strips(
+        &self,
+        surroundings: Surroundings<'_>,
+        step: &Step<'_>,
+        strips: Range<usize>,
+        per_task: usize,
+        mut readings: Readings<'_>,
+    ) -> Result<(), Error> {
+        let per_robot = self.fan.strip_count();
+        let offset = |strip: usize| {
+            strip / per_robot * self.fan.len() + self.fan.strip(strip % per_robot).start
+        };
+        if strips.len() > per_task {
+            let middle = strips.start.midpoint(strips.end);
+            let first = readings.split_off(offset(middle) - offset(strips.start));
+            let (first, second) = rayon::join(
+                || self.scan_strips(surroundings, step, strips.start..middle, per_task, first),
+                || self.scan_strips(surroundings, step, middle..strips.end, per_task, readings),
+            );
+            return first.and(second);
+        }
+        Buffers::with(|buffers| {
+            strips.into_iter().try_for_each(|strip| {
+                let (robot, beams) = (strip / per_robot, self.fan.strip(strip % per_robot));
+                let own = readings.split_off(beams.len());
+                match self.is_chosen[robot] {
+                    true => self.scan_strip(surroundings, step, robot, beams, own, buffers),
+                    false => Ok(()),
+                }
+            })
+        })
+    }
+
+    fn scan_strip(
+        &self,
+        surroundings: Surroundings<'_>,
+        step: &Step<'_>,
+        robot: usize,
+        beams: Range<usize>,
+        mut readings: Readings<'_>,
+        buffers: &mut Buffers,
+    ) -> Result<(), Error> {
+        let Self { sensor, options, fan, is_excluded, .. } = self;
+        let (number, mounted) =
+            (self.scan_counts[robot], |body: &[_]| options.mounted(robot, &body[robot]));
+        let placement = Placement {
+            start: mounted(step.poses),
+            end: step.end_poses.map(mounted),
+            twist: sensor.twist(number as f64),
+        };
+        let tracer = Tracer { surroundings, options, is_excluded, robot };
+        let noise_key = noise::key_at_step(sensor.seed, robot, number);
+        let recorder = Recorder {
+            sensor,
+            options,
+            fan,
+            placement: &placement,
+            noise_key,
+            first_beam: beams.start,
+        };
+        for batch in fan.batches(beams) {
+            let made = fan.make_rays(&placement, batch.clone(), &mut buffers.rays);
+            made.map_err(|error| Error::InvalidOption(format!("environment {robot}: {error}")))?;
+            tracer.trace(readings.needs_hits(), buffers)?;
+            recorder.record(batch, buffers, &mut readings);
+        }
+        Ok(())
+    }
+}

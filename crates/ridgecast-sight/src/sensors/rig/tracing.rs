@@ -1,0 +1,64 @@
+//! Tracing: the hits of one robot's rays, among what that robot sees.
+
+use super::options::RigOptions;
+use crate::sensors::surroundings::Surroundings;
+use ridgecast::{Device, Error, Hit, Part, QueryOptions, Ray};
+use std::cell::Cell;
+
+/// One batch on its way through the stages.
+#[derive(Default)]
+pub(super) struct Buffers {
+    pub rays: Vec<Ray>,
+    /// Infinity for a miss.
+    pub distances: Vec<f32>,
+    /// Filled only if asked for.
+    pub hits: Vec<Option<Hit>>,
+}
+
+impl Buffers {
+    /// Lends this thread's buffers. A task that the thread steals meanwhile gets new ones.
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static SPARE: Cell<Buffers> = Cell::default());
+        let mut buffers = SPARE.take();
+        let result = work(&mut buffers);
+        SPARE.set(buffers);
+        result
+    }
+}
+
+pub(super) struct Tracer<'a> {
+    pub surroundings: Surroundings<'a>,
+    pub options: &'a RigOptions,
+    pub is_excluded: &'a [bool],
+    pub robot: usize,
+}
+
+impl Tracer<'_> {
+    pub fn trace(
+        &self,
+        needs_hits: bool,
+        Buffers { rays, distances, hits }: &mut Buffers,
+    ) -> Result<(), Error> {
+        let Self { surroundings, options, is_excluded, robot } = *self;
+        let is_seen = |part: Part| {
+            part.instance().is_none_or(|id| is_excluded.get(id.index()) != Some(&true))
+        };
+        let mut query = QueryOptions::default().on_layers(options.layers);
+        query = options.excluded_group(robot).map_or(query, |group| query.excluding_group(group));
+        query = options
+            .environment(robot)
+            .map_or(query, |environment| query.in_environment(environment));
+        if !is_excluded.is_empty() {
+            query = query.only(&is_seen);
+        }
+        if !needs_hits && options.device == Device::CPU {
+            distances.resize(rays.len(), 0.0);
+            return surroundings.geometry.ray_distances_with(rays, &query, distances);
+        }
+        options.device.cast_rays(surroundings.geometry, rays, &query, hits)?;
+        distances.clear();
+        distances
+            .extend(hits.iter().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.distance as f32)));
+        Ok(())
+    }
+}
