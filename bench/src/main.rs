@@ -51,6 +51,7 @@ fn main() -> ExitCode {
             cases::files::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
             cases::python::run(&mut report, arguments.data.as_deref()),
+            cases::rig::run(&mut report),
             #[cfg(feature = "gpu")]
             cases::gpu::run(&mut report, arguments.data.as_deref()),
             cases::choices::run(&mut report, arguments.data.as_deref()),
@@ -60,7 +61,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, endless, continent, files, sight, python, gpu or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, endless, continent, files, sight, python, rig, gpu or bvh"
                 .into(),
         );
     }

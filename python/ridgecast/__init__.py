@@ -1,7 +1,7 @@
 """Fractal terrain, and exact ray, collision, sight and sensor queries on NumPy arrays.
 
 x is east, y is north and z is up, in metres. Grids have the north row first, and sizes are
-(width, height). `ridgecast.dask` spreads work over a cluster.
+(width, height). `ridgecast.dask` spreads work over a cluster, and `ridgecast.mujoco` follows a simulation.
 
 >>> import ridgecast
 >>> field = ridgecast.Terrain(seed=7).bake(257)
@@ -12,6 +12,7 @@ x is east, y is north and z is up, in metres. Grids have the north row first, an
 
 from . import _native
 from ._convex import Convex
+from ._course import Course
 from ._edit import Edit, Region
 from ._files import Written
 from ._geometry import Geometry, QueryOptions, distance, intersecting_triangles, intersects
@@ -23,9 +24,20 @@ from ._place import Place
 from ._pose import Pose
 from ._process import set_threads, threads
 from ._read import read
-from ._results import ClosestPoints, Contacts, Crossings, Hits, Impacts, Separations, TrianglePairs
-from ._scan import Scans, Sensor, scan
+from ._results import (
+    ClosestPoints,
+    Contacts,
+    Crossings,
+    Hits,
+    Impacts,
+    Separations,
+    SignedDistances,
+    TrianglePairs,
+)
+from ._rig import Readings, Rig
+from ._scan import Scans, read_poses, scan, write_dataset
 from ._scene import Collisions, Instances, Scene
+from ._sensor import Sensor
 from ._shade import Sun, sky_view, sun_at, sun_hours, sunlit
 from ._sight import (
     Horizon,
@@ -48,6 +60,7 @@ __all__ = [
     "Collisions",
     "Contacts",
     "Convex",
+    "Course",
     "Crossings",
     "Edit",
     "Geometry",
@@ -64,15 +77,18 @@ __all__ = [
     "Pose",
     "QueryOptions",
     "Raster",
+    "Readings",
     "Recipe",
     "Region",
     "RenderOptions",
+    "Rig",
     "River",
     "Scans",
     "Scene",
     "Sensor",
     "Separations",
     "SightLines",
+    "SignedDistances",
     "Sun",
     "Terrain",
     "TrianglePairs",
@@ -85,6 +101,7 @@ __all__ = [
     "least_visible_height",
     "plot_profile",
     "read",
+    "read_poses",
     "scan",
     "set_threads",
     "sight_lines",
@@ -94,4 +111,5 @@ __all__ = [
     "sunlit",
     "threads",
     "viewshed",
+    "write_dataset",
 ]

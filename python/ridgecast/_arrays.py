@@ -1,5 +1,6 @@
 """Turns what users pass into what the native module takes, or says what is wrong with it."""
 
+import json
 import operator
 from typing import Any, NamedTuple
 
@@ -118,3 +119,11 @@ def grid(name: str, value: ArrayLike) -> Heights:
         raise ValueError(f"{name} has the shape {array.shape}; use (rows, columns)")
     with np.errstate(over="ignore"):
         return packed(array, np.float32)
+
+
+def json_value(name: str, value: Any) -> Any:
+    """A setting in JSON's own types."""
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=lambda own: own.tolist()))
+    except (ValueError, AttributeError):
+        raise ValueError(f"{name} is {value!r}; use finite numbers") from None

@@ -23,7 +23,7 @@ from ._arrays import (
 )
 from ._pickles import Picklable
 from ._picture import PREVIEW, Picture, RenderOptions, picture_of, settings_of
-from ._pose import IDENTITY, PoseLike, pose_rows
+from ._pose import IDENTITY, Pose, PoseLike, pose_rows
 from ._results import (
     ClosestPoints,
     Contacts,
@@ -31,6 +31,7 @@ from ._results import (
     Hits,
     Impacts,
     Separations,
+    SignedDistances,
     TrianglePairs,
     unpacked,
 )
@@ -84,13 +85,13 @@ def ray_rows(
 
 def handle_of(name: str, geometry: Any, kind: str | None = None) -> _native.Handle:
     if not isinstance(geometry, Geometry) or kind not in (None, geometry._kind):
-        wanted = kind or "Terrain, HeightField, Mesh, Convex or Scene"
+        wanted = kind or "Terrain, HeightField, Mesh, Course, Convex or Scene"
         raise TypeError(f"{name} must be a {wanted}, but is {type(geometry).__name__}")
     return geometry._handle
 
 
 class Geometry(Picklable):
-    """The base of `Terrain`, `HeightField`, `Mesh`, `Convex` and `Scene`.
+    """The base of `Terrain`, `HeightField`, `Mesh`, `Course`, `Convex` and `Scene`.
 
     Points and directions have a last axis of 3, and all other axes broadcast. Threads may share a
     geometry: a query sees it as it was when the query began.
@@ -178,6 +179,22 @@ class Geometry(Picklable):
         table = _native.closest_points(self._handle, batch_shape(given), given, filter_of(options))
         return ClosestPoints(**unpacked(table))
 
+    def signed_distances(
+        self, points: ArrayLike, **options: Unpack[QueryOptions]
+    ) -> SignedDistances:
+        """The distance from each point to the surface, negative inside, and its gradient.
+
+        >>> import ridgecast
+        >>> found = ridgecast.Convex.sphere(1).signed_distances([[0, 0, 3], [0.25, 0, 0]])
+        >>> found.distance.tolist(), found.gradient.tolist()
+        ([2.0, -0.75], [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]])
+        """
+        given = rows("points", points, 3)
+        table = _native.signed_distances(
+            self._handle, batch_shape(given), given, filter_of(options)
+        )
+        return SignedDistances(**unpacked(table))
+
     def contains(self, points: ArrayLike, **options: Unpack[QueryOptions]) -> Flags:
         """Whether each point is inside or on the surface. Ground is solid below it."""
         given = rows("points", points, 3)
@@ -219,15 +236,25 @@ class Geometry(Picklable):
         self,
         shape: Geometry,
         poses: PoseLike,
-        motions: ArrayLike,
+        motions: ArrayLike | Pose,
         *,
+        turns: ArrayLike | None = None,
         margin: float = 0,
         **options: Unpack[QueryOptions],
     ) -> Impacts:
-        """The first touch of a `Convex` that moves from each pose. It stops `margin` short."""
-        moves = rows("motions", motions, 3)
-        shapes = _shapes(shape, poses, margin, moves)
-        return Impacts(**unpacked(_native.sweep(self._handle, shapes, moves, filter_of(options))))
+        """The first touch of a `Convex` that moves from each pose. It stops `margin` short.
+
+        On the way it turns about its origin by `turns`, which are rotation vectors in degrees. If
+        `motions` is a `Pose`, the shape goes there instead, and turns the shorter way round.
+        """
+        ends = [pose_rows("motions", motions)] if isinstance(motions, Pose) else []
+        if ends and turns is not None:
+            raise TypeError("a sweep to a Pose takes its turn from that; drop turns")
+        moves = rows("motions", (0, 0, 0) if isinstance(motions, Pose) else motions, 3)
+        spins = rows("turns", (0, 0, 0) if turns is None else turns, 3)
+        shapes, end = _shapes(shape, poses, margin, moves, spins, *ends), next(iter(ends), None)
+        table = _native.sweep(self._handle, shapes, moves, spins, end, filter_of(options))
+        return Impacts(**unpacked(table))
 
     def render(self, **options: Unpack[RenderOptions]) -> Picture:
         """A ray-traced picture. Without a camera it frames the subject."""

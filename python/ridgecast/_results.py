@@ -137,6 +137,20 @@ class ClosestPoints(Result):
 
 
 @dataclass(frozen=True, eq=False)
+class SignedDistances(Result):
+    """Distances to a surface: negative inside, and inf where nothing is found."""
+
+    distance: Floats
+    gradient: Floats
+    """The unit direction in which the distance grows. On the surface it is the outward normal."""
+    point: Floats
+    """The nearest point of the surface."""
+    instance: Indices
+    cell: NDArray[np.int64]
+    triangle: Indices
+
+
+@dataclass(frozen=True, eq=False)
 class Contacts(Result):
     """Pairs of points at which things touch, in one flat list."""
 

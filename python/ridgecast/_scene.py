@@ -22,7 +22,7 @@ from ._arrays import (
 )
 from ._convex import Convex
 from ._edit import Edit, Region, apply
-from ._files import PathLike, Reading, warn_about
+from ._files import PathLike, Reading, Written, warn_about, written
 from ._geometry import Geometry, handle_of
 from ._pickles import KINDS, State
 from ._pose import IDENTITY, Pose, PoseLike, pose_rows
@@ -84,6 +84,11 @@ class Scene(Geometry):
         scene = cls._of(handle)
         scene.crs, scene.names = crs, names
         return scene
+
+    def write(self, path: PathLike, *, environment: int | None = None) -> Written:
+        """Writes the shared instances, and those of `environment`, as MJCF (.xml) or glTF."""
+        own = None if environment is None else whole("environment", environment, 0, 2**32 - 1)
+        return written(path, _native.write_scene(path, self._handle, own))
 
     def add_geometry(self, geometry: Geometry) -> int:
         """Adds a copy for instances to share, which `edit` and `update_mesh` can change."""

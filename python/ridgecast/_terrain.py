@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _surface
-from ._arrays import Heights, Size, index_pair, size_pair, vector, whole
+from ._arrays import Heights, Size, index_pair, json_value, size_pair, vector, whole
 from ._edit import Edit, Region, apply_to_file
 from ._files import PathLike, Preset, Writing, Written, warn_about, written
 from ._ground import Ground, HeightField
@@ -76,6 +76,8 @@ class Terrain(Ground):
         **recipe: Unpack[Recipe],
     ) -> None:
         self._handle = _made(seed, {**recipe, "thickness": thickness, "cache_limit": cache_limit})
+        if "relief" not in recipe and (note := _native.recipe_warning(self._handle)):
+            warnings.warn(note, stacklevel=2)
 
     @classmethod
     def textbook(cls, corners: ArrayLike, iterations: int, seed: int = 0, **recipe: Any) -> Terrain:
@@ -282,11 +284,6 @@ def _made(
             raise TypeError(
                 f"a terrain has no keyword {name!r}; use {', '.join(Recipe.__annotations__)}"
             )
-        try:
-            keys[name] = json.loads(
-                json.dumps(value, allow_nan=False, default=lambda own: own.tolist())
-            )
-        except (ValueError, AttributeError):
-            raise ValueError(f"{name} is {value!r}; use finite numbers") from None
+        keys[name] = json_value(name, value)
     limit = None if limit is None else whole("cache_limit", limit, 0, 2**62)
     return _native.terrain(json.dumps(keys), guide, thickness, limit)

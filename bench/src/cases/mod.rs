@@ -12,6 +12,7 @@ pub mod gpu;
 pub mod mesh;
 pub mod python;
 mod rays;
+pub mod rig;
 mod scatter;
 pub mod sight;
 mod slivers;

@@ -109,8 +109,10 @@ impl SensorFlags {
         }?;
         let Self { min_range, max_range, noise, seed, rate, dropout, planar: is_planar, .. } =
             *self;
-        let range =
-            [min_range.unwrap_or(sensor.range()[0]), max_range.unwrap_or(sensor.range()[1])];
+        let range = [
+            min_range.unwrap_or(sensor.range_limits()[0]),
+            max_range.unwrap_or(sensor.range_limits()[1]),
+        ];
         Ok(SensorSettings { range, noise, seed, rate, dropout, is_planar }.apply(sensor)?)
     }
 

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use ridgecast::{MeshOptions, Quality};
+use ridgecast::{CourseSettings, MeshOptions, Quality};
 use ridgecast_io::RecipeFile;
 use ridgecast_sight::SightOptions;
 use ridgecast_sight::internals::defaults as sensor;
@@ -29,6 +29,10 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     }
     values.set_item("channels", sensor::LIDAR_CHANNELS)?;
     values.set_item("elevation_range", sensor::LIDAR_ELEVATIONS)?;
+    values.set_item(
+        "lanes",
+        CourseSettings::DEFAULT_KINDS.iter().map(|kind| kind.name()).collect::<Vec<_>>(),
+    )?;
     values.set_item("grid", sensor::PROBE_GRID)?;
     values.set_item("image_size", sensor::CAMERA_SIZE)?;
     values.set_item("seed", sensor::SEED)?;

@@ -210,7 +210,7 @@ impl Rig {
                 }
             }
             let mut step = Step::from(&start[..]);
-            (step.only, step.end_poses) = (Some(only), forms[1].as_ref().map(|_| &end[..]));
+            (step.only, step.end_poses) = (Some(&only[..]), forms[1].as_ref().map(|_| &end[..]));
             Ok(rig.scan(body.geometry_ref(), step, readings)?)
         })
     }

@@ -80,5 +80,5 @@ pub fn sensor_size(sensor: SensorParts) -> Outcome<[usize; 2]> {
 #[pyfunction]
 pub fn preset_settings(name: &str) -> Outcome<([f64; 2], Option<f64>)> {
     let sensor = Sensor::preset(name)?;
-    Ok((sensor.range(), sensor.rate()))
+    Ok((sensor.range_limits(), sensor.rate()))
 }

@@ -3,6 +3,7 @@
 mod continents;
 mod files;
 mod no_loss;
+mod robots;
 mod sight;
 mod surface;
 

@@ -196,7 +196,7 @@ impl Sensor {
     }
 
     /// The least and the greatest reading, in metres.
-    pub fn range(&self) -> [f64; 2] {
+    pub fn range_limits(&self) -> [f64; 2] {
         self.limits
     }
 

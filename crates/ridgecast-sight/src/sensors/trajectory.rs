@@ -2,7 +2,8 @@
 
 use super::sensor::Sensor;
 use crate::error::{Error, check};
-use ridgecast::{Pose, Vec3};
+use ridgecast::Pose;
+use ridgecast::internals::probes::levelled;
 
 /// Timed poses. Between two of them the sensor moves and turns at a steady rate. Before the first
 /// and after the last it stands still.
@@ -57,7 +58,8 @@ impl Trajectory {
     /// The pose of a sensor that rides on it. Height probes stay level.
     pub(crate) fn sensor_pose_at(&self, sensor: &Sensor, time: f64) -> Pose {
         let pose = self.pose_at(time);
-        if sensor.stays_level() { levelled(&pose) } else { pose }
+        let level = sensor.stays_level().then(|| Pose::from_axes(levelled(&pose).axes(), pose.translation()));
+        level.and_then(Result::ok).unwrap_or(pose)
     }
 
     pub(super) fn span(&self) -> [f64; 2] {
@@ -81,15 +83,6 @@ pub(super) fn between(from: &Pose, to: &Pose, fraction: f64) -> Pose {
     let position = from.translation() + (to.translation() - from.translation()) * fraction;
     Pose::from_quaternion(slerp(from.quaternion(), to.quaternion(), fraction), position)
         .unwrap_or(*from)
-}
-
-/// The same pose without its roll and pitch.
-pub(super) fn levelled(pose: &Pose) -> Pose {
-    let [forward, left, _] = pose.axes();
-    let heading = Vec3::new(forward.x, forward.y, 0.0);
-    // A sensor that points straight up or down takes its heading from its left axis.
-    let heading = if heading.length() > 1e-6 { heading } else { left.cross(Vec3::Z) }.normalize();
-    Pose::from_axes([heading, Vec3::Z.cross(heading), Vec3::Z], pose.translation()).unwrap_or(*pose)
 }
 
 /// Spherical linear interpolation, the shorter way round. The result is not normalised.

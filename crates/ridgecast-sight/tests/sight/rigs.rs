@@ -1,8 +1,13 @@
 //! A rig reads what single scans would, for each robot in its own environment.
 
 use proptest::prelude::*;
-use ridgecast::{Convex, Course, CourseSettings, HeightField, Instance, Lattice, Pose, QueryOptions, Ray, Scene, TileKind, Vec3};
-use ridgecast_sight::{Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Trajectory, scan};
+use ridgecast::{
+    Convex, Course, CourseSettings, HeightField, Instance, Lattice, Pose, QueryOptions, Ray, Scene,
+    TileKind, Vec3,
+};
+use ridgecast_sight::{
+    Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Trajectory, scan,
+};
 use testkit::shapes::random_pose;
 use testkit::{Random, seeded};
 
@@ -14,16 +19,25 @@ fn floor() -> HeightField {
 fn scene_with(bodies: &[Pose]) -> Scene {
     let (mut settings, mut scene) = (CourseSettings::new([TileKind::Boxes]), Scene::new().unwrap());
     settings.levels = 1;
-    scene.update(|scene| {
-        let course = scene.add_geometry(Course::new(settings)?.mesh()?)?;
-        let [body, ball] = [scene.add_geometry(Convex::cuboid([0.3, 0.2, 0.1])?)?, scene.add_geometry(Convex::sphere(0.3)?)?];
-        scene.insert(Instance::fixed(course, Pose::IDENTITY))?;
-        for (&pose, environment) in bodies.iter().zip(0..) {
-            scene.insert(Instance::moving(body, pose).in_group(1).in_environment(environment))?;
-            scene.insert(Instance::moving(ball, pose * Pose::at([0.7, 0.0, -0.4])?).in_environment(environment))?;
-        }
-        Ok(())
-    }).unwrap();
+    scene
+        .update(|scene| {
+            let course = scene.add_geometry(Course::new(settings)?.mesh()?)?;
+            let [body, ball] = [
+                scene.add_geometry(Convex::cuboid([0.3, 0.2, 0.1])?)?,
+                scene.add_geometry(Convex::sphere(0.3)?)?,
+            ];
+            scene.insert(Instance::fixed(course, Pose::IDENTITY))?;
+            for (&pose, environment) in bodies.iter().zip(0..) {
+                scene
+                    .insert(Instance::moving(body, pose).in_group(1).in_environment(environment))?;
+                scene.insert(
+                    Instance::moving(ball, pose * Pose::at([0.7, 0.0, -0.4])?)
+                        .in_environment(environment),
+                )?;
+            }
+            Ok(())
+        })
+        .unwrap();
     scene
 }
 
@@ -78,7 +92,7 @@ proptest! {
             let query = QueryOptions::default().in_environment(robot as u32).only(&is_seen);
             let (mut wanted, mut points) = (ScanOptions::default(), Vec::new());
             wanted.query = Some(if robot < 2 { query.excluding_group(1) } else { query });
-            (wanted.keeps_misses, wanted.in_sensor_frame, wanted.reflectivities, wanted.labels) = (true, options.in_sensor_frame, Some(&[]), &labels);
+            (wanted.keeps_misses, wanted.in_sensor_frame, wanted.reflectivities, wanted.labels) = (true, options.in_sensor_frame, Some(&[][..]), &labels);
             scan(&scene, &sensor, &path, 0.0, &wanted, &mut points).unwrap();
             for (at, expected) in (robot * count..).zip(points) {
                 prop_assert_eq!(instance[at], expected.instance.map_or(-1, |index| index as i32));
@@ -99,19 +113,31 @@ proptest! {
 #[test]
 fn a_sensor_follows_its_body_in_three_ways() {
     let body = [Pose::from_degrees([0.0, 60.0, 90.0], [0.0, 0.0, 2.0]).unwrap()];
-    for (follow, expected) in [(Follow::Fully, [0.0, 0.5 - 3f32.sqrt() * (2.0 - 0.75f32.sqrt()), 0.0]), (Follow::Heading, [0.0, 1.0, 0.0]), (Follow::Position, [1.0, 0.0, 0.0])] {
+    for (follow, expected) in [
+        (Follow::Fully, [0.0, 0.5 - 3f32.sqrt() * (2.0 - 0.75f32.sqrt()), 0.0]),
+        (Follow::Heading, [0.0, 1.0, 0.0]),
+        (Follow::Position, [1.0, 0.0, 0.0]),
+    ] {
         let (mut options, mut point) = (RigOptions::default(), [[0.0; 3]]);
         (options.follow, options.mounts) = (Some(follow), vec![Pose::at(Vec3::X).unwrap()]);
         let mut readings = Readings::default();
         readings.point = &mut point;
-        Rig::new(Sensor::probes([1, 1], 1.0).unwrap(), 1, options).unwrap().scan(&floor(), &body[..], readings).unwrap();
+        Rig::new(Sensor::probes([1, 1], 1.0).unwrap(), 1, options)
+            .unwrap()
+            .scan(&floor(), &body[..], readings)
+            .unwrap();
         assert!((Vec3::from(point[0]) - expected.into()).length() < 1e-6, "{follow:?} {point:?}");
     }
 }
 
 #[test]
 fn noise_and_dropout_are_independent_and_repeat_on_any_threads() {
-    let sensor = Sensor::probes([20, 10], 0.1).unwrap().with_noise(0.1, 7).unwrap().with_dropout(0.2).unwrap();
+    let sensor = Sensor::probes([20, 10], 0.1)
+        .unwrap()
+        .with_noise(0.1, 7)
+        .unwrap()
+        .with_dropout(0.2)
+        .unwrap();
     let poses = vec![Pose::at([0.0, 0.0, 2.0]).unwrap(); 500];
     let mut options = RigOptions::default();
     options.miss = 9.0;
@@ -123,21 +149,34 @@ fn noise_and_dropout_are_independent_and_repeat_on_any_threads() {
     let ranges = run(1);
     assert!(ranges == run(3));
     let mean = |values: &mut dyn Iterator<Item = f64>| values.sum::<f64>() / ranges.len() as f64;
-    let noise: Vec<_> = ranges.iter().map(|&range| if range == 9.0 { 0.0 } else { (f64::from(range) - 2.0) / 0.1 }).collect();
+    let noise: Vec<_> = ranges
+        .iter()
+        .map(|&range| if range == 9.0 { 0.0 } else { (f64::from(range) - 2.0) / 0.1 })
+        .collect();
     let lost: Vec<_> = ranges.iter().map(|&range| f64::from(range == 9.0) - 0.2).collect();
     let moment = |power| mean(&mut noise.iter().map(|each| each.powi(power))) / 0.8;
-    assert!(moment(1).abs() < 0.01 && (moment(2) - 1.0).abs() < 0.02 && (moment(4) - 3.0).abs() < 0.1);
+    assert!(
+        moment(1).abs() < 0.01 && (moment(2) - 1.0).abs() < 0.02 && (moment(4) - 3.0).abs() < 0.1
+    );
     assert!(mean(&mut lost.iter().copied()).abs() < 0.005);
     // The next column, ring, robot and step.
-    for (values, lag) in [1, 20, 200, 100_000].into_iter().flat_map(|lag| [(&noise, lag), (&lost, lag)]) {
-        assert!(mean(&mut values.iter().zip(&values[lag..]).map(|(one, other)| one * other)).abs() < 0.008);
+    for (values, lag) in
+        [1, 20, 200, 100_000].into_iter().flat_map(|lag| [(&noise, lag), (&lost, lag)])
+    {
+        assert!(
+            mean(&mut values.iter().zip(&values[lag..]).map(|(one, other)| one * other)).abs()
+                < 0.008
+        );
     }
 
     // A robot's noise does not depend on which others scan.
     let (mut rig, mut step) = (Rig::new(sensor, 500, options).unwrap(), Step::from(&poses[..]));
     step.only = Some(&[3]);
     let some = ranges_of(&mut rig, step);
-    assert!(some[600..800] == ranges[600..800] && some.iter().filter(|&&range| range == -1.0).count() == 499 * 200);
+    assert!(
+        some[600..800] == ranges[600..800]
+            && some.iter().filter(|&&range| range == -1.0).count() == 499 * 200
+    );
     let next = ranges_of(&mut rig, poses[..].into());
     assert!(next[..600] == ranges[..600] && next[600..800] == ranges[100_600..100_800]);
 }
@@ -145,10 +184,21 @@ fn noise_and_dropout_are_independent_and_repeat_on_any_threads() {
 #[test]
 fn a_warm_step_allocates_nothing_and_a_wrong_one_changes_nothing() {
     let poses = vec![Pose::at([4.0, 4.0, 1.0]).unwrap(); 40];
-    let (scene, camera) = (scene_with(&poses), Sensor::depth_camera([32, 24], 90.0).unwrap().with_noise(0.1, 1).unwrap());
-    let (mut rig, mut ranges, mut labels) = (Rig::new(camera, 40, RigOptions::default()).unwrap(), vec![0.0; 40 * 768], vec![0; 40 * 768]);
-    let message = rig.scan(&scene, &poses[1..], Readings::of_ranges(&mut ranges)).unwrap_err().to_string();
-    assert!(message.contains("39 poses") && rig.scan(&scene, &poses[..], Readings::of_ranges(&mut ranges[1..])).is_err());
+    let (scene, camera) = (
+        scene_with(&poses),
+        Sensor::depth_camera([32, 24], 90.0).unwrap().with_noise(0.1, 1).unwrap(),
+    );
+    let (mut rig, mut ranges, mut labels) = (
+        Rig::new(camera, 40, RigOptions::default()).unwrap(),
+        vec![0.0; 40 * 768],
+        vec![0; 40 * 768],
+    );
+    let message =
+        rig.scan(&scene, &poses[1..], Readings::of_ranges(&mut ranges)).unwrap_err().to_string();
+    assert!(
+        message.contains("39 poses")
+            && rig.scan(&scene, &poses[..], Readings::of_ranges(&mut ranges[1..])).is_err()
+    );
     assert!(rig.scan_counts_mut().iter().all(|&count| count == 0));
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut step = || {

@@ -190,11 +190,14 @@ proptest! {
 fn sectors_and_presets_have_their_angles_and_firing_times() {
     let ball = Convex::sphere(5.0).unwrap();
     let angles = |sensor: &Sensor, ring: usize, column: usize| {
-        let point = points_of(&ball, sensor, Pose::IDENTITY, |_| {})[ring * sensor.size()[0] + column];
+        let point =
+            points_of(&ball, sensor, Pose::IDENTITY, |_| {})[ring * sensor.size()[0] + column];
         let Vec3 { x, y, z } = point.position / 5.0;
-        [y.atan2(x).to_degrees(), z.asin().to_degrees(), point.time * 1e6].map(|value| (value * 1e3).round() / 1e3)
+        [y.atan2(x).to_degrees(), z.asin().to_degrees(), point.time * 1e6]
+            .map(|value| (value * 1e3).round() / 1e3)
     };
-    let sector = Sensor::lidar_sector(&[-5.0], 0.25, [135.0, -135.0]).unwrap().with_rate(40.0).unwrap();
+    let sector =
+        Sensor::lidar_sector(&[-5.0], 0.25, [135.0, -135.0]).unwrap().with_rate(40.0).unwrap();
     assert_eq!((sector.size(), angles(&sector, 0, 1080)), ([1081, 1], [-135.0, -5.0, 18750.0]));
     assert_eq!(Sensor::lidar_sector(&[0.0], 1.0, [0.0, -360.0]).unwrap().size(), [360, 1]);
     let preset = |name| Sensor::preset(name).unwrap();
@@ -207,7 +210,15 @@ fn sectors_and_presets_have_their_angles_and_firing_times() {
 
     let [first, second] = [0.0, 0.1].map(|time| {
         let mut points = Vec::new();
-        scan(&ball, &preset("mid-360-like"), &Pose::IDENTITY.into(), time, &ScanOptions::default(), &mut points).unwrap();
+        scan(
+            &ball,
+            &preset("mid-360-like"),
+            &Pose::IDENTITY.into(),
+            time,
+            &ScanOptions::default(),
+            &mut points,
+        )
+        .unwrap();
         points
     });
     let mut elevations = first.iter().map(|point| (point.position.z / 5.0).asin().to_degrees());
@@ -217,9 +228,11 @@ fn sectors_and_presets_have_their_angles_and_firing_times() {
 
 #[test]
 fn a_camera_from_intrinsics_reads_planar_depth_up_to_a_far_plane() {
-    let camera = Sensor::pinhole([5, 3], [2.0, 4.0, 1.0, 2.0]).unwrap().with_planar_depth().unwrap();
+    let camera =
+        Sensor::pinhole([5, 3], [2.0, 4.0, 1.0, 2.0]).unwrap().with_planar_depth().unwrap();
     let down = Pose::from_degrees([0.0, 90.0, 0.0], [0.0, 0.0, 2.0]).unwrap();
-    let seen = |range| points_of(&plane(), &camera.clone().with_range(range).unwrap(), down, |_| {});
+    let seen =
+        |range| points_of(&plane(), &camera.clone().with_range(range).unwrap(), down, |_| {});
     let points = seen([1.999, 2.001]);
     assert!(points.len() == 15 && points.iter().all(|point| (point.range - 2.0).abs() < 1e-12));
     assert!((points[4].position - Vec3::new(1.0, -3.0, 0.0)).length() < 1e-12);
@@ -230,8 +243,9 @@ fn a_camera_from_intrinsics_reads_planar_depth_up_to_a_far_plane() {
 fn points_have_an_intensity_and_a_label_and_some_drop_out() {
     let lidar = Sensor::lidar(&[-30.0; 10], 1.0).unwrap().with_dropout(0.25).unwrap();
     let (mut options, mut points) = (ScanOptions::default(), Vec::new());
-    (options.reflectivities, options.labels) = (Some(&[0.6]), &[40]);
-    scan(&plane(), &lidar, &Pose::at([0.0, 0.0, 2.0]).unwrap().into(), 0.0, &options, &mut points).unwrap();
+    (options.reflectivities, options.labels) = (Some(&[0.6][..]), &[40]);
+    scan(&plane(), &lidar, &Pose::at([0.0, 0.0, 2.0]).unwrap().into(), 0.0, &options, &mut points)
+        .unwrap();
     assert!(points.iter().all(|point| (point.intensity - 0.3).abs() < 1e-6 && point.label == 40));
     assert!(points.len().abs_diff(2700) < 100);
 }

@@ -75,6 +75,20 @@ pub struct Block {
     pub top: Option<([usize; 2], Vec<f32>)>,
 }
 
+/// A course's arrays, south row first. A cell's corners stand at their samples plus its step, in `f32`.
+pub struct CourseGrid<'a> {
+    /// Cells east and north.
+    pub size: [usize; 2],
+    /// The cells west and south of the origin.
+    pub border: usize,
+    /// Grid lines stand at its multiples, rounded to `f32`.
+    pub cell_size: f64,
+    /// One for each grid point.
+    pub samples: &'a [f32],
+    /// One for each cell.
+    pub steps: &'a [f32],
+}
+
 impl Course {
     /// Lays out the tiles.
     ///
@@ -166,6 +180,12 @@ impl Course {
             [columns + 1, rows + 1],
             Lattice::new([start; 2], [settings.cell_size; 2]),
         )
+    }
+
+    #[inline]
+    pub(crate) fn grid(&self) -> CourseGrid<'_> {
+        let Terraces { size, border, ref samples, ref steps, .. } = self.0.ground;
+        CourseGrid { size, border, cell_size: self.0.settings.cell_size, samples, steps }
     }
 
     pub(crate) fn triangles(&self) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {

@@ -8,6 +8,8 @@ use std::ops::Range;
 pub(super) struct Terraces {
     /// Cells east and north.
     pub size: [usize; 2],
+    /// The cells west and south of the origin.
+    pub border: usize,
     /// The coordinates of the grid's lines. They are rounded to `f32`, as a mesh would round them.
     pub lines: [Vec<f64>; 2],
     cells_per_metre: f64,
@@ -36,6 +38,7 @@ impl Terraces {
         let line = |index: usize| f64::from(((index as f64 - border as f64) * cell_size) as f32);
         Self {
             size,
+            border,
             lines: size.map(|cells| (0..=cells).map(line).collect()),
             cells_per_metre: 1.0 / cell_size,
             samples: vec![0.0; (size[0] + 1) * (size[1] + 1)],
@@ -115,9 +118,10 @@ impl Terraces {
 
     #[inline(always)]
     fn height_in(&self, cell: [usize; 2], [east, north]: [f64; 2]) -> f64 {
-        let [start, south_east, end, north_west] = self.top(cell).map(f64::from);
+        let [start, south_east, end, north_west] = self.top(cell);
         let (middle, more, less) =
             if east >= north { (south_east, east, north) } else { (north_west, north, east) };
+        let (start, middle, end) = (f64::from(start), f64::from(middle), f64::from(end));
         start + more * (middle - start) + less * (end - middle)
     }
 

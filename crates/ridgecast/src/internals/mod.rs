@@ -2,6 +2,7 @@
 
 pub mod backend;
 pub mod materials;
+pub mod probes;
 pub mod state;
 pub mod support;
 pub mod testing;

@@ -40,8 +40,12 @@ impl Mesh {
         for (ray, distance) in rays.iter().zip(distances) {
             let height = course.height_at([ray.origin.x, ray.origin.y]);
             let drop = ray.origin.z - height.unwrap_or(f64::NAN);
-            let [least, most] = [-ROUNDING, ROUNDING].map(|share| drop + share * (drop + size));
-            *distance = if points_down(ray) & (least > 0.0) & (least as f32 == most as f32) & (most <= ray.max_distance) {
+            let (least, most) = (drop - ROUNDING * (drop + size), drop + ROUNDING * (drop + size));
+            *distance = if points_down(ray)
+                & (least > 0.0)
+                & (least as f32 == most as f32)
+                & (most <= ray.max_distance)
+            {
                 least as f32
             } else if points_down(ray) && (height.is_none() || least > ray.max_distance) {
                 f32::INFINITY

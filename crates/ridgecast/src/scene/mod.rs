@@ -12,6 +12,7 @@ mod placement;
 mod rays;
 mod scaled_terrain;
 mod scaled_tree;
+mod probed;
 mod seams;
 mod search;
 mod shapes;

@@ -24,9 +24,14 @@ fn floor() -> HeightField {
 
 /// The terrain at twice its size and mirrored, with one point left where it was.
 fn mirrored_about(terrain: &Terrain, point: Vec3) -> Scene {
-    let (mut scene, pose) = (Scene::new().unwrap(), Pose::at([3.0 * point.x, -point.y, -point.z]).unwrap());
+    let (mut scene, pose) =
+        (Scene::new().unwrap(), Pose::at([3.0 * point.x, -point.y, -point.z]).unwrap());
     let ground = scene.update(|scene| scene.add_geometry(terrain.clone())).unwrap();
-    scene.update(|scene| scene.insert(Instance::fixed(ground, pose).scaled_by_axis([-2.0, 2.0, 2.0]))).unwrap();
+    scene
+        .update(|scene| {
+            scene.insert(Instance::fixed(ground, pose).scaled_by_axis([-2.0, 2.0, 2.0]))
+        })
+        .unwrap();
     scene
 }
 

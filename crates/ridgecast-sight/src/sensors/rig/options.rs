@@ -1,7 +1,7 @@
 //! How a rig's sensors are mounted and what they see, and what changes from step to step.
 
 use crate::error::{Error, check};
-use crate::sensors::trajectory::levelled;
+use ridgecast::internals::probes::levelled;
 use ridgecast::limits::MAX_PRIMITIVES;
 use ridgecast::{Device, Pose};
 
@@ -86,8 +86,10 @@ impl RigOptions {
             Some(Follow::Position) => Pose::at(body.translation()).unwrap_or(*body),
             _ => *body,
         };
+        // A product of poses takes longer than a few dozen probes.
         let mount = of_robot(&self.mounts, robot);
-        if mount == Pose::IDENTITY { frame } else { frame * mount }
+        let moved = (mount.axes() == Pose::IDENTITY.axes()).then(|| frame.with_translation(frame.transform_point(mount.translation())));
+        moved.and_then(Result::ok).unwrap_or_else(|| frame * mount)
     }
 
     pub(super) fn environment(&self, robot: usize) -> Option<u32> {
