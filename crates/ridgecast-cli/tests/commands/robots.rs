@@ -43,7 +43,7 @@ fn pose_files_of_datasets_are_read_as_they_come() {
     folder.run("generate --course flat --levels 1 -o flat.toml");
     let poses_of = |name: &str, text: &str, flags: &str| {
         folder.write(name, text);
-        folder.run(&format!("scan flat.toml --poses {name} {flags} --channels 2 --azimuth-step 90 --dataset pcd -o {name}.out"));
+        folder.run(&format!("scan flat.toml --poses {name}{flags} --channels 2 --azimuth-step 90 --dataset pcd -o {name}.out"));
         let written = String::from_utf8(folder.read(&format!("{name}.out/poses.txt"))).unwrap();
         written
             .split_whitespace()
@@ -64,12 +64,12 @@ fn pose_files_of_datasets_are_read_as_they_come() {
         (
             "kitti",
             "1 0 0 1 0 1 0 2 0 0 1 3\n2.8e-01 -9.6e-01 0 4 0.96 0.28 0 5 0 0 1 6\n",
-            "--times times.txt",
+            " --times times.txt",
         ),
         (
             "camera",
             "1 0 0 -2 0 1 0 -3 0 0 1 1\n0.28 0 -0.96 -5 0 1 0 -6 0.96 0 0.28 4\n",
-            "--times times.txt --camera-axes",
+            " --times times.txt --camera-axes",
         ),
         ("euroc", euroc, ""),
         ("headed", &format!("{header}{euroc}"), ""),

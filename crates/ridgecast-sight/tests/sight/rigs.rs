@@ -65,7 +65,7 @@ proptest! {
             3 => Sensor::beams([7, 5], &beams, &delays),
             _ => Sensor::lidar_sector(&[-30.0, 0.0], 3.0, [100.0, -100.0]),
         };
-        let sensor = sensor.unwrap().with_range([0.2, 2.5]).unwrap().with_rate(10.0).unwrap();
+        let sensor = sensor.unwrap().with_range([0.213, 2.517]).unwrap().with_rate(10.0).unwrap();
         let (scene, labels, moves) = (scene_with(&bodies), [9, 1, 2, 3, 4], kind > 0 && random.chance(0.5));
         let mut options = RigOptions::default();
         (options.excluded_groups, options.labels) = (vec![Some(1), Some(1), None], labels.into());
@@ -95,13 +95,13 @@ proptest! {
             (wanted.keeps_misses, wanted.in_sensor_frame, wanted.reflectivities, wanted.labels) = (true, options.in_sensor_frame, Some(&[][..]), &labels);
             scan(&scene, &sensor, &path, 0.0, &wanted, &mut points).unwrap();
             for (at, expected) in (robot * count..).zip(points) {
-                prop_assert_eq!(instance[at], expected.instance.map_or(-1, |index| index as i32));
+                prop_assert_eq!(instance[at], expected.instance.map_or(-1, |index| index as i32), "sensor {}: {} against {:?}", kind, range[at], expected);
                 if expected.range.is_nan() {
                     prop_assert!(range[at].is_nan() && point[at][0].is_nan() && (label[at], normal[at]) == (-1, [0.0; 3]));
                     continue;
                 }
                 let errors = (f64::from(range[at]) - expected.range).abs() + (Vec3::from(point[at]) - expected.position).length();
-                prop_assert!(errors < 1e-5 && (incidence[at] - expected.intensity).abs() < 1e-6 && label[at] == expected.label.into());
+                prop_assert!(errors < 1e-5 && (incidence[at] - expected.intensity).abs() < 1e-6 && label[at] == i32::from(expected.label));
                 if options.in_sensor_frame && [1, 2, 4].contains(&kind) {
                     prop_assert!((Vec3::from(normal[at]).dot(expected.position.normalize()) + f64::from(incidence[at])).abs() < 1e-5);
                 }
