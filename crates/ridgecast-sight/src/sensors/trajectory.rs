@@ -58,7 +58,9 @@ impl Trajectory {
     /// The pose of a sensor that rides on it. Height probes stay level.
     pub(crate) fn sensor_pose_at(&self, sensor: &Sensor, time: f64) -> Pose {
         let pose = self.pose_at(time);
-        let level = sensor.stays_level().then(|| Pose::from_axes(levelled(&pose).axes(), pose.translation()));
+        let level = sensor
+            .stays_level()
+            .then(|| Pose::from_axes(levelled(&pose).axes(), pose.translation()));
         level.and_then(Result::ok).unwrap_or(pose)
     }
 

@@ -9,7 +9,11 @@ pub fn grid_of(course: &Course) -> CourseGrid<'_> {
     course.grid()
 }
 
-pub fn only_instance_near<'a>(scene: &'a Scene, bounds: &Aabb, options: &QueryOptions<'_>) -> Option<&'a Instance> {
+pub fn only_instance_near<'a>(
+    scene: &'a Scene,
+    bounds: &Aabb,
+    options: &QueryOptions<'_>,
+) -> Option<&'a Instance> {
     scene.only_instance_near(bounds, options)
 }
 

@@ -212,8 +212,10 @@ impl RayQueries for Mesh {
     }
 
     fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
-match answers {
-            Answers::Distances(distances) if let Some(course) = self.probed_course(rays) => self.probe(course, rays, distances),
+        match answers {
+            Answers::Distances(distances) if let Some(course) = self.probed_course(rays) => {
+                self.probe(course, rays, distances)
+            }
             _ => self.tracer.answer_batch(rays, answers),
         }
     }

@@ -8,7 +8,11 @@ use crate::volume::Aabb;
 
 impl Scene {
     /// The instance that a query within `bounds` may meet, if there is exactly one.
-    pub(crate) fn only_instance_near(&self, bounds: &Aabb, options: &QueryOptions<'_>) -> Option<&Instance> {
+    pub(crate) fn only_instance_near(
+        &self,
+        bounds: &Aabb,
+        options: &QueryOptions<'_>,
+    ) -> Option<&Instance> {
         let (mut found, mut count) = (None, 0);
         self.search(
             0.0,

@@ -88,7 +88,8 @@ impl RigOptions {
         };
         // A product of poses takes longer than a few dozen probes.
         let mount = of_robot(&self.mounts, robot);
-        let moved = (mount.axes() == Pose::IDENTITY.axes()).then(|| frame.with_translation(frame.transform_point(mount.translation())));
+        let moved = (mount.axes() == Pose::IDENTITY.axes())
+            .then(|| frame.with_translation(frame.transform_point(mount.translation())));
         moved.and_then(Result::ok).unwrap_or_else(|| frame * mount)
     }
 
