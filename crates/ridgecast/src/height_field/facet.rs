@@ -6,9 +6,9 @@
 use crate::math::{Lattice, Ray, Vec3};
 use crate::query::triangle::{CERTAIN_EDGE, Location, PLANE_ROUNDING, Triangle, TriangleHit};
 use crate::query::{Hit, Part};
-use crate::simd::bundle::{BUNDLE_SIZE, Bundle};
+use crate::simd::bundle::Bundle;
 use crate::simd::real::{Rays, Real, Vectors};
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 
 /// One facet for each ray.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ impl<R: Real> Facets<R> {
     }
 
     #[inline(always)]
-    fn hits(&self, rays: &Rays<R>, t: R) -> FacetHits<R> {
+    pub fn hits(&self, rays: &Rays<R>, t: R) -> FacetHits<R> {
         let (origin, step, [width, depth]) = (rays.origin.0, rays.step.0, self.sides());
         let (point, shares) = self.point_over(origin[0] + step[0] * t, origin[1] + step[1] * t);
         // From the hit to the facet's centroid, as shares of the cell's sides.
@@ -240,42 +240,49 @@ impl Facet {
     }
 }
 
-/// Collects a facet for each ray of a bundle, so that all are tested at once. A row holds one number of
-/// [`Facets`] for all lanes.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct FacetBundle([[f64; BUNDLE_SIZE]; 8]);
+/// What the filter can tell of eight rays, with one bit for each. Those that neither hit nor miss are doubtful.
+pub(crate) struct BundleResult<S: Simd> {
+    pub t: f64x8<S>,
+    pub hits: u32,
+    pub misses: u32,
+}
 
-impl FacetBundle {
+/// The same arithmetic as [`Facet`]'s, so each lane gets a single ray's bits.
+impl<S: Simd> Facets<f64x8<S>> {
+    /// From each cell's lattice index, and the heights at its south-west, south-east, north-west and
+    /// north-east corner.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, facet: &Facet) {
-        let Facets { south_west: [x, y, z], north_east: [east, north], rise, north_west } =
-            facet.plane;
-        let numbers =
-            [x, y, z, east, north, rise[0], rise[1], f64::choose(north_west, &[0.0, 1.0])];
-        for (row, number) in self.0.iter_mut().zip(numbers) {
-            row[lane] = number;
+    pub fn new(
+        lattice: &Lattice,
+        [x, y]: [f64x8<S>; 2],
+        corners: [f64x8<S>; 4],
+        north_west: mask64x8<S>,
+    ) -> Self {
+        let ([west, south], [width, depth]) = (lattice.origin(), lattice.cell_size());
+        let [first, east, north, last] = corners;
+        Self {
+            south_west: [x * width + west, y * depth + south, first],
+            north_east: [(x + 1.0) * width + west, (y + 1.0) * depth + south],
+            rise: [
+                north_west.select(last - north, east - first),
+                north_west.select(north - first, last - east),
+            ],
+            north_west,
         }
     }
 
-    /// One bit for each ray that certainly hits its facet, and the hits. Other lanes hold nothing of use.
     #[inline(always)]
-    pub fn intersect<S: Simd>(&self, simd: S, rays: &Bundle<S>) -> (u32, FacetHits<f64x8<S>>) {
-        let mut rows = [f64x8::splat(simd, 0.0); 8];
-        for (row, numbers) in rows.iter_mut().zip(&self.0) {
-            *row = f64x8::load_array_ref(simd, numbers);
+    pub fn filter(&self, rays: &Bundle<S>) -> BundleResult<S> {
+        let plane = self.test_plane(rays);
+        let [t, inside, certain] = self.test_edges(rays, &plane);
+        let is_pierced = inside.exceeds(certain) & plane.is_side_certain;
+        let is_on_ray = t.simd_ge(0.0) & (t * rays.step_length).simd_le(rays.max_distance);
+        let is_beside = (-certain).exceeds(inside) & inside.simd_gt(f64::NEG_INFINITY);
+        let touches_hole = (self.rise[0] + self.rise[1]).is_nan();
+        BundleResult {
+            t,
+            hits: (is_pierced & is_on_ray).to_bitmask() as u32,
+            misses: (is_pierced & !is_on_ray | is_beside | touches_hole).to_bitmask() as u32,
         }
-        let [x, y, z, east, north, rise_east, rise_north, north_west] = rows;
-        let facets = Facets {
-            south_west: [x, y, z],
-            north_east: [east, north],
-            rise: [rise_east, rise_north],
-            north_west: north_west.simd_gt(0.0),
-        };
-        let plane = facets.test_plane(rays);
-        let [t, inside, certain] = facets.test_edges(rays, &plane);
-        let hits = facets.hits(rays, t);
-        let is_on_ray = t.simd_gt(0.0) & hits.distance.simd_le(rays.max_distance);
-        ((inside.exceeds(certain) & plane.is_side_certain & is_on_ray).to_bitmask() as u32, hits)
     }
 }

@@ -2,8 +2,7 @@
 
 use super::facet::Facet;
 use super::index::Index;
-use crate::math::exact::height_over;
-use crate::math::{Lattice, Ray, Region, Vec3};
+use crate::math::{Lattice, Ray, Region};
 use crate::query::triangle::Location;
 use crate::query::triangle_tree::TreeTriangle;
 use crate::query::{Crossing, Part};
@@ -115,32 +114,13 @@ impl Grid {
         Some(Crossing::new(facet.hit(ray, at.t, self.part(id)), at, on_rim))
     }
 
-    pub fn height_at(&self, position @ [x, y]: [f64; 2]) -> Option<f64> {
-        Some(self.facet(self.facet_at(position)?).plane.point_over(x, y).0[2])
-    }
-
-    pub fn normal_at(&self, position: [f64; 2]) -> Option<Vec3> {
-        Some(self.facet(self.facet_at(position)?).plane.normal().into())
-    }
-
-    /// The parts whose solids, `thickness` deep, hold the point.
-    pub fn parts_over(&self, point: Vec3, thickness: f64) -> impl Iterator<Item = Part> {
-        let holds = move |id: &FacetId| {
-            let corners = self.facet(*id).triangle().0;
-            height_over(corners, point) <= 0.0
-                && (thickness.is_infinite()
-                    || height_over(corners, point + Vec3::Z * thickness) >= 0.0)
-        };
-        self.facets_at([point.x, point.y]).filter(holds).map(|id| self.part(id))
-    }
-
     #[inline(always)]
     pub fn part(&self, facet: FacetId) -> Part {
         Part::ground(self.lattice_index(facet.cell), facet.north_west)
     }
 
     /// Whether the facet lies within the map and touches no hole.
-    fn has(&self, facet: FacetId) -> bool {
+    pub(super) fn has(&self, facet: FacetId) -> bool {
         self.holds_square(facet.cell.x(), facet.cell.y(), 2) && !self.facet(facet).touches_hole()
     }
 
@@ -158,43 +138,13 @@ impl Grid {
             picked().all(|corner| other.corners().contains(&corner)) && !self.has(other)
         })
     }
-
-    /// The facet that a vertical ray through the point hits.
-    fn facet_at(&self, point: [f64; 2]) -> Option<FacetId> {
-        self.facets_at(point).next()
-    }
-
-    /// All facets that a vertical ray through the point meets. On an edge or vertex there are several.
-    fn facets_at(&self, point: [f64; 2]) -> impl Iterator<Item = FacetId> {
-        let facets =
-            self.cells_at(point).into_iter().flat_map(|[first, last]| facets_of_cells(first, last));
-        facets.filter(move |&facet| self.has(facet) && self.facet(facet).triangle().covers(point))
-    }
-
-    /// The first and the last cell that hold the point.
-    fn cells_at(&self, point: [f64; 2]) -> Option<[[usize; 2]; 2]> {
-        let mut first = [0; 2];
-        let mut last = [0; 2];
-        for axis in 0..2 {
-            let start = self.region.origin()[axis];
-            let cells = self.region.size()[axis] as i64 - 1;
-            let line = |local: i64| self.lattice.coordinate(axis, start + local);
-            if !(line(0)..=line(cells)).contains(&point[axis]) {
-                return None;
-            }
-            // Rounding can put the estimate one cell off, and a point on a line is in two cells.
-            let estimate = ((point[axis] - line(0)) / self.lattice.cell_size()[axis]) as i64;
-            let mut holding = ((estimate - 1).max(0)..(estimate + 2).min(cells))
-                .filter(|&cell| (line(cell)..=line(cell + 1)).contains(&point[axis]));
-            first[axis] = holding.next()? as usize;
-            last[axis] = holding.next().map_or(first[axis], |cell| cell as usize);
-        }
-        Some([first, last])
-    }
 }
 
 /// In ascending order, which is the order in which ties are settled.
-fn facets_of_cells(first: [usize; 2], last: [usize; 2]) -> impl Iterator<Item = FacetId> {
+pub(super) fn facets_of_cells(
+    first: [usize; 2],
+    last: [usize; 2],
+) -> impl Iterator<Item = FacetId> {
     (first[0]..=last[0])
         .flat_map(move |x| (first[1]..=last[1]).map(move |y| Index::new(x, y)))
         .flat_map(|cell| [false, true].map(|north_west| FacetId { cell, north_west }))

@@ -4,6 +4,7 @@ mod editing;
 pub(crate) mod facet;
 pub(crate) mod grid;
 mod index;
+mod point_location;
 mod rays;
 pub(crate) mod shapes;
 mod tree;
@@ -239,10 +240,7 @@ impl RayQueries for HeightField {
     }
 
     fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
-        match answers {
-            Answers::Any(blocked) => self.tracer.any_batch(rays, blocked),
-            _ => answers.take_from_hits(rays, &|rays, hits| self.tracer.nearest_batch(rays, hits)),
-        }
+        self.tracer.answer_batch(rays, answers);
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {

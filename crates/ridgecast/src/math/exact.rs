@@ -36,7 +36,8 @@ const TWO_PART_ROUNDING: f64 = 64.0 * f64::EPSILON * f64::EPSILON;
 /// `a · (b × c)` with the exact sign, and within a few ulps of the exact value, unless a
 /// product of three components underflows.
 pub(crate) fn determinant(a: Difference, b: Difference, c: Difference) -> f64 {
-    let (close, magnitude) = (in_two_parts(a, b, c), magnitude(a, b, c));
+    let magnitude = magnitude(a, b, c);
+    let close = if magnitude == 0.0 { 0.0 } else { in_two_parts(a, b, c) };
     match close.abs() * (4.0 * f64::EPSILON) >= TWO_PART_ROUNDING * magnitude {
         true => close,
         false => expanded(a, b, c),
@@ -64,10 +65,30 @@ fn magnitude(a: Difference, b: Difference, c: Difference) -> f64 {
 /// The determinant in twice the precision of a float.
 #[inline(always)]
 fn in_two_parts(a: Difference, b: Difference, c: Difference) -> f64 {
-    let times = |[a, a_low]: [f64; 2], [b, b_low]: [f64; 2]| {
+    with_fused_products(
+        #[inline(always)]
+        || summed_in_two_parts(a, b, c),
+    )
+}
+
+/// Runs `work` with the processor's fused multiply-add, if it has one. Otherwise each is a call into the
+/// maths library, which gives the same bits several times as slowly.
+#[inline(always)]
+fn with_fused_products(work: impl FnOnce() -> f64) -> f64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+        return fearless_simd::Simd::vectorize(avx2, work);
+    }
+    work()
+}
+
+#[inline(always)]
+fn summed_in_two_parts(a: Difference, b: Difference, c: Difference) -> f64 {
+    #[inline(always)]
+    fn times([a, a_low]: [f64; 2], [b, b_low]: [f64; 2]) -> [f64; 2] {
         let [high, lost] = two_product(a, b);
         [high, lost + (a * b_low + a_low * b)]
-    };
+    }
     let plus = |[a, a_low]: [f64; 2], [b, b_low]: [f64; 2]| {
         let [high, lost] = two_sum(a, b);
         [high, lost + (a_low + b_low)]
@@ -165,6 +186,7 @@ impl<const CAPACITY: usize> Expansion<CAPACITY> {
 }
 
 /// The rounded sum and what rounding lost.
+#[inline(always)]
 fn two_sum(a: f64, b: f64) -> [f64; 2] {
     let sum = a + b;
     let b_kept = sum - a;
@@ -172,6 +194,7 @@ fn two_sum(a: f64, b: f64) -> [f64; 2] {
 }
 
 /// The rounded product and what rounding lost.
+#[inline(always)]
 fn two_product(a: f64, b: f64) -> [f64; 2] {
     let product = a * b;
     [product, a.mul_add(b, -product)]

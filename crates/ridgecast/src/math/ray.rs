@@ -85,6 +85,11 @@ impl Ray {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn is_vertical(&self) -> bool {
+        (self.step.x == 0.0) & (self.step.y == 0.0)
+    }
+
     /// Where the ray starts.
     #[inline]
     pub fn origin(&self) -> Vec3 {

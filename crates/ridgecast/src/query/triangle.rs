@@ -102,11 +102,22 @@ impl Triangle {
             }
         }
 
-        let (to_b, to_c) = (edges[2], Difference::new(c, a));
+        let t = self.parameter_at(ray, corners);
+        let location = match corners {
+            0b111 => Location::Inside,
+            _ => Location::Boundary { holds_when_nudged, corners },
+        };
+        Some(TriangleHit::new(ray, t, if is_front { 1.0 } else { -1.0 }, location))
+    }
+
+    /// The parameter at which a ray meets it, given one bit for each corner that has a share in that point.
+    pub(crate) fn parameter_at(self, ray: &Ray, corners: u8) -> f64 {
+        let [a, b, c] = self.0;
         let t = match corners {
             0b111 => {
+                let (to_b, to_c) = (Difference::new(b, a), Difference::new(c, a));
                 -determinant(to_b, to_c, Difference::new(ray.origin, a))
-                    / determinant(to_b, to_c, step)
+                    / determinant(to_b, to_c, ray.step.into())
             }
             0b011 => parameter_at_edge(ray, a, b),
             0b110 => parameter_at_edge(ray, b, c),
@@ -115,12 +126,8 @@ impl Triangle {
             0b010 => parameter_at_vertex(ray, b),
             _ => parameter_at_vertex(ray, c),
         };
-        let location = match corners {
-            0b111 => Location::Inside,
-            _ => Location::Boundary { holds_when_nudged, corners },
-        };
         // Adding zero turns -0 into 0.
-        Some(TriangleHit::new(ray, t + 0.0, if is_front { 1.0 } else { -1.0 }, location))
+        t + 0.0
     }
 }
 

@@ -1,6 +1,8 @@
 //! Moves between lanes, and what the packets of height fields and of meshes share.
 
-use fearless_simd::{Simd, f32x4, f32x8, f32x16, mask32x4, prelude::*, u8x32, u32x8};
+use fearless_simd::{
+    Simd, f32x4, f32x8, f32x16, mask32x4, prelude::*, u8x32, u8x64, u32x8, u32x16,
+};
 
 /// Fills each lane from the one that `sources` names.
 #[inline(always)]
@@ -21,6 +23,18 @@ pub(crate) fn permuted<S: Simd>(vector: f32x8<S>, sources: &[u32; 8]) -> f32x8<S
     }
     let bytes = u32x8::load_array_ref(vector.simd, sources) * 0x0404_0404 + 0x0302_0100;
     vector.swizzle_dyn(bytes.bitcast::<u8x32<S>>())
+}
+
+/// The same for sixteen lanes.
+#[inline(always)]
+pub(crate) fn permuted_widely<S: Simd>(vector: f32x16<S>, sources: u32x16<S>) -> f32x16<S> {
+    if S::f32s::LEN == 16 {
+        return vector.swizzle_dyn((sources * 0x0404_0404 + 0x0302_0100).bitcast::<u8x64<S>>());
+    }
+    let ((low, high), (first, second)) = (vector.split(), (sources & 7).split());
+    let (first, second) = (first.to_array(), second.to_array());
+    let from_low = permuted(low, &first).combine(permuted(low, &second));
+    sources.simd_lt(8).select(from_low, permuted(high, &first).combine(permuted(high, &second)))
 }
 
 /// The range of some vectors.

@@ -3,185 +3,79 @@
 
 use super::Tracer;
 use super::cull_ray::{CullPacket, CullRay};
-use super::packet::Packet;
+use super::packet::SlabRays;
+use super::packet_hits::PacketHits;
 use super::slab_test::SlabRay;
 use super::traverse::{Method, TraversalRay};
-use super::triangle_cull::{Candidates, LeafCells, TriangleCull};
-use crate::height_field::facet::FacetBundle;
-use crate::height_field::grid::FacetId;
-use crate::height_field::tree::{BRANCHING, LeafBox};
+use super::triangle_cull::{LeafCells, TriangleCull, TriangleCulls};
+use crate::height_field::tree::BRANCHING;
 use crate::math::Ray;
 use crate::memory::{prefetch, prefetch_run};
-use crate::query::Hit;
-use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE};
+use crate::query::batch::{Answers, BatchAnswer};
+use crate::simd::bundle::{Bundle, PACKET_SIZE, padded};
 use crate::simd::dispatch_wide;
 use crate::simd::lanes::set_bits;
 use fearless_simd::Simd;
-use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Ground is fetched this many rays ahead. Fetching for all sixteen at once measures slower.
 const AHEAD: usize = 2;
 
-/// Where the answers of up to sixteen rays go. Both kinds share one kernel, which halves its code.
-enum Answers<'a> {
-    Nearest(&'a mut [Option<Hit>]),
-    Any(&'a mut [bool]),
-}
-
-/// The rays of a packet that left the traversal with one candidate each, which they almost surely hit.
-#[derive(Default)]
-struct Deferred {
-    rays: u32,
-    ids: [FacetId; PACKET_SIZE],
-    facets: [FacetBundle; 2],
-}
+/// Fewer rays are faster one by one than as a packet.
+const SHORTEST_PACKET: usize = 4;
 
 impl Tracer {
-    pub fn nearest_batch(&self, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        for (rays, hits) in rays.chunks(PACKET_SIZE).zip(hits.chunks_mut(PACKET_SIZE)) {
-            hits.iter_mut().for_each(|hit| *hit = None);
-            self.answer(rays, Answers::Nearest(hits));
-        }
-    }
-
-    pub fn any_batch(&self, rays: &[Ray], blocked: &mut [bool]) {
-        for (rays, blocked) in rays.chunks(PACKET_SIZE).zip(blocked.chunks_mut(PACKET_SIZE)) {
-            blocked.fill(false);
-            self.answer(rays, Answers::Any(blocked));
-        }
-    }
-
-    fn answer(&self, rays: &[Ray], mut answers: Answers<'_>) {
-        let packet = rays.as_array().and_then(|rays| {
-            dispatch_wide!(self.path, simd => self.answer_packet(simd, rays, &mut answers))
-                .flatten()
-        });
-        if packet.is_some()
-            || dispatch_wide!(self.path, simd => self.answer_scattered(simd, rays, &mut answers))
-                .is_some()
-        {
-            return;
-        }
-        for (index, ray) in rays.iter().enumerate() {
-            match &mut answers {
-                Answers::Nearest(hits) => hits[index] = self.nearest(ray),
-                Answers::Any(blocked) => blocked[index] = self.any(ray),
+    pub fn answer_batch(&self, rays: &[Ray], mut answers: Answers<'_>) {
+        for (number, rays) in rays.chunks(PACKET_SIZE).enumerate() {
+            let mut answers = answers.part(number * PACKET_SIZE, rays.len());
+            let (all, last) = ((1 << rays.len()) - 1, &rays[rays.len() - 1]);
+            let left = if rays[0].is_vertical() {
+                self.answer_vertical(rays, &mut answers)
+            } else if rays.len() >= SHORTEST_PACKET
+                && self.space.stay_close(&rays[0], last)
+                && self.space.stay_close(&rays[rays.len() / 2], last)
+            {
+                dispatch_wide!(self.path, simd => self.answer_packet(simd, rays, &mut answers))
+            } else {
+                dispatch_wide!(self.path, simd => self.answer_scattered(simd, rays, &mut answers))
+                    .map(|()| 0)
+            };
+            for index in set_bits::<PACKET_SIZE>(left.unwrap_or(all).into()) {
+                match &mut answers {
+                    Answers::Any(blocked) => blocked[index] = self.any(&rays[index]),
+                    nearest => nearest.set(index, &self.nearest(&rays[index])),
+                }
             }
         }
     }
 
-    /// Does nothing and gives `None` if the rays are not coherent.
+    /// Gives the rays that are left to be traced alone.
     #[inline(always)]
-    fn answer_packet<S: Simd>(
-        &self,
-        simd: S,
-        rays @ [first, .., last]: &[Ray; PACKET_SIZE],
-        answers: &mut Answers<'_>,
-    ) -> Option<()> {
-        let travel = self.space.travel(first);
-        if !self.space.stay_close(simd, first, last, travel) {
-            return None;
-        }
+    fn answer_packet<S: Simd>(&self, simd: S, rays: &[Ray], answers: &mut Answers<'_>) -> u32 {
+        let (mut spare, mut waiting) = (None, (1 << rays.len()) - 1);
+        let rays = padded(rays, &mut spare);
         let bundles = Bundle::pair(simd, rays);
         prefetch_run(rays, 2 * PACKET_SIZE, PACKET_SIZE);
-        let cull_rays = CullPacket::new(simd, &self.space, &bundles, rays);
-        let packet = Packet::new(&self.space, &cull_rays, travel)?;
-
-        let (mut deferred, mut active) = (Deferred::default(), (1 << PACKET_SIZE) - 1);
-        let _ = self.tree.for_each_lowest_node(
-            simd,
-            &packet.slabs,
-            #[inline(always)]
-            |at| {
-                self.tree.for_each_leaf_of(
-                    simd,
-                    &packet.slabs,
-                    at,
-                    #[inline(always)]
-                    |leaf| {
-                        active ^=
-                            self.visit_leaf(&packet, leaf, (rays, active), answers, &mut deferred);
-                        if active == 0 { Break(()) } else { Continue(()) }
-                    },
-                )
-            },
-        );
         if let Answers::Nearest(hits) = answers {
-            self.finish_deferred(simd, &deferred, &bundles, rays, hits);
+            prefetch_run(hits, PACKET_SIZE, PACKET_SIZE);
         }
-        Some(())
-    }
-
-    /// Tests the rays in `active` against a leaf, and gives those that leave the traversal there.
-    #[inline(always)]
-    fn visit_leaf<S: Simd>(
-        &self,
-        packet: &Packet<S>,
-        leaf: LeafBox,
-        (rays, active): (&[Ray; PACKET_SIZE], u32),
-        answers: &mut Answers<'_>,
-        deferred: &mut Deferred,
-    ) -> u32 {
-        let [entering, passing] = packet.rays_entering(&leaf);
-        if entering & active == 0 {
-            return 0;
+        let cull_rays = CullPacket::new(simd, &self.space, &bundles, rays);
+        let (slabs, triangles) = (SlabRays::new(&cull_rays), TriangleCulls::new(&cull_rays));
+        let mut hits = PacketHits::new(simd, &self.grid, &bundles, answers);
+        while waiting != 0 {
+            let packet = slabs.packet(&cull_rays, waiting);
+            waiting ^= packet.members;
+            packet.for_each_leaf(
+                &self.tree,
+                #[inline(always)]
+                |leaf, entering| {
+                    let cells = LeafCells::load(simd, &self.grid, leaf);
+                    let near = packet.bounds.cull_cells(cells.whole());
+                    hits.offer(leaf.leaf, &cells, triangles.cull(&cells, entering, near))
+                },
+            );
         }
-        // Culling for all rays first keeps the unpredictable branches out of the vector work.
-        let cells = LeafCells::load(packet.simd(), &self.grid, leaf);
-        let (mut bits, mut with_candidates, mut finished) = ([0; PACKET_SIZE], 0, 0);
-        for index in set_bits::<PACKET_SIZE>((entering & active).into()) {
-            bits[index] = packet.triangles.get(index).cull(&cells);
-            with_candidates |= u32::from(bits[index] != 0) << index;
-        }
-        for index in set_bits::<PACKET_SIZE>(with_candidates.into()) {
-            let candidates = Candidates { leaf: leaf.leaf, bits: bits[index] };
-            let flow: ControlFlow<()> = match (&mut *answers, candidates.only()) {
-                (Answers::Nearest(hits), Some(id)) if passing >> index & 1 != 0 => {
-                    deferred.facets[index / BUNDLE_SIZE]
-                        .set(index % BUNDLE_SIZE, &self.grid.facet(id));
-                    (deferred.ids[index], deferred.rays) = (id, deferred.rays | 1 << index);
-                    prefetch_run(hits, PACKET_SIZE + index, 1);
-                    Break(())
-                }
-                (Answers::Nearest(hits), _) => {
-                    self.nearest_among(&rays[index], candidates, &mut hits[index])
-                }
-                (Answers::Any(blocked), _) => {
-                    let flow = self.any_among(&rays[index], candidates);
-                    blocked[index] = flow.is_break();
-                    flow
-                }
-            };
-            finished |= u32::from(flow.is_break()) << index;
-        }
-        finished
-    }
-
-    /// Tests the deferred facets eight at a time. The few rays that do not hit theirs start again alone.
-    #[inline(always)]
-    fn finish_deferred<S: Simd>(
-        &self,
-        simd: S,
-        deferred: &Deferred,
-        bundles: &[Bundle<S>; 2],
-        rays: &[Ray; PACKET_SIZE],
-        hits: &mut [Option<Hit>],
-    ) {
-        for (half, (facets, bundle)) in deferred.facets.iter().zip(bundles).enumerate() {
-            let first = half * BUNDLE_SIZE;
-            let lanes = deferred.rays >> first & 0xff;
-            if lanes == 0 {
-                continue;
-            }
-            let (certain, found) = facets.intersect(simd, bundle);
-            for lane in set_bits::<BUNDLE_SIZE>((lanes & certain).into()) {
-                let part = self.grid.part(deferred.ids[first + lane]);
-                hits[first + lane] = Some(found.get(part, |numbers| numbers[lane]));
-            }
-            for index in set_bits::<PACKET_SIZE>(((lanes & !certain) << first).into()) {
-                hits[index] = self.nearest(&rays[index]);
-            }
-        }
+        hits.write(answers);
+        hits.doubtful
     }
 
     /// Setting up all rays first lets that work overlap in the processor, and gives memory time to answer.
@@ -205,13 +99,19 @@ impl Tracer {
             if let Some(later) = rays.get(index + AHEAD) {
                 self.prefetch_ground_under(simd, later);
             }
-            match answers {
-                Answers::Nearest(hits) => {
-                    self.nearest_along(simd, ray, traversal, &mut hits[index])
-                }
+            let mut spare = None;
+            let hit = match answers {
                 Answers::Any(blocked) => {
-                    blocked[index] = self.any_along(simd, ray, traversal, None)
+                    blocked[index] = self.any_along(simd, ray, traversal, None);
+                    continue;
                 }
+                Answers::Nearest(hits) => &mut hits[index],
+                Answers::Distances(_) => &mut spare,
+            };
+            *hit = None;
+            self.nearest_along(simd, ray, traversal, hit);
+            if let Answers::Distances(distances) = answers {
+                distances[index] = f32::of(&spare);
             }
         }
     }

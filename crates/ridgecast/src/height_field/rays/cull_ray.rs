@@ -6,7 +6,7 @@
 
 use crate::height_field::grid::Grid;
 use crate::height_field::index::Index;
-use crate::math::{Ray, Vec3, lesser};
+use crate::math::{Ray, Vec3};
 use crate::simd::bundle::{Bundle, PACKET_SIZE, narrow_pair};
 use crate::simd::lanes::set_bits;
 use crate::volume::Aabb;
@@ -19,14 +19,16 @@ const RELATIVE_PAD: f32 = 16.0 * f32::EPSILON;
 /// A ray that starts more than this many extents away is first advanced to the map, to keep its pad small.
 const NEAR_EXTENTS: f32 = 4.0;
 
-/// The most cells that a packet may be wide where it leaves the map. Wider ones are faster ray by ray.
-const WIDEST_PACKET: f32 = 48.0;
+/// The most cells between the origins of a packet's rays, and the most radians between their directions.
+/// Wider packets are faster ray by ray.
+const WIDEST_PACKET: f64 = 32.0;
+const WIDEST_TURN: f64 = 0.4;
 
 /// The coordinates in which a map is culled, with their error bounds. Arrays hold x, y, z and a spare lane.
 #[derive(Clone)]
 pub(crate) struct CullSpace {
     pub bounds: Aabb,
-    cells_per_metre: [f64; 2],
+    pub cells_per_metre: [f64; 2],
     /// The pad of a ray that starts at the map's corner.
     least_pad: [f32; 4],
     near: [f32; 4],
@@ -37,10 +39,8 @@ pub(crate) struct CullSpace {
     limit_pad: f64,
     /// The bounds in these coordinates, ending just within the last cell.
     pub corners: [[f32; 4]; 2],
-    /// The map's longer side, in metres.
-    width: f32,
-    /// The most that a packet may be wide along each axis, in these coordinates.
-    widest_packet: [f32; 4],
+    /// [`WIDEST_PACKET`] in metres.
+    widest_packet: f64,
 }
 
 impl CullSpace {
@@ -68,9 +68,7 @@ impl CullSpace {
             least_pad,
             near: [side, side, length, 1.0].map(|extent| extent as f32 * NEAR_EXTENTS),
             least_step: extent.map(|extent| (extent / length) as f32 * RELATIVE_PAD / 256.0),
-            width: (side * cell_x.max(cell_y)) as f32,
-            widest_packet: [1.0, 1.0, cell_x.max(cell_y) as f32, f32::INFINITY]
-                .map(|cell| cell * WIDEST_PACKET),
+            widest_packet: WIDEST_PACKET * cell_x.max(cell_y),
             corners: [
                 [0.0, 0.0, bounds.min().z as f32, 0.0],
                 [
@@ -98,31 +96,12 @@ impl CullSpace {
         is_inside.all_true().then_some(Index::new(cell[0] as usize, cell[1] as usize))
     }
 
-    /// Roughly the most steps that a ray takes before it has left the map.
+    /// Whether two rays are near enough in place and direction to be traced together.
     #[inline(always)]
-    pub fn travel(&self, ray: &Ray) -> f32 {
-        let beyond = if ray.step.z < 0.0 { self.bounds.min().z } else { self.bounds.max().z };
-        lesser(((beyond - ray.origin.z) / ray.step.z).abs() as f32, self.width)
-    }
-
-    /// Whether rays whose origins and steps differ by this much are worth tracing together.
-    #[inline(always)]
-    pub fn is_narrow<S: Simd>(
-        &self,
-        origin_spread: f32x4<S>,
-        step_spread: f32x4<S>,
-        travel: f32,
-    ) -> bool {
-        step_spread.mul_add(travel, origin_spread).simd_le(self.widest_packet).all_true()
-    }
-
-    #[inline(always)]
-    pub fn stay_close<S: Simd>(&self, simd: S, a: &Ray, b: &Ray, travel: f32) -> bool {
-        self.is_narrow(
-            self.to_cells(simd, a.origin - b.origin).abs(),
-            self.to_cells(simd, a.step - b.step).abs(),
-            travel,
-        )
+    pub fn stay_close(&self, a: &Ray, b: &Ray) -> bool {
+        let turn = (a.step * b.step_length - b.step * a.step_length).sum_of_magnitudes();
+        (turn <= WIDEST_TURN * a.step_length * b.step_length)
+            & ((a.origin - b.origin).sum_of_magnitudes() <= self.widest_packet)
     }
 
     #[inline(always)]

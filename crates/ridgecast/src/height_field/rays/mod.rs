@@ -7,9 +7,11 @@ mod batch;
 pub(super) mod cull_ray;
 mod dda;
 mod packet;
+mod packet_hits;
 mod slab_test;
 mod traverse;
 mod triangle_cull;
+mod vertical;
 
 use super::facet::FilterResult;
 use super::grid::{FacetId, Grid};
@@ -38,6 +40,9 @@ pub(super) struct Tracer {
 impl Tracer {
     #[inline]
     pub fn nearest(&self, ray: &Ray) -> Option<Hit> {
+        if ray.is_vertical() {
+            return self.grid.hit_vertically(ray);
+        }
         let mut hit = None;
         dispatch!(self.path, simd => {
             let cull_ray = CullRay::new(simd, &self.space, ray);
@@ -139,6 +144,9 @@ impl Tracer {
     /// and settles every shadow ray on a slope that faces away from the light.
     #[inline]
     pub fn any(&self, ray: &Ray) -> bool {
+        if ray.is_vertical() {
+            return self.grid.hit_vertically(ray).is_some();
+        }
         dispatch!(self.path, simd => {
             let cull_ray = CullRay::new(simd, &self.space, ray);
             let (triangles, mut own_leaf) = (&TriangleCull::new(&cull_ray), None);

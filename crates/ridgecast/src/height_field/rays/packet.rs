@@ -1,87 +1,164 @@
-//! Packet traversal with interval arithmetic (Boulos, Wald and Shirley, 2006): sixteen coherent rays share
-//! one descent through the tree.
+//! Masked packet traversal with interval arithmetic (Boulos, Wald and Shirley, 2006): up to sixteen rays
+//! that run the same way share one descent through the tree.
+//!
+//! One test of the rays' common bounds picks a node's children, and each child keeps a mask of the rays that
+//! enter it. Where the rays have spread out, they pick the children one by one, so a wide packet costs about
+//! what its rays would alone.
 
-use super::cull_ray::{CullPacket, CullSpace};
+use super::cull_ray::CullPacket;
 use super::slab_test::{PlaneTimes, Quadrant, SlabRay};
-use super::triangle_cull::TriangleCulls;
-use crate::height_field::tree::{BRANCHING, LeafBox};
-use crate::simd::lanes::Interval;
-use fearless_simd::{Simd, f32x16, prelude::*};
+use crate::height_field::index::Index;
+use crate::height_field::tree::{BRANCHING, HeightTree, LeafBox, MAX_LEVELS, MinMaxNode};
+use crate::simd::bundle::PACKET_SIZE;
+use crate::simd::lanes::{Interval, set_bits};
+use fearless_simd::{Simd, f32x16, mask32x16, prelude::*};
 
-pub(crate) struct Packet<S: Simd> {
-    /// Enters whatever any of the rays enters.
-    pub slabs: SlabRay,
-    pub triangles: TriangleCulls<S>,
-    /// For each axis, one ray per lane.
+/// The parts of a [`SlabRay`], for each axis, with one ray per lane.
+pub(crate) struct SlabRays<S: Simd> {
     inverse_steps: [f32x16<S>; 3],
     enter_offsets: [f32x16<S>; 3],
     leave_offsets: [f32x16<S>; 3],
     limits: f32x16<S>,
 }
 
-impl<S: Simd> Packet<S> {
-    /// `None` if the rays spread too far within `travel` steps for a shared walk to pay, or run different ways.
-    #[inline(always)]
-    pub fn new(space: &CullSpace, rays: &CullPacket<S>, travel: f32) -> Option<Self> {
-        let &CullPacket { steps, inverse_steps, limits, .. } = rays;
-        let [mut low, mut high, mut enter_offsets, mut leave_offsets] = [steps; 4];
-        for (axis, (origins, pads)) in rays.origins.into_iter().zip(rays.pads).enumerate() {
-            let forward_pads = pads.copysign(steps[axis]);
-            (low[axis], high[axis]) = (origins - pads, origins + pads);
-            enter_offsets[axis] = -(origins + forward_pads) * inverse_steps[axis];
-            leave_offsets[axis] = -(origins - forward_pads) * inverse_steps[axis];
-        }
-        let (origins, steps) = (Interval::of_lanes(low, high), Interval::of_lanes(steps, steps));
-        let inverses = Interval::of_lanes(inverse_steps, inverse_steps);
-        let backward = inverses.low.simd_lt(0.0);
-        if (backward ^ inverses.high.simd_lt(0.0)).any_true()
-            || !space.is_narrow(origins.high - origins.low, steps.high - steps.low, travel)
-        {
-            return None;
-        }
+/// Those of them that have the same signs.
+pub(crate) struct Packet<'a, S: Simd> {
+    rays: &'a SlabRays<S>,
+    pub members: u32,
+    /// Enters whatever any member enters.
+    pub bounds: SlabRay,
+}
 
+impl<S: Simd> SlabRays<S> {
+    #[inline(always)]
+    pub fn new(
+        &CullPacket { origins, pads, steps, inverse_steps, limits }: &CullPacket<S>,
+    ) -> Self {
+        let [mut enter_offsets, mut leave_offsets] = [steps; 2];
+        for axis in 0..3 {
+            let forward_pads = pads[axis].copysign(steps[axis]);
+            enter_offsets[axis] = -(origins[axis] + forward_pads) * inverse_steps[axis];
+            leave_offsets[axis] = -(origins[axis] - forward_pads) * inverse_steps[axis];
+        }
+        Self { inverse_steps, enter_offsets, leave_offsets, limits }
+    }
+
+    /// The packet of those rays in `waiting` that run the way of the first.
+    #[inline(always)]
+    pub fn packet(&self, rays: &CullPacket<S>, waiting: u32) -> Packet<'_, S> {
+        let (simd, first, mut members, mut signs) =
+            (self.limits.simd, waiting.trailing_zeros(), waiting, 0);
+        for axis in 0..3 {
+            let backward = self.inverse_steps[axis].simd_lt(0.0).to_bitmask() as u32;
+            members &= if backward >> first & 1 == 1 { backward } else { !backward };
+            signs |= (backward as usize >> first & 1) << axis;
+        }
+        let is_member = mask32x16::from_bitmask(simd, members.into());
+        let (above, below) =
+            (f32x16::splat(simd, f32::INFINITY), f32x16::splat(simd, f32::NEG_INFINITY));
+        let [mut low, mut high, mut least, mut most] = [self.inverse_steps; 4];
+        for axis in 0..3 {
+            low[axis] = is_member.select(rays.origins[axis] - rays.pads[axis], above);
+            high[axis] = is_member.select(rays.origins[axis] + rays.pads[axis], below);
+            (least[axis], most[axis]) =
+                (is_member.select(least[axis], above), is_member.select(most[axis], below));
+        }
+        let (origins, inverses) = (Interval::of_lanes(low, high), Interval::of_lanes(least, most));
         // No ray enters a slab before one from the foremost origin at the greatest speed, or
         // leaves it after one from the hindmost origin at the least speed.
+        let backward = inverses.low.simd_lt(0.0);
         let ([hindmost, foremost], [fastest, slowest]) =
             (origins.ends(backward), inverses.ends(backward));
-        let signs = backward.to_bitmask() as usize & 0b111;
-        let slabs = SlabRay {
+        let bounds = SlabRay {
             enter: PlaneTimes::new(foremost, fastest),
             leave: PlaneTimes::new(hindmost, slowest),
-            limit: limits.reduce_max(),
+            limit: is_member.select(self.limits, below).reduce_max(),
             signs,
             quadrant: Quadrant::of(signs),
         };
-        Some(Self {
-            slabs,
-            triangles: TriangleCulls::new(rays),
-            inverse_steps,
-            enter_offsets,
-            leave_offsets,
-            limits,
-        })
+        Packet { rays: self, members, bounds }
+    }
+}
+
+impl<S: Simd> Packet<'_, S> {
+    #[inline(always)]
+    fn ray(&self, lane: usize) -> SlabRay {
+        let SlabRays { inverse_steps, enter_offsets, leave_offsets, limits } = self.rays;
+        let of_lane = |[x, y, z]: &[f32x16<S>; 3]| [x[lane], y[lane], z[lane], 0.0];
+        let inverse_step = of_lane(inverse_steps);
+        SlabRay {
+            enter: PlaneTimes { inverse_step, offset: of_lane(enter_offsets) },
+            leave: PlaneTimes { inverse_step, offset: of_lane(leave_offsets) },
+            limit: limits[lane],
+            ..self.bounds
+        }
     }
 
+    /// One bit for each child that one of the `live` rays may enter, in visiting order.
     #[inline(always)]
-    pub fn simd(&self) -> S {
-        self.limits.simd
+    fn cull_children(&self, node: &MinMaxNode, level: usize, at: Index, live: u32) -> u32 {
+        let simd = self.rays.limits.simd;
+        let turns = self.bounds.cull_children(simd, node, level, at);
+        if turns.count_ones() <= live.count_ones() + 1 {
+            return turns;
+        }
+        let mut turns = 0;
+        for lane in set_bits::<PACKET_SIZE>(live.into()) {
+            turns |= self.ray(lane).cull_children(simd, node, level, at);
+        }
+        turns
     }
 
-    /// A mask of the rays that may enter the leaf's box, and one of those that neither start nor end in it.
+    /// A mask of the rays that may enter the child at `at` of a node of that level.
     #[inline(always)]
-    pub fn rays_entering(&self, leaf: &LeafBox) -> [u32; 2] {
-        let [x, y] = [leaf.leaf.x(), leaf.leaf.y()]
-            .map(|index| [index, index + 1].map(|line| line as i32 as f32 * BRANCHING as f32));
-        let (mut enter, mut leave) = (f32x16::splat(self.limits.simd, 0.0), self.limits);
-        for (axis, sides) in [x, y, leaf.height_range].iter().enumerate() {
-            let backward = self.slabs.signs >> axis & 1;
+    fn rays_entering(&self, level: usize, at: Index, height_range: [f32; 2]) -> u32 {
+        let (rays, side) = (self.rays, ((BRANCHING as i64) << (2 * level)) as f32);
+        let [x, y] =
+            [at.x(), at.y()].map(|index| [index, index + 1].map(|line| line as i32 as f32 * side));
+        let (mut enter, mut leave) = (f32x16::splat(rays.limits.simd, 0.0), rays.limits);
+        for (axis, sides) in [x, y, height_range].iter().enumerate() {
+            let backward = self.bounds.signs >> axis & 1;
             enter = enter
-                .max(self.inverse_steps[axis].mul_add(sides[backward], self.enter_offsets[axis]));
+                .max(rays.inverse_steps[axis].mul_add(sides[backward], rays.enter_offsets[axis]));
             leave = leave.min(
-                self.inverse_steps[axis].mul_add(sides[1 - backward], self.leave_offsets[axis]),
+                rays.inverse_steps[axis].mul_add(sides[1 - backward], rays.leave_offsets[axis]),
             );
         }
-        let is_passing = enter.simd_gt(0.0) & leave.simd_lt(self.limits);
-        [enter.simd_le(leave).to_bitmask() as u32, is_passing.to_bitmask() as u32]
+        enter.simd_le(leave).to_bitmask() as u32
+    }
+
+    /// Calls `visit` with each leaf and the rays that may enter it, front to back. It gives the rays that are
+    /// finished there.
+    #[inline(always)]
+    pub fn for_each_leaf(&self, tree: &HeightTree, mut visit: impl FnMut(LeafBox, u32) -> u32) {
+        // For each level, the children that are still to be visited, and the rays that entered their parent.
+        let mut waiting = [(0u16, 0u16); MAX_LEVELS];
+        let (mut level, mut at, mut active, mut live) =
+            (tree.root_level, Index::default(), self.members, self.members);
+        loop {
+            let mut node = tree.node(level, at);
+            let mut turns = self.cull_children(node, level, at, live);
+            loop {
+                while turns == 0 || live & active == 0 {
+                    if level == tree.root_level || active == 0 {
+                        return;
+                    }
+                    (level, at) = (level + 1, at.parent());
+                    let (later, entered) = waiting[level % MAX_LEVELS];
+                    (node, turns, live) = (tree.node(level, at), later.into(), entered.into());
+                }
+                let (within, lane) = self.bounds.quadrant.first(turns);
+                turns &= turns - 1;
+                let (child, height_range) = (at.child(within), node.child_range(lane));
+                let entering = live & active & self.rays_entering(level, child, height_range);
+                if entering != 0 && level == 0 {
+                    active &= !visit(LeafBox { leaf: child, height_range }, entering);
+                } else if entering != 0 {
+                    waiting[level % MAX_LEVELS] = (turns as u16, live as u16);
+                    (level, at, live) = (level - 1, child, entering);
+                    break;
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The slab test (Kay and Kajiya, 1986) against the sixteen children of a node at once.
 
 use super::cull_ray::CullRay;
+use super::triangle_cull::Cells;
 use crate::height_field::index::Index;
 use crate::height_field::tree::{BRANCHING, MAX_LEVELS, MinMaxNode};
 use crate::math::{greater, lesser};
@@ -61,6 +62,34 @@ impl SlabRay {
             greater(greater(enter[0], enter[1]), greater(enter[2], 0.0)),
             lesser(lesser(leave[0], leave[1]), lesser(leave[2], self.limit)),
         ]
+    }
+
+    /// One bit for each cell of a leaf whose box the ray may enter, in the order of the lanes.
+    #[inline(always)]
+    pub fn cull_cells<S: Simd>(
+        &self,
+        Cells { x, y, corners: [a, b, c, d] }: Cells<f32x16<S>>,
+    ) -> u32 {
+        // A hole at one corner leaves the cell's other triangle, so the range passes over NaN.
+        let (low, high) = (
+            a.min_precise(b).min_precise(c.min_precise(d)),
+            a.max_precise(b).max_precise(c.max_precise(d)),
+        );
+        let [west, south] = [(self.signs & 1) as f32, (self.signs >> 1 & 1) as f32];
+        let (first_z, last_z) = if self.signs & 4 == 0 { (low, high) } else { (high, low) };
+        let enter = self
+            .enter
+            .at(0, x + west)
+            .max(0.0)
+            .max(self.enter.at(1, y + south))
+            .max(self.enter.at(2, first_z));
+        let leave = self
+            .leave
+            .at(0, x + (1.0 - west))
+            .min(self.limit)
+            .min(self.leave.at(1, y + (1.0 - south)))
+            .min(self.leave.at(2, last_z));
+        enter.simd_le(leave).to_bitmask() as u32
     }
 
     /// One bit for each child whose box the ray may enter, in visiting order.

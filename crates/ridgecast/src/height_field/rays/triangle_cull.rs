@@ -6,7 +6,8 @@ use super::cull_ray::{CullPacket, CullRay};
 use crate::height_field::grid::{FacetId, Grid};
 use crate::height_field::index::Index;
 use crate::height_field::tree::{BRANCHING, LeafBox};
-use fearless_simd::{Simd, f32x4, f32x8, f32x16, i32x8, prelude::*};
+use crate::simd::lanes::set_bits;
+use fearless_simd::{Simd, f32x4, f32x8, f32x16, i32x8, mask32x16, prelude::*, u32x16};
 
 /// The pad is 16 ε of some length L. A corner's offset from the line is wrong by at most 2.5 ε L, and
 /// an edge function takes two such offsets. This share of the two horizontal pads is 8 ε L, which covers that.
@@ -58,33 +59,58 @@ impl TriangleCull {
         cells: Cells<V>,
         tolerance: f32,
     ) -> u32 {
-        let [step_x, step_y, step_z, _] = self.step;
-        let (x, y) = (cells.x - self.origin[0], cells.y - self.origin[1]);
+        let (splat, Self { origin, step, lift, .. }) =
+            (|value| V::splat(cells.x.token(), value), self);
+        let lines = Lines {
+            origins: [splat(origin[0]), splat(origin[1])],
+            steps: [splat(step[0]), splat(step[1]), splat(step[2])],
+            lifts: [splat(lift[0]), splat(lift[1])],
+        };
+        let [south_east, north_west] = lines.may_pierce(cells, splat(tolerance));
+        south_east.to_bitmask() as u32 | (north_west.to_bitmask() as u32) << 16
+    }
+}
+
+/// One line per lane, with the fields of a [`TriangleCull`].
+struct Lines<V> {
+    origins: [V; 2],
+    steps: [V; 3],
+    lifts: [V; 2],
+}
+
+impl<V> Lines<V> {
+    /// Whether each line may pierce the south-east and the north-west triangle of the cell in its lane.
+    #[inline(always)]
+    fn may_pierce<S: Simd>(&self, cells: Cells<V>, tolerance: V) -> [V::Mask; 2]
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let [step_x, step_y, step_z] = self.steps;
+        let (x, y) = (cells.x - self.origins[0], cells.y - self.origins[1]);
+
         // Each corner's height, with how far it lies to the line's right as seen from above.
         let aside = (-y).mul_add(step_x, x * step_y);
         let south_west = [cells.corners[0], aside];
         let south_east = [cells.corners[1], aside + step_y];
         let north_west = [cells.corners[2], aside - step_x];
         let north_east = [cells.corners[3], south_east[1] - step_x];
+
         // The edge functions that a cell's south and west edges would have at height zero.
         let (eastward, southward) =
-            (y.mul_add(step_z, self.lift[1]), x.mul_add(step_z, self.lift[0]));
-
+            (y.mul_add(step_z, self.lifts[1]), x.mul_add(step_z, self.lifts[0]));
         let diagonal = edge(north_east, south_west, southward - eastward);
         let south = edge(south_west, south_east, eastward);
         let east = edge(south_east, north_east, -(southward + step_z));
         let south_east = may_agree([diagonal, south, east], tolerance);
         let west = edge(south_west, north_west, -southward);
         let north = edge(north_west, north_east, eastward + step_z);
-        south_east | may_agree([diagonal, west, north], tolerance) << 16
+        [south_east, may_agree([diagonal, west, north], tolerance)]
     }
 }
 
 /// The lines of a packet.
 pub(crate) struct TriangleCulls<S: Simd> {
-    origins: [f32x16<S>; 2],
-    steps: [f32x16<S>; 3],
-    lifts: [f32x16<S>; 2],
+    lines: Lines<f32x16<S>>,
     tolerances: [f32x16<S>; 2],
 }
 
@@ -94,9 +120,7 @@ impl<S: Simd> TriangleCulls<S> {
         let (pad_across, step_across) =
             ((pads[0] + pads[1]) * SHARE_OF_PAD, steps[0].abs() + steps[1].abs());
         Self {
-            origins: [x, y],
-            steps,
-            lifts: [steps[0] * z, steps[1] * z],
+            lines: Lines { origins: [x, y], steps, lifts: [steps[0] * z, steps[1] * z] },
             tolerances: [
                 pad_across * steps[2].abs() + pads[2] * step_across,
                 pad_across * step_across,
@@ -105,14 +129,46 @@ impl<S: Simd> TriangleCulls<S> {
     }
 
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> TriangleCull {
-        let Self { origins, steps, lifts, tolerances } = self;
+    fn get(&self, lane: usize) -> TriangleCull {
+        let Self { lines: Lines { origins, steps, lifts }, tolerances } = self;
         TriangleCull {
             origin: [origins[0][lane], origins[1][lane], 0.0, 0.0],
             step: [steps[0][lane], steps[1][lane], steps[2][lane], 0.0],
             lift: [lifts[0][lane], lifts[1][lane], 0.0, 0.0],
             tolerance: [tolerances[0][lane], tolerances[1][lane]],
         }
+    }
+
+    /// The bits of [`Candidates`] for each of the `rays`, among these `cells` of a leaf. Either each ray meets
+    /// all cells at once, or each cell all rays, whichever takes fewer tests.
+    #[inline(always)]
+    pub fn cull(&self, leaf: &LeafCells<S>, rays: u32, cells: u32) -> u32x16<S> {
+        let (simd, whole) = (self.tolerances[0].simd, leaf.whole());
+        let mut bits = u32x16::splat(simd, 0);
+        if cells.count_ones() < rays.count_ones() {
+            let tolerance = self.tolerances[1] * leaf.relief + self.tolerances[0];
+            let (places, corners) = ([whole.x.to_array(), whole.y.to_array()], &whole.corners);
+            for lane in set_bits::<16>(cells.into()) {
+                let splat = |value| f32x16::splat(simd, value);
+                let corners = [
+                    splat(corners[0][lane]),
+                    splat(corners[1][lane]),
+                    splat(corners[2][lane]),
+                    splat(corners[3][lane]),
+                ];
+                let cell = Cells { x: splat(places[0][lane]), y: splat(places[1][lane]), corners };
+                let [south_east, north_west] = self.lines.may_pierce(cell, tolerance);
+                bits = south_east.select(bits | 1 << lane, bits);
+                bits = north_west.select(bits | 1 << 16 << lane, bits);
+            }
+            bits = mask32x16::from_bitmask(simd, rays.into()).select(bits, u32x16::splat(simd, 0));
+        } else {
+            for ray in set_bits::<16>(rays.into()) {
+                let own = u32x16::splat(simd, self.get(ray).cull(leaf));
+                bits = mask32x16::from_bitmask(simd, 1 << ray).select(own, bits);
+            }
+        }
+        bits & (leaf.within_map & (cells | cells << 16))
     }
 }
 
@@ -125,8 +181,8 @@ fn edge<S: Simd, V: SimdFloat<S>>(from: [V; 2], to: [V; 2], at_zero: V) -> V {
 
 /// Whether three edge functions could all have one sign.
 #[inline(always)]
-fn may_agree<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: [V; 3], tolerance: f32) -> u32 {
-    (a.min(b).min(c).simd_ge(-tolerance) | a.max(b).max(c).simd_le(tolerance)).to_bitmask() as u32
+fn may_agree<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: [V; 3], tolerance: V) -> V::Mask {
+    a.min(b).min(c).simd_ge(-tolerance) | a.max(b).max(c).simd_le(tolerance)
 }
 
 /// The triangles of one leaf that culling could not rule out.
@@ -135,13 +191,6 @@ pub(crate) struct Candidates {
     pub leaf: Index,
     /// As returned by `TriangleCull::cull`.
     pub bits: u32,
-}
-
-impl Candidates {
-    #[inline(always)]
-    pub fn only(mut self) -> Option<FacetId> {
-        self.next().filter(|_| self.bits == 0)
-    }
 }
 
 impl Iterator for Candidates {
@@ -162,7 +211,7 @@ const SAMPLES_PER_SIDE: usize = BRANCHING + 1;
 
 /// One cell per lane.
 #[derive(Clone, Copy)]
-struct Cells<V> {
+pub(crate) struct Cells<V> {
     /// Of the south-west corner, in cells.
     pub x: V,
     pub y: V,
@@ -215,7 +264,7 @@ impl<S: Simd> LeafCells<S> {
     }
 
     #[inline(always)]
-    fn whole(&self) -> Cells<f32x16<S>> {
+    pub fn whole(&self) -> Cells<f32x16<S>> {
         let [south, north] = &self.halves;
         let ([a, b, c, d], [e, f, g, h]) = (south.corners, north.corners);
         Cells {
