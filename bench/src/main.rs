@@ -46,6 +46,7 @@ fn main() -> ExitCode {
             cases::field::run(&mut report, arguments.data.as_deref()),
             cases::mesh::run(&mut report, arguments.data.as_deref()),
             cases::collide::run(&mut report, arguments.data.as_deref()),
+            cases::scene::run(&mut report),
             cases::endless::run(&mut report),
             cases::continent::run(&mut report),
             cases::files::run(&mut report),
@@ -61,7 +62,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, endless, continent, files, sight, python, rig, gpu or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, scene, endless, continent, files, sight, python, rig, gpu or bvh"
                 .into(),
         );
     }

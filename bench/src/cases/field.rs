@@ -10,12 +10,13 @@ use ridgecast::{Geometry, HeightField};
 use std::cell::LazyCell;
 use std::path::Path;
 
-const RAY_CASES: [(&str, RayKind); 6] = [
+const RAY_CASES: [(&str, RayKind); 7] = [
     ("field.rays.primary", RayKind::Primary),
     ("field.rays.diffuse", RayKind::Diffuse),
     ("field.rays.shadow", RayKind::Shadow),
     ("field.rays.sight", RayKind::Sight),
     ("field.batch.primary", RayKind::PrimaryBlocks),
+    ("field.batch.distances", RayKind::PrimaryBlocks),
     ("field.batch.diffuse", RayKind::Diffuse),
 ];
 

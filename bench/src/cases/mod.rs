@@ -14,5 +14,6 @@ pub mod python;
 mod rays;
 pub mod rig;
 mod scatter;
+pub mod scene;
 pub mod sight;
 mod slivers;

@@ -26,7 +26,12 @@ impl<G: Geometry> Stage<G> {
         let mut hits = Vec::new();
         geometry.cast_rays(rays, &mut hits);
 
+        let mut distances = vec![0.0; rays.len()];
+        geometry.ray_distances(rays, &mut distances).expect("each ray has a distance");
         let ours = || match is_batch {
+            true if id.ends_with("distances") => {
+                cpu_seconds(|| geometry.ray_distances(rays, &mut distances))
+            }
             true => cpu_seconds(|| geometry.cast_rays(rays, &mut hits)),
             false => time_singly(geometry, rays, kind),
         };
@@ -53,6 +58,8 @@ impl<G: Geometry> Stage<G> {
             rays.iter().zip(&hits).all(|(ray, hit)| geometry.cast_ray(ray) == *hit),
             "a batch differs from single rays"
         );
+        let rounded = hits.iter().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.distance as f32));
+        assert!(rounded.eq(distances), "a distance differs from its hit's");
         self.check_sample(rays);
         let distances = singles.iter().map(|ray| match kind.asks_for_any_hit() {
             true if forms[0].is_occluded(ray) => 0.0,

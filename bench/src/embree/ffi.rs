@@ -13,6 +13,8 @@ pub const UINT3: u32 = 0x5003;
 pub const UINT4: u32 = 0x5004;
 pub const FLOAT3: u32 = 0x9003;
 pub const GRID: u32 = 0xa001;
+pub const INSTANCE: u32 = 121;
+pub const COLUMNS_3X4: u32 = 0x9234;
 pub const COHERENT: u32 = 1 << 16;
 pub const VERSION_PROPERTY: u32 = 0;
 
@@ -94,6 +96,8 @@ functions! {
     commit_geometry =  "rtcCommitGeometry"(Handle);
     attach_geometry = "rtcAttachGeometry"(Handle, Handle) -> u32;
     release_geometry = "rtcReleaseGeometry"(Handle);
+    set_instanced_scene = "rtcSetGeometryInstancedScene"(Handle, Handle);
+    set_transform = "rtcSetGeometryTransform"(Handle, u32, u32, *const c_void);
     intersect = "rtcIntersect1"(Handle, *mut c_void, *const Arguments);
     occluded = "rtcOccluded1"(Handle, *mut c_void, *const Arguments);
     intersect8 = "rtcIntersect8"(*const Valid, Handle, *mut c_void, *const Arguments);

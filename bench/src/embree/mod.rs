@@ -216,6 +216,29 @@ impl<'a> Scene<'a> {
         self.with_flags(1)
     }
 
+    /// Adds instances of another scene. Each transform is three axes and a translation.
+    pub fn with_instances(
+        mut self,
+        Built(model): &Built<'a>,
+        transforms: &[[[f32; 3]; 4]],
+    ) -> Self {
+        let Embree { functions, device, .. } = self.embree;
+        for transform in transforms {
+            // SAFETY: both scenes are alive, and the format matches the array. This scene keeps the instance
+            // alive, and the instance its model.
+            unsafe {
+                let instance = (functions.new_geometry)(*device, ffi::INSTANCE);
+                (functions.set_instanced_scene)(instance, model.handle);
+                (functions.set_transform)(instance, 0, ffi::COLUMNS_3X4, transform.as_ptr().cast());
+                (functions.commit_geometry)(instance);
+                (functions.attach_geometry)(self.handle, instance);
+                (functions.release_geometry)(instance);
+            }
+        }
+        self.name += &format!(", {} instances", transforms.len());
+        self
+    }
+
     /// The scene has to be built again.
     pub fn move_vertices(self, vertices: &[[f32; 3]]) -> Self {
         // SAFETY: the scene keeps the geometry and its buffer alive, and nothing else uses them.

@@ -3,4 +3,5 @@
 pub mod fields;
 pub mod meshes;
 pub mod rays;
+pub mod robots;
 pub mod swarm;

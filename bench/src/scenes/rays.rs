@@ -141,7 +141,7 @@ pub fn rays_at_seams(field: &HeightField, soup: &Soup) -> Vec<Ray> {
 }
 
 /// Rounded to f32, so that a peer gets the very same ray.
-fn ray(origin: Vec3, direction: Vec3) -> Ray {
+pub fn ray(origin: Vec3, direction: Vec3) -> Ray {
     let [origin, direction] =
         [origin, direction.normalize()].map(|vector| vector.to_array().map(|value| value as f32));
     Ray::new(origin, direction).expect("a valid ray")
