@@ -15,7 +15,7 @@ mod hull;
 pub(crate) mod minkowski;
 mod placed;
 mod quickhull;
-mod ray_cast;
+pub(crate) mod ray_cast;
 mod scaled_hull;
 mod shape;
 pub(crate) mod support;

@@ -4,6 +4,7 @@ use super::scaled_hull::ScaledHull;
 use super::shape::{Convex, LocalCore};
 use crate::bvh::Visits;
 use crate::math::{Pose, Ray, Vec3};
+use std::hint::select_unpredictable;
 
 /// The ray parameters at which a line enters and leaves, each with the outward normal there.
 #[derive(Clone, Copy)]
@@ -41,6 +42,12 @@ impl Chord {
 }
 
 impl Convex {
+    /// Whether rays meet its triangles, and not a chord.
+    #[inline]
+    pub(crate) fn has_triangles(&self) -> bool {
+        matches!(self.core, LocalCore::Triangle(_) | LocalCore::Hull(_))
+    }
+
     /// `None` if the line misses, and always for a triangle or a hull. Those use
     /// [`for_each_triangle_on_ray`](Self::for_each_triangle_on_ray).
     pub(crate) fn chord(&self, ray: &Ray) -> Option<Chord> {
@@ -54,12 +61,7 @@ impl Convex {
                     .flatten()
                     .reduce(Chord::union)
             }
-            LocalCore::Cuboid { half_extents } => {
-                let mut slabs = Pose::IDENTITY.axes.into_iter().zip(half_extents.to_array());
-                slabs.try_fold(Chord::WHOLE_LINE, |chord, (axis, half)| {
-                    chord.within_slab(ray, axis, half)
-                })
-            }
+            LocalCore::Cuboid { half_extents } => through_box(ray, half_extents),
             LocalCore::Cylinder { radius, half_height } => {
                 through_cylinder(ray, radius, half_height)
             }
@@ -101,6 +103,25 @@ fn through_ball(origin: Vec3, step: Vec3, radius: f64) -> Option<Chord> {
             (middle + half, (aside + step * half).unit().unwrap_or((step * side).normalize()))
         }))
     })
+}
+
+/// The slab test. It gives what clipping to the six planes would, without a branch for each.
+#[inline]
+fn through_box(ray: &Ray, half_extents: Vec3) -> Option<Chord> {
+    let (origin, step, half) =
+        (ray.origin.to_array(), ray.step.to_array(), half_extents.to_array());
+    let (mut enter, mut leave, mut is_beside) = ((f64::NEG_INFINITY, 2), (f64::INFINITY, 2), false);
+    for axis in 0..3 {
+        let (ahead, moves) = (half[axis].copysign(step[axis]), step[axis] != 0.0);
+        let [near, far] =
+            [(-ahead - origin[axis]) / step[axis], (ahead - origin[axis]) / step[axis]];
+        enter = select_unpredictable(moves & (near > enter.0), (near, axis), enter);
+        leave = select_unpredictable(moves & (far < leave.0), (far, axis), leave);
+        is_beside |= !moves & (origin[axis].abs() > half[axis]);
+    }
+    let forward = |axis: usize| Pose::IDENTITY.axes[axis] * step[axis].signum();
+    (enter.0 <= leave.0 && !is_beside)
+        .then(|| Chord([(enter.0, -forward(enter.1)), (leave.0, forward(leave.1))]))
 }
 
 fn through_cylinder(ray: &Ray, radius: f64, half_height: f64) -> Option<Chord> {

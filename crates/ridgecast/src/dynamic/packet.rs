@@ -6,18 +6,18 @@
 
 use super::node::{MAX_HEIGHT, ROUNDING, RTreeNode, WIDTH};
 use super::tree::{DynamicTree, Proxy};
-use crate::math::{Ray, Vec3, greater, lesser};
+use crate::math::Ray;
 use crate::memory::prefetch_run;
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, padded};
 use crate::simd::dispatch;
 use crate::simd::lanes::set_bits;
 use crate::simd::real::Real;
-use crate::volume::Aabb;
 use arrayvec::ArrayVec;
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, f64x8, mask32x8, mask64x8, prelude::*, u32x8};
+use std::hint::select_unpredictable;
 
 /// With at most this many live rays, testing each alone is faster.
-const FEW_RAYS: u32 = 2;
+const FEW_RAYS: u32 = 4;
 
 /// One number for each ray.
 type Lanes = [f64; PACKET_SIZE];
@@ -49,6 +49,8 @@ struct Waiting {
     rays: u16,
     is_slot: bool,
 }
+
+type Stack = ArrayVec<Waiting, { WIDTH * MAX_HEIGHT }>;
 
 #[inline(always)]
 fn half_of<S: Simd>(simd: S, lanes: &Lanes, half: usize) -> f64x8<S> {
@@ -84,38 +86,57 @@ impl RayPacket {
         packet
     }
 
-    /// For each child, a distance before which no ray enters it, or infinity if none does.
+    /// For each child, a distance before which no ray enters it, and one bit for each that any may enter.
     #[inline(always)]
-    fn earliest_entries(&self, node: &RTreeNode) -> [f64; WIDTH] {
-        let (mut enter, mut leave) = ([0.0; WIDTH], [f64::MAX; WIDTH]);
-        for (axis, [upper, lower]) in self.outermost.into_iter().enumerate() {
+    fn earliest_entries<S: Simd>(&self, simd: S, node: &RTreeNode) -> (f64x8<S>, u64) {
+        let (mut enter, mut leave) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, f64::MAX));
+        for (axis, [upper, lower]) in self.outermost.iter().enumerate() {
             // The upper ray must be past a box's low side, and the lower ray short of its high side.
-            for (side, ray, is_entry) in
-                [(0, upper, upper.pace > 0.0), (1, lower, lower.pace < 0.0)]
+            for (planes, ray, is_entry) in
+                [(&node.low, upper, upper.pace > 0.0), (&node.high, lower, lower.pace < 0.0)]
             {
-                for lane in 0..WIDTH {
-                    let plane =
-                        [node.lane(lane).min(), node.lane(lane).max()][side].to_array()[axis];
-                    let distance = (plane - ray.origin) * ray.pace;
-                    match is_entry {
-                        true => enter[lane] = greater(distance, enter[lane]),
-                        false => leave[lane] = lesser(distance, leave[lane]),
-                    }
-                }
+                let distances =
+                    (f64x8::load_array_ref(simd, &planes[axis]) - ray.origin) * ray.pace;
+                let is_entry = mask64x8::splat(simd, is_entry);
+                enter = is_entry.select(distances.greater(enter), enter);
+                leave = is_entry.select(leave, distances.lesser(leave));
             }
         }
-        let mut entries = [0.0; WIDTH];
-        for lane in 0..WIDTH {
-            let entry = enter[lane] * (1.0 - 2.0 * ROUNDING);
-            entries[lane] = if entry <= leave[lane] { entry } else { f64::INFINITY };
-        }
-        entries
+        let entries = enter * (1.0 - 2.0 * ROUNDING);
+        (entries, entries.simd_le(leave).to_bitmask())
     }
 
-    /// The slab test of [`RTreeNode::entries`], for all rays and one box.
+    /// The same for one ray.
     #[inline(always)]
-    fn rays_entering<S: Simd>(&self, simd: S, bounds: &Aabb, limits: &Lanes) -> u32 {
-        let (low, high, mut mask) = (bounds.min().to_array(), bounds.max().to_array(), 0);
+    fn entries_of<S: Simd>(
+        &self,
+        simd: S,
+        ray: usize,
+        node: &RTreeNode,
+        limit: f64,
+    ) -> (f64x8<S>, u64) {
+        let (mut enter, mut leave) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, limit));
+        for axis in 0..3 {
+            let (origin, pace) = (self.origins[axis][ray], self.paces[axis][ray]);
+            let (near, far) =
+                select_unpredictable(pace < 0.0, (&node.high, &node.low), (&node.low, &node.high));
+            enter = ((f64x8::load_array_ref(simd, &near[axis]) - origin) * pace).greater(enter);
+            leave = ((f64x8::load_array_ref(simd, &far[axis]) - origin) * pace).lesser(leave);
+        }
+        let entries = enter * (1.0 - ROUNDING);
+        (entries, entries.simd_le(leave).to_bitmask())
+    }
+
+    /// The slab test of [`RTreeNode::entries`], for all rays and one child.
+    #[inline(always)]
+    fn rays_entering<S: Simd>(
+        &self,
+        simd: S,
+        node: &RTreeNode,
+        lane: usize,
+        limits: &Lanes,
+    ) -> u32 {
+        let mut mask = 0;
         for half in 0..2 {
             let (mut enter, mut leave) = (f64x8::splat(simd, 0.0), half_of(simd, limits, half));
             for axis in 0..3 {
@@ -123,8 +144,8 @@ impl RayPacket {
                     half_of(simd, &self.origins[axis], half),
                     half_of(simd, &self.paces[axis], half),
                 );
-                let to_low = (f64x8::splat(simd, low[axis]) - origins) * paces;
-                let to_high = (f64x8::splat(simd, high[axis]) - origins) * paces;
+                let to_low = (f64x8::splat(simd, node.low[axis][lane]) - origins) * paces;
+                let to_high = (f64x8::splat(simd, node.high[axis][lane]) - origins) * paces;
                 let is_backward = paces.simd_lt(0.0);
                 enter = is_backward.select(to_high, to_low).greater(enter);
                 leave = is_backward.select(to_low, to_high).lesser(leave);
@@ -135,36 +156,53 @@ impl RayPacket {
         mask
     }
 
-    /// For each child, the live rays that enter it, and a distance before which none does.
+    /// Pushes the children that the `live` rays enter, with the nearest on top.
     #[inline(always)]
     fn open<S: Simd>(
         &self,
         simd: S,
+        nodes: &[RTreeNode],
         node: &RTreeNode,
-        live: u32,
-        limits: &Lanes,
-    ) -> ([u32; WIDTH], [f64; WIDTH]) {
-        let mut masks = [0; WIDTH];
+        (live, limits): (u32, &Lanes),
+        waiting: &mut Stack,
+    ) {
+        let (mut masks, mut entered, used) = ([0; WIDTH], 0, (1 << node.len()) - 1);
+        let mut entries = f64x8::splat(simd, f64::INFINITY);
         if live.count_ones() > FEW_RAYS {
-            let entries = self.earliest_entries(node);
-            let near = f64x8::load_array(simd, entries).simd_lt(f64::INFINITY).to_bitmask();
-            for lane in set_bits::<WIDTH>(near & ((1 << node.len()) - 1)) {
-                masks[lane] = live & self.rays_entering(simd, &node.lane(lane), limits);
+            let near;
+            (entries, near) = self.earliest_entries(simd, node);
+            for lane in set_bits::<WIDTH>(near & used) {
+                masks[lane] = live & self.rays_entering(simd, node, lane, limits);
+                entered |= u64::from(masks[lane] != 0) << lane;
             }
-            return (masks, entries);
-        }
-        let mut earliest = [f64::INFINITY; WIDTH];
-        for ray in set_bits::<PACKET_SIZE>(live.into()) {
-            let ([x, y, z], [u, v, w]) = (&self.origins, &self.paces);
-            let start = Aabb::of_points([Vec3::new(x[ray], y[ray], z[ray])]);
-            let entries = node.entries(&start, [u[ray], v[ray], w[ray]]);
-            let reach = lesser(limits[ray], f64::MAX);
-            for lane in 0..WIDTH {
-                masks[lane] |= u32::from(entries[lane] <= reach) << ray;
-                earliest[lane] = lesser(entries[lane], earliest[lane]);
+        } else {
+            let mut all = u32x8::splat(simd, 0);
+            for ray in set_bits::<PACKET_SIZE>(live.into()) {
+                let (own, lanes) = self.entries_of(simd, ray, node, limits[ray]);
+                all = mask32x8::from_bitmask(simd, lanes).select(all | 1 << ray, all);
+                (entries, entered) = (own.lesser(entries), entered | lanes & used);
             }
+            masks = all.to_array();
         }
-        (masks, earliest)
+        let (first, is_slot, entries) = (waiting.len(), node.height == 0, entries.to_array());
+        for lane in set_bits::<WIDTH>(entered) {
+            let new = Waiting {
+                entry: entries[lane],
+                link: node.links[lane],
+                rays: masks[lane] as u16,
+                is_slot,
+            };
+            if !is_slot {
+                prefetch_run(nodes, new.link as usize, 1);
+            }
+            let mut place = waiting.len();
+            waiting.push(new);
+            while place > first && waiting[place - 1].entry < new.entry {
+                waiting[place] = waiting[place - 1];
+                place -= 1;
+            }
+            waiting[place] = new;
+        }
     }
 }
 
@@ -186,7 +224,7 @@ impl DynamicTree {
         visit: &mut Visit<'_>,
     ) {
         dispatch!(self.path, simd => {
-            let mut waiting = ArrayVec::<_, { WIDTH * MAX_HEIGHT }>::new();
+            let mut waiting = Stack::new();
             waiting.push(Waiting { entry: 0.0, link: self.r_tree.root, rays: live as u16, is_slot: false });
             while let Some(Waiting { entry, link, rays, is_slot }) = waiting.pop() {
                 let near = half_of(simd, limits, 0).simd_ge(entry).to_bitmask()
@@ -196,34 +234,9 @@ impl DynamicTree {
                     visit(Proxy(self.handles.at(link)), live, limits);
                 } else if live != 0 && self.r_tree.node(link).filter.layers & layers != 0 {
                     let node = self.r_tree.node(link);
-                    let (masks, entries) = packet.open(simd, node, live, limits);
-                    self.push_children(node, &masks, &entries, &mut waiting);
+                    packet.open(simd, &self.r_tree.nodes, node, (live, limits), &mut waiting);
                 }
             }
         });
-    }
-
-    /// Pushes the children that some ray enters, with the nearest on top.
-    #[inline(always)]
-    fn push_children(
-        &self,
-        node: &RTreeNode,
-        masks: &[u32; WIDTH],
-        entries: &[f64; WIDTH],
-        waiting: &mut ArrayVec<Waiting, { WIDTH * MAX_HEIGHT }>,
-    ) {
-        let (first, is_slot) = (waiting.len(), node.height == 0);
-        let entered = (0..WIDTH).fold(0, |all, lane| all | u64::from(masks[lane] != 0) << lane);
-        for lane in set_bits::<WIDTH>(entered) {
-            let (entry, link, mut place) = (entries[lane], node.links[lane], waiting.len());
-            if !is_slot {
-                prefetch_run(&self.r_tree.nodes, link as usize, 1);
-            }
-            waiting.push(Waiting { entry, link, rays: masks[lane] as u16, is_slot });
-            while place > first && waiting[place - 1].entry < entry {
-                waiting.swap(place - 1, place);
-                place -= 1;
-            }
-        }
     }
 }

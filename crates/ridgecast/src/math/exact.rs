@@ -14,6 +14,7 @@ const CYCLES: [[usize; 3]; 3] = [[0, 1, 2], [1, 2, 0], [2, 0, 1]];
 pub(crate) struct Difference([[f64; 2]; 3]);
 
 impl Difference {
+    #[inline(always)]
     pub(crate) fn new(head: Vec3, tail: Vec3) -> Self {
         Self([two_sum(head.x, -tail.x), two_sum(head.y, -tail.y), two_sum(head.z, -tail.z)])
     }
@@ -35,6 +36,7 @@ const TWO_PART_ROUNDING: f64 = 64.0 * f64::EPSILON * f64::EPSILON;
 
 /// `a · (b × c)` with the exact sign, and within a few ulps of the exact value, unless a
 /// product of three components underflows.
+#[inline]
 pub(crate) fn determinant(a: Difference, b: Difference, c: Difference) -> f64 {
     let magnitude = magnitude(a, b, c);
     let close = if magnitude == 0.0 { 0.0 } else { in_two_parts(a, b, c) };
@@ -45,6 +47,7 @@ pub(crate) fn determinant(a: Difference, b: Difference, c: Difference) -> f64 {
 }
 
 /// Any number with the sign of that determinant.
+#[inline]
 pub(crate) fn determinant_sign(a: Difference, b: Difference, c: Difference) -> f64 {
     let (rough, magnitude) = (a.rounded().dot(b.rounded().cross(c.rounded())), magnitude(a, b, c));
     // Each term takes three rounded factors and five operations, at half an ulp each.

@@ -96,7 +96,8 @@ impl Answers<'_> {
         for (index, ray) in rays.iter().enumerate() {
             match &mut self {
                 Self::Any(blocked) => blocked[index] = geometry.cast_ray_any(ray),
-                nearest => nearest.set(index, &geometry.cast_ray(ray)),
+                Self::Nearest(hits) => hits[index] = geometry.cast_ray(ray),
+                Self::Distances(distances) => distances[index] = f32::of(&geometry.cast_ray(ray)),
             }
         }
     }

@@ -7,6 +7,7 @@ use super::sealed::{Member, MemberKind, RayQueries, ShapeQueries};
 use super::triangle::{Location, TriangleHit};
 use super::{ConvexPair, Geometry, Hit, Impact, Manifold, Part, QueryOptions, Separation};
 use crate::bvh::Visits;
+use crate::convex::ray_cast::Chord;
 use crate::convex::{Convex, Placed, Sweep};
 use crate::math::{Pose, Ray, Vec3};
 use crate::volume::Aabb;
@@ -25,29 +26,39 @@ impl Convex {
         impact.filter(|impact| impact.fraction <= until)
     }
 
+    /// The hit where a chord enters (0) or leaves (1), if that is on the ray.
+    #[inline(always)]
+    fn hit_at_end(&self, ray: &Ray, Chord(ends): &Chord, end: usize) -> Option<(Hit, TriangleHit)> {
+        let place = match ends[0].0 == ends[1].0 {
+            true => Location::Boundary { holds_when_nudged: true, corners: 0 },
+            false => Location::Inside,
+        };
+        let (t, normal) = ends[end];
+        let at = TriangleHit::new(ray, t + 0.0, [1.0, -1.0][end], place);
+        at.is_on(ray).then(|| {
+            let (point, size) =
+                (ray.origin + ray.step * t, ray.origin.sum_of_magnitudes() + self.extent());
+            (
+                Hit::new(
+                    at.distance,
+                    point,
+                    normal + Vec3::ZERO,
+                    Part::WHOLE,
+                    [0.0; 2],
+                    Vec3::ZERO,
+                    size,
+                ),
+                at,
+            )
+        })
+    }
+
     /// Visits the crossings in any order. One on an edge comes once for each triangle there.
     fn for_each_crossing(&self, ray: &Ray, take: &mut dyn FnMut(Crossing)) {
         if let Some(chord) = self.chord(ray) {
-            let place = match chord.0[0].0 == chord.0[1].0 {
-                true => Location::Boundary { holds_when_nudged: true, corners: 0 },
-                false => Location::Inside,
-            };
-            let size = ray.origin.sum_of_magnitudes() + self.extent();
-            for ((t, normal), facing) in chord.0.into_iter().zip([1.0, -1.0]) {
-                let at = TriangleHit::new(ray, t + 0.0, facing, place);
-                if at.is_on(ray) {
-                    let (point, normal) = (ray.origin + ray.step * t, normal + Vec3::ZERO);
-                    let hit = Hit::new(
-                        at.distance,
-                        point,
-                        normal,
-                        Part::WHOLE,
-                        [0.0; 2],
-                        Vec3::ZERO,
-                        size,
-                    );
-                    take(Crossing::new(hit, at, false));
-                }
+            for (hit, at) in [0, 1].into_iter().filter_map(|end| self.hit_at_end(ray, &chord, end))
+            {
+                take(Crossing::new(hit, at, false));
             }
         }
         self.for_each_triangle_on_ray(ray, &mut |corners, is_flat| {
@@ -66,6 +77,16 @@ impl Geometry for Convex {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        match self.chord(ray) {
+            None if !self.has_triangles() => return None,
+            // Unless the ends tie, the nearer one on the ray is the answer.
+            Some(chord @ Chord([(enter, _), (leave, _)]))
+                if enter * ray.step_length < leave * ray.step_length =>
+            {
+                return Some(self.hit_at_end(ray, &chord, usize::from(enter < 0.0))?.0);
+            }
+            _ => {}
+        }
         let mut nearest: Option<Hit> = None;
         self.for_each_crossing(ray, &mut |Crossing { hit, .. }| {
             nearest = nearest.filter(|best| best.order(&hit).is_le()).or(Some(hit));

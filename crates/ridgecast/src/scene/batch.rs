@@ -89,10 +89,8 @@ impl Scene {
         let (sets, index) = (environments.named_by(scope), environments.index_for(scope));
         let is_seen =
             |instance: &u32| self.records[*instance as usize].instance.is_seen_with(options);
-        let has_others = |set: &InstanceSet| {
-            set.trees[0].tree.len() + set.trees[1].tree.len() > set.backdrop.len()
-        };
-        let needs_packets = index.is_some() || sets.clone().any(has_others);
+        let needs_packets =
+            index.is_some() || sets.clone().any(|set| set.has_others.contains(&true));
         for (rays, answers) in rays.chunks(RUN).zip(answers.chunks_mut(RUN)) {
             let mut run = Run { scene: self, options, rays, answers };
             let backdrop = sets.clone().flat_map(|set| &set.backdrop);
@@ -102,7 +100,7 @@ impl Scene {
                 Some(instance) => run.start_with(instance),
                 None => run.answers.fill(A::MISS),
             }
-            whole.for_each(|instance| run.cast(instance, &mut (0..rays.len())));
+            whole.for_each(|instance| run.cast::<RUN>(instance, &mut (0..rays.len())));
             for first in (0..if needs_packets { rays.len() } else { 0 }).step_by(PACKET_SIZE) {
                 let end = rays.len().min(first + PACKET_SIZE);
                 Run { rays: &rays[first..end], answers: &mut run.answers[first..end], ..run }
@@ -119,7 +117,7 @@ impl<A: Partial> Run<'_, A> {
         let placement = self.scene.placement(instance);
         if !placement.is_identity() {
             self.answers.fill(A::MISS);
-            return self.cast(instance, &mut (0..self.rays.len()));
+            return self.cast::<RUN>(instance, &mut (0..self.rays.len()));
         }
         self.options.within(Some(placement.id), |options| {
             answer_with(placement.geometry, self.rays, options, A::list(self.answers))
@@ -129,9 +127,12 @@ impl<A: Partial> Run<'_, A> {
 
     /// Casts the chosen rays at one instance, and merges what they hit.
     #[inline(always)]
-    fn cast(&mut self, instance: u32, chosen: &mut impl Iterator<Item = usize>) {
-        let (placement, mut rays, mut sources) =
-            (self.scene.placement(instance), ArrayVec::<_, RUN>::new(), ArrayVec::<_, RUN>::new());
+    fn cast<const MOST: usize>(&mut self, instance: u32, chosen: &mut impl Iterator<Item = usize>) {
+        let (placement, mut rays, mut sources) = (
+            self.scene.placement(instance),
+            ArrayVec::<_, MOST>::new(),
+            ArrayVec::<_, MOST>::new(),
+        );
         for index in chosen {
             let limit = self.answers[index].limit(&self.rays[index]);
             if limit >= 0.0 {
@@ -141,14 +142,18 @@ impl<A: Partial> Run<'_, A> {
             }
         }
         if placement.is_scaled() {
-            self.for_each_answer(&placement, &rays, |answers, place, found: &mut Option<Hit>| {
-                let (index, stretch) = sources[place];
-                if found.as_mut().is_some_and(|hit| placement.place(hit, stretch)) {
-                    answers[index].merge(&A::of(found));
-                }
-            });
+            self.for_each_answer::<_, MOST>(
+                &placement,
+                &rays,
+                |answers, place, found: &mut Option<Hit>| {
+                    let (index, stretch) = sources[place];
+                    if found.as_mut().is_some_and(|hit| placement.place(hit, stretch)) {
+                        answers[index].merge(&A::of(found));
+                    }
+                },
+            );
         } else {
-            self.for_each_answer(&placement, &rays, |answers, place, found: &mut A| {
+            self.for_each_answer::<_, MOST>(&placement, &rays, |answers, place, found: &mut A| {
                 found.place(&placement);
                 answers[sources[place].0].merge(found);
             });
@@ -157,13 +162,13 @@ impl<A: Partial> Run<'_, A> {
 
     /// Casts rays that are in an instance's frame, and calls `take` with the place and answer of each.
     #[inline(always)]
-    fn for_each_answer<B: BatchAnswer>(
+    fn for_each_answer<B: BatchAnswer, const MOST: usize>(
         &mut self,
         placement: &Placement<'_>,
         rays: &[Ray],
         mut take: impl FnMut(&mut [A], usize, &mut B),
     ) {
-        let mut found = ArrayVec::<B, RUN>::new();
+        let mut found = ArrayVec::<B, MOST>::new();
         found.extend(rays.iter().map(|_| B::MISS));
         self.options.within(Some(placement.id), |options| {
             answer_with(placement.geometry, rays, options, B::list(&mut found))
@@ -205,8 +210,8 @@ impl<A: Partial> Run<'_, A> {
         (packet, live): (&RayPacket, u32),
         limits: &mut [f64; PACKET_SIZE],
     ) {
-        for (each, skipped) in set.trees.iter().zip([done.len(), 0]) {
-            if each.tree.len() > skipped {
+        for (each, has_others) in set.trees.iter().zip(set.has_others) {
+            if has_others || done.is_empty() && !each.tree.is_empty() {
                 each.tree.descend_packet(
                     packet,
                     live,
@@ -224,7 +229,7 @@ impl<A: Partial> Run<'_, A> {
 
     fn reach(&mut self, instance: u32, live: u32, limits: &mut [f64; PACKET_SIZE]) {
         if self.scene.records[instance as usize].instance.is_seen_with(self.options) {
-            self.cast(instance, &mut set_bits::<PACKET_SIZE>(live.into()));
+            self.cast::<PACKET_SIZE>(instance, &mut set_bits::<PACKET_SIZE>(live.into()));
             for index in set_bits::<PACKET_SIZE>(live.into()) {
                 limits[index] = self.answers[index].limit(&self.rays[index]);
             }

@@ -1,6 +1,6 @@
 //! An instance as shape queries see it: its geometry with the scale applied, in a rigid frame.
 
-use super::environments::InstanceSet;
+use super::environments::{InstanceSet, Role};
 use super::geometry::SceneGeometry;
 use super::instance::Instance;
 use super::scaled_terrain::ScaledTerrain;
@@ -59,8 +59,14 @@ impl Scene {
         }
     }
 
-    pub(super) fn is_terrain(&self, instance: &Instance) -> bool {
-        matches!(self.geometry_of(instance), SceneGeometry::Terrain(_))
+    /// `None` for an endless terrain, which is in no tree.
+    pub(super) fn role_of(&self, instance: &Instance) -> Option<Role> {
+        match self.geometry_of(instance) {
+            SceneGeometry::Terrain(_) => None,
+            _ if instance.is_moving => Some(Role::Moving),
+            SceneGeometry::HeightField(_) => Some(Role::Ground),
+            _ => Some(Role::Fixed),
+        }
     }
 
     /// A loose box around a set's instances, if it has any.

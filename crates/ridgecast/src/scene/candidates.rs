@@ -1,6 +1,6 @@
 //! The broad phase of a scene: the pairs of instances whose boxes meet, and that may collide.
 
-use super::environments::{InstanceSet, NumberedTree};
+use super::environments::{InstanceSet, NumberedTree, Role};
 use super::store::Scene;
 use crate::dynamic::{Filter, Proxy};
 
@@ -24,7 +24,7 @@ impl Scene {
     /// Replaces `pairs` with them all, in order. `proxies` is scratch space.
     pub(super) fn list_candidates(&mut self, proxies: &mut Vec<[Proxy; 2]>, pairs: &mut Vec<Pair>) {
         pairs.clear();
-        for InstanceSet { trees: [_, moving], .. } in self.environments.all_mut() {
+        for InstanceSet { trees: [.., moving], .. } in self.environments.all_mut() {
             moving.tree.pairs(proxies);
             pairs.extend(
                 proxies
@@ -32,19 +32,15 @@ impl Scene {
                     .map(|&[one, other]| Pair::new(moving.owner(one), moving.owner(other))),
             );
         }
-        let shared @ InstanceSet { trees: [shared_fixed, shared_moving], .. } =
-            &self.environments.shared;
-        self.pair_trees(shared_moving, shared_fixed, pairs);
+        let shared = &self.environments.shared;
+        shared.fixed().iter().for_each(|fixed| self.pair_trees(shared.moving(), fixed, pairs));
         self.pair_terrains(shared, shared, pairs);
-        for own @ InstanceSet { trees: [fixed, moving], .. } in self.environments.iter() {
-            for [one, other] in [
-                [moving, fixed],
-                [moving, shared_fixed],
-                [moving, shared_moving],
-                [fixed, shared_moving],
-            ] {
-                self.pair_trees(one, other, pairs);
-            }
+        for own in self.environments.iter() {
+            own.fixed()
+                .iter()
+                .chain(&shared.trees)
+                .for_each(|other| self.pair_trees(own.moving(), other, pairs));
+            own.fixed().iter().for_each(|fixed| self.pair_trees(fixed, shared.moving(), pairs));
             for [one, other] in [[own, own], [own, shared], [shared, own]] {
                 self.pair_terrains(one, other, pairs);
             }
@@ -58,7 +54,7 @@ impl Scene {
 
     /// Searches the second tree for each box of the first.
     fn pair_trees(&self, first: &NumberedTree, second: &NumberedTree, pairs: &mut Vec<Pair>) {
-        if second.tree.is_empty() {
+        if first.tree.is_empty() || second.tree.is_empty() {
             return;
         }
         for (proxy, bounds) in first.tree.iter() {
@@ -73,7 +69,7 @@ impl Scene {
     fn pair_terrains(&self, first: &InstanceSet, second: &InstanceSet, pairs: &mut Vec<Pair>) {
         for &terrain in &first.endless {
             let meets_static = self.records[terrain as usize].instance.is_moving;
-            for each in &second.trees[usize::from(!meets_static)..] {
+            for each in &second.trees[if meets_static { 0 } else { Role::Moving as usize }..] {
                 let others = each.tree.iter().map(|(proxy, _)| each.owner(proxy));
                 let matching =
                     others.filter(|&other| self.filter_of(other).matches(&self.filter_of(terrain)));

@@ -1,6 +1,6 @@
 //! Changes to a scene.
 
-use super::environments::InstanceSet;
+use super::environments::{InstanceSet, Role};
 use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
 use super::store::{GeometrySlot, InstanceSlot, Scene};
@@ -160,23 +160,18 @@ impl SceneEditor<'_> {
     fn add_to_tree(&mut self, id: InstanceId, instance: Instance) {
         let (scene, index) = (&mut *self.scene, id.0.index);
         scene.geometries[instance.geometry.index()].instances += 1;
-        let (scaled, is_endless) = (scene.scaled_shape(&instance), scene.is_terrain(&instance));
+        let (scaled, role) = (scene.scaled_shape(&instance), scene.role_of(&instance));
         store(
             &mut scene.records,
             id.0,
             InstanceSlot { instance, proxy: None, scaled, revision: scene.revision },
         );
         let (bounds, set) = (self.bounds(index), self.stage(id.index()));
-        if is_endless {
-            set.endless.insert(set.endless.partition_point(|&other| other < index), index);
-        } else {
-            let proxy = set.trees[usize::from(instance.is_moving)].stage_insert(
-                index,
-                bounds,
-                instance.filter(),
-            );
-            self.scene.records[id.index()].proxy = Some(proxy);
-        }
+        let Some(role) = role else {
+            return set.endless.insert(set.endless.partition_point(|&other| other < index), index);
+        };
+        let proxy = set.trees[role as usize].stage_insert(index, bounds, instance.filter());
+        self.scene.records[id.index()].proxy = Some((role, proxy));
     }
 
     fn remove_from_tree(&mut self, id: InstanceId) -> Result<Instance, Error> {
@@ -184,9 +179,7 @@ impl SceneEditor<'_> {
             self.scene.records[self.scene.instance_handles.check(id.0, id)?];
         let set = self.stage(id.index());
         match proxy {
-            Some(proxy) => {
-                set.trees[usize::from(instance.is_moving)].tree.remove(proxy).map(drop)?
-            }
+            Some((role, proxy)) => set.trees[role as usize].tree.remove(proxy).map(drop)?,
             None => set.endless.retain(|&index| index != id.0.index),
         }
         self.scene.records[id.index()].scaled = None;
@@ -198,11 +191,10 @@ impl SceneEditor<'_> {
 
     #[inline]
     fn update_bounds(&mut self, index: usize) {
-        let InstanceSlot { instance: Instance { is_moving, .. }, proxy, .. } =
-            self.scene.records[index];
+        let proxy = self.scene.records[index].proxy;
         let (bounds, set) = (self.bounds(index as u32), self.stage(index));
-        if let Some(proxy) = proxy {
-            set.trees[usize::from(is_moving)].tree.stage_move(proxy, &bounds);
+        if let Some((role, proxy)) = proxy {
+            set.trees[role as usize].tree.stage_move(proxy, &bounds);
         }
     }
 
@@ -228,13 +220,12 @@ impl SceneEditor<'_> {
                 continue;
             }
             let checked = instance.validate(self.scene.geometry_of(&instance));
-            if checked.is_ok() && proxy.is_none() == self.scene.is_terrain(&instance) {
+            if checked.is_ok() && proxy.map(|(role, _)| role) == self.scene.role_of(&instance) {
                 self.scene.records[index].scaled = self.scene.scaled_shape(&instance);
                 self.update_bounds(index);
                 continue;
             }
-            // The instance loses its scale, or leaves or joins a tree because its geometry has become a terrain
-            // or ceased to be one.
+            // The instance loses its scale, or changes trees because its geometry is now of another kind.
             if checked.is_err() {
                 instance.scale = Vec3::splat(1.0);
             }
@@ -248,6 +239,7 @@ impl SceneEditor<'_> {
         let set = self.scene.environments.set_mut(environment);
         set.trees.iter_mut().for_each(|each| each.tree.commit());
         set.is_staged = false;
+        set.has_others[Role::Moving as usize] = !set.moving().tree.is_empty();
         if set.fixed_revision == self.scene.revision {
             self.choose_backdrop(environment);
         }
@@ -259,13 +251,18 @@ impl SceneEditor<'_> {
     fn choose_backdrop(&mut self, environment: Option<u32>) {
         let Scene { environments, records, geometries, .. } = &mut *self.scene;
         let (set, mut backdrop) = (environments.set_mut(environment), ArrayVec::new());
-        set.trees[0].tree.for_each_large(BACKDROP_SHARE, &mut |proxy| {
-            let index = set.trees[0].owner(proxy);
-            let geometry = &geometries[records[index as usize].instance.geometry.index()].geometry;
-            if !matches!(geometry, SceneGeometry::Convex(_)) && !backdrop.is_full() {
-                backdrop.push(index);
-            }
-        });
+        for role in [Role::Ground, Role::Fixed] {
+            let (each, before) = (&set.trees[role as usize], backdrop.len());
+            each.tree.for_each_large(BACKDROP_SHARE, &mut |proxy| {
+                let geometry = records[each.owner(proxy) as usize].instance.geometry;
+                if !matches!(geometries[geometry.index()].geometry, SceneGeometry::Convex(_))
+                    && !backdrop.is_full()
+                {
+                    backdrop.push(each.owner(proxy));
+                }
+            });
+            set.has_others[role as usize] = each.tree.len() > backdrop.len() - before;
+        }
         set.backdrop = backdrop;
     }
 

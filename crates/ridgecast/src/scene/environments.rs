@@ -35,16 +35,27 @@ impl NumberedTree {
     }
 }
 
+/// Which tree holds an instance.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// A static height field. The solid below it makes its box so deep that it would spoil the tree of the others.
+    Ground,
+    Fixed,
+    Moving,
+}
+
 /// The instances of one environment, or the shared ones.
 #[derive(Clone)]
 pub(super) struct InstanceSet {
-    /// The tree of the static instances, and that of the moving ones.
-    pub trees: [NumberedTree; 2],
+    /// By [`Role`].
+    pub trees: [NumberedTree; 3],
     /// The instances of endless terrains, in order. Their boxes would spoil a tree.
     pub endless: Vec<u32>,
     /// The static fields and meshes that fill much of their tree's box. Nearly every ray reaches them,
     /// so a batch goes to them whole.
     pub backdrop: ArrayVec<u32, 4>,
+    /// Whether each tree has instances besides those.
+    pub has_others: [bool; 3],
     /// When a static instance last changed.
     pub fixed_revision: Revision,
     /// Whether an edit has left changes for the trees to commit.
@@ -56,17 +67,28 @@ pub(super) struct InstanceSet {
 impl InstanceSet {
     fn new(blank: &NumberedTree, fixed_revision: Revision) -> Self {
         Self {
-            trees: [blank.clone(), blank.clone()],
+            trees: [blank.clone(), blank.clone(), blank.clone()],
             endless: Vec::new(),
             backdrop: ArrayVec::new(),
+            has_others: [false; 3],
             fixed_revision,
             is_staged: false,
             proxy: None,
         }
     }
 
+    pub fn fixed(&self) -> &[NumberedTree] {
+        &self.trees[..Role::Moving as usize]
+    }
+
+    pub fn moving(&self) -> &NumberedTree {
+        &self.trees[Role::Moving as usize]
+    }
+
     fn bytes(&self) -> usize {
-        size_of::<Self>() + held(&self.endless) + self.trees[0].bytes() + self.trees[1].bytes()
+        size_of::<Self>()
+            + held(&self.endless)
+            + self.trees.iter().map(NumberedTree::bytes).sum::<usize>()
     }
 }
 

@@ -36,18 +36,21 @@ impl Piece<'_> {
         let (scene, environments) = (self.scene, &self.scene.environments);
         let any = |near: &Aabb, test: &mut dyn FnMut(&Member<'_>) -> bool| {
             let (near, mut is_found) = (near.placed(frame), false);
-            let mut search = |InstanceSet { trees: [fixed, _], .. }: &InstanceSet| {
-                fixed.tree.for_each_match(&near, None, &mut |proxy| {
-                    let other = fixed.owner(proxy);
-                    if !is_found
-                        && other != self.body.id.0.index
-                        && (self.is_seen)(&scene.records[other as usize].instance)
-                    {
-                        let body = scene.body(other);
-                        let member = Member { pose: body.frame.seen_from(frame), ..body.member() };
-                        is_found = counts(&member) && test(&member);
-                    }
-                });
+            let mut search = |set: &InstanceSet| {
+                for fixed in set.fixed().iter().filter(|each| !each.tree.is_empty()) {
+                    fixed.tree.for_each_match(&near, None, &mut |proxy| {
+                        let other = fixed.owner(proxy);
+                        if !is_found
+                            && other != self.body.id.0.index
+                            && (self.is_seen)(&scene.records[other as usize].instance)
+                        {
+                            let body = scene.body(other);
+                            let member =
+                                Member { pose: body.frame.seen_from(frame), ..body.member() };
+                            is_found = counts(&member) && test(&member);
+                        }
+                    });
+                }
             };
             environments.named_by(self.scope).for_each(&mut search);
             if let Some(index) = environments.index_for(self.scope) {

@@ -1,6 +1,6 @@
 //! What a scene holds.
 
-use super::environments::Environments;
+use super::environments::{Environments, Role};
 use super::geometry::{GeometryId, SceneGeometry};
 use super::instance::Instance;
 use crate::convex::Convex;
@@ -57,7 +57,7 @@ pub(super) struct GeometrySlot {
 pub(super) struct InstanceSlot {
     pub instance: Instance,
     /// None for an endless terrain.
-    pub proxy: Option<Proxy>,
+    pub proxy: Option<(Role, Proxy)>,
     /// Its convex shape at its scale, if it has both.
     pub scaled: Option<Box<Convex>>,
     /// When it or its geometry last changed.

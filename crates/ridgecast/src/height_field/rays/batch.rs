@@ -42,7 +42,10 @@ impl Tracer {
             for index in set_bits::<PACKET_SIZE>(left.unwrap_or(all).into()) {
                 match &mut answers {
                     Answers::Any(blocked) => blocked[index] = self.any(&rays[index]),
-                    nearest => nearest.set(index, &self.nearest(&rays[index])),
+                    Answers::Nearest(hits) => hits[index] = self.nearest(&rays[index]),
+                    Answers::Distances(distances) => {
+                        distances[index] = f32::of(&self.nearest(&rays[index]))
+                    }
                 }
             }
         }
@@ -62,7 +65,7 @@ impl Tracer {
         let (slabs, triangles) = (SlabRays::new(&cull_rays), TriangleCulls::new(&cull_rays));
         let mut hits = PacketHits::new(simd, &self.grid, &bundles, answers);
         while waiting != 0 {
-            let packet = slabs.packet(&cull_rays, waiting);
+            let packet = slabs.packet(&cull_rays, waiting, self.space.corners[1]);
             waiting ^= packet.members;
             packet.for_each_leaf(
                 &self.tree,
@@ -70,6 +73,9 @@ impl Tracer {
                 |leaf, entering| {
                     let cells = LeafCells::load(simd, &self.grid, leaf);
                     let near = packet.bounds.cull_cells(cells.whole());
+                    if near == 0 {
+                        return 0;
+                    }
                     hits.offer(leaf.leaf, &cells, triangles.cull(&cells, entering, near))
                 },
             );

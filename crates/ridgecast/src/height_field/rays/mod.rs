@@ -16,8 +16,8 @@ mod vertical;
 use super::facet::FilterResult;
 use super::grid::{FacetId, Grid};
 use super::index::Index;
-use super::tree::{HeightTree, LeafBox};
-use crate::math::Ray;
+use super::tree::{BRANCHING, HeightTree, LeafBox};
+use crate::math::{Ray, Vec3};
 use crate::query::{Crossing, Hit};
 use crate::simd::{SimdPath, dispatch, outlined};
 use cull_ray::{CullRay, CullSpace};
@@ -100,44 +100,55 @@ impl Tracer {
                     (*hit, least) = (Some(facet.hit(ray, at.t, self.grid.part(id))), at.t)
                 }
                 FilterResult::Hit(_) | FilterResult::Miss => {}
-                FilterResult::Doubtful => {
-                    *hit = self.nearest_near_an_edge(ray);
-                    return Break(());
-                }
+                FilterResult::Doubtful => return self.nearest_near_an_edge(ray, candidates, hit),
             }
         }
         if least < f64::INFINITY { Break(()) } else { Continue(()) }
     }
 
-    /// A hit on an edge may tie with one in a later leaf. A ray along a grid line is in two rows of
-    /// leaves at once, so a later leaf may even hold a nearer hit. This therefore takes two passes: one
-    /// to find any hit, and one for the best hit up to there. Ties go to the lowest cell.
+    /// The same with the exact test. Ties go to the lowest cell.
     #[cold]
     #[inline(never)]
-    fn nearest_near_an_edge(&self, ray: &Ray) -> Option<Hit> {
-        let mut best: Option<(f64, FacetId, f64)> = None;
-        let (mut ray, mut first_leaf) = (*ray, None);
-        for stops_at_first in [true, false] {
-            self.for_each_leaf(&ray, &mut |candidates| {
-                if first_leaf == Some(candidates.leaf) {
-                    return Continue(());
+    fn nearest_near_an_edge(
+        &self,
+        ray: &Ray,
+        candidates: Candidates,
+        hit: &mut Option<Hit>,
+    ) -> ControlFlow<()> {
+        let improve = |best: &mut Option<(f64, FacetId, f64)>, candidates: Candidates| {
+            for id in candidates {
+                let found = self.grid.facet(id).intersect(ray).map(|at| (at.distance, id, at.t));
+                if found.is_some() && (best.is_none() || found < *best) {
+                    *best = found;
                 }
-                for id in candidates {
-                    let found =
-                        self.grid.facet(id).intersect(&ray).map(|at| (at.distance, id, at.t));
-                    if found.is_some() && (best.is_none() || found < best) {
-                        best = found;
-                    }
+            }
+        };
+        let mut best = None;
+        improve(&mut best, candidates);
+        let Some((distance, _, t)) = best else { return Continue(()) };
+        // A hit on a leaf's border may tie with one in a later leaf. A ray along the border is in two rows of
+        // leaves at once, so a later leaf may even hold a nearer hit.
+        if self.is_near_a_border(ray.origin + ray.step * t, distance) {
+            self.for_each_leaf(&Ray { max_distance: distance, ..*ray }, &mut |others| {
+                if others.leaf != candidates.leaf {
+                    improve(&mut best, others);
                 }
-                if !stops_at_first || best.is_none() {
-                    return Continue(());
-                }
-                first_leaf = Some(candidates.leaf);
-                Break(())
+                Continue(())
             });
-            ray.max_distance = best?.0;
         }
-        best.map(|(_, id, t)| self.grid.facet(id).hit(&ray, t, self.grid.part(id)))
+        *hit = best.map(|(_, id, t)| self.grid.facet(id).hit(ray, t, self.grid.part(id)));
+        Break(())
+    }
+
+    /// Whether a point that was found `distance` along a ray may be on the border between two leaves.
+    fn is_near_a_border(&self, point: Vec3, distance: f64) -> bool {
+        let Grid { lattice, region, .. } = &self.grid;
+        [point.x, point.y].into_iter().enumerate().any(|(axis, coordinate)| {
+            let leaves =
+                (lattice.place(axis, coordinate) - region.origin()[axis] as f64) / BRANCHING as f64;
+            let doubt = 1.0 / 64.0 + 1e-6 * distance * self.space.cells_per_metre[axis];
+            (leaves - (leaves + 0.5) as i64 as f64).abs() <= doubt
+        })
     }
 
     /// A ray that starts on the ground is tested against its own leaf first. That needs no traversal,

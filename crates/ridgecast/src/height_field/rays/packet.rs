@@ -8,7 +8,9 @@
 use super::cull_ray::CullPacket;
 use super::slab_test::{PlaneTimes, Quadrant, SlabRay};
 use crate::height_field::index::Index;
-use crate::height_field::tree::{BRANCHING, HeightTree, LeafBox, MAX_LEVELS, MinMaxNode};
+use crate::height_field::tree::{
+    BRANCHING, CELLS_PER_NODE, HeightTree, LeafBox, MAX_LEVELS, MinMaxNode,
+};
 use crate::simd::bundle::PACKET_SIZE;
 use crate::simd::lanes::{Interval, set_bits};
 use fearless_simd::{Simd, f32x16, mask32x16, prelude::*};
@@ -27,6 +29,8 @@ pub(crate) struct Packet<'a, S: Simd> {
     pub members: u32,
     /// Enters whatever any member enters.
     pub bounds: SlabRay,
+    /// The lowest node over all their origins, if there is one.
+    home: Option<Index>,
 }
 
 impl<S: Simd> SlabRays<S> {
@@ -45,7 +49,7 @@ impl<S: Simd> SlabRays<S> {
 
     /// The packet of those rays in `waiting` that run the way of the first.
     #[inline(always)]
-    pub fn packet(&self, rays: &CullPacket<S>, waiting: u32) -> Packet<'_, S> {
+    pub fn packet(&self, rays: &CullPacket<S>, waiting: u32, last_cell: [f32; 4]) -> Packet<'_, S> {
         let (simd, first, mut members, mut signs) =
             (self.limits.simd, waiting.trailing_zeros(), waiting, 0);
         for axis in 0..3 {
@@ -76,7 +80,15 @@ impl<S: Simd> SlabRays<S> {
             signs,
             quadrant: Quadrant::of(signs),
         };
-        Packet { rays: self, members, bounds }
+        let [first, last] = [
+            (origins.low * (1.0 / CELLS_PER_NODE as f32)).floor(),
+            (origins.high * (1.0 / CELLS_PER_NODE as f32)).floor(),
+        ];
+        let is_home =
+            first.simd_eq(last) & origins.low.simd_ge(0.0) & origins.high.simd_le(last_cell);
+        let home = (is_home.to_bitmask() & 3 == 3)
+            .then_some(Index::new(first[0] as i32 as usize, first[1] as i32 as usize));
+        Packet { rays: self, members, bounds, home }
     }
 }
 
@@ -113,8 +125,8 @@ impl<S: Simd> Packet<'_, S> {
     #[inline(always)]
     fn rays_entering(&self, level: usize, at: Index, height_range: [f32; 2]) -> u32 {
         let (rays, side) = (self.rays, ((BRANCHING as i64) << (2 * level)) as f32);
-        let [x, y] =
-            [at.x(), at.y()].map(|index| [index, index + 1].map(|line| line as i32 as f32 * side));
+        let (west, south) = (at.x() as i32 as f32 * side, at.y() as i32 as f32 * side);
+        let (x, y) = ([west, west + side], [south, south + side]);
         let (mut enter, mut leave) = (f32x16::splat(rays.limits.simd, 0.0), rays.limits);
         for (axis, sides) in [x, y, height_range].iter().enumerate() {
             let backward = self.bounds.signs >> axis & 1;
@@ -129,19 +141,29 @@ impl<S: Simd> Packet<'_, S> {
 
     /// Calls `visit` with each leaf and the rays that may enter it, front to back. It gives the rays that are
     /// finished there.
+    ///
+    /// A sensor on the ground hits most within a few cells. So the walk starts at the packet's home, and opens each
+    /// ancestor only once rays are left over from below.
     #[inline(always)]
     pub fn for_each_leaf(&self, tree: &HeightTree, mut visit: impl FnMut(LeafBox, u32) -> u32) {
         // For each level, the children that are still to be visited, and the rays that entered their parent.
         let mut waiting = [(0u16, 0u16); MAX_LEVELS];
-        let (mut level, mut at, mut active, mut live) =
-            (tree.root_level, Index::default(), self.members, self.members);
-        loop {
+        let (mut level, mut at) =
+            self.home.map_or((tree.root_level, Index::default()), |home| (0, home));
+        let (mut highest, mut active, mut live, mut visited) =
+            (level, self.members, self.members, 0);
+        'open: loop {
             let mut node = tree.node(level, at);
-            let mut turns = self.cull_children(node, level, at, live);
+            let mut turns =
+                self.cull_children(node, level, at, live) & !std::mem::take(&mut visited);
             loop {
                 while turns == 0 || live & active == 0 {
                     if level == tree.root_level || active == 0 {
                         return;
+                    } else if level == highest {
+                        (visited, live) = (self.bounds.quadrant.turn_of(at), active);
+                        (level, highest, at) = (level + 1, level + 1, at.parent());
+                        continue 'open;
                     }
                     (level, at) = (level + 1, at.parent());
                     let (later, entered) = waiting[level % MAX_LEVELS];
@@ -156,7 +178,7 @@ impl<S: Simd> Packet<'_, S> {
                 } else if entering != 0 {
                     waiting[level % MAX_LEVELS] = (turns as u16, live as u16);
                     (level, at, live) = (level - 1, child, entering);
-                    break;
+                    continue 'open;
                 }
             }
         }

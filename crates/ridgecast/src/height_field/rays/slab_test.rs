@@ -201,6 +201,12 @@ impl Quadrant {
         u32::from(low[lanes & 0xff] | high[lanes >> 8 & 0xff])
     }
 
+    /// The bit of a node in its parent's mask of turns.
+    #[inline(always)]
+    pub fn turn_of(&self, at: Index) -> u32 {
+        1 << ((at.y() % BRANCHING * BRANCHING + at.x() % BRANCHING) ^ self.flip)
+    }
+
     /// The first child in a mask of turns, and its lane.
     #[inline(always)]
     pub fn first(&self, turns: u32) -> (Index, usize) {
