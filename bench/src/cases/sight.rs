@@ -8,7 +8,7 @@ use crate::report::{Report, Unit};
 use crate::scenes::fields::{big_tujunga, generated_field};
 use crate::scenes::rays::{Camera, Stage};
 use crate::timing::{Contestant, cpu_seconds, race, wall_seconds};
-use ridgecast::{Geometry, HeightField, Lattice, Pose, Ray, Recipe, Terrain, Vec3};
+use ridgecast::{Geometry, HeightField, Landscape, Lattice, Pose, Ray, Recipe, Terrain, Vec3};
 use ridgecast_io::{
     Crs, HeightMap, Heights, ReadOptions, WriteOptions, read_height_map, write_heights,
 };
@@ -30,30 +30,17 @@ pub fn run(report: &mut Report, data: Option<&Path>) -> Result<(), Failure> {
         }
     }
     if report.wants("sight.viewshed") {
-        viewsheds(report)?;
+        mountains(report)?;
+    }
+    if report.wants("sight.viewshed.lowland") {
+        lowland(report)?;
     }
     embree.map(drop)
 }
 
-/// Whole processes, on all cores.
-fn viewsheds(report: &mut Report) -> Result<(), Failure> {
-    let (gdal, folder) = (Gdal::load()?, tempfile::tempdir()?);
-    let program = std::env::var_os("RIDGECAST")
-        .ok_or("start the benchmark through bench/run, which builds the command line")?;
-    let mut map = HeightMap::new(Terrain::new(Recipe::new(1))?.heights([SIDE; 2])?, [SIDE; 2]);
-    map.place = Lattice::new([480_005.0, 5_100_005.0], [10.0; 2]).into();
-    map.place.crs = Crs::from_epsg(32632);
-    write_heights(
-        folder.path().join("map.tif"),
-        &Heights::of_map(&map)?,
-        &WriteOptions::default(),
-        &|_| {},
-    )?;
-
-    let position = |number: usize| {
-        map.place.lattice().position([number % SIDE, SIDE - 1 - number / SIDE].map(|at| at as i64))
-    };
-    let mut random = Random::new(1);
+/// From a peak, a valley and three random places, on foot and from a tower.
+fn mountains(report: &mut Report) -> Result<(), Failure> {
+    let (map, mut random) = (map_of(Recipe::new(1), SIDE)?, Random::new(1));
     let mut any_sample = || random.integer(0..=(SIDE * SIDE - 1) as i64) as usize;
     let inner = || {
         (0..SIDE * SIDE).filter(|number| {
@@ -61,16 +48,54 @@ fn viewsheds(report: &mut Report) -> Result<(), Failure> {
         })
     };
     let by_height = |one: &usize, other: &usize| map.heights[*one].total_cmp(&map.heights[*other]);
-    let extremes =
+    let [peak, valley] =
         [inner().max_by(by_height), inner().min_by(by_height)].map(Option::unwrap_or_default);
-    let observers =
-        [extremes[0], extremes[1], any_sample(), any_sample(), any_sample()].map(position);
+    let observers = [peak, valley, any_sample(), any_sample(), any_sample()]
+        .map(|sample| [(sample, 2.0), (sample, 100.0)]);
+    viewsheds(report, ["sight.viewshed", "alpine"], &map, observers.as_flattened())
+}
 
-    let (ground, mut totals) = (Ground::of_map(&map)?, [0.0; 2]);
+/// A mast of 200 m, in the middle and off it.
+fn lowland(report: &mut Report) -> Result<(), Failure> {
+    let mut recipe = Recipe::of_landscape(Landscape::Fractal, 1);
+    (recipe.feature_size, recipe.relief, recipe.roughness) = (1024, 30.0, 0.5);
+    let observers = [2000 * 4000 + 2000, 1300 * 4000 + 2500].map(|sample| (sample, 200.0));
+    viewsheds(report, ["sight.viewshed.lowland", "lowland"], &map_of(recipe, 4000)?, &observers)
+}
+
+fn map_of(recipe: Recipe, side: usize) -> Result<HeightMap, Failure> {
+    let mut map = HeightMap::new(Terrain::new(recipe)?.heights([side; 2])?, [side; 2]);
+    map.place = Lattice::new([480_005.0, 5_100_005.0], [10.0; 2]).into();
+    map.place.crs = Crs::from_epsg(32632);
+    Ok(map)
+}
+
+/// Whole processes, on all cores. An observer is a sample's number and a height.
+fn viewsheds(
+    report: &mut Report,
+    [id, scene]: [&str; 2],
+    map: &HeightMap,
+    observers: &[(usize, f64)],
+) -> Result<(), Failure> {
+    let (side, runs) = (map.size[0], observers.len());
+    let (gdal, folder) = (Gdal::load()?, tempfile::tempdir()?);
+    let program = std::env::var_os("RIDGECAST")
+        .ok_or("start the benchmark through bench/run, which builds the command line")?;
+    write_heights(
+        folder.path().join("map.tif"),
+        &Heights::of_map(map)?,
+        &WriteOptions::default(),
+        &|_| {},
+    )?;
+
+    let position = |number: usize| {
+        map.place.lattice().position([number % side, side - 1 - number / side].map(|at| at as i64))
+    };
+    let mut random = Random::new(1);
+    let mut any_sample = || random.integer(0..=(side * side - 1) as i64) as usize;
+    let (ground, mut totals) = (Ground::of_map(map)?, [0.0; 2]);
     let (mut visible, mut differing) = (0, 0);
-    for ([x, y], height) in
-        observers.into_iter().flat_map(|observer| [2.0, 100.0].map(|height| (observer, height)))
-    {
+    for ([x, y], height) in observers.iter().map(|&(sample, height)| (position(sample), height)) {
         let calls = [
             (
                 program.as_os_str(),
@@ -129,15 +154,15 @@ fn viewsheds(report: &mut Report) -> Result<(), Failure> {
     let share = |whole: usize| 100.0 * differing as f64 / whole as f64;
     eprintln!(
         "  gdal_viewshed differs on {:.2}% of all cells, which is {:.1}% of the visible count",
-        share(10 * SIDE * SIDE),
+        share(runs * side * side),
         share(visible)
     );
     report.record(
-        "sight.viewshed",
-        "alpine",
+        id,
+        scene,
         Unit::Cost("s"),
-        totals[0] / 10.0,
-        (&format!("gdal_viewshed, {}", gdal.name), totals[1] / 10.0),
+        totals[0] / runs as f64,
+        (&format!("gdal_viewshed, {}", gdal.name), totals[1] / runs as f64),
     );
     Ok(())
 }

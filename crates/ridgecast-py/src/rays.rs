@@ -8,6 +8,7 @@ use crate::table::{Plan, Table, gather, record, tabulate_as, tabulate_each};
 use crate::threads::run;
 use pyo3::prelude::*;
 use ridgecast::internals::state::{foothold, spawn};
+use ridgecast::internals::support::extend_rays;
 use ridgecast::{Convex, CrossingKind, Device, Geometry, Hit, Ray, SceneGeometry, Vec3};
 use ridgecast_io::Frame;
 use std::ops::Range;
@@ -64,15 +65,13 @@ impl<'a> Rays<'a> {
                 .iter()
                 .zip(self.directions.run(range.clone(), directions));
             let rows = lines.zip(self.limits.run(range.clone(), limits));
-            for ((&origin, &direction), &[limit]) in rows {
-                // Copying a `Ray` through a second `Result` stalls the processor, so one without a
-                // limit is pushed directly.
-                match Ray::new(origin, direction) {
-                    Ok(ray) if limit == f64::INFINITY => rays.push(ray),
-                    Ok(ray) if let Ok(ray) = ray.with_max_distance(limit) => rays.push(ray),
-                    _ => break,
-                }
-            }
+            // A bad ray ends the list, and is named below.
+            let _ = extend_rays(
+                rays,
+                rows.map(|((&origin, &direction), &[limit])| {
+                    (origin.into(), direction.into(), limit)
+                }),
+            );
         }
         // Rays remain only if their origins must be converted to metres, or if one is invalid and
         // must be named in the error.

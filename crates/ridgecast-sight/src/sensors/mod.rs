@@ -10,6 +10,7 @@ mod rig;
 mod scan;
 mod sensor;
 mod surroundings;
+mod tiles;
 mod trajectory;
 
 pub use rig::{Follow, Readings, Rig, RigOptions, Step};

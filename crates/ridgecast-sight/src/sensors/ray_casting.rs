@@ -2,6 +2,7 @@
 
 use super::beams::Beams;
 use crate::error::Error;
+use ridgecast::internals::support::extend_rays;
 use ridgecast::{Device, Geometry, Hit, QueryOptions, Ray};
 use ridgecast_io::ScanPoint;
 
@@ -30,11 +31,11 @@ impl<'a> RayCaster<'a> {
     ) -> Result<(), Error> {
         let ([columns, _], [nearest, farthest]) = (beams.sensor.size, beams.sensor.range);
         self.rays.clear();
-        self.rays.reserve(wanted.len());
-        for &[column, ring] in wanted {
+        let line = |&[column, ring]: &[usize; 2]| {
             let [origin, direction] = beams.in_world(column, ring);
-            self.rays.push(Ray::new(origin, direction)?.with_max_distance(farthest)?);
-        }
+            (origin, direction, farthest)
+        };
+        extend_rays(&mut self.rays, wanted.iter().map(line))?;
         self.device.cast_rays(self.geometry, &self.rays, &self.query, &mut self.hits)?;
         debug_assert_eq!(self.hits.len(), wanted.len());
         for (&[column, ring], hit) in wanted.iter().zip(&self.hits) {

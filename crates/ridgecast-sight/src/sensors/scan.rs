@@ -5,6 +5,7 @@ use super::raster::RangeImage;
 use super::ray_casting::RayCaster;
 use super::sensor::Sensor;
 use super::surroundings::Surroundings;
+use super::tiles::{RINGS_PER_BAND, in_tiles};
 use super::trajectory::Trajectory;
 use crate::error::{Error, check};
 use crate::parallel::{task_length, try_for_each_chunk};
@@ -112,7 +113,11 @@ fn fill(
     points.resize(columns * rings, ScanPoint::MISS);
     device.load(surroundings.geometry)?;
 
-    let per_batch = if is_on_cpu { BEAMS_PER_BATCH } else { BEAMS_PER_GPU_BATCH };
+    let per_cast = if is_on_cpu { BEAMS_PER_BATCH } else { BEAMS_PER_GPU_BATCH };
+    // A LiDAR's neighbours in a ring make the best packets. Other beams go in tiles, so a batch is whole bands.
+    let is_tiled = !beams.sensor.spins();
+    let per_batch =
+        if is_tiled { per_cast.next_multiple_of(RINGS_PER_BAND * columns) } else { per_cast };
     let per_task = per_batch * task_length(points.len().div_ceil(per_batch));
     try_for_each_chunk(points, per_task, &|mut first, points| {
         let mut caster = RayCaster::new(surroundings.geometry, query.unwrap_or_default(), device);
@@ -120,15 +125,23 @@ fn fill(
         for batch in points.chunks_mut(per_batch) {
             let end = first + batch.len();
             undecided.clear();
-            for ring in first / columns..end.div_ceil(columns) {
-                let [from, to] = [first.max(ring * columns), end.min((ring + 1) * columns)];
-                let (own, column) = (&mut batch[from - first..to - first], from - ring * columns);
-                match &image {
-                    Some(image) => image.write_points([column, ring], own, &mut undecided),
-                    None => undecided.extend((column..column + own.len()).map(|at| [at, ring])),
+            let rings = first / columns..end.div_ceil(columns);
+            if is_tiled {
+                undecided.extend(in_tiles(columns, rings));
+            } else {
+                for ring in rings {
+                    let [from, to] = [first.max(ring * columns), end.min((ring + 1) * columns)];
+                    let (own, column) =
+                        (&mut batch[from - first..to - first], from - ring * columns);
+                    match &image {
+                        Some(image) => image.write_points([column, ring], own, &mut undecided),
+                        None => undecided.extend((column..column + own.len()).map(|at| [at, ring])),
+                    }
                 }
             }
-            caster.cast(beams, &undecided, first, batch)?;
+            undecided
+                .chunks(per_cast)
+                .try_for_each(|wanted| caster.cast(beams, wanted, first, batch))?;
             beams.apply_noise_and_frame(batch, options.in_sensor_frame);
             first = end;
         }

@@ -89,6 +89,33 @@ fn wide_views_agree_too() {
     }
 }
 
+/// From a mast most blocks are wholly in view, beside hills that hide some and holes that leave some unknown.
+#[test]
+fn views_over_lowland_agree() {
+    let mut random = Random::new(3);
+    for (epsg, cell, height, target_height) in [
+        (0, 10.0, 60.0, 0.0),
+        (32631, 200.0, 200.0, 0.0),
+        (32631, 30.0, 25.0, 2.0),
+        (0, 1.0, 9.0, 0.0),
+    ] {
+        let hills = [(); 5]
+            .map(|()| [random.real(0.0..200.0), random.real(0.0..170.0), random.real(0.5..12.0)]);
+        let map = map_of([203, 170], cell.into(), epsg, |[x, y]| {
+            let bumps = hills.iter().map(|[east, north, top]| {
+                top * (-((x - east).powi(2) + (y - north).powi(2)) / 20.0).exp()
+            });
+            let is_hole = (x - hills[0][1]).abs() + (y - hills[1][1]).abs() < 1.5;
+            if is_hole { f64::NAN } else { bumps.sum::<f64>() + 0.01 * x + (0.05 * y).sin() }
+        });
+        let mut options = SightOptions::default();
+        (options.observer_height, options.target_height) = (height, target_height);
+        assert_agreement(&map, map.place.lattice().position([96, 80]), &options, 1);
+        options.radius = Some(83.0 * cell);
+        assert_agreement(&map, random_position(&mut random, &map), &options, 1);
+    }
+}
+
 #[test]
 fn observers_are_counted_on_endless_terrain_as_on_a_map() {
     let terrain = Terrain::new(Recipe::new(4)).unwrap();

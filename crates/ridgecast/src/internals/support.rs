@@ -1,6 +1,6 @@
 //! The engine's errors, memory and choice of instruction set, for the crates that build on it.
 
-pub use crate::math::splitmix;
+pub use crate::math::{extend_rays, splitmix};
 pub use crate::simd::SimdPath;
 
 use crate::Error;

@@ -17,7 +17,7 @@ pub use lattice::Lattice;
 pub(crate) use order::{greater, lesser};
 pub use pose::Pose;
 pub use quaternion::Quaternion;
-pub use ray::Ray;
+pub use ray::{Ray, extend_rays};
 pub use region::Region;
 pub use splitmix::splitmix;
 pub use vec3::Vec3;

@@ -52,8 +52,7 @@ impl Ray {
     pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
         let (origin, mut step) = (origin.into(), direction.into());
         let mut squared_length = step.dot(step);
-        if !(origin.sum_of_magnitudes() <= MAX_COORDINATE && (0.25..16.0).contains(&squared_length))
-        {
+        if !is_usual(origin, squared_length) {
             check_origin(origin)?;
             step = rescale(step)?;
             squared_length = step.dot(step);
@@ -113,6 +112,37 @@ impl Ray {
     pub fn point_at(&self, distance: f64) -> Vec3 {
         self.origin + self.step * (distance / self.step_length)
     }
+}
+
+/// Appends the rays with these origins, directions and limits, as [`Ray::new`] and [`Ray::with_max_distance`]
+/// would make them. Checking them all at the end keeps branches and copies out of the loop.
+///
+/// # Errors
+/// Those of the first bad ray. The list then ends before it.
+#[inline]
+pub fn extend_rays(
+    rays: &mut Vec<Ray>,
+    lines: impl Iterator<Item = (Vec3, Vec3, f64)>,
+) -> Result<(), Error> {
+    let (first, mut are_usual) = (rays.len(), true);
+    rays.extend(lines.map(|(origin, step, max_distance)| {
+        let squared_length = step.dot(step);
+        are_usual &= is_usual(origin, squared_length) & (max_distance >= 0.0);
+        Ray { origin, step, step_length: squared_length.sqrt(), max_distance }
+    }));
+    for place in first..if are_usual { first } else { rays.len() } {
+        let Ray { origin, step, max_distance, .. } = rays[place];
+        rays[place] = Ray::new(origin, step)
+            .and_then(|ray| ray.with_max_distance(max_distance))
+            .inspect_err(|_| rays.truncate(place))?;
+    }
+    Ok(())
+}
+
+/// Whether a ray needs neither a closer check nor another length.
+#[inline(always)]
+fn is_usual(origin: Vec3, squared_length: f64) -> bool {
+    (origin.sum_of_magnitudes() <= MAX_COORDINATE) & (0.25..16.0).contains(&squared_length)
 }
 
 fn check_origin(origin: Vec3) -> Result<(), Error> {

@@ -1,6 +1,6 @@
-//! What all geometries share in answering a batch of rays: the kinds of answer, threads and predicates.
+//! What all geometries share in answering a batch of rays: the kinds of answer, and threads.
 
-use super::{Geometry, Hit, QueryOptions};
+use super::Hit;
 use crate::math::Ray;
 use crate::parallel::for_each_chunk;
 use arrayvec::ArrayVec;
@@ -91,17 +91,6 @@ impl Answers<'_> {
         }
     }
 
-    /// Casts the rays one by one, for a geometry that has no faster way.
-    pub(crate) fn cast_singly(mut self, geometry: &impl Geometry, rays: &[Ray]) {
-        for (index, ray) in rays.iter().enumerate() {
-            match &mut self {
-                Self::Any(blocked) => blocked[index] = geometry.cast_ray_any(ray),
-                Self::Nearest(hits) => hits[index] = geometry.cast_ray(ray),
-                Self::Distances(distances) => distances[index] = f32::of(&geometry.cast_ray(ray)),
-            }
-        }
-    }
-
     /// Takes the answers from the nearest hits that `cast` finds.
     pub(crate) fn take_from_hits(mut self, rays: &[Ray], cast: &Cast<'_>) {
         if let Self::Nearest(hits) = self {
@@ -115,27 +104,6 @@ impl Answers<'_> {
             hits.iter().enumerate().for_each(|(index, hit)| self.set(number * RUN + index, hit));
         }
     }
-}
-
-/// Answers a batch on the calling thread. A predicate matters only where it refuses the nearest hit, so
-/// only those rays are cast again.
-pub(crate) fn answer_with<G: Geometry + ?Sized>(
-    geometry: &G,
-    rays: &[Ray],
-    options: &QueryOptions<'_>,
-    answers: Answers<'_>,
-) {
-    if options.predicate.is_none() {
-        return geometry.answer_batch(rays, options, answers);
-    }
-    answers.take_from_hits(rays, &|rays, hits| {
-        geometry.answer_batch(rays, options, Answers::Nearest(hits));
-        for (ray, hit) in rays.iter().zip(hits) {
-            if hit.is_some_and(|hit| !options.accepts(hit.part)) {
-                *hit = geometry.cast_ray_with(ray, options);
-            }
-        }
-    });
 }
 
 /// Gives each thread a share of the rays, and as many answers. `answer` must overwrite them all.

@@ -1,6 +1,6 @@
 //! The queries that every geometry answers.
 
-use super::batch::{BatchAnswer, answer_in_tasks, answer_with};
+use super::batch::{Answers, BatchAnswer, answer_in_tasks};
 use super::crossing::{sort_and_merge, with_scratch};
 use super::sealed::{RayQueries, ShapeQueries};
 use super::signed_distance::{SignedDistance, signed_distance, signed_distances};
@@ -306,4 +306,38 @@ fn answer_all<G: Geometry + ?Sized, A: BatchAnswer>(
     answer_in_tasks(rays, answers, &|rays, answers| {
         answer_with(geometry, rays, options, A::list(answers))
     });
+}
+
+/// Answers a batch on the calling thread. A predicate matters only where it refuses the nearest hit, so
+/// only those rays are cast again.
+pub(crate) fn answer_with<G: Geometry + ?Sized>(
+    geometry: &G,
+    rays: &[Ray],
+    options: &QueryOptions<'_>,
+    answers: Answers<'_>,
+) {
+    if options.predicate.is_none() {
+        return geometry.answer_batch(rays, options, answers);
+    }
+    answers.take_from_hits(rays, &|rays, hits| {
+        geometry.answer_batch(rays, options, Answers::Nearest(hits));
+        for (ray, hit) in rays.iter().zip(hits) {
+            if hit.is_some_and(|hit| !options.accepts(hit.part)) {
+                *hit = geometry.cast_ray_with(ray, options);
+            }
+        }
+    });
+}
+
+impl Answers<'_> {
+    /// Casts the rays one by one, for a geometry that has no faster way.
+    pub(crate) fn cast_singly(mut self, geometry: &impl Geometry, rays: &[Ray]) {
+        for (index, ray) in rays.iter().enumerate() {
+            match &mut self {
+                Self::Any(blocked) => blocked[index] = geometry.cast_ray_any(ray),
+                Self::Nearest(hits) => hits[index] = geometry.cast_ray(ray),
+                Self::Distances(distances) => distances[index] = f32::of(&geometry.cast_ray(ray)),
+            }
+        }
+    }
 }

@@ -20,6 +20,7 @@ pub use answers::{ClosestPoint, Impact, Separation};
 pub use convex_pair::ConvexPair;
 pub use crossing::{Crossing, CrossingKind};
 pub use geometry::Geometry;
+pub(crate) use geometry::answer_with;
 pub use hit::Hit;
 pub use manifold::{Contact, ContactId, Manifold};
 pub use options::{Masks, QueryOptions};

@@ -1,15 +1,15 @@
 //! Ray generation: a sensor's beams in the order of tracing, and their rays from a pose.
 //!
-//! Beams run through bands of four rings, column after column, so that any sixteen in a row are a 4 × 4
-//! tile and make a packet. A band has the same place in this order as in the readings. Bands make strips,
-//! which threads share out, and a strip is traced in batches.
+//! Beams are traced [in tiles](in_tiles), whose bands have the same place in that order as in the readings. Bands
+//! make strips, which threads share out, and a strip is traced in batches.
 
 use crate::sensors::sensor::Sensor;
+use crate::sensors::tiles::{RINGS_PER_BAND, in_tiles};
 use crate::sensors::trajectory::between;
+use ridgecast::internals::support::extend_rays;
 use ridgecast::{Error, Pose, Ray, Vec3};
 use std::ops::Range;
 
-const RINGS_PER_BAND: usize = 4;
 /// Few enough that a batch's rays and hits stay in the cache.
 const BEAMS_PER_BATCH: usize = 256;
 /// Enough to outweigh the set-up of a strip.
@@ -46,22 +46,18 @@ pub(super) struct Placement {
 impl Fan {
     pub fn new(sensor: &Sensor, is_on_gpu: bool) -> Self {
         let ([columns, rings], delays) = (sensor.size, sensor.delays());
-        let band = |first: usize| {
-            let rings = first..rings.min(first + RINGS_PER_BAND);
-            (0..columns).flat_map(move |column| rings.clone().map(move |ring| (column, ring)))
-        };
-        let order: Vec<_> = (0..rings).step_by(RINGS_PER_BAND).flat_map(band).collect();
-        let scales = order.iter().map(|&(column, ring)| sensor.reading_per_metre(column, ring));
+        let order: Vec<_> = in_tiles(columns, 0..rings).collect();
+        let scales = order.iter().map(|&[column, ring]| sensor.reading_per_metre(column, ring));
         let [per_strip, per_batch] =
             if is_on_gpu { [BEAMS_PER_GPU_BATCH; 2] } else { [BEAMS_PER_STRIP, BEAMS_PER_BATCH] };
         Self {
-            beams: order.iter().map(|&(column, ring)| sensor.beam(column, ring)).collect(),
-            places: order.iter().map(|&(column, ring)| (ring * columns + column) as u32).collect(),
+            beams: order.iter().map(|&[column, ring]| sensor.beam(column, ring)).collect(),
+            places: order.iter().map(|&[column, ring]| (ring * columns + column) as u32).collect(),
             scales: scales.clone().map(|scale| scale as f32).collect(),
             max_distances: scales.map(|scale| sensor.limits[1] / scale).collect(),
             delays: order
                 .iter()
-                .map(|&(column, ring)| delays[sensor.firing_of(delays.len(), column, ring)])
+                .map(|&[column, ring]| delays[sensor.firing_of(delays.len(), column, ring)])
                 .collect(),
             period: sensor.rate.map(f64::recip),
             per_strip: per_strip.next_multiple_of(RINGS_PER_BAND * columns),
@@ -113,14 +109,13 @@ impl Fan {
                 placement.end.and_then(|_| (first..batch.end).find(is_later)).unwrap_or(batch.end);
             let pose = self.pose_at(placement, first);
             let pose = placement.twist.map_or(pose, |twist| pose * twist);
-            for (&[origin, direction], &metres) in
-                self.beams[first..end].iter().zip(&self.max_distances[first..])
-            {
-                rays.push(
-                    Ray::new(pose.transform_point(origin), pose.transform_vector(direction))?
-                        .with_max_distance(metres)?,
-                );
-            }
+            let beams = self.beams[first..end].iter().zip(&self.max_distances[first..]);
+            extend_rays(
+                rays,
+                beams.map(|(&[origin, direction], &metres)| {
+                    (pose.transform_point(origin), pose.transform_vector(direction), metres)
+                }),
+            )?;
             first = end;
         }
         Ok(())

@@ -17,6 +17,13 @@ impl HoleIntervals {
         }
     }
 
+    /// Whether any direction between two may have crossed a hole.
+    pub fn may_meet(&self, [from, to]: [f64; 2]) -> bool {
+        let Intervals(all) = &self.possible;
+        all.get(all.partition_point(|interval| interval[1] < from))
+            .is_some_and(|next| next[0] <= to)
+    }
+
     /// Whether a direction has crossed a hole, or `None` if rounding leaves that in doubt.
     #[inline(always)]
     pub fn cover(&self, direction: f64) -> Option<bool> {

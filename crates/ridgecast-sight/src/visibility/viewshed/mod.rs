@@ -4,7 +4,8 @@
 //! answer that its own sight line would give: the few for which the horizon's bounds cannot decide
 //! are traced one by one.
 
-mod block_maxima;
+mod block_extremes;
+mod block_sight;
 mod hole_intervals;
 mod observer_view;
 mod occlusion_horizon;

@@ -1,7 +1,7 @@
 //! One observer's view: the window of samples within reach, their answers, and the exact sight line
 //! that settles a sample in doubt.
 
-use super::block_maxima::BlockMaxima;
+use super::block_extremes::BlockExtremes;
 use crate::error::Error;
 use crate::ground::{Grid, Ground, Index, Samples};
 use crate::visibility::line::{Chord, Eye, GRAZING_ANGLE, Profile, SightOptions, Skyline};
@@ -23,7 +23,7 @@ pub(super) const OUT_OF_RANGE: u8 = 3;
 
 pub(super) struct ObserverView<'a> {
     pub grid: &'a Grid<'a>,
-    pub blocks: &'a BlockMaxima,
+    pub blocks: &'a BlockExtremes,
     pub eye: Eye<'a>,
     pub target_height: f64,
     /// The first and last index on each axis.
@@ -56,6 +56,18 @@ impl ObserverView<'_> {
                 let enough = if f64::from(rounded) < needed { rounded.next_up() } else { rounded };
                 cells[number].store(enough.to_bits(), Relaxed);
             }
+        }
+    }
+
+    /// Marks all samples from a first to a last index.
+    #[inline]
+    pub fn mark_visible(&self, [first, last]: [Index; 2]) {
+        let Answers::Visibility(cells) = &self.answers else {
+            unreachable!("heights are swept one by one")
+        };
+        for y in first[1]..=last[1] {
+            let row = &cells[self.offset_of([first[0], y])..=self.offset_of([last[0], y])];
+            row.iter().for_each(|cell| cell.store(VISIBLE, Relaxed));
         }
     }
 

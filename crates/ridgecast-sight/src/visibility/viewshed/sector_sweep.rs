@@ -4,12 +4,13 @@
 //! Each sample is compared with the occlusion horizon of the columns before it, whose height is
 //! known to within rounding. The few samples that this leaves in doubt are traced.
 
-use super::block_maxima::BLOCK;
+use super::block_extremes::BLOCK;
+use super::block_sight::{BlockSight, Strip};
 use super::observer_view::ObserverView;
 use super::occlusion_horizon::{Facing, OcclusionHorizon, ROUNDING, SHARPNESS};
 use super::outline::Outline;
 use crate::ground::{Index, Samples};
-use crate::numeric::{larger, smaller};
+use crate::numeric::larger;
 use crate::visibility::line::GRAZING_ANGLE;
 use crate::visibility::sweep::Quadrant;
 use ridgecast::Vec3;
@@ -132,19 +133,21 @@ impl<'a> Sector<'a> {
         row
     }
 
-    /// Replaces `runs` with the ranges of `rows` whose cells between two columns may be visible.
+    /// Replaces `runs` with the ranges of `rows` whose cells between two columns must be swept.
     fn find_runs(&mut self, columns: [i64; 2], runs: &mut Vec<Range<usize>>) {
         let [low, high] =
             self.own.map(|direction| columns.map(|column| self.row_toward(direction, column)));
         let [first, last] =
             [low[0].min(low[1]) - 3, high[0].max(high[1]) + 3].map(|row| row.div_euclid(BLOCK));
         runs.clear();
+        let strip = Strip { view: self.view, quadrant: self.quadrant, columns };
         for block in first..=last {
             let start = (block * BLOCK - self.first_row) as usize;
-            match runs.last_mut() {
-                _ if self.is_hidden(columns, block) => {}
-                Some(run) if run.end == start => run.end += BLOCK as usize,
-                _ => runs.push(start..start + BLOCK as usize),
+            match (strip.sight(block, &mut self.occluders), runs.last_mut()) {
+                (BlockSight::Hidden, _) => {}
+                (BlockSight::Open, _) => self.answer_open(columns, block),
+                (BlockSight::Mixed, Some(run)) if run.end == start => run.end += BLOCK as usize,
+                (BlockSight::Mixed, _) => runs.push(start..start + BLOCK as usize),
             }
         }
         // Blocks may reach far past the window, and only the rows next to it matter.
@@ -155,40 +158,33 @@ impl<'a> Sector<'a> {
         });
     }
 
-    /// Whether a block lies outside the sector, or so far below the horizon that no target on it
-    /// can be seen.
-    #[inline(always)]
-    fn is_hidden(&mut self, [inner, outer]: [i64; 2], block: i64) -> bool {
-        let ObserverView { blocks, eye, target_height, .. } = self.view;
-        let own = self.quadrant.turn([inner.div_euclid(BLOCK), block]);
-        let top = blocks.top(own.map(|index| index - i64::from(self.quadrant.is_reversed)));
-        if !top.is_finite() || self.view.wants_heights() {
-            return top == f64::NEG_INFINITY;
+    /// Answers the samples of an open block, but for its inner column, and notes that its cells face the eye.
+    fn answer_open(&mut self, [inner, outer]: [i64; 2], block: i64) {
+        let (south, north) = (block * BLOCK, (block + 1) * BLOCK);
+        let first = (south - self.first_row) as usize;
+        self.rows[first..first + BLOCK as usize]
+            .iter_mut()
+            .for_each(|row| row.facings = [Facing::Front; 2]);
+
+        let is_own = |index| {
+            let [x, y] = self.project(index);
+            (self.own[0]..=self.own[1]).contains(&(y / x))
+        };
+        let (south, north) = (south.max(self.window[0][1]), north.min(self.window[1][1]));
+        if south <= north
+            && [[inner, south], [inner, north], [outer, south], [outer, north]]
+                .into_iter()
+                .all(is_own)
+        {
+            return self
+                .view
+                .mark_visible(self.quadrant.window([[inner + 1, south], [outer, north]]));
         }
-        let [south, north] = [block * BLOCK, (block + 1) * BLOCK];
-        let corners = [[inner, south], [inner, north], [outer, south], [outer, north]]
-            .map(|index| self.project(index));
-        // On a globe a block's sides are bent, and may bulge past its corners.
-        let pad = if eye.is_on_globe() { 0.25 } else { 0.0 };
-        let [[near, far], [right, left]] = [0, 1].map(|axis| {
-            let [a, b, c, d] =
-                [corners[0][axis], corners[1][axis], corners[2][axis], corners[3][axis]];
-            [smaller(smaller(a, b), smaller(c, d)) - pad, larger(larger(a, b), larger(c, d)) + pad]
-        });
-        if near < 1.0 {
-            return false;
-        }
-        // The greatest ratio of a value to any x of the block.
-        let most = |value: f64| value / if value > 0.0 { near } else { far };
-        let span = [
-            larger(-most(-right), self.occluders.span[0]),
-            smaller(most(left), self.occluders.span[1]),
-        ];
-        let nearest = Vec3::new(near, larger(right, smaller(left, 0.0)), 0.0);
-        let rise = top + target_height - eye.height - self.occluders.drop(nearest);
-        let margin =
-            4.0 * GRAZING_ANGLE * (eye.cell[0] + eye.cell[1]) + ROUNDING * most(rise).abs();
-        span[0] > span[1] || most(rise) + margin < self.occluders.horizon.bounds(span)[0]
+        let samples =
+            (inner + 1..=outer).flat_map(|column| (south..=north).map(move |row| [column, row]));
+        samples
+            .filter(|&index| is_own(index))
+            .for_each(|index| self.view.answer(self.quadrant.turn(index), 0.0, false));
     }
 
     /// Moves a run on to the next column, and adds the silhouette edges along the column that it
@@ -205,7 +201,7 @@ impl<'a> Sector<'a> {
                 self.occluders.facing([own.inner, next.outer, next.inner]),
                 self.occluders.facing([own.inner, own.outer, next.outer]),
             ];
-            // Just after a skipped block, the previous cell's facing is out of date. That does no
+            // Just after a hidden block, the previous cell's facing is out of date. That does no
             // harm, since the edge borders the block and is hidden too.
             self.occluders.add_edge_between(own.facings[1], facings[0], [own.inner, next.inner]);
             self.rows[row].facings = facings;
@@ -229,7 +225,7 @@ impl<'a> Sector<'a> {
     }
 
     /// Answers a run's samples in the outer column. Its first and last row are skipped, since they
-    /// lie in hidden blocks or outside the sector.
+    /// lie in skipped blocks or outside the sector.
     fn answer(&mut self, column: i64, run: Range<usize>) {
         let [first, last] = self.window.map(|corner| (corner[1] - self.first_row) as usize);
         let (view, wants_heights) = (self.view, self.view.wants_heights());

@@ -1,7 +1,7 @@
 //! Runs one observer's viewshed on stored ground: cuts the view into sectors, sweeps them on all
 //! threads, and traces the samples next to the eye.
 
-use super::block_maxima::BlockMaxima;
+use super::block_extremes::BlockExtremes;
 use super::observer_view::{Answers, ObserverView, window_of};
 use super::outline::Outline;
 use super::sector_sweep::{NEAR, Sector};
@@ -22,7 +22,7 @@ const MOST_TRACED: usize = 1 << 20;
 pub(super) struct StoredGround<'a> {
     pub ground: &'a Ground<'a>,
     pub grid: &'a Grid<'a>,
-    pub blocks: BlockMaxima,
+    pub blocks: BlockExtremes,
 }
 
 /// Checks the options, and calls `work` with the ground in stored form. Of an endless terrain, the
@@ -38,7 +38,7 @@ pub(super) fn with_stored_ground<T>(
         return Err(Error::InvalidOption("there is no observer".into()));
     }
     match &ground.source {
-        Source::Map(grid) => work(&StoredGround { ground, grid, blocks: BlockMaxima::of(grid) }),
+        Source::Map(grid) => work(&StoredGround { ground, grid, blocks: BlockExtremes::of(grid) }),
         Source::Terrain(terrain) => {
             let map = map_in_reach(ground, terrain, observers, options)?;
             with_stored_ground(&Ground::of_map(&map)?, observers, options, work)
