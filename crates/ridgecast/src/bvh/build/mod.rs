@@ -10,6 +10,7 @@ mod oriented;
 mod ploc;
 mod primitive_ref;
 pub(crate) mod regroup;
+mod reinsertion;
 pub(crate) mod sah;
 pub(crate) mod slivers;
 mod top_down;

@@ -1,4 +1,4 @@
-//! Rebuilds the top of a SAH tree by PLOC, where that is cheaper.
+//! Rebuilds the top of a SAH tree by PLOC and reinsertion, where that is cheaper.
 //!
 //! Splitting by centres serves evenly sized triangles well. Among walls and furniture its first,
 //! greedy splits leave large boxes that overlap, and merging finds better groups.
@@ -6,6 +6,7 @@
 use super::linked::LinkedTree;
 use super::ploc;
 use super::primitive_ref::PrimitiveRef;
+use super::reinsertion;
 use super::topology::{Branch, Topology, depth_below};
 use crate::error::Error;
 use crate::limits::MAX_TREE_DEPTH;
@@ -18,6 +19,9 @@ const LEAST_MEAN_CLUSTER: usize = 64;
 /// The new top must weigh less than this share of the old. One that weighs about the same is less
 /// even, and measures slower.
 const WORTHWHILE: f32 = 0.9;
+
+/// A third would gain little.
+const REINSERTION_PASSES: usize = 2;
 
 /// A subtree that stays as it is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,11 +46,12 @@ pub(crate) fn regroup(topology: Topology, references: &[PrimitiveRef]) -> Result
             PrimitiveRef::around(&references[cluster.first..][..count])
         })
         .collect();
-    let top = ploc::build(&boxes)?;
+    let mut top = ploc::build(&boxes)?;
     let new_weight: f32 = top.nodes[boxes.len()..].iter().map(|node| node.bounds.area()).sum();
     if new_weight >= old_weight * WORTHWHILE {
         return Ok(topology);
     }
+    (0..REINSERTION_PASSES).for_each(|_| reinsertion::improve(&mut top));
     let mut grafted = Topology::with_room_for(&topology)?;
     graft(&top, top.root, &clusters, &topology, &mut grafted);
     Ok(if depth_below(&grafted.nodes) <= MAX_TREE_DEPTH { grafted } else { topology })

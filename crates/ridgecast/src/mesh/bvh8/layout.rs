@@ -71,6 +71,7 @@ impl Link {
     }
 }
 
+#[inline(always)]
 pub(crate) fn leaf_words(count: usize) -> usize {
     ((INDEX_ROW + 1) * count).next_multiple_of(LINE_WORDS)
 }
@@ -101,6 +102,16 @@ impl<'a> Words<'a> {
     pub fn fetch(self, link: Link) {
         for line in 0..NODE_WORDS / LINE_WORDS {
             prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + line * LINE_WORDS));
+        }
+    }
+
+    /// Prefetches the end of a leaf, and the sibling that follows it. This ray or the next often needs that.
+    #[inline(always)]
+    pub fn fetch_beyond(self, link: Link) {
+        for line in 0..=leaf_words(WIDTH) / LINE_WORDS {
+            prefetch(
+                self.0.as_ptr().wrapping_add(link.0 as usize + NODE_WORDS + line * LINE_WORDS),
+            );
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, narrow_pair};
 use crate::simd::lanes::Interval;
 use crate::volume::Aabb;
 use fearless_simd::{Simd, f32x4, f32x16, f64x2, f64x8, mask64x8, prelude::*};
+use std::cell::Cell;
 
 /// Inverse steps are held below this, which keeps infinity and NaN out of the slab test.
 const GREATEST_INVERSE: f32 = (1u64 << 44) as f32;
@@ -31,6 +32,15 @@ const LEAST_EXTENT: f32 = 1e-12;
 
 /// The most that a packet may be wide, in mean edges of a leaf's box.
 const WIDEST_PACKET: f64 = 12.0;
+
+/// A ray follows the one before it if their steps differ by less than this, and their origins by less than
+/// this share of the extent.
+const COHERENCE: f32 = 1.0 / 32.0;
+
+thread_local! {
+    /// The origin and the step of the ray that this thread cast last. It changes only the speed.
+    static LAST_RAY: Cell<[[f32; 4]; 2]> = const { Cell::new([[0.0; 4]; 2]) };
+}
 
 /// The coordinates in which a mesh is culled, with their error bounds.
 #[derive(Clone)]
@@ -100,6 +110,17 @@ impl<S: Simd> CullRay<S> {
     #[inline(always)]
     pub fn pad(&self) -> f32x4<S> {
         pad(self.origin, self.error)
+    }
+
+    /// Whether it is much like the last ray for which this thread asked, as in a picture or a scan.
+    #[inline(always)]
+    pub fn follows_last(&self, space: &CullSpace) -> bool {
+        let [origin, step] = LAST_RAY.replace([self.origin.to_array(), self.step.to_array()]);
+        let is_near = (self.origin - f32x4::load_array(self.step.simd, origin))
+            .abs()
+            .simd_lt(space.extent * COHERENCE);
+        (is_near & (self.step - f32x4::load_array(self.step.simd, step)).abs().simd_lt(COHERENCE))
+            .all_true()
     }
 
     #[inline(always)]

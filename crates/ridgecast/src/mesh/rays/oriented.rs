@@ -2,12 +2,13 @@
 //!
 //! This is kept out of the other traversals, so that it costs an ordinary mesh one branch for each leaf.
 
+use super::Tracer;
+use super::child_order::{nearest_child, next};
 use super::collector::Collector;
 use super::cull_ray::{CullPacket, CullRay, inverse, pad};
 use super::slab_test::{EARLY_ENTRY, SlabRay};
 use super::stack::StackStorage;
 use super::traversal_ray::TraversalRay;
-use super::{Tracer, nearest_child, next};
 use crate::math::Ray;
 use crate::mesh::bvh8::layout::{Bvh8Node, Link, SIDE_ROWS, WIDTH};
 use crate::query::moller_trumbore::LocalTriangle;

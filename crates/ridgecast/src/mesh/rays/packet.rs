@@ -4,6 +4,8 @@
 //! Nodes and leaves are tested against the packet as a whole, as they are against a single ray. Only the
 //! triangles that are left then meet the rays one to a lane.
 
+use super::Tracer;
+use super::child_order::{nearest_child, next, predicted_child};
 use super::collector::Nearest;
 use super::cull_ray::CullPacket;
 use super::oriented::TurnedPacket;
@@ -12,7 +14,6 @@ use super::slab_test::SlabRay;
 use super::stack::StackStorage;
 use super::traversal_ray::take_lane;
 use super::woop_cull::WoopPacket;
-use super::{Tracer, nearest_child, next};
 use crate::math::Ray;
 use crate::memory::prefetch_run;
 use crate::mesh::bvh8::layout::{Link, WIDTH};
@@ -99,8 +100,11 @@ impl Tracer {
                     }
                 } else {
                     let (entered, times) = slabs.cull(simd, node, limit);
-                    if let lanes @ 1.. = entered.to_bitmask() as u32 {
-                        link = nearest_child(words, node, lanes, times, &mut waiting);
+                    let lanes = entered.to_bitmask() as u32;
+                    if let Some(child) =
+                        predicted_child::<S, Nearest>(words, node, lanes, times, &mut waiting)
+                    {
+                        link = child;
                         continue;
                     }
                 }
