@@ -2,7 +2,7 @@
 
 use super::real::{Rays, Vectors};
 use crate::math::Ray;
-use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
+use fearless_simd::{Simd, f32x16, f64x4, f64x8, prelude::*};
 
 pub(crate) const BUNDLE_SIZE: usize = 8;
 /// Two bundles fill the lanes of an `f32` vector.
@@ -13,17 +13,14 @@ pub(crate) type Bundle<S> = Rays<f64x8<S>>;
 impl<S: Simd> Bundle<S> {
     #[inline(always)]
     fn new(simd: S, rays: &[Ray; BUNDLE_SIZE]) -> Self {
-        let mut rows = [f64x8::splat(simd, 0.0); BUNDLE_SIZE];
-        for (row, &Ray { origin: from, step, step_length, max_distance }) in
-            rows.iter_mut().zip(rays)
-        {
-            let fields =
-                [from.x, from.y, from.z, step.x, step.y, step.z, step_length, max_distance];
-            *row = f64x8::load_array(simd, fields);
+        // Each row has four fields of two rays.
+        let mut rows = [[f64x8::splat(simd, 0.0); 4]; 2];
+        for (row, [one, other]) in rays.as_chunks().0.iter().enumerate() {
+            let (one, other) = (halves(simd, one), halves(simd, other));
+            (rows[0][row], rows[1][row]) = (one[0].combine(other[0]), one[1].combine(other[1]));
         }
-        // Three rounds of deinterleaving transpose an 8 × 8 matrix.
-        let [x, y, z, step_x, step_y, step_z, step_length, max_distance] =
-            deinterleaved(deinterleaved(deinterleaved(rows)));
+        let [x, y, z, step_x] = deinterleaved(deinterleaved(rows[0]));
+        let [step_y, step_z, step_length, max_distance] = deinterleaved(deinterleaved(rows[1]));
         Self {
             origin: Vectors([x, y, z]),
             step: Vectors([step_x, step_y, step_z]),
@@ -63,8 +60,17 @@ pub(crate) fn narrow_pair<S: Simd>(
 
 /// The even lanes of all rows, and then the odd ones.
 #[inline(always)]
-fn deinterleaved<S: Simd>([a, b, c, d, e, f, g, h]: [f64x8<S>; 8]) -> [f64x8<S>; 8] {
-    let (ab, cd, ef, gh) =
-        (a.deinterleave(b), c.deinterleave(d), e.deinterleave(f), g.deinterleave(h));
-    [ab.0, cd.0, ef.0, gh.0, ab.1, cd.1, ef.1, gh.1]
+fn deinterleaved<S: Simd>([a, b, c, d]: [f64x8<S>; 4]) -> [f64x8<S>; 4] {
+    let (ab, cd) = (a.deinterleave(b), c.deinterleave(d));
+    [ab.0, cd.0, ab.1, cd.1]
+}
+
+/// A ray's first four fields, and its last four.
+#[inline(always)]
+fn halves<S: Simd>(simd: S, ray: &Ray) -> [f64x4<S>; 2] {
+    let Ray { origin, step, step_length, max_distance } = *ray;
+    [
+        f64x4::load_array(simd, [origin.x, origin.y, origin.z, step.x]),
+        f64x4::load_array(simd, [step.y, step.z, step_length, max_distance]),
+    ]
 }

@@ -18,9 +18,10 @@ impl Tracer {
         let (mut answered, mut spare) = (0, None);
         for (group, start) in rays.chunks(PACKET_SIZE).zip((0..).step_by(PACKET_SIZE)) {
             let count = group.len();
+            // After a packet comes most likely another. Otherwise two rays tell whether it is worth a try.
+            let follows_packet = answered == start && start > 0;
             if count < SHORTEST_PACKET
-                || !self.space.stay_close(&group[0], &group[count - 1])
-                || !self.space.stay_close(&group[0], &group[count / 2 - 1])
+                || !(follows_packet || self.space.stay_close(&group[0], &group[count - 1]))
             {
                 continue;
             }
@@ -66,12 +67,23 @@ impl Tracer {
 }
 
 impl CullSpace {
+    /// At least how far a ray goes before it has left the mesh.
+    #[inline(always)]
+    fn travel(&self, ray: &Ray) -> f64 {
+        (ray.origin - self.centre).sum_of_magnitudes() + self.radius
+    }
+
+    /// Whether a packet of that width around a ray is still narrow where it may leave the mesh.
+    #[inline(always)]
+    pub(super) fn is_narrow(&self, ray: &Ray, [at_start, per_metre]: [f32; 2]) -> bool {
+        f64::from(at_start) + f64::from(per_metre) * self.travel(ray) <= self.widest_packet
+    }
+
     /// Whether two rays are still near each other where they may leave the mesh.
     #[inline(always)]
     fn stay_close(&self, a: &Ray, b: &Ray) -> bool {
-        let travel = (a.origin - self.centre).sum_of_magnitudes() + self.radius;
         let turn = (a.step * b.step_length - b.step * a.step_length).sum_of_magnitudes();
         let apart = (a.origin - b.origin).sum_of_magnitudes();
-        turn * travel <= (self.widest_packet - apart) * (a.step_length * b.step_length)
+        turn * self.travel(a) <= (self.widest_packet - apart) * (a.step_length * b.step_length)
     }
 }

@@ -9,7 +9,7 @@ use super::child_order::{nearest_child, next, predicted_child};
 use super::collector::Nearest;
 use super::cull_ray::CullPacket;
 use super::oriented::TurnedPacket;
-use super::packet_hits::{PacketHits, TriangleAddress};
+use super::packet_hits::{PacketHits, TriangleAddress, write_misses};
 use super::slab_test::SlabRay;
 use super::stack::StackStorage;
 use super::traversal_ray::take_lane;
@@ -21,6 +21,7 @@ use crate::query::batch::Answers;
 use crate::simd::bundle::{Bundle, PACKET_SIZE};
 use crate::simd::lanes::set_bits;
 use fearless_simd::{Simd, prelude::*};
+use std::hint::black_box;
 
 /// Rays and their answers are fetched this many ahead.
 const AHEAD: usize = 3 * PACKET_SIZE;
@@ -42,9 +43,17 @@ impl Tracer {
         }
         prefetch_run(rays, AHEAD, PACKET_SIZE);
         let (slabs, run_one_way) = SlabRay::of_packet(&packet);
+        if !run_one_way {
+            return false;
+        }
+        // Much of a picture is often background, which needs no more than this.
+        if !slabs.cull(simd, self.tree.words().node(Link::ROOT), i32::MAX).0.any_true() {
+            write_misses(&mut answers, AHEAD);
+            return true;
+        }
         let (triangles, share_axis) =
             WoopPacket::of(&self.space, &packet, rays[0].step.dominant_axis());
-        if !(run_one_way && share_axis) {
+        if !(share_axis && self.space.is_narrow(&rays[0], triangles.width())) {
             return false;
         }
         let is_any = matches!(answers, Answers::Any(_));
@@ -78,11 +87,18 @@ impl Tracer {
                 }
                 // Culling all triangles first keeps the unpredictable branches out of the vector work.
                 let (leaf, mut near, mut in_question) = (words.leaf(link), [0; WIDTH], 0);
-                let mut lanes = triangles.cull_leaf(simd, leaf);
+                // Read from memory here, the packet's numbers need not all be unpacked before the first node.
+                let triangles = black_box(triangles);
+                let in_frustum = triangles.cull_leaf(simd, leaf);
+                let mut lanes = in_frustum;
                 while lanes != 0 {
                     let lane = take_lane(&mut lanes);
                     near[lane] = triangles.cull(leaf, lane, hits.limits);
                     in_question |= u32::from(near[lane] != 0) << lane;
+                }
+                if in_question == in_frustum {
+                    // Usually so, and then the processor need not wait for those tests.
+                    in_question = black_box(in_frustum);
                 }
                 while in_question != 0 {
                     let lane = take_lane(&mut in_question);

@@ -2,7 +2,7 @@
 
 use super::slab_test::LEAST_LIMIT;
 use crate::math::{Ray, Vec3};
-use crate::memory::prefetch_run;
+use crate::memory::{prefetch, prefetch_run};
 use crate::mesh::bvh8::layout::{Link, Words};
 use crate::query::batch::Answers;
 use crate::query::moller_trumbore::{DISTANCE_SLACK, LocalTriangle};
@@ -140,6 +140,21 @@ impl<'a, S: Simd> PacketHits<'a, S> {
             }
             left &= !sharing;
         }
+    }
+}
+
+/// Answers a packet that meets nothing, and fetches the answers `ahead`.
+#[inline(always)]
+pub(crate) fn write_misses(answers: &mut Answers<'_>, ahead: usize) {
+    match answers {
+        Answers::Nearest(hits) => {
+            for hit in hits.iter_mut() {
+                prefetch(std::ptr::from_ref(hit).wrapping_add(ahead));
+                *hit = None;
+            }
+        }
+        Answers::Any(blocked) => blocked.fill(false),
+        Answers::Distances(distances) => distances.fill(f32::INFINITY),
     }
 }
 

@@ -146,6 +146,12 @@ impl<S: Simd> WoopPacket<S> {
         (woop, holds)
     }
 
+    /// Roughly the sum of the differences of two far corners: where the rays start, and per metre from there.
+    #[inline(always)]
+    pub fn width(&self) -> [f32; 2] {
+        [2.5 * self.radius, 2.5 * self.spread]
+    }
+
     /// One bit for each triangle that the line of any ray may meet. Seen along the middle line, such a
     /// triangle meets a square around it, and the separating axis test rules out most that do not.
     #[inline(always)]
