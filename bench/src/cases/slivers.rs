@@ -115,19 +115,19 @@ fn against_upright(report: &mut Report, both: [&Pipes; 2]) -> Result<(), Failure
         ("sweeps", RAYS, &sweep),
         ("distance", RAYS / 40, &gap),
     ];
+    let mut record = |name: &str, count: usize, time: &dyn Fn(&Pipes) -> f64| {
+        let seconds = race(&mut both.map(|pipes| Box::new(move || time(pipes)) as Contestant<'_>));
+        let [turned, upright] = [0, 1].map(|side| seconds[side] * 1e6 / count as f64);
+        let peer = ("the upright pipes", upright);
+        report.record("mesh.slivers.turned", name, Unit::Cost("µs"), turned, peer);
+    };
+    record("ray batches", RAYS, &|Pipes { stage, rays, .. }| {
+        let mut hits = vec![None; RAYS];
+        cpu_seconds(|| stage.geometry.cast_rays(rays, &mut hits))
+    });
     for (name, count, query) in queries {
         both[0].check_against(both[1], name, query)?;
-        let seconds = race(
-            &mut both.map(|pipes| Box::new(move || pipes.time(query, count)) as Contestant<'_>),
-        );
-        let [turned, upright] = [0, 1].map(|side| seconds[side] * 1e6 / count as f64);
-        report.record(
-            "mesh.slivers.turned",
-            name,
-            Unit::Cost("µs"),
-            turned,
-            ("the upright pipes", upright),
-        );
+        record(name, count, &|pipes| pipes.time(query, count));
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ mod node;
 mod packet;
 mod pair_cache;
 mod pairs;
+mod proxy;
 mod r_tree;
 mod search;
 mod self_traversal;
@@ -23,4 +24,5 @@ mod upkeep;
 
 pub(crate) use filter::Filter;
 pub(crate) use packet::RayPacket;
-pub use tree::{DynamicTree, Proxy};
+pub use proxy::Proxy;
+pub use tree::DynamicTree;

@@ -5,7 +5,8 @@
 //! is tested against all children at once, so scattered rays cost no more than they would alone.
 
 use super::node::{MAX_HEIGHT, ROUNDING, RTreeNode, WIDTH};
-use super::tree::{DynamicTree, Proxy};
+use super::proxy::Proxy;
+use super::tree::DynamicTree;
 use crate::math::Ray;
 use crate::memory::prefetch_run;
 use crate::simd::bundle::{BUNDLE_SIZE, Bundle, PACKET_SIZE, padded};

@@ -4,7 +4,7 @@
 //! the candidates, and only if they meet.
 
 use super::coarse_node::CoarseTree;
-use super::tree::Proxy;
+use super::proxy::Proxy;
 use crate::memory::held;
 
 /// The slot's exact box has changed.

@@ -5,8 +5,9 @@
 use super::filter::Filter;
 use super::node::WIDTH;
 use super::pair_cache::{AWAKE, Candidate, FRESH, MOVED, PairCache, RESTLESS};
+use super::proxy::Proxy;
 use super::self_traversal::SelfTraversal;
-use super::tree::{DynamicTree, Proxy};
+use super::tree::DynamicTree;
 use crate::handles::Handles;
 use crate::memory::prefetch_run;
 use crate::simd::dispatch;

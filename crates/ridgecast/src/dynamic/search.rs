@@ -2,8 +2,9 @@
 
 use super::filter::Filter;
 use super::node::{MAX_HEIGHT, RTreeNode, WIDTH};
+use super::proxy::Proxy;
 use super::r_tree::RTree;
-use super::tree::{DynamicTree, Proxy};
+use super::tree::DynamicTree;
 use crate::bvh::{Answer, Visits};
 use crate::math::{Ray, Vec3};
 use crate::memory::prefetch_run;

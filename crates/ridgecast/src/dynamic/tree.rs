@@ -5,10 +5,11 @@ use super::fat_box::{MotionHistory, still_fits};
 use super::filter::Filter;
 use super::node::{LEAST_CHILDREN, NO_NODE, WIDTH};
 use super::pair_cache::PairCache;
+use super::proxy::Proxy;
 use super::r_tree::RTree;
 use super::upkeep::{Contents, Upkeep};
 use crate::error::Error;
-use crate::handles::{Handle, Handles, store};
+use crate::handles::{Handles, store};
 use crate::memory::held;
 use crate::simd::SimdPath;
 use crate::volume::Aabb;
@@ -21,24 +22,11 @@ const TIGHT_SHARE: usize = 4;
 /// whole tree.
 const BULK_GAIN: usize = 16;
 
-/// Names a box of a [`DynamicTree`] until it is removed, and nothing after that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Proxy(pub(super) Handle);
-
-impl Proxy {
-    /// A place for it in your own arrays. Indices count up from 0, and those of removed boxes are
-    /// used again.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0.index as usize
-    }
-}
-
 /// A broad phase: a dynamic AABB tree. Boxes are inserted, removed and moved in O(log n) each. It
 /// answers queries on them, and lists all overlapping pairs.
 ///
-/// The nodes hold fat boxes, with a margin and room for the next few moves, so most moves change no
-/// node. Answers are exact for the boxes that you gave.
+/// While few boxes move at a time, the nodes hold fat boxes, with a margin and room for the next moves,
+/// so most moves change no node. Answers are exact for the boxes that you gave.
 ///
 /// ```
 /// use ridgecast::{Aabb, DynamicTree};
@@ -197,7 +185,7 @@ impl DynamicTree {
         size_of::<Self>() + r_tree + boxes + self.handles.bytes() + self.pairs.bytes()
     }
 
-    /// A box around all fat boxes.
+    /// A box around all that the nodes hold.
     pub(crate) fn loose_bounds(&self) -> Aabb {
         self.r_tree.node(self.r_tree.root).bounds()
     }

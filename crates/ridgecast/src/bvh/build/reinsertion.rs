@@ -32,8 +32,11 @@ impl Reinserter<'_> {
         let [left, right] = self.tree.node(parent).children;
         let sibling = left ^ right ^ index;
         self.replace(parent, sibling);
-        let host = self.cheapest_sibling(&self.tree.node(index).bounds.clone(), sibling);
-        self.tree.nodes[parent as usize] = self.tree.parent_of([host, index]);
+        let bounds = self.tree.node(index).bounds;
+        let host = self.cheapest_sibling(&bounds, sibling);
+        let bounds = self.tree.node(host).bounds.union(&bounds);
+        let joined = &mut self.tree.nodes[parent as usize];
+        (joined.bounds, joined.children) = (bounds, [host, index]);
         self.replace(host, parent);
         self.parents[host as usize] = parent;
     }
