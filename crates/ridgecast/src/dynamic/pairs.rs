@@ -91,7 +91,6 @@ impl DynamicTree {
             let doubts_next = mask_of(next, |candidate| is_in_doubt(candidate, marks));
             for slot in set_bits::<64>(doubts_next).flat_map(|place| next[place].slots()) {
                 prefetch_run(exact, slot, 1);
-                self.handles.fetch(slot);
             }
             for place in set_bits::<64>(doubts) {
                 let [one, other] = run[place].slots();
