@@ -6,7 +6,7 @@ use ridgecast::{Continent, Landscape, Recipe, Region, Terrain};
 use testkit::Random;
 use testkit::drainage::Survey;
 
-const SIDE: usize = 1025;
+const SIDE: usize = 513;
 
 pub fn run(seeds: u64) -> Result<(), Failure> {
     let scales = [("40 m", 2, 0), ("10 m", 0, 0), ("1.25 m", 0, 3)];

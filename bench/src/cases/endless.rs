@@ -36,7 +36,7 @@ pub fn run(report: &mut Report) -> Result<(), Failure> {
     if report.wants("endless.first") {
         first_hit(report, &Embree::load()?)?;
     }
-    Ok(())
+    super::cold_ground::run(report)
 }
 
 /// The terrain gets every `stride`th ray.

@@ -1,6 +1,7 @@
 //! The cases, by the first part of their id. Each checks our answers before it reports a speed.
 
 pub mod choices;
+mod cold_ground;
 pub mod collide;
 pub mod continent;
 pub mod endless;

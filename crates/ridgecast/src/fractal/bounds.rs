@@ -140,9 +140,7 @@ mod tests {
             let heights = (0..6).map(|_| 3000.1 + random.pick(&[0.0, 0.0, 0.7, -9e8])).collect();
             recipe.guide = Guide::new(heights, [3, 2]).ok().filter(|_| random.chance(0.4));
         }
-        let mut plan = Plan::new(&recipe).unwrap();
-        plan.share_cache_limit(0);
-        plan
+        Plan::new(&recipe).unwrap()
     }
 
     proptest! {

@@ -9,7 +9,7 @@ use crossbeam_utils::CachePadded;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A tile is 2 to this power points wide.
@@ -28,6 +28,8 @@ pub(crate) enum Content {
     Ground(usize),
     /// The same for the water on a level of a continent.
     Water(usize),
+    /// The finished heights of a terrain's page, without its edits.
+    Page,
 }
 
 impl Content {
@@ -35,6 +37,7 @@ impl Content {
         match self {
             Self::Ground(level) => level as u8,
             Self::Water(level) => 64 + level as u8,
+            Self::Page => 128,
         }
     }
 }
@@ -55,6 +58,7 @@ struct Store {
     limit: usize,
     shards: [CachePadded<Mutex<Shard>>; SHARDS],
     admission: AdmissionCounters,
+    is_full: AtomicBool,
 }
 
 #[derive(Default)]
@@ -67,11 +71,18 @@ struct Shard {
 
 impl LevelCache {
     pub fn new(limit: usize) -> Self {
-        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        static WORLDS: AtomicU64 = AtomicU64::new(1);
         let store = (limit > 0).then(|| Arc::new(Store::new(limit)));
         Self { world: WORLDS.fetch_add(1, Relaxed), store }
     }
 
+    /// Differs between caches, unless one is a clone of the other.
+    #[inline]
+    pub(super) fn world(&self) -> u64 {
+        self.world
+    }
+
+    #[inline]
     pub fn limit(&self) -> usize {
         self.store.as_ref().map_or(0, |store| store.limit)
     }
@@ -81,11 +92,17 @@ impl LevelCache {
         store.admission.bytes() + store.shards.iter().map(|shard| lock(shard).bytes).sum::<usize>()
     }
 
+    pub(super) fn is_full(&self) -> bool {
+        self.store.as_ref().is_some_and(|store| store.is_full.load(Relaxed))
+    }
+
     /// Counts a query that missed this tile. By the ski-rental rule, it returns true once `misses` of them
     /// have cost as much as the tile would.
     pub fn is_worth_keeping(&self, content: Content, [x, y]: [i64; 2], misses: usize) -> bool {
-        let counter = [x, y << 8 | i64::from(content.number())];
-        self.store.as_ref().is_some_and(|store| store.admission.add(counter, 1, misses))
+        let Some(store) = &self.store else { return false };
+        // In a full cache a tile also costs the one that it evicts, and may not last until it is used.
+        let misses = if self.is_full() { 4 * misses } else { misses };
+        store.admission.add([x, y << 8 | i64::from(content.number())], 1, misses)
     }
 
     /// Lends a tile's values. Returns false if it is not cached.
@@ -104,31 +121,67 @@ impl LevelCache {
     }
 
     pub fn insert(&self, content: Content, tile: [i64; 2], values: Box<[f32]>) {
-        self.with_shard(content, tile, |shard, key, limit| shard.insert(key, values, limit));
+        self.with_shard(content, tile, |shard, key, store| {
+            let limit = store.limit.saturating_sub(admission::BYTES + size_of::<Store>()) / SHARDS;
+            if shard.bytes + size_of_val(&*values) + OVERHEAD > limit
+                && !store.is_full.load(Relaxed)
+            {
+                store.is_full.store(true, Relaxed);
+            }
+            shard.insert(key, values, limit);
+        });
     }
 
     /// The smallest span of tiles that holds all those of a span of points that are not cached.
     pub(super) fn missing(&self, content: Content, points: Span) -> Option<Span> {
-        self.for_each_tile(content, points, &mut |_, _| {})
+        let tiles = points.squares(TILE_SHIFT).points();
+        tiles
+            .filter(|&tile| !self.with_tile(content, tile, &mut |_| {}))
+            .map(Span::of_point)
+            .reduce(Span::union)
     }
 
     /// Fills patches of one span with the first layers of the tiles that are cached, and gives the
     /// [`missing`](Self::missing) ones.
     pub(super) fn read(&self, content: Content, patches: &mut [&mut Patch]) -> Option<Span> {
-        self.for_each_tile(content, patches[0].span, &mut |part, values| {
-            let (first, count) = (within(part.first), part.len(0));
+        let tiles = patches[0].span.squares(TILE_SHIFT).points();
+        tiles
+            .filter(|&tile| !self.read_tile(content, tile, patches))
+            .map(Span::of_point)
+            .reduce(Span::union)
+    }
+
+    /// The same for one patch, but it stops at the first missing tile, and gives that.
+    pub(super) fn read_until_missing(
+        &self,
+        content: Content,
+        patch: &mut Patch,
+    ) -> Option<[i64; 2]> {
+        patch
+            .span
+            .squares(TILE_SHIFT)
+            .points()
+            .find(|&tile| !self.read_tile(content, tile, &mut [patch]))
+    }
+
+    /// Tiles must be read from west to east.
+    fn read_tile(&self, content: Content, tile: [i64; 2], patches: &mut [&mut Patch]) -> bool {
+        self.with_tile(content, tile, &mut |values| {
+            let (span, stride) = (patches[0].span, patches[0].stride);
+            let square = Span::of_point(tile).of_squares(TILE_SHIFT);
+            let part = square.overlap(span).expect("the tile meets the span");
+            let (first, start, count) =
+                (within(part.first), patches[0].index(part.first), part.len(0));
+            // A copy of a fixed length needs no call. What it writes too much is overwritten by the next
+            // tile, or lies past the end of the row.
+            let has_room = (part.first[0] - span.first[0]) as usize + SIDE <= stride;
             for (patch, layer) in patches.iter_mut().zip(values.chunks(SIDE * SIDE)) {
-                let (start, stride) = (patch.index(part.first), patch.stride);
                 for row in 0..part.len(1) {
-                    let to = &mut patch.values[start + row * stride..];
-                    let from = &layer[first + row * SIDE..];
-                    // A copy of a fixed length needs no call. What it writes too much is overwritten by
-                    // the next tile, or lies past the end of the row.
-                    match from.first_chunk::<SIDE>().filter(|_| {
-                        part.first[0] - patch.span.first[0] + SIDE as i64 <= stride as i64
-                    }) {
-                        Some(from) => to[..SIDE].copy_from_slice(from),
-                        None => to[..count].copy_from_slice(&from[..count]),
+                    let (from, to) =
+                        (&layer[first + row * SIDE..], &mut patch.values[start + row * stride..]);
+                    match from.first_chunk::<SIDE>() {
+                        Some(from) if has_room => to[..SIDE].copy_from_slice(from),
+                        _ => to[..count].copy_from_slice(&from[..count]),
                     }
                 }
             }
@@ -158,31 +211,13 @@ impl LevelCache {
         }
     }
 
-    /// Visits the cached tiles of a span from west to east, each with its part of the span.
-    fn for_each_tile(
-        &self,
-        content: Content,
-        span: Span,
-        visit: &mut dyn FnMut(Span, &[f32]),
-    ) -> Option<Span> {
-        let mut missing = None::<Span>;
-        for tile in span.squares(TILE_SHIFT).points() {
-            let only = Span::of_point(tile);
-            let part = only.of_squares(TILE_SHIFT).overlap(span).expect("the tile meets the span");
-            if !self.with_tile(content, tile, &mut |values| visit(part, values)) {
-                missing = Some(missing.map_or(only, |others| others.union(only)));
-            }
-        }
-        missing
-    }
-
-    /// `work` also gets the tile's key and the shard's limit.
+    /// `work` also gets the tile's key and the shard's store.
     #[inline]
     fn with_shard<T>(
         &self,
         content: Content,
         tile @ [x, y]: [i64; 2],
-        work: impl FnOnce(&mut Shard, Key, usize) -> T,
+        work: impl FnOnce(&mut Shard, Key, &Store) -> T,
     ) -> T {
         thread_local! {
             static WORKING_MEMORY: Store = Store::new(WORKING_BYTES);
@@ -191,8 +226,7 @@ impl LevelCache {
             // Any square of 4 × 4 tiles has one in each shard, so shards fill evenly.
             let number = (x + 4 * y + 5 * i64::from(content.number())) as usize % SHARDS;
             let key = (self.world << 8 | u64::from(content.number()), tile);
-            let limit = store.limit.saturating_sub(admission::BYTES + size_of::<Store>()) / SHARDS;
-            work(&mut lock(&store.shards[number]), key, limit)
+            work(&mut lock(&store.shards[number]), key, store)
         };
         match &self.store {
             Some(store) => within(store),
@@ -203,7 +237,12 @@ impl LevelCache {
 
 impl Store {
     fn new(limit: usize) -> Self {
-        Self { limit, shards: Default::default(), admission: AdmissionCounters::default() }
+        Self {
+            limit,
+            shards: Default::default(),
+            admission: AdmissionCounters::default(),
+            is_full: false.into(),
+        }
     }
 }
 

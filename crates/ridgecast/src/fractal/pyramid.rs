@@ -1,4 +1,4 @@
-//! A pyramid of patches: one small patch of every level, kept for the length of a query.
+//! A pyramid of patches: one small patch of every level, which each thread keeps from query to query.
 //!
 //! Neighbouring places are made from the same coarse ground, which is therefore generated only once.
 
@@ -20,20 +20,32 @@ pub(crate) struct PatchPyramid {
     /// The levels from this one on hold nothing.
     levels_in_use: usize,
     refiner: Refiner,
-    /// Whether missing tiles count toward being cached. Bounds alone do not, since rays pass over far more
-    /// ground than they come back to.
-    admits: bool,
+    /// Whose points these are.
+    world: u64,
+    /// Whether the current call is for bounds, and not for heights.
+    is_bounding: bool,
+    /// The points that were generated since [`take_work`](Self::take_work), with their rings.
+    work: usize,
 }
 
 impl PatchPyramid {
-    /// Must be called between uses with different plans.
     #[inline]
-    pub fn clear(&mut self) {
-        self.levels_in_use = 0;
+    fn begin(&mut self, plan: &Plan, is_bounding: bool) {
+        if self.world != plan.cache.world() {
+            (self.world, self.levels_in_use) = (plan.cache.world(), 0);
+        }
+        self.is_bounding = is_bounding;
+    }
+
+    /// How many points were generated since the last call.
+    #[inline]
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work)
     }
 
     /// Generates the points that bound some cells of a level, unless they are held already.
     pub fn surround(&mut self, plan: &Plan, path: SimdPath, level: usize, cells: Span) {
+        self.begin(plan, true);
         let points = Span { last: cells.last.map(|index| index + 1), ..cells };
         if let Some(source) = plan.source(path) {
             if !self.holds(level, points.grown(BOUND_RING)) {
@@ -66,9 +78,8 @@ impl PatchPyramid {
     /// The finished heights of a small region, north row first.
     pub fn fill(&mut self, plan: &Plan, path: SimdPath, region: Region, heights: &mut [f32]) {
         let (span, finest) = (Span { first: region.origin(), last: region.last() }, plan.finest());
-        self.admits = true;
+        self.begin(plan, false);
         self.cover(plan, path, finest, span);
-        self.admits = false;
         Sink { span, heights, stride: span.len(0) }.drain(plan, path, &self.patches[finest + 1]);
     }
 
@@ -82,7 +93,13 @@ impl PatchPyramid {
         }
         if let Some(source) = plan.source(path) {
             source.heights(level, points, &mut self.patches[level + 1]);
-        } else if plan.cache.limit() > 0 && plan.is_eroded() && level < plan.finest() {
+            // The source does not tell what it had cached. This is about the work of one of its tiles.
+            self.work += 1 << (2 * TILE_SHIFT + 1);
+        } else if plan.cache.limit() > 0
+            && plan.levels[level].erosion.is_some()
+            && level < plan.finest()
+        {
+            // Plain levels take less time to generate than to look up.
             self.read_or_generate(plan, path, level, points);
         } else {
             self.generate(plan, path, level, points);
@@ -96,18 +113,40 @@ impl PatchPyramid {
         let content = Content::Ground(level);
         let patch = &mut self.patches[level + 1];
         patch.reshape(points.widened(0));
-        let Some(missing) = plan.cache.read(content, &mut [patch]) else { return };
-        if !(self.admits && plan.cache.is_worth_keeping(content, missing.first, 4)) {
-            return self.generate(plan, path, level, points);
+        let Some(tile) = plan.cache.read_until_missing(content, patch) else { return };
+        if self.is_worth_keeping(plan, level, tile)
+            && let Some(missing) = plan.cache.missing(content, points)
+        {
+            self.generate(plan, path, level, missing.of_squares(TILE_SHIFT));
+            let patch = &mut self.patches[level + 1];
+            plan.cache.keep(content, missing, &[patch]);
+            patch.reshape(points.widened(0));
+            if plan.cache.read(content, &mut [patch]).is_none() {
+                return;
+            }
         }
-        self.generate(plan, path, level, missing.of_squares(TILE_SHIFT).union(points));
-        plan.cache.keep(content, missing, &[&self.patches[level + 1]]);
+        self.generate(plan, path, level, points);
+    }
+
+    /// Counts a miss of a tile, and tells whether to generate all of it now.
+    fn is_worth_keeping(&self, plan: &Plan, level: usize, tile: [i64; 2]) -> bool {
+        if self.is_bounding {
+            // Rays pass over far more ground than they come back to.
+            return plan.cache.is_worth_keeping(Content::Ground(level), tile, 6);
+        }
+        // Where the level before is cached, queries have come before, and a tile costs little more than a patch.
+        let parents = plan.levels[level].parents(Span::of_point(tile).of_squares(TILE_SHIFT));
+        let is_cheap = !plan.cache.is_full()
+            && plan.cache.missing(Content::Ground(level - 1), parents).is_none();
+        is_cheap || plan.cache.is_worth_keeping(Content::Ground(level), tile, 2)
     }
 
     fn generate(&mut self, plan: &Plan, path: SimdPath, level: usize, points: Span) {
         if level > 0 {
             self.cover(plan, path, level - 1, plan.levels[level].parents(points));
         }
+        let patch = points.grown(plan.levels[level].ring());
+        self.work += patch.len(0) * patch.len(1);
         let (coarser, finer) = self.patches.split_at_mut(level + 1);
         self.refiner.refine((plan, path), (level, points), (&coarser[level], &mut finer[0]), None);
     }

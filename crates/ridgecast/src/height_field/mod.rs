@@ -24,6 +24,7 @@ use grid::{FacetId, Grid};
 use index::Index;
 use rays::Tracer;
 use rays::cull_ray::CullSpace;
+pub(crate) use rays::vertical::vertical_distances;
 use std::fmt;
 use tree::{BRANCHING, HeightTree};
 
@@ -167,6 +168,11 @@ impl HeightField {
         solid
             .min_by_key(|[x, y]| (x - index[0]).pow(2) + (y - index[1]).pow(2))
             .map_or(f32::NAN, height)
+    }
+
+    #[inline]
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.tracer.grid
     }
 
     /// The lowest and the highest height; inverted if every sample is a hole.

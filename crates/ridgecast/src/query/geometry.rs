@@ -303,9 +303,15 @@ fn answer_all<G: Geometry + ?Sized, A: BatchAnswer>(
     options: &QueryOptions<'_>,
     answers: &mut [A],
 ) {
-    answer_in_tasks(rays, answers, &|rays, answers| {
-        answer_with(geometry, rays, options, A::list(answers))
-    });
+    let answer =
+        |rays: &[Ray], answers: &mut [A]| answer_with(geometry, rays, options, A::list(answers));
+    let Some(order) = geometry.order_by_place(rays) else {
+        return answer_in_tasks(rays, answers, &answer);
+    };
+    let sorted: Vec<Ray> = order.iter().map(|&index| rays[index]).collect();
+    let mut found = vec![A::MISS; rays.len()];
+    answer_in_tasks(&sorted, &mut found, &answer);
+    order.into_iter().zip(found).for_each(|(index, answer)| answers[index] = answer);
 }
 
 /// Answers a batch on the calling thread. A predicate matters only where it refuses the nearest hit, so

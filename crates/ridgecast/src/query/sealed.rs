@@ -20,6 +20,11 @@ pub trait RayQueries {
     /// Overwrites all answers, on the calling thread. It may ignore the predicate, which the caller checks.
     fn answer_batch(&self, rays: &[Ray], options: &QueryOptions<'_>, answers: Answers<'_>);
 
+    /// The indices of a batch's rays in another order, if they are much faster to answer in that.
+    fn order_by_place(&self, _rays: &[Ray]) -> Option<Vec<usize>> {
+        None
+    }
+
     /// Adds one crossing per part, in any order. The predicate is left to the caller.
     fn gather_crossings(&self, ray: &Ray, options: &QueryOptions<'_>, list: &mut Vec<Crossing>);
 }

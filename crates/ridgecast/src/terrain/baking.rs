@@ -13,17 +13,22 @@ use crate::terrain::Terrain;
 use crate::terrain::reading::with_pyramid;
 use crate::volume::check_length;
 use crate::{memory, parallel};
+use std::sync::Arc;
 
 /// After this many rays have crossed a tile, its height range is worked out and kept.
 const VISITS_BEFORE_RANGE: usize = 4;
-/// Baking a tile costs as much as generating this many patches, or stencils.
-const PATCHES_PER_TILE: usize = 160;
+/// Baking a tile costs as much as this many stencils.
 const STENCILS_PER_TILE: usize = 1200;
+/// On eroded ground, a stencil's share of that generates this many points of small patches. Plain patches
+/// are mostly overhead, so far fewer of their points do.
+const ERODED_POINTS_PER_STENCIL: usize = 96;
+const PLAIN_POINTS_PER_STENCIL: usize = 24;
 /// A tile is never baked before this many queries have needed it.
 const LEAST_VISITS: usize = 4;
 
 impl Terrain {
-    /// Keeps at most `bytes` of baked ground and coarse levels, and empties the cache. A tile of 256 × 256
+    /// Keeps at most `bytes` of baked ground and coarse levels, in a new cache that earlier clones do not share.
+    /// A tile of 256 × 256
     /// cells takes 305 kB, and with less than 350 kB the cache is off. It changes speed alone, never an answer.
     ///
     /// A [continent](crate::Continent) cannot work without its coarse levels. With less than 12 MiB, each thread
@@ -31,7 +36,7 @@ impl Terrain {
     #[must_use]
     pub fn with_cache_limit(mut self, bytes: usize) -> Self {
         let for_levels = self.plan.share_cache_limit(bytes);
-        Self { cache: Cache::new(bytes - for_levels), ..self }
+        Self { cache: Arc::new(Cache::new(bytes - for_levels)), ..self }
     }
 
     /// The most that the cache holds.
@@ -73,8 +78,9 @@ impl Terrain {
             .collect();
         sort_by(&mut tiles, |one, other| squared_distance(one).total_cmp(&squared_distance(other)));
         tiles.truncate(self.cache.room);
-        self.cache.make_room(&mut tiles);
-        parallel::map(tiles, |tile| self.bake_tile(tile)).into_iter().collect()
+        let mut keys = tiles.into_iter().map(|tile| self.changes.key(tile)).collect();
+        self.cache.make_room(&mut keys);
+        parallel::map(keys, |(tile, _)| self.bake_tile(tile)).into_iter().collect()
     }
 
     /// Counts a ray across a tile whose height range is not known.
@@ -82,25 +88,35 @@ impl Terrain {
         if self.cache.admission.add(tile, 1, VISITS_BEFORE_RANGE) {
             // Finer cells than these would cost more than their tighter bound saves.
             const SHIFT: u32 = 4;
-            let range = with_pyramid(true, |pyramid| {
+            let range = with_pyramid(|pyramid| {
                 self.surround(pyramid, Region::square(tile, TILE_SHIFT), SHIFT);
+                pyramid.take_work();
                 self.bound(pyramid, tile, TILE_SHIFT, SHIFT)
             });
-            self.cache.keep_range(tile, range);
+            self.cache.keep_range(self.changes.key(tile), range);
         }
     }
 
-    /// Counts the patches that a query generated in a tile that is not baked, and bakes it when they add up.
-    pub(super) fn visit_tile(&self, tile: [i64; 2], patches: usize) {
-        let enough = if self.has_fast_rays { STENCILS_PER_TILE } else { PATCHES_PER_TILE };
-        if self.cache.admission.add(tile, patches.clamp(1, enough / LEAST_VISITS), enough) {
+    /// Counts the points that a query generated in a tile that is not baked.
+    pub(super) fn count_points(&self, tile: [i64; 2], points: usize) {
+        let is_plain = self.recipe.erosion.is_none() && self.recipe.continent.is_none();
+        let per_stencil =
+            if is_plain { PLAIN_POINTS_PER_STENCIL } else { ERODED_POINTS_PER_STENCIL };
+        self.count_stencils(tile, points / per_stencil);
+    }
+
+    /// Counts a query in a tile that is not baked, and bakes the tile when their work adds up.
+    pub(super) fn count_stencils(&self, tile: [i64; 2], stencils: usize) {
+        let work = stencils.clamp(1, STENCILS_PER_TILE / LEAST_VISITS);
+        if self.cache.room > 0 && self.cache.admission.add(tile, work, STENCILS_PER_TILE) {
             // Without the memory for it, queries go on as before.
             let _ = self.bake_tile(tile);
         }
     }
 
     fn bake_tile(&self, tile: [i64; 2]) -> Result<(), Error> {
-        let Some(evicted) = self.cache.reserve(tile) else { return Ok(()) };
+        let key = self.changes.key(tile);
+        let Some(evicted) = self.cache.reserve(key) else { return Ok(()) };
         let region = Region::square(tile, TILE_SHIFT);
         let fill = |heights: &mut [f32]| {
             window::fill_band(&self.plan, self.path, region, heights);
@@ -118,7 +134,7 @@ impl Terrain {
             }),
         };
         let outcome = baked.as_ref().map(drop).map_err(Error::clone);
-        self.cache.keep_field(tile, baked.ok());
+        self.cache.keep_field(key, baked.ok());
         outcome
     }
 }

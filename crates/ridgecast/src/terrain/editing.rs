@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::limits::MAX_EDIT_SAMPLES;
 use crate::math::Region;
 use crate::memory;
+use std::sync::Arc;
 
 /// A larger window is faster to generate on all threads than to look for in the cache.
 const MOST_SAMPLES_TO_READ: usize = 128 * 128;
@@ -40,7 +41,7 @@ impl Terrain {
         }
         let mut before = memory::zeroed(count)?;
         match count <= MOST_SAMPLES_TO_READ {
-            true => with_pyramid(true, |pyramid| self.look_up(pyramid, area, &mut before, |_| {})),
+            true => with_pyramid(|pyramid| self.look_up(pyramid, area, &mut before)),
             false => self.fill_heights(area, &mut before)?,
         }
         let after = edit.applied(&self.lattice, area, &before)?;
@@ -53,22 +54,13 @@ impl Terrain {
                     Region::square(index, PAGE_SHIFT).paste(&mut samples, &area, heights);
                     samples
                 });
-                self.changes.write(index, &before, &after);
+                Arc::make_mut(&mut self.changes).write(index, &before, &after);
             }
         }
         self.height_range = self.changes.whole_range().into_iter().fold(self.bounds.whole, union);
-        let entries = &mut self.cache.directory_mut().entries;
         for tile in changed.squares(TILE_SHIFT).indices() {
-            match entries
-                .get_mut(&tile)
-                .and_then(|entry| Some((entry.field.as_mut()?, &mut entry.range)))
-            {
-                Some((field, range)) => {
-                    field.write(area, &after);
-                    *range = field.height_range().map(f64::from);
-                }
-                None => drop(entries.remove(&tile)),
-            }
+            let keys = Arc::make_mut(&mut self.changes).revise(tile);
+            self.cache.revise(keys, &|field| field.write(area, &after));
         }
         Ok(Some(changed))
     }

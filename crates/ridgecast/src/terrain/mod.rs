@@ -8,6 +8,7 @@ mod pages;
 mod points;
 mod rays;
 mod reading;
+mod recent_pages;
 mod rivers;
 mod shapes;
 mod surface;
@@ -26,6 +27,7 @@ use cache::Cache;
 use pages::Changes;
 pub use rivers::{River, RiverPoint};
 use std::fmt;
+use std::sync::Arc;
 pub use surface::Surface;
 
 /// A window of up to this many samples is read through the cache, as a query at one place is.
@@ -48,7 +50,8 @@ const MOST_SAMPLES_OF_A_QUERY: usize = 256;
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
 ///
-/// A clone has the same edits, and an empty cache of its own.
+/// A clone is cheap. It shares the cache and the edits so far, so another thread can [`prefetch`](Self::prefetch)
+/// for a terrain that a scene owns. Later edits change only the terrain that they are made on.
 #[derive(Clone)]
 pub struct Terrain {
     recipe: Recipe,
@@ -57,10 +60,10 @@ pub struct Terrain {
     lattice: Lattice,
     cells_per_metre: f64,
     thickness: f64,
-    changes: Changes,
+    changes: Arc<Changes>,
     /// Holds all ground, edits included.
     height_range: [f64; 2],
-    cache: Cache,
+    cache: Arc<Cache>,
     has_fast_points: bool,
     has_fast_rays: bool,
     path: SimdPath,
@@ -92,8 +95,8 @@ impl Terrain {
             lattice,
             cells_per_metre: 1.0 / cell_size,
             thickness: f64::INFINITY,
-            changes: Changes::default(),
-            cache: Cache::new(Self::DEFAULT_CACHE_LIMIT - for_levels),
+            changes: Arc::new(Changes::new()),
+            cache: Arc::new(Cache::new(Self::DEFAULT_CACHE_LIMIT - for_levels)),
             path: SimdPath::current()?,
         })
     }
@@ -140,7 +143,7 @@ impl Terrain {
             height[0] = dispatch!(self.path, simd => point::height(simd, &self.plan, index));
             self.changes.paste(region, &mut height);
         } else {
-            reading::with_pyramid(true, |pyramid| self.read(pyramid, region, &mut height));
+            reading::with_pyramid(|pyramid| self.read(pyramid, region, &mut height));
         }
         Ok(height[0])
     }
@@ -175,7 +178,7 @@ impl Terrain {
             ));
         }
         if count <= MOST_SAMPLES_OF_A_QUERY {
-            reading::with_pyramid(true, |pyramid| self.read(pyramid, region, heights));
+            reading::with_pyramid(|pyramid| self.read(pyramid, region, heights));
         } else {
             window::fill(&self.plan, self.path, region, heights);
             self.changes.paste(region, heights);

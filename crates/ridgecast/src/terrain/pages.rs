@@ -4,11 +4,14 @@
 //! exists exactly when one of its samples differs from the recipe's. The state therefore depends only on the
 //! heights, and not on the edits that led to them.
 
+use super::cache::{Key, TILE_SHIFT};
 use crate::height_field::shapes::range_of;
 use crate::limits::MAX_LATTICE_INDEX;
 use crate::math::{Region, greater, lesser};
+use crate::revision::Revision;
 use crate::sort::sort_by_key;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// A page is 2 to this power cells wide.
 pub(super) const PAGE_SHIFT: u32 = 4;
@@ -19,19 +22,24 @@ const TOP_SHIFT: u32 = MAX_LATTICE_INDEX.ilog2();
 pub(super) type Samples = [f32; PAGE_SIDE * PAGE_SIDE];
 
 /// North row first.
-#[derive(Clone)]
 pub(super) struct Page {
     pub heights: Samples,
     /// The heights that the recipe gives.
     pub original: Samples,
 }
 
-#[derive(Clone, Default)]
+/// Clones share the pages that neither has changed since.
+#[derive(Clone)]
 pub(super) struct Changes {
-    pages: FxHashMap<[i64; 2], Box<Page>>,
+    pages: FxHashMap<[i64; 2], Arc<Page>>,
     /// The height range of the pages in each square of `1 << shift` cells that has any. It is inverted if
     /// they are all holes.
     ranges: FxHashMap<(u32, [i64; 2]), [f64; 2]>,
+    /// The revision of each tile that has pages.
+    tiles: FxHashMap<[i64; 2], Revision>,
+    unedited: Revision,
+    /// That of all the ground.
+    pub revision: Revision,
 }
 
 pub(super) fn union([low, high]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
@@ -43,6 +51,35 @@ fn quarters([x, y]: [i64; 2]) -> [[i64; 2]; 4] {
 }
 
 impl Changes {
+    pub fn new() -> Self {
+        let (pages, ranges, tiles) = Default::default();
+        let unedited = Revision::next();
+        Self { pages, ranges, tiles, unedited, revision: unedited }
+    }
+
+    /// What the cache knows a tile by.
+    #[inline]
+    pub fn key(&self, tile: [i64; 2]) -> Key {
+        (
+            tile,
+            if self.is_empty() {
+                self.unedited
+            } else {
+                *self.tiles.get(&tile).unwrap_or(&self.unedited)
+            },
+        )
+    }
+
+    /// Starts a new revision of a tile whose pages were written, and gives its keys before and after.
+    pub fn revise(&mut self, tile: [i64; 2]) -> [Key; 2] {
+        self.revision = Revision::next();
+        let earlier = match self.range(tile, TILE_SHIFT) {
+            Some(_) => self.tiles.insert(tile, self.revision),
+            None => self.tiles.remove(&tile),
+        };
+        [(tile, earlier.unwrap_or(self.unedited)), self.key(tile)]
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.pages.is_empty()
@@ -70,7 +107,7 @@ impl Changes {
         let original = self.page(index).map_or(*before, |page| page.original);
         let mut range = (*heights != original).then(|| range_of(heights));
         match range {
-            Some(_) => self.pages.insert(index, Box::new(Page { heights: *heights, original })),
+            Some(_) => self.pages.insert(index, Arc::new(Page { heights: *heights, original })),
             None => self.pages.remove(&index),
         };
         for shift in PAGE_SHIFT..=TOP_SHIFT {

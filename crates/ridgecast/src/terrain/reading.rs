@@ -2,64 +2,116 @@
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::pages::union;
-use crate::fractal::Span;
+use super::pages::{PAGE_SHIFT, Samples, union};
+use crate::fractal::level_cache::Content;
 use crate::fractal::pyramid::PatchPyramid;
+use crate::fractal::{Span, window};
 use crate::math::Region;
 use std::cell::RefCell;
 
-/// Lends this thread's pyramid, cleared if `afresh`. `work` must not call this again.
-pub(super) fn with_pyramid<T>(afresh: bool, work: impl FnOnce(&mut PatchPyramid) -> T) -> T {
+/// Lends this thread's pyramid. `work` must not call this again.
+pub(super) fn with_pyramid<T>(work: impl FnOnce(&mut PatchPyramid) -> T) -> T {
     thread_local! {
         static PYRAMID: RefCell<Box<PatchPyramid>> = RefCell::default();
     }
-    PYRAMID.with_borrow_mut(|pyramid| {
-        if afresh {
-            pyramid.clear();
-        }
-        work(pyramid)
-    })
+    PYRAMID.with_borrow_mut(|pyramid| work(pyramid))
 }
 
 impl Terrain {
-    /// The heights of a small window of the lattice, from baked tiles if it can.
+    /// The heights of a small window of the lattice, from baked tiles or cached pages if it can.
     #[inline]
     pub(super) fn read(&self, pyramid: &mut PatchPyramid, region: Region, heights: &mut [f32]) {
-        // A patch costs as much as several stencils.
-        let patches =
-            (self.plan.finest() + heights.len() / 256) * if self.has_fast_rays { 4 } else { 1 };
-        self.look_up(pyramid, region, heights, |tile| self.visit_tile(tile, patches));
+        let Err(tile) = self.copy_from_tiles(region, heights) else { return };
+        if !self.copy_from_pages(pyramid, region, heights) {
+            pyramid.fill(&self.plan, self.path, region, heights);
+            self.count_points(tile, pyramid.take_work());
+        }
+        self.changes.paste(region, heights);
     }
 
-    /// As [`read`](Self::read), but a tile that is not baked is reported to `on_miss`, and not counted.
+    /// As [`read`](Self::read), but nothing counts toward baking a tile.
+    pub(super) fn look_up(&self, pyramid: &mut PatchPyramid, region: Region, heights: &mut [f32]) {
+        if self.copy_from_tiles(region, heights).is_err() {
+            pyramid.fill(&self.plan, self.path, region, heights);
+            pyramid.take_work();
+            self.changes.paste(region, heights);
+        }
+    }
+
+    /// The squares of `1 << shift` cells that together have all samples of a region.
     #[inline]
-    pub(super) fn look_up(
+    fn squares_with(&self, region: Region, shift: u32) -> Span {
+        // A square also has the samples of its north and east border.
+        let first = region.origin().map(|at| at.min(self.max_index() - 1) >> shift);
+        Span {
+            first,
+            last: [0, 1].map(|axis| ((region.last()[axis] - 1) >> shift).max(first[axis])),
+        }
+    }
+
+    /// Returns false if the region is large, or if a page is neither cached nor worth generating yet.
+    fn copy_from_pages(
         &self,
         pyramid: &mut PatchPyramid,
         region: Region,
         heights: &mut [f32],
-        on_miss: impl FnOnce([i64; 2]),
-    ) {
-        if self.cache.room > 0 {
-            match self.copy_from_tiles(region, heights) {
-                Ok(()) => return,
-                Err(missing) => on_miss(missing),
-            }
-        }
-        pyramid.fill(&self.plan, self.path, region, heights);
-        self.changes.paste(region, heights);
+    ) -> bool {
+        const MOST_PAGES: usize = 9;
+        let (pages, mut page) = (self.squares_with(region, PAGE_SHIFT), [0.0; _]);
+        self.plan.cache.limit() > 0
+            && pages.len(0) * pages.len(1) <= MOST_PAGES
+            && pages.points().all(|index| {
+                let is_had = self.unedited_page(pyramid, index, false, &mut page);
+                region.paste(heights, &Region::square(index, PAGE_SHIFT), &page);
+                is_had
+            })
     }
 
+    /// Takes a page from the cache, or generates and caches it. If it is not `in_demand`, that waits until
+    /// enough queries have missed it, and until then this returns false.
+    pub(super) fn unedited_page(
+        &self,
+        pyramid: &mut PatchPyramid,
+        index: [i64; 2],
+        in_demand: bool,
+        page: &mut Samples,
+    ) -> bool {
+        /// A page of eroded ground costs as much as this many single points.
+        const MISSES_PER_PAGE: usize = 6;
+        /// A tile is baked after 150 of its 256 pages.
+        const STENCILS_PER_PAGE: usize = 8;
+        let (cache, square) = (&self.plan.cache, Region::square(index, PAGE_SHIFT));
+        let is_on = cache.limit() > 0;
+        if is_on && cache.with_tile(Content::Page, index, &mut |kept| page.copy_from_slice(kept)) {
+            return true;
+        } else if is_on && self.recipe.continent.is_some() {
+            // Its rings are so wide that a page costs little more than a point.
+            window::fill_band(&self.plan, self.path, square, page);
+        } else if in_demand || cache.is_worth_keeping(Content::Page, index, MISSES_PER_PAGE) {
+            pyramid.fill(&self.plan, self.path, square, page);
+        } else {
+            return false;
+        }
+        if is_on {
+            cache.insert(Content::Page, index, Box::new(*page));
+        }
+        // Only the page itself counts. Agents that pass through a tile should not get it baked.
+        pyramid.take_work();
+        self.count_stencils(index.map(|at| at >> (TILE_SHIFT - PAGE_SHIFT)), STENCILS_PER_PAGE);
+        true
+    }
+
+    /// Fails with a tile that is not baked.
     #[inline]
     fn copy_from_tiles(&self, region: Region, heights: &mut [f32]) -> Result<(), [i64; 2]> {
-        // A tile also has the samples of its north and east border.
-        let first = region.origin().map(|at| at.min(self.max_index() - 1) >> TILE_SHIFT);
-        let last = [0, 1].map(|axis| ((region.last()[axis] - 1) >> TILE_SHIFT).max(first[axis]));
+        let Span { first, last } = self.squares_with(region, TILE_SHIFT);
+        if self.cache.room == 0 {
+            return Err(first);
+        }
         let directory = self.cache.read();
         for y in first[1]..last[1] + 1 {
             for tile in (first[0]..last[0] + 1).map(|x| [x, y]) {
-                let field =
-                    directory.entries.get(&tile).and_then(|entry| entry.used()).ok_or(tile)?;
+                let field = directory.baked(self.changes.key(tile)).ok_or(tile)?;
                 region.paste(heights, &field.region(), field.heights());
             }
         }

@@ -27,6 +27,7 @@ mod scaled_instances;
 mod scenes;
 mod shape_conformance;
 mod sunken_shapes;
+mod terrain_cache;
 mod terrain_rays;
 mod terrain_shapes;
 mod terrain_statistics;

@@ -168,9 +168,18 @@ fn only_tiles_in_demand_are_baked() {
     let terrain = world(Landscape::Alpine);
     let sight_line = ray([0.0, 0.0, 3500.0], [1.0, 0.2, 0.0]).with_max_distance(100_000.0).unwrap();
     assert!((0..100).all(|_| !terrain.cast_ray_any(&sight_line)));
-    assert!(terrain.cache_bytes() < 100_000);
+    // The ray's coarse levels are kept, which for all forty tiles take less than one that is baked.
+    let levels = terrain.cache_bytes();
+    assert!(levels < 300_000, "{levels}");
+    // One probe needs a page, however often it is made, and rays all over a tile need the tile.
     assert!((0..100).all(|_| terrain.cast_ray_any(&ray([5.0, 5.0, 9e3], -Vec3::Z))));
-    assert!((300_000..400_000).contains(&terrain.cache_bytes()));
+    assert!(terrain.cache_bytes() < levels + 50_000);
+    let mut random = Random::new(1);
+    for _ in 0..100 {
+        let [x, y] = [(); 2].map(|()| random.real(100.0..2400.0));
+        assert!(terrain.cast_ray_any(&ray([x, y, 9e3], [1e-3, 0.0, -1.0])));
+    }
+    assert!((300_000..600_000).contains(&(terrain.cache_bytes() - levels)));
     assert!(terrain.bake([257, 257]).unwrap().bytes() <= 305_000);
 }
 

@@ -11,7 +11,7 @@ mod packet_hits;
 mod slab_test;
 mod traverse;
 mod triangle_cull;
-mod vertical;
+pub(super) mod vertical;
 
 use super::facet::FilterResult;
 use super::grid::{FacetId, Grid};

@@ -3,6 +3,8 @@
 //! A ray steps from tile to tile. A tile that is baked answers as a stored field does. In any other, the
 //! ray descends the levels of the subdivision, and only the ground near it is generated.
 
+mod batch;
+mod beam;
 mod lattice_ray;
 mod patch_descent;
 mod search;
@@ -19,6 +21,7 @@ use crate::query::batch::Answers;
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
 use crate::volume::Aabb;
+pub(super) use lattice_ray::floor;
 use lattice_ray::{LatticeRay, Segment};
 use search::{Collector, Search};
 
@@ -34,6 +37,9 @@ impl Geometry for Terrain {
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        if ray.is_vertical() {
+            return self.hit_vertically(ray);
+        }
         let mut nearest = None;
         let is_settled = self.trace_cached_tiles(
             ray,
@@ -51,6 +57,9 @@ impl Geometry for Terrain {
     }
 
     fn cast_ray_any(&self, ray: &Ray) -> bool {
+        if ray.is_vertical() {
+            return self.hit_vertically(ray).is_some();
+        }
         let mut is_blocked = false;
         let is_settled = self.trace_cached_tiles(
             ray,
@@ -77,7 +86,11 @@ impl RayQueries for Terrain {
     }
 
     fn answer_batch(&self, rays: &[Ray], _options: &QueryOptions<'_>, answers: Answers<'_>) {
-        answers.cast_singly(self, rays);
+        self.answer_in_packets(rays, answers);
+    }
+
+    fn order_by_place(&self, rays: &[Ray]) -> Option<Vec<usize>> {
+        self.morton_order_if_cold(rays)
     }
 
     fn gather_crossings(&self, ray: &Ray, _options: &QueryOptions<'_>, list: &mut Vec<Crossing>) {
@@ -121,7 +134,10 @@ impl Terrain {
             *segment,
             #[inline(always)]
             |tile, segment| {
-                let entry = directory.get_or_insert_with(|| self.cache.read()).entries.get(&tile);
+                let entry = directory
+                    .get_or_insert_with(|| self.cache.read())
+                    .entries
+                    .get(&self.changes.key(tile));
                 if entry.is_none_or(|entry| line.meets(entry.range, segment)) {
                     match entry.map(|entry| entry.used()) {
                         Some(Some(field)) => search.cross_tile(field),
@@ -152,14 +168,16 @@ impl Terrain {
 impl Search<'_> {
     #[inline(never)]
     fn cross_unbaked(&mut self, tile: [i64; 2], is_known: bool, segment: Segment) {
-        let before = self.visits.nodes;
+        let (terrain, before) = (self.terrain, self.visits.nodes);
         self.generate(segment);
-        if self.terrain.has_square(tile, TILE_SHIFT) {
-            if is_known {
-                self.terrain.visit_tile(tile, self.visits.nodes - before)
-            } else {
-                self.terrain.pass_tile(tile)
-            }
+        if !terrain.has_square(tile, TILE_SHIFT) {
+            return;
+        }
+        let points = (!terrain.has_fast_rays).then(|| with_pyramid(|pyramid| pyramid.take_work()));
+        match points {
+            _ if !is_known => terrain.pass_tile(tile),
+            Some(points) => terrain.count_points(tile, points),
+            None => terrain.count_stencils(tile, self.visits.nodes - before),
         }
     }
 
@@ -176,10 +194,7 @@ impl Search<'_> {
         }
         match self.terrain.has_fast_rays {
             true => self.descend_stencils(segment),
-            // The pyramid is cleared only for a ray's first tile, so that later ones reuse its coarse levels.
-            false => {
-                with_pyramid(self.visits.nodes == 0, |pyramid| self.descend(pyramid, 0, segment))
-            }
+            false => with_pyramid(|pyramid| self.descend(pyramid, 0, segment)),
         }
     }
 }

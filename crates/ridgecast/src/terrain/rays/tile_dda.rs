@@ -11,8 +11,8 @@ use crate::terrain::cache::TILE_SHIFT;
 use std::hint::select_unpredictable;
 
 /// The DDA gives up after this many tiles, long before the terrain's reach would have to cut the ray off.
-const MOST_TILES: usize = 256;
-const TILES_PER_CELL: f64 = 1.0 / (1 << TILE_SHIFT) as f64;
+pub(super) const MOST_TILES: usize = 256;
+pub(super) const TILES_PER_CELL: f64 = 1.0 / (1 << TILE_SHIFT) as f64;
 
 impl Terrain {
     /// Calls `cross` with each tile that the ray may hit, front to back, until that gives the distance of a
@@ -53,7 +53,7 @@ impl Terrain {
             let (exit, later) = (lesser(next[0], next[1]), greater(next[0], next[1]));
             let last_exit = exit + select_unpredictable(along_x, doubt[0], doubt[1]);
             let exit_height = ray.origin.z + ray.step.z * last_exit;
-            let Some(entry) = directory.entries.get(&tile) else { return false };
+            let Some(entry) = directory.entries.get(&self.changes.key(tile)) else { return false };
             let before_exit = exit * ray.step_length - leeway;
             if lesser(entry_height, exit_height) - height_pad <= entry.range[1]
                 && greater(entry_height, exit_height) + height_pad >= entry.range[0]

@@ -57,8 +57,7 @@ impl Terrain {
             let window = Grid { heights: Vec::new(), region: nothing, lattice: self.lattice };
             Box::new(RefCell::new(Scratch { pyramid: PatchPyramid::default(), window }))
         });
-        let Scratch { pyramid, window } = scratch.get_mut();
-        pyramid.clear();
+        let window = &mut scratch.get_mut().window;
         (window.region, window.lattice) = (nothing, self.lattice);
         let result = work(&View { terrain: self, cells, extent, scratch: &scratch });
         SCRATCH.set(Some(scratch));

@@ -1,7 +1,9 @@
-//! The tile cache, with a limit on its bytes and eviction by the clock algorithm.
+//! The tile cache, with a limit on its bytes and eviction by the clock algorithm. Clones of a terrain
+//! share it.
 
 use crate::admission::{self, AdmissionCounters};
 use crate::height_field::HeightField;
+use crate::revision::Revision;
 use crate::sort::sort_by_key;
 use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,6 +21,9 @@ pub(crate) const TILE_BYTES: usize = 305_000;
 const BYTES_PER_ENTRY: usize = 8192;
 const SHARE_SET_ASIDE: usize = 32;
 
+/// A tile, and the revision of its edits. Clones that were edited apart still share all other tiles.
+pub(crate) type Key = ([i64; 2], Revision);
+
 pub(crate) struct Cache {
     pub limit: usize,
     /// How many baked tiles fit. With none, the cache is off.
@@ -30,13 +35,19 @@ pub(crate) struct Cache {
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    pub entries: FxHashMap<[i64; 2], Entry>,
+    pub entries: FxHashMap<Key, Entry>,
     /// The baked tiles, in the order in which they come up for eviction.
-    queue: VecDeque<[i64; 2]>,
-    baking: Vec<[i64; 2]>,
+    queue: VecDeque<Key>,
+    baking: Vec<Key>,
 }
 
 impl Directory {
+    /// The baked tile, which counts as a use.
+    #[inline]
+    pub fn baked(&self, tile: Key) -> Option<&HeightField> {
+        self.entries.get(&tile)?.used()
+    }
+
     /// Takes out the tile that has gone unused the longest, roughly: by the clock algorithm.
     fn evict(&mut self) -> Option<Box<HeightField>> {
         loop {
@@ -59,6 +70,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    fn of(field: Box<HeightField>) -> Self {
+        let range = field.height_range().map(f64::from);
+        Self { range, field: Some(field), was_used: true.into() }
+    }
+
     /// The baked tile, which counts as a use.
     #[inline]
     pub fn used(&self) -> Option<&HeightField> {
@@ -86,20 +102,16 @@ impl Cache {
         self.directory.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn directory_mut(&mut self) -> &mut Directory {
-        self.directory.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn bytes(&self) -> usize {
         let Directory { entries, queue, baking } = &*self.read();
-        let table = entries.capacity() * 8 / 7 * (size_of::<([i64; 2], Entry)>() + 1);
+        let table = entries.capacity() * 8 / 7 * (size_of::<(Key, Entry)>() + 1);
         self.admission.bytes()
             + table
-            + queue.capacity() * size_of::<[i64; 2]>()
+            + queue.capacity() * size_of::<Key>()
             + (queue.len() + baking.len()) * TILE_BYTES
     }
 
-    pub fn keep_range(&self, tile: [i64; 2], range: [f64; 2]) {
+    pub fn keep_range(&self, tile: Key, range: [f64; 2]) {
         let entry = Entry { range, field: None, was_used: false.into() };
         self.with_room_for_an_entry().entries.entry(tile).or_insert(entry);
     }
@@ -107,7 +119,7 @@ impl Cache {
     /// Reserves room for a tile that is about to be baked, and gives the tile that was evicted for it, if any,
     /// so that its memory can be reused. Gives `None` if the tile is baked or being baked already, or if
     /// tiles that are being baked take all the room.
-    pub fn reserve(&self, tile: [i64; 2]) -> Option<Option<Box<HeightField>>> {
+    pub fn reserve(&self, tile: Key) -> Option<Option<Box<HeightField>>> {
         let mut directory = self.with_room_for_an_entry();
         if directory.baking.contains(&tile)
             || directory.entries.get(&tile).is_some_and(|entry| entry.field.is_some())
@@ -121,21 +133,35 @@ impl Cache {
     }
 
     /// Ends a reservation, with the baked tile or with `None` if baking failed.
-    pub fn keep_field(&self, tile: [i64; 2], field: Option<Box<HeightField>>) {
+    pub fn keep_field(&self, tile: Key, field: Option<Box<HeightField>>) {
         let Directory { entries, queue, baking } = &mut *self.with_room_for_an_entry();
         baking.retain(|&other| other != tile);
-        if let Some(range) = field.as_ref().map(|field| field.height_range().map(f64::from)) {
-            entries.insert(tile, Entry { range, field, was_used: true.into() });
+        if let Some(field) = field {
+            entries.insert(tile, Entry::of(field));
             queue.push_back(tile);
+        }
+    }
+
+    /// Moves a tile to its next revision, by changing it in place if it is baked. A clone that still has the
+    /// earlier one bakes that again if it needs it.
+    pub fn revise(&self, [earlier, next]: [Key; 2], change: &dyn Fn(&mut HeightField)) {
+        let Directory { entries, queue, baking } = &mut *self.with_room_for_an_entry();
+        let Some(mut field) = entries.remove(&earlier).and_then(|entry| entry.field) else {
+            return;
+        };
+        queue.retain(|&other| other != earlier);
+        // An edit that is undone leads back to a revision that a clone may have baked.
+        if !baking.contains(&next) && entries.get(&next).is_none_or(|entry| entry.field.is_none()) {
+            change(&mut field);
+            entries.insert(next, Entry::of(field));
+            queue.push_back(next);
         }
     }
 
     /// Removes the tiles that are baked already from the list, and moves tiles that were not listed to the
     /// front of the eviction queue.
-    pub fn make_room(&self, tiles: &mut Vec<[i64; 2]>) {
-        let is_missing = |directory: &Directory, tile: &[i64; 2]| {
-            directory.entries.get(tile).and_then(Entry::used).is_none()
-        };
+    pub fn make_room(&self, tiles: &mut Vec<Key>) {
+        let is_missing = |directory: &Directory, tile: &Key| directory.baked(*tile).is_none();
         // A game may ask every frame, and then usually has them all.
         if tiles.iter().all(|tile| !is_missing(&self.read(), tile)) {
             return tiles.clear();
@@ -156,11 +182,5 @@ impl Cache {
             directory.entries.retain(|_, entry| entry.field.is_some());
         }
         directory
-    }
-}
-
-impl Clone for Cache {
-    fn clone(&self) -> Self {
-        Self::new(self.limit)
     }
 }
