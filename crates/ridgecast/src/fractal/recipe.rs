@@ -2,7 +2,7 @@
 
 use super::geography::Continent;
 use super::guide::{Guide, MAX_STARTING_HEIGHT};
-use super::landscape::Landscape;
+use super::landscape::{Landscape, find_by_name};
 use super::shaping::{Curve, Erosion, check_range};
 use crate::error::Error;
 use crate::limits::{MAX_ITERATIONS, MAX_LATTICE_INDEX};
@@ -61,18 +61,6 @@ impl std::str::FromStr for Style {
     fn from_str(name: &str) -> Result<Self, Error> {
         find_by_name("the style", name, Self::ALL, Self::name)
     }
-}
-
-pub(crate) fn find_by_name<T: Copy>(
-    what: &str,
-    name: &str,
-    all: &[T],
-    name_of: fn(T) -> &'static str,
-) -> Result<T, Error> {
-    all.iter().copied().find(|&item| name_of(item).eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let names: Vec<_> = all.iter().copied().map(name_of).collect();
-        Error::invalid(what, name, format!("use one of {}", names.join(", ")))
-    })
 }
 
 /// The starting heights of a textbook map, in metres.
