@@ -15,8 +15,8 @@ import ridgecast
 from ridgecast.mujoco import Bridge
 
 COUNT, CELL, ROUNDS = 4096, 0.1, 5
-# MuJoCo would take minutes for all robots, so it casts for every so many.
-PEER_STRIDE = 128
+# MuJoCo would take a quarter of a minute for all robots, so it casts for every so many.
+PEER_STRIDE = 16
 # NumPy is fastest on so many robots at a time, whose temporaries stay in the cache.
 NUMPY_CHUNK = 128
 
@@ -120,53 +120,44 @@ def probes(course: ridgecast.Course) -> None:
             )
 
 
-def models_of(course: ridgecast.Course) -> list[mujoco.MjModel]:
-    """The robot on the course as boxes and height fields, and on the course as one mesh."""
-    as_mesh = '<asset><mesh name="m" file="course.obj" inertia="shell"/></asset><worldbody><geom type="mesh" mesh="m" contype="0" conaffinity="0"/></worldbody>'
+def model_on(course: ridgecast.Course) -> mujoco.MjModel:
+    """The robot, on the course as boxes and height fields. As one mesh, rays take 100 times as long."""
     with tempfile.TemporaryDirectory() as name:
-        folder, models = Path(name), []
-        course.write(folder / "course.xml")
-        course.write(folder / "course.obj")
-        for ground in ('<include file="course.xml"/>', as_mesh):
-            (folder / "robot.xml").write_text(
-                f"<mujoco>{ground}<worldbody>{ROBOT}</worldbody></mujoco>"
-            )
-            models.append(mujoco.MjModel.from_xml_path(str(folder / "robot.xml")))
-    return models
+        course.write(Path(name, "course.xml"))
+        text = f'<mujoco><include file="course.xml"/><worldbody>{ROBOT}</worldbody></mujoco>'
+        Path(name, "robot.xml").write_text(text)
+        return mujoco.MjModel.from_xml_path(str(Path(name, "robot.xml")))
+
+
+def joints_at(poses: np.ndarray) -> np.ndarray:
+    legs = np.random.default_rng(1).normal(0, 0.4, (COUNT, 12))
+    return np.hstack([poses[:, :3], np.roll(poses[:, 3:], 1, axis=1), legs])
+
+
+def fleet(
+    course: ridgecast.Course, poses: np.ndarray
+) -> tuple[ridgecast.Scene, Callable[[], None]]:
+    """A scene with each robot's 13 links in group 0, and the call that moves them all."""
+    model = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{ROBOT}</worldbody></mujoco>")
+    state, scene = mujoco.MjData(model), ridgecast.Scene()
+    batch = SimpleNamespace(geom_xpos=np.zeros((COUNT, 13, 3)), geom_xmat=np.zeros((COUNT, 13, 9)))
+    for robot, joints in enumerate(joints_at(poses)):
+        state.qpos = joints
+        mujoco.mj_kinematics(model, state)
+        batch.geom_xpos[robot], batch.geom_xmat[robot] = state.geom_xpos, state.geom_xmat
+    scene.insert(course)
+    move = partial(Bridge(scene, model, COUNT, group=0).update, batch)
+    move()
+    return scene, move
 
 
 def cameras(course: ridgecast.Course) -> None:
-    models, poses, scene = models_of(course), bodies_on(course, False), ridgecast.Scene()
-    joints = np.hstack(
-        [
-            poses[:, :3],
-            np.roll(poses[:, 3:], 1, axis=1),
-            np.random.default_rng(1).normal(0, 0.4, (COUNT, 12)),
-        ]
-    )
-    states = [mujoco.MjData(model) for model in models]
-
-    def posed(which: int, robot: int) -> mujoco.MjData:
-        states[which].qpos = joints[robot]
-        mujoco.mj_kinematics(models[which], states[which])
-        return states[which]
-
-    geoms = [
-        (state.geom_xpos.copy(), state.geom_xmat.copy())
-        for state in map(partial(posed, 1), range(COUNT))
-    ]
-    batch = SimpleNamespace(
-        geom_xpos=np.array([each[0] for each in geoms]),
-        geom_xmat=np.array([each[1] for each in geoms]),
-    )
-    scene.insert(course)
-    bridge = Bridge(scene, models[1], COUNT, world=False)
-    assert bridge.instances.shape == (COUNT, 13)
+    model, poses = model_on(course), bodies_on(course, False)
+    (scene, move), state, joints = fleet(course, poses), mujoco.MjData(model), joints_at(poses)
     reach, mount = 10, ridgecast.Pose((0.1, 0, 0.15), degrees=(0, 30, 0))
-    rig = ridgecast.Rig(
-        scene, ridgecast.Sensor.depth_camera((64, 48), max_range=reach), COUNT, mount=mount, miss=-1
-    )
-    ours, theirs = np.zeros((COUNT, 3072), np.float32), np.zeros((2, COUNT // PEER_STRIDE, 3072))
+    camera = ridgecast.Sensor.depth_camera((64, 48), max_range=reach)
+    rig = ridgecast.Rig(scene, camera, COUNT, mount=mount, miss=-1)
+    ours, theirs = np.zeros((COUNT, 3072), np.float32), np.zeros((COUNT // PEER_STRIDE, 3072))
 
     right, down = np.meshgrid(np.arange(64) - 31.5, np.arange(48) - 23.5)
     beams = np.stack([np.full(right.shape, 32), -right, -down], axis=-1).reshape(-1, 3)
@@ -174,40 +165,35 @@ def cameras(course: ridgecast.Course) -> None:
     directions = eyes[:, None].transform_vectors(
         beams / np.linalg.norm(beams, axis=1, keepdims=True)
     )
-    ids = np.zeros(3072, np.int32)
+    ids, peer_seconds = np.zeros(3072, np.int32), []
 
     def step() -> None:
-        bridge.update(batch)
+        move()
         rig.scan(poses, out=ours)
 
-    def peer(which: int) -> None:
+    def peer() -> None:
+        """Only the rays count, since a simulation has done the kinematics already."""
+        peer_seconds.append(0.0)
         for row, (eye, rays) in enumerate(zip(eyes.position, directions, strict=True)):
-            state = posed(which, row * PEER_STRIDE)
+            state.qpos = joints[row * PEER_STRIDE]
+            mujoco.mj_kinematics(model, state)
+            start = time.process_time()
             mujoco.mj_multiRay(
-                models[which],
-                state,
-                eye,
-                rays.ravel(),
-                None,
-                1,
-                -1,
-                ids,
-                theirs[which, row],
-                None,
-                3072,
-                reach,
+                model, state, eye, rays.ravel(), None, 1, -1, ids, theirs[row], None, 3072, reach
             )
+            peer_seconds[-1] += time.process_time() - start
 
-    seconds = race(step, partial(peer, 0), partial(peer, 1))
-    for found in np.where(theirs > reach, -1, theirs):
-        assert np.isclose(ours[::PEER_STRIDE], found, atol=1e-3).mean() > 0.999
-    rates = theirs[0].size / np.array(seconds[1:])
-    print(
-        f"  MuJoCo: {rates[0] / 1e6:.3f} M rays/s on geoms, {rates[1] / 1e6:.3f} on a mesh",
-        file=sys.stderr,
+    seconds, _ = race(step, peer)
+    assert (
+        np.isclose(ours[::PEER_STRIDE], np.where(theirs > reach, -1, theirs), atol=1e-3).mean()
+        > 0.999
     )
     report(
-        "rig.cameras", "course", ours.size / seconds[0], f"MuJoCo {mujoco.__version__}", rates.max()
+        "rig.cameras",
+        "course",
+        ours.size / seconds,
+        f"MuJoCo {mujoco.__version__}",
+        theirs.size / min(peer_seconds),
     )
 
 

@@ -72,6 +72,7 @@ fn pose_files_of_datasets_are_read_as_they_come() {
             " --times times.txt --camera-axes",
         ),
         ("euroc", euroc, ""),
+        ("tabs", &euroc.replace(',', "\t"), ""),
         ("headed", &format!("{header}{euroc}"), ""),
         ("truth", &euroc.replace('\n', ",9,9,9,9,9,9,9,9,9\n"), ""),
     ] {

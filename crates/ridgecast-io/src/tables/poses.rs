@@ -94,16 +94,15 @@ pub fn read_pose_table(
     };
     let has_euroc_header =
         text.lines().take(100).any(|line| line.to_lowercase().contains("p_rs_r_x"));
-    match first_bare_row(&text, &NAMED[..3]).map(|(cells, separator)| (cells.len(), separator)) {
+    let first_row = first_bare_row(&text, &NAMED[..3]);
+    let is_in_nanoseconds = first_row.as_ref().is_some_and(|(cells, _)| {
+        cells[0].parse().is_ok_and(|time: f64| time >= LEAST_NANOSECONDS)
+    });
+    match first_row.map(|(cells, separator)| (cells.len(), separator)) {
         _ if has_euroc_header => read_euroc(&text, name, true, &mut take),
         Some((8, b',' | b';') | (17, _)) => read_euroc(&text, name, false, &mut take),
-        Some((8, _)) => read_table(text.as_bytes(), name, TUM, 8, true, |row| {
-            let [time, x, y, z, qx, qy, qz, qw] = row.map(Option::unwrap_or_default);
-            take(
-                Some(if time < LEAST_NANOSECONDS { time } else { time / 1e9 }),
-                of_unit_quaternion([qx, qy, qz, qw], [x, y, z])?,
-            )
-        }),
+        Some((8, b'\t')) if is_in_nanoseconds => read_euroc(&text, name, false, &mut take),
+        Some((8, _)) => read_tum(&text, name, is_in_nanoseconds, &mut take),
         Some((12, _)) => read_kitti(&text, name, has_camera_axes, &mut take),
         _ => read_named(&text, name, &mut take),
     }
@@ -149,6 +148,25 @@ fn read_named(text: &str, name: &Path, take: Take<'_>) -> Result<Vec<String>, Fi
             take(time, pose.map_err(|error| error.to_string())?)
         },
     )
+}
+
+fn read_tum(
+    text: &str,
+    name: &Path,
+    is_in_nanoseconds: bool,
+    take: Take<'_>,
+) -> Result<Vec<String>, FileError> {
+    let mut warnings = read_table(text.as_bytes(), name, TUM, 8, true, |row| {
+        let [time, x, y, z, qx, qy, qz, qw] = row.map(Option::unwrap_or_default);
+        take(
+            Some(if is_in_nanoseconds { time / 1e9 } else { time }),
+            of_unit_quaternion([qx, qy, qz, qw], [x, y, z])?,
+        )
+    })?;
+    if is_in_nanoseconds {
+        warnings.push("the times are nanoseconds, but spaces part the columns, so the quaternions are taken as TUM's x y z w; for EuRoC's w x y z, use commas".into());
+    }
+    Ok(warnings)
 }
 
 fn read_euroc(

@@ -1,9 +1,10 @@
 //! A rig reads what single scans would, for each robot in its own environment.
 
 use proptest::prelude::*;
+use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
-    Convex, Course, CourseSettings, HeightField, Instance, Lattice, Pose, QueryOptions, Ray, Scene,
-    TileKind, Vec3,
+    Convex, Course, CourseSettings, HeightField, Instance, Lattice, Pose, QueryOptions, Ray,
+    Region, Scene, SceneGeometry, TileKind, Vec3,
 };
 use ridgecast_sight::{
     Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Trajectory, scan,
@@ -81,7 +82,9 @@ proptest! {
         (all.point, all.normal, all.instance, all.label, all.incidence) = (&mut point, &mut normal, &mut instance, &mut label, &mut incidence);
         rig.scan(&scene, step, all).unwrap();
         rig.scan(&scene, step, Readings::of_ranges(&mut alone)).unwrap();
-        prop_assert!(alone.iter().zip(&range).all(|(one, other)| one.to_bits() == other.to_bits()));
+        // Probes that are looked up may round a tie the other way.
+        let slack = u32::from(kind == 0);
+        prop_assert!(alone.iter().zip(&range).all(|(one, other)| one.to_bits().abs_diff(other.to_bits()) <= slack));
 
         let is_seen = |part: ridgecast::Part| !options.excluded_instances.contains(&part.instance().unwrap().index());
         for robot in 0..3 {
@@ -106,6 +109,59 @@ proptest! {
                     prop_assert!((Vec3::from(normal[at]).dot(expected.position.normalize()) + f64::from(incidence[at])).abs() < 1e-5);
                 }
             }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn probes_that_are_looked_up_read_what_rays_do_on_every_path(seed: u64) {
+        let mut random = Random::new(seed);
+        let mut settings = CourseSettings::new([random.pick(TileKind::ALL), TileKind::Stones]);
+        (settings.levels, settings.tile_size, settings.border, settings.seed) = (1, 4.0, random.pick(&[0.0, 1.0]), seed);
+        settings.lanes[1].bumps = 0.05;
+        let course = Course::new(settings).unwrap();
+        let field = course.height_field().unwrap();
+        let mut heights = field.heights().to_vec();
+        let hole = random.integer(0..=heights.len() as i64 - 1) as usize;
+        heights[hole] = f32::NAN;
+        let (region, lattice) = (Region::new([-3, 2], field.region().size()), Lattice::new([0.3, -0.2], [0.1, 0.125]));
+        let ground: SceneGeometry = match random.chance(0.5) {
+            true => course.mesh().unwrap().into(),
+            false => HeightField::new(heights, region, lattice).unwrap().into(),
+        };
+        let (mut scene, shift) = (Scene::new().unwrap(), random.pick(&[Vec3::ZERO, Vec3::new(0.0, 0.0, -0.5)]));
+        scene.update(|scene| {
+            let [ground, rock] = [scene.add_geometry(ground.clone())?, scene.add_geometry(Convex::sphere(0.3)?)?];
+            scene.insert(Instance::fixed(ground, Pose::at(shift)?))?;
+            scene.insert(Instance::fixed(rock, Pose::at([1.0, 1.0, 0.2])?))
+        }).unwrap();
+        let geometry = if random.chance(0.5) { &scene } else { ground.as_geometry() };
+        let poses: Vec<_> = (0..12).map(|_| {
+            let (x, y, yaw) = match random.chance(0.5) {
+                true => (random.real(0.0..4.0), random.real(0.0..8.0), random.real(0.0..360.0)),
+                false => (random.integer(0..=8) as f64 / 2.0, random.integer(0..=16) as f64 / 2.0, random.pick(&[0.0, 90.0])),
+            };
+            Pose::from_degrees([0.0, 0.0, yaw], [x, y, random.pick(&[0.37, 3.0, 3.0])]).unwrap()
+        }).collect();
+        let sensor = Sensor::probes(random.pick(&[[17, 11], [3, 1], [23, 13]]), 0.1).unwrap().with_range([0.0, 3.517]).unwrap();
+        let count = 12 * sensor.size()[0] * sensor.size()[1];
+        let mut rig = Rig::new(sensor, 12, RigOptions::default()).unwrap();
+        let (mut by_rays, mut instances) = (vec![0.0; count], vec![0; count]);
+        let mut readings = Readings::of_ranges(&mut by_rays);
+        readings.instance = &mut instances;
+        rig.scan(geometry, &poses[..], readings).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let looked_up: Vec<_> = SimdPath::available().into_iter().map(|path| {
+            let mut ranges = vec![0.0; count];
+            pool.install(|| path.force(|| rig.scan(geometry, &poses[..], Readings::of_ranges(&mut ranges)))).unwrap();
+            ranges.into_iter().map(f32::to_bits).collect::<Vec<_>>()
+        }).collect();
+        prop_assert!(looked_up.iter().all(|bits| *bits == looked_up[0]));
+        for (&bits, range) in looked_up[0].iter().zip(by_rays) {
+            prop_assert!(bits.abs_diff(range.to_bits()) <= 1 || (f32::from_bits(bits) - range).abs() < 1e-12, "{} {range}", f32::from_bits(bits));
         }
     }
 }

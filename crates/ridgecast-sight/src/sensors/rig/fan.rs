@@ -1,8 +1,10 @@
 //! Ray generation: a sensor's beams in the order of tracing, and their rays from a pose.
 //!
 //! Beams are traced [in tiles](in_tiles), whose bands have the same place in that order as in the readings. Bands
-//! make strips, which threads share out, and a strip is traced in batches.
+//! make strips, which threads share out, and a strip is traced in batches. Height probes need no packets, and keep
+//! the order of the readings.
 
+use super::probes::Probes;
 use crate::sensors::sensor::Sensor;
 use crate::sensors::tiles::{RINGS_PER_BAND, in_tiles};
 use crate::sensors::trajectory::between;
@@ -30,6 +32,8 @@ pub(super) struct Fan {
     delays: Vec<f64>,
     /// The seconds from one scan to the next.
     pub period: Option<f64>,
+    /// Set if the beams are height probes that the CPU traces.
+    pub probes: Option<Probes>,
     per_strip: usize,
     per_batch: usize,
 }
@@ -46,7 +50,15 @@ pub(super) struct Placement {
 impl Fan {
     pub fn new(sensor: &Sensor, is_on_gpu: bool) -> Self {
         let ([columns, rings], delays) = (sensor.size, sensor.delays());
-        let order: Vec<_> = in_tiles(columns, 0..rings).collect();
+        let mut order: Vec<_> =
+            (0..columns * rings).map(|place| [place % columns, place / columns]).collect();
+        let in_rings: Vec<_> =
+            order.iter().map(|&[column, ring]| sensor.beam(column, ring)).collect();
+        let probes = Probes::of(&in_rings).filter(|_| !is_on_gpu);
+        let mut per_band = 1;
+        if probes.is_none() {
+            (order, per_band) = (in_tiles(columns, 0..rings).collect(), RINGS_PER_BAND * columns);
+        }
         let scales = order.iter().map(|&[column, ring]| sensor.reading_per_metre(column, ring));
         let [per_strip, per_batch] =
             if is_on_gpu { [BEAMS_PER_GPU_BATCH; 2] } else { [BEAMS_PER_STRIP, BEAMS_PER_BATCH] };
@@ -60,7 +72,8 @@ impl Fan {
                 .map(|&[column, ring]| delays[sensor.firing_of(delays.len(), column, ring)])
                 .collect(),
             period: sensor.rate.map(f64::recip),
-            per_strip: per_strip.next_multiple_of(RINGS_PER_BAND * columns),
+            per_strip: per_strip.next_multiple_of(per_band),
+            probes,
             per_batch,
         }
     }

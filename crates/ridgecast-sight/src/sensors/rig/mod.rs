@@ -1,10 +1,12 @@
 //! One sensor on each of many robots, read at every step of a simulation.
 //!
 //! A step has three stages, which know each other only by their buffers: `fan` makes rays from a pose,
-//! `tracing` finds their hits, and `readings` adds noise and writes the caller's arrays.
+//! `tracing` finds their hits, and `readings` adds noise and writes the caller's arrays. For height probes on bare
+//! ground, `probes` stands in for the first two.
 
 mod fan;
 mod options;
+mod probes;
 mod readings;
 mod tracing;
 
@@ -190,10 +192,29 @@ impl Rig {
             noise_key,
             first_beam: beams.start,
         };
+        let is_plain = !readings.needs_rays() && placement.end.is_none() && is_excluded.is_empty();
         for batch in fan.batches(beams) {
-            let made = fan.make_rays(&placement, batch.clone(), &mut buffers.rays);
-            made.map_err(|error| Error::InvalidOption(format!("environment {robot}: {error}")))?;
-            tracer.trace(readings.needs_hits(), buffers)?;
+            let probes = fan.probes.as_ref().filter(|_| is_plain);
+            let (start, Buffers { cells, distances, .. }) =
+                ((&placement.start, sensor.limits[1]), &mut *buffers);
+            if probes
+                .and_then(|probes| {
+                    probes.look_up(
+                        (surroundings.geometry, &tracer.masks()),
+                        start,
+                        batch.clone(),
+                        cells,
+                        distances,
+                    )
+                })
+                .is_none()
+            {
+                let made = fan.make_rays(&placement, batch.clone(), &mut buffers.rays);
+                made.map_err(|error| {
+                    Error::InvalidOption(format!("environment {robot}: {error}"))
+                })?;
+                tracer.trace(readings.needs_hits(), buffers)?;
+            }
             recorder.record(batch, buffers, &mut readings);
         }
         Ok(())

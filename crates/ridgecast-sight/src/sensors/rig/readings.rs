@@ -51,6 +51,10 @@ impl<'a> Readings<'a> {
         self.normal.len() + self.instance.len() + self.label.len() + self.incidence.len() > 0
     }
 
+    pub(super) fn needs_rays(&self) -> bool {
+        self.needs_hits() || !self.point.is_empty()
+    }
+
     /// Takes the first `count` beams away.
     pub(super) fn split_off(&mut self, count: usize) -> Self {
         fn front<'a, T>(array: &mut &'a mut [T], count: usize) -> &'a mut [T] {
@@ -81,14 +85,23 @@ pub(super) struct Recorder<'a> {
 impl Recorder<'_> {
     pub fn record(&self, batch: Range<usize>, buffers: &mut Buffers, readings: &mut Readings<'_>) {
         self.measure(batch.clone(), &mut buffers.distances);
-        if !readings.point.is_empty() || readings.needs_hits() {
+        if readings.needs_rays() {
             self.record_details(batch.clone(), buffers, readings);
         }
-        let miss = self.options.miss;
-        for (&place, &reading) in self.fan.places[batch].iter().zip(&buffers.distances) {
-            put(readings.range, place as usize - self.first_beam, || {
-                if reading.is_nan() { miss } else { reading }
-            });
+        if readings.range.is_empty() {
+            return;
+        }
+        let (miss, distances) = (self.options.miss, &mut buffers.distances);
+        distances
+            .iter_mut()
+            .for_each(|reading| *reading = if reading.is_nan() { miss } else { *reading });
+        if self.fan.probes.is_some() {
+            readings.range[batch.start - self.first_beam..][..batch.len()]
+                .copy_from_slice(distances);
+        } else {
+            for (&place, &reading) in self.fan.places[batch].iter().zip(&*distances) {
+                readings.range[place as usize - self.first_beam] = reading;
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Tracing: the hits of one robot's rays, among what that robot sees.
 
 use super::options::RigOptions;
+use super::probes::Cells;
 use crate::sensors::surroundings::Surroundings;
 use ridgecast::{Device, Error, Hit, Part, QueryOptions, Ray};
 use std::cell::Cell;
@@ -13,6 +14,7 @@ pub(super) struct Buffers {
     pub distances: Vec<f32>,
     /// Filled only if asked for.
     pub hits: Vec<Option<Hit>>,
+    pub cells: Cells,
 }
 
 impl Buffers {
@@ -34,23 +36,29 @@ pub(super) struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
+    /// All that the robot does not see, but for the excluded instances.
+    #[inline]
+    pub fn masks(&self) -> QueryOptions<'static> {
+        let query = QueryOptions::default().on_layers(self.options.layers);
+        let query = self
+            .options
+            .excluded_group(self.robot)
+            .map_or(query, |group| query.excluding_group(group));
+        self.options
+            .environment(self.robot)
+            .map_or(query, |environment| query.in_environment(environment))
+    }
+
     pub fn trace(
         &self,
         needs_hits: bool,
-        Buffers { rays, distances, hits }: &mut Buffers,
+        Buffers { rays, distances, hits, .. }: &mut Buffers,
     ) -> Result<(), Error> {
-        let Self { surroundings, options, is_excluded, robot } = *self;
+        let Self { surroundings, options, is_excluded, .. } = *self;
         let is_seen = |part: Part| {
             part.instance().is_none_or(|id| is_excluded.get(id.index()) != Some(&true))
         };
-        let mut query = QueryOptions::default().on_layers(options.layers);
-        query = options.excluded_group(robot).map_or(query, |group| query.excluding_group(group));
-        query = options
-            .environment(robot)
-            .map_or(query, |environment| query.in_environment(environment));
-        if !is_excluded.is_empty() {
-            query = query.only(&is_seen);
-        }
+        let query = if is_excluded.is_empty() { self.masks() } else { self.masks().only(&is_seen) };
         if !needs_hits && options.device == Device::CPU {
             distances.resize(rays.len(), 0.0);
             return surroundings.geometry.ray_distances_with(rays, &query, distances);
