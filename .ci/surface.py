@@ -17,6 +17,7 @@ from typing import Any
 
 import ridgecast
 import ridgecast.dask
+import ridgecast.mujoco
 from compatibility import breaks
 
 ROOT = Path(__file__).parents[1]
@@ -110,7 +111,7 @@ def signature(function: Any) -> str:
 
 def python() -> Iterator[str]:
     inherited = {*dir(tuple), *dir(dict)}
-    for module in (ridgecast, ridgecast.dask):
+    for module in (ridgecast, ridgecast.dask, ridgecast.mujoco):
         for name in module.__all__:
             value, path = getattr(module, name), f"{module.__name__}.{name}"
             if not inspect.isclass(value):

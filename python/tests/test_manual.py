@@ -15,7 +15,15 @@ def examples(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/courses.md", "docs/materials.md", "docs/rigs.md", "docs/python.md", "docs/tutorials/robotics.md"]
+    "page",
+    [
+        "README.md",
+        "docs/courses.md",
+        "docs/materials.md",
+        "docs/rigs.md",
+        "docs/python.md",
+        "docs/tutorials/robotics.md",
+    ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -60,8 +60,8 @@ proptest! {
         let delays: Vec<_> = (0..35).map(|_| random.real(0.0..0.1)).collect();
         let kind = random.integer(0..=4);
         let sensor = match kind {
-            0 => Sensor::probes([17, 11], 0.1),
-            1 => Sensor::pinhole([90, 50], [40.0, 45.0, 41.0, 27.5]).and_then(Sensor::with_planar_depth),
+            0 => Sensor::probes([17, 11], 0.0973),
+            1 => Sensor::pinhole([90, 50], [40.37, 45.11, 41.23, 27.59]).and_then(Sensor::with_planar_depth),
             2 => Sensor::lidar(&[-40.0, -20.0, 0.0, 5.0, 10.0], 7.0),
             3 => Sensor::beams([7, 5], &beams, &delays),
             _ => Sensor::lidar_sector(&[-30.0, 0.0], 3.0, [100.0, -100.0]),
@@ -104,7 +104,7 @@ proptest! {
                     continue;
                 }
                 let errors = (f64::from(range[at]) - expected.range).abs() + (Vec3::from(point[at]) - expected.position).length();
-                prop_assert!(errors < 1e-5 && (incidence[at] - expected.intensity).abs() < 1e-6 && label[at] == i32::from(expected.label));
+                prop_assert!(errors < 1e-5 && (incidence[at] - expected.intensity).abs() < 1e-6 && label[at] == i32::from(expected.label), "sensor {kind}: {} at {} against {expected:?}", range[at], incidence[at]);
                 if options.in_sensor_frame && [1, 2, 4].contains(&kind) {
                     prop_assert!((Vec3::from(normal[at]).dot(expected.position.normalize()) + f64::from(incidence[at])).abs() < 1e-5);
                 }
