@@ -12,10 +12,18 @@ const MOST_IN_A_FAN: usize = 12;
 
 type Point = [usize; 2];
 
+/// The two sides have their own vertices, and agree only on the rim.
+#[derive(Clone, Copy)]
+enum Side {
+    Top,
+    Underside,
+}
+
 struct Triangulation<'a> {
     ground: &'a Terraces,
     bottom: f32,
-    is_marked: Vec<bool>,
+    /// By grid point and side.
+    is_marked: Vec<[bool; 2]>,
     /// By grid point and the bits of the height.
     numbers: FxHashMap<(u32, u32), u32>,
     vertices: Vec<[f64; 3]>,
@@ -31,17 +39,15 @@ pub(super) fn triangulate(
     let mut mesh = Triangulation {
         ground,
         bottom,
-        is_marked: vec![false; ground.samples.len()],
+        is_marked: vec![[false; 2]; ground.samples.len()],
         numbers: FxHashMap::default(),
         vertices: Vec::new(),
         triangles: Vec::new(),
     };
-    terraces.iter().for_each(|terrace| mesh.mark(terrace));
-    let mut pieces = Vec::new();
-    terraces.iter().for_each(|terrace| mesh.halve(terrace.clone(), &mut pieces));
-    pieces.iter().for_each(|piece| mesh.mark(piece));
-    for piece in &pieces {
-        let outline = mesh.outline(piece);
+    let whole = Terrace { cells: ground.size.map(|cells| 0..cells), step: 0.0, is_level: true };
+    let (tops, undersides) = (mesh.cut(terraces, Side::Top), mesh.cut(&[whole], Side::Underside));
+    for piece in &tops {
+        let outline = mesh.outline(piece, Side::Top);
         match piece.is_level {
             true => mesh.add_fan(&outline, ground.sample(outline[0]) + piece.step),
             false => mesh.add_cells(piece),
@@ -50,13 +56,11 @@ pub(super) fn triangulate(
             mesh.add_riser([from, to], piece.step);
         }
     }
-    let mut underside = mesh.outline(&Terrace {
-        cells: ground.size.map(|cells| 0..cells),
-        step: 0.0,
-        is_level: true,
-    });
-    underside.reverse();
-    mesh.add_fan(&underside, bottom);
+    for piece in &undersides {
+        let mut outline = mesh.outline(piece, Side::Underside);
+        outline.reverse();
+        mesh.add_fan(&outline, bottom);
+    }
     (mesh.vertices, mesh.triangles)
 }
 
@@ -65,30 +69,44 @@ impl Triangulation<'_> {
         y * (self.ground.size[0] + 1) + x
     }
 
-    fn mark(&mut self, terrace: &Terrace) {
+    /// Halves terraces until they are fit to fill, and marks the vertices of the pieces.
+    fn cut(&mut self, terraces: &[Terrace], side: Side) -> Vec<Terrace> {
+        let mut pieces = Vec::new();
+        terraces.iter().for_each(|terrace| self.mark(terrace, side));
+        terraces.iter().for_each(|terrace| self.halve(terrace.clone(), side, &mut pieces));
+        pieces.iter().for_each(|piece| self.mark(piece, side));
+        pieces
+    }
+
+    fn mark(&mut self, terrace: &Terrace, side: Side) {
         let corners = terrace.corners();
         for point in perimeter(terrace).filter(|point| !terrace.is_level || corners.contains(point))
         {
             let index = self.index(point);
-            self.is_marked[index] = true;
+            self.is_marked[index][side as usize] = true;
+            if point.iter().zip(self.ground.size).any(|(&at, cells)| at == 0 || at == cells) {
+                self.is_marked[index] = [true; 2];
+            }
         }
     }
 
     /// The marked points around a terrace, counter-clockwise.
-    fn outline(&self, terrace: &Terrace) -> Vec<Point> {
-        perimeter(terrace).filter(|&point| self.is_marked[self.index(point)]).collect()
+    fn outline(&self, terrace: &Terrace, side: Side) -> Vec<Point> {
+        perimeter(terrace)
+            .filter(|&point| self.is_marked[self.index(point)][side as usize])
+            .collect()
     }
 
-    fn halve(&self, terrace: Terrace, pieces: &mut Vec<Terrace>) {
-        if !terrace.is_level || self.outline(&terrace).len() <= MOST_IN_A_FAN {
+    fn halve(&self, terrace: Terrace, side: Side, pieces: &mut Vec<Terrace>) {
+        if !terrace.is_level || self.outline(&terrace, side).len() <= MOST_IN_A_FAN {
             return pieces.push(terrace);
         }
         let axis = usize::from(terrace.cells[1].len() > terrace.cells[0].len());
         let middle = terrace.cells[axis].start.midpoint(terrace.cells[axis].end);
         let (mut first, mut second) = (terrace.clone(), terrace);
         (first.cells[axis].end, second.cells[axis].start) = (middle, middle);
-        self.halve(first, pieces);
-        self.halve(second, pieces);
+        self.halve(first, side, pieces);
+        self.halve(second, side, pieces);
     }
 
     fn position(&self, [x, y]: Point, height: f32) -> [f64; 3] {
