@@ -105,7 +105,8 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// Prefetches the end of a leaf, and the sibling that follows it. This ray or the next often needs that.
+    /// Prefetches what follows: the end of a leaf and its sibling, or a node's first leaf. This ray or the
+    /// next often needs that.
     #[inline(always)]
     pub fn fetch_beyond(self, link: Link) {
         for line in 0..=leaf_words(WIDTH) / LINE_WORDS {

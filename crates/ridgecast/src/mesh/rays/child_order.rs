@@ -67,7 +67,7 @@ pub(super) fn nearest_child<S: Simd>(
 
 /// Gives the last of the children in `lanes`, which is the largest, and pushes the others.
 #[inline(always)]
-pub(super) fn any_child(
+fn any_child(
     words: Words<'_>,
     node: Bvh8Node<'_>,
     mut lanes: u32,
@@ -80,6 +80,28 @@ pub(super) fn any_child(
         link = node.child(take_lane(&mut lanes));
     }
     link
+}
+
+/// As [`nearest_child`] or [`any_child`], for a ray that goes its own way. `None` if it enters no child.
+///
+/// The branches here are often mispredicted. Asking for the children first hides that in the wait for them.
+#[inline(always)]
+pub(super) fn prefetched_child<S: Simd, C: Collector>(
+    words: Words<'_>,
+    node: Bvh8Node<'_>,
+    lanes: u32,
+    times: i32x8<S>,
+    waiting: &mut Stack<'_, Waiting>,
+) -> Option<Link> {
+    let first = node.child(lanes.trailing_zeros() as usize % WIDTH);
+    words.fetch(first);
+    words.fetch(node.child((lanes | 1).ilog2() as usize % WIDTH));
+    words.fetch_beyond(first);
+    match lanes {
+        0 => None,
+        _ if C::IS_ORDERED => Some(nearest_child(words, node, lanes, times, waiting)),
+        _ => Some(any_child(words, node, lanes, waiting)),
+    }
 }
 
 /// The lanes that a ray enters.

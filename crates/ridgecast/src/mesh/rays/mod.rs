@@ -17,7 +17,7 @@ use super::bvh8::Bvh8;
 use super::bvh8::layout::{Link, Words};
 use crate::math::Ray;
 use crate::simd::{SimdPath, dispatch};
-use child_order::{Waiting, any_child, nearest_child, next, predicted_child};
+use child_order::{Waiting, next, predicted_child, prefetched_child};
 use collector::{BatchCollector, Collector, General};
 use cull_ray::{CullRay, CullSpace};
 use fearless_simd::{Simd, prelude::*};
@@ -111,16 +111,14 @@ fn descend<S: Simd, C: Collector>(
         collector.count_visits(1, 0);
         let node = words.node(link);
         let (entered, times) = slabs.cull(simd, node, limit);
-        link = match entered.to_bitmask() as u32 {
-            lanes if is_coherent => {
-                match predicted_child::<S, C>(words, node, lanes, times, waiting) {
-                    Some(child) => child,
-                    None => next::<C>(waiting, limit)?,
-                }
-            }
-            0 => next::<C>(waiting, limit)?,
-            lanes if C::IS_ORDERED => nearest_child(words, node, lanes, times, waiting),
-            lanes => any_child(words, node, lanes, waiting),
+        let lanes = entered.to_bitmask() as u32;
+        let child = match is_coherent {
+            true => predicted_child::<S, C>(words, node, lanes, times, waiting),
+            false => prefetched_child::<S, C>(words, node, lanes, times, waiting),
+        };
+        link = match child {
+            Some(child) => child,
+            None => next::<C>(waiting, limit)?,
         };
         if link.is_leaf() {
             words.fetch_beyond(link);
