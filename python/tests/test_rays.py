@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -113,3 +114,19 @@ def test_threads_change_nothing(scene, rays, same):
         same(usual, scene.cast_rays(*rays))
     finally:
         rc.set_threads(None)
+
+
+def test_instances_have_a_scale_and_an_environment():
+    scene, box = rc.Scene(), rc.Convex.cuboid([1, 1, 1])
+    scene.insert(box, scale=[9, 9, -0.5])
+    scene.insert(box, np.zeros((3, 3)), scale=[1, 2, 3], environment=np.arange(3))
+    for copy in scene, pickle.loads(pickle.dumps(scene)):
+        assert copy.scales().tolist() == [[9, 9, -0.5], [1] * 3, [2] * 3, [3] * 3]
+        assert copy.environments().tolist() == [-1, 0, 1, 2]
+        rays = [[0, 0, 10], [8, 0, 10], [20, 0, 10]], [0, 0, -1]
+        tops = [copy.ray_distances(*rays, environment=own) for own in (None, 1, 7)]
+        assert tops[0].dtype == np.float32
+        assert np.array(tops).tolist() == [[7, 9.5, np.inf], [8, 9.5, np.inf], [9.5, 9.5, np.inf]]
+    with pytest.raises(ValueError, match="instance 1: .*only meshes, hulls, boxes"):
+        scene.insert(rc.Convex.sphere(1), np.zeros((2, 3)), scale=[[1, 1, 1], [1, 2, 1]])
+    assert len(scene.instances().ids) == 4 and len(scene.geometries()) == 2

@@ -105,6 +105,34 @@ fn scenes_agree_at_any_place_and_scale_with_any_options() {
     }
 }
 
+#[test]
+fn scaled_instances_and_environments_agree() {
+    let (device, random) = (gpu(), &mut Random::new(9));
+    let (mut scene, _) = yard(random, Vec3::new(5e5, 4e6, 0.0), 1.0, 80);
+    let instances: Vec<_> = scene.instances().map(|(id, instance)| (id, *instance)).collect();
+    let edited = scene.update(|scene| {
+        instances.into_iter().try_for_each(|(id, mut instance)| {
+            instance.environment = random.pick(&[None, Some(0), Some(3)]);
+            let signs = [(); 3].map(|()| random.pick(&[1.0, -1.0]));
+            let by_axis = instance.scaled_by_axis(signs.map(|sign| sign * random.real(0.2..2.0)));
+            scene.replace(id, by_axis).or_else(|_| {
+                scene.replace(id, instance.scaled_by_axis(signs.map(|sign| sign * 1.3)))
+            })
+        })
+    });
+    edited.unwrap();
+    let (rays, plain) = (scattered(&scene, random, 6000), QueryOptions::default());
+    for options in [
+        plain,
+        plain.in_environment(0),
+        plain.in_environment(3).excluding_group(0),
+        plain.in_environment(u32::MAX),
+    ] {
+        let retraced = check(&device, &scene, &rays, &options);
+        assert!(retraced < 0.02, "{retraced}");
+    }
+}
+
 /// Otherwise the other tests would pass with a shader that leaves all to the CPU.
 #[test]
 fn the_device_settles_nearly_all_ordinary_rays() {

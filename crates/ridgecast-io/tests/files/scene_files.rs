@@ -50,6 +50,30 @@ fn version_1_reads_as_it_always_has() {
 }
 
 #[test]
+fn an_instance_has_a_scale_and_an_environment() {
+    let placed = |name: &str, keys: &str| {
+        read(&format!(
+            "version = 1\n[geometry]\nblock.box = [1, 1, 1]\nball.sphere = 1\n[[instance]]\ngeometry = '{name}'\n{keys}"
+        ))
+    };
+    for (name, keys, scale, environment) in [
+        ("ball", "scale = -2", [-2.0; 3], None),
+        ("block", "scale = [1, 2.5, -3]\nenvironment = 4", [1.0, 2.5, -3.0], Some(4)),
+    ] {
+        let (_, &instance) = placed(name, keys).as_ref().unwrap().scene.instances().next().unwrap();
+        assert_eq!((instance.scale.to_array(), instance.environment), (scale, environment));
+    }
+    for (keys, cause) in [
+        ("scale = [1, 2, 3]", "instance 0: the instance's scale is [1.0, 2.0, 3.0]; only meshes"),
+        ("scale = [1,5, 2, 3]", "one number, or a list of three"),
+        ("scale = 0", "use magnitudes"),
+    ] {
+        let message = placed("ball", keys).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("line"), "{message}");
+    }
+}
+
+#[test]
 fn a_recipe_can_be_baked_and_an_unused_geometry_is_noted() {
     let file =
         read("version = 1\n[geometry.world]\nfile = \"world.toml\"\ncell_size = 2\nbake = true\n")

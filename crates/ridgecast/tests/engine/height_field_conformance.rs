@@ -39,6 +39,29 @@ proptest! {
         check_rays(|| random_field(seed), &triangles_of(&random_field(seed)), seed);
     }
 
+    /// All hits of a ray come from the tree, so they check the answers that need no traversal.
+    #[test]
+    fn vertical_rays_on_and_beside_grid_lines_equal_traced_ones(seed: u64) {
+        let (field, mut random) = (random_field(seed), Random::new(seed));
+        let (lattice, region) = (field.lattice(), field.region());
+        let Some(bounds) = field.bounds() else { return Ok(()) };
+        let rays = [(); 100].map(|()| {
+            let index = [0, 1].map(|axis| region.origin()[axis] + random.integer(-1..=region.size()[axis] as i64));
+            let (corner, share) = (lattice.position(index), random.pick(&[0.0, 0.0, 0.5, 0.3]));
+            let [x, y] = [0, 1].map(|axis| {
+                let at = corner[axis] + lattice.cell_size()[axis] * random.pick(&[0.0, share, share]);
+                random.pick(&[at, at, at.next_up(), at.next_down()])
+            });
+            let z = random.pick(&[bounds.max().z + bounds.size().z, bounds.centre().z, field.height_at([x, y]).unwrap_or(0.0)]);
+            let ray = Ray::new([x, y, z], [0.0, 0.0, random.pick(&[-1.0, -1.0, -3.0, 1.0])]).unwrap();
+            ray.with_max_distance(random.pick(&[f64::INFINITY, bounds.size().z])).unwrap()
+        });
+        for (ray, hit) in rays.iter().zip(agreed_answers(|| random_field(seed), &rays).nearest) {
+            let height = field.height_at([ray.origin().x, ray.origin().y]);
+            prop_assert!(hit.is_none_or(|hit| height == Some(hit.point.z)), "{:?}", ray);
+        }
+    }
+
     #[test]
     fn rays_through_vertices_edges_and_planes_are_exact(seed: u64, size in [2..24usize, 2..24], holes in prop::sample::select(&[0.0, 0.15])) {
         let soup = triangles_of(&stepped_field(seed, size, holes));
