@@ -19,10 +19,12 @@ mod proxy;
 mod r_tree;
 mod search;
 mod self_traversal;
+mod stream;
 mod tree;
 mod upkeep;
 
 pub(crate) use filter::Filter;
-pub(crate) use packet::RayPacket;
+pub(crate) use packet::{Limits, RayPacket};
 pub use proxy::Proxy;
+pub(crate) use stream::STREAM_SIZE;
 pub use tree::DynamicTree;

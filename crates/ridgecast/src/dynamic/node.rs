@@ -204,4 +204,4 @@ impl RTreeNode {
 }
 
 /// Covers this test's rounding, and that of turning the query into an instance's frame.
-pub(super) const ROUNDING: f64 = 1e-13;
+const ROUNDING: f64 = 1e-13;

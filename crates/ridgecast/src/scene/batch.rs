@@ -2,12 +2,14 @@
 //!
 //! A run of rays first goes whole to the backdrop, usually the ground, whose hits shorten the rays. Each
 //! packet of sixteen then descends the instance trees once, and hands each instance its live rays together.
+//! Scattered rays descend as a stream instead.
 
 use super::environments::{InstanceSet, Scope};
 use super::placement::{Placement, is_nearer};
 use super::store::Scene;
-use crate::dynamic::RayPacket;
+use crate::dynamic::{Limits, RayPacket, STREAM_SIZE};
 use crate::math::{Ray, lesser};
+use crate::memory::prefetch_run;
 use crate::query::batch::{BatchAnswer, RUN};
 use crate::query::sealed::DONE;
 use crate::query::{Hit, QueryOptions, answer_with};
@@ -34,7 +36,9 @@ impl Partial for Option<Hit> {
 
     #[inline(always)]
     fn place(&mut self, placement: &Placement<'_>) {
-        self.iter_mut().for_each(|hit| placement.place_unscaled(hit));
+        if let Some(hit) = self {
+            placement.place_unscaled(hit);
+        }
     }
 
     #[inline(always)]
@@ -91,6 +95,8 @@ impl Scene {
             |instance: &u32| self.records[*instance as usize].instance.is_seen_with(options);
         let needs_packets =
             index.is_some() || sets.clone().any(|set| set.has_others.contains(&true));
+        // Once a stream has overflowed, the scene is too dense for another.
+        let mut may_stream = index.is_none();
         for (rays, answers) in rays.chunks(RUN).zip(answers.chunks_mut(RUN)) {
             let mut run = Run { scene: self, options, rays, answers };
             let backdrop = sets.clone().flat_map(|set| &set.backdrop);
@@ -101,13 +107,30 @@ impl Scene {
                 None => run.answers.fill(A::MISS),
             }
             whole.for_each(|instance| run.cast::<RUN>(instance, &mut (0..rays.len())));
-            for first in (0..if needs_packets { rays.len() } else { 0 }).step_by(PACKET_SIZE) {
+            if !needs_packets {
+                continue;
+            } else if may_stream && are_scattered(rays) {
+                may_stream = sets.clone().try_for_each(|set| run.stream(set)).is_some();
+                if may_stream {
+                    continue;
+                }
+            }
+            for first in (0..rays.len()).step_by(PACKET_SIZE) {
                 let end = rays.len().min(first + PACKET_SIZE);
                 Run { rays: &rays[first..end], answers: &mut run.answers[first..end], ..run }
                     .descend(scope);
             }
         }
     }
+}
+
+/// Whether the first and the last ray of most packets are more than about 40° apart.
+fn are_scattered(rays: &[Ray]) -> bool {
+    let packets = rays.as_chunks::<PACKET_SIZE>().0;
+    let is_wide = |[first, .., last]: &&[Ray; PACKET_SIZE]| {
+        first.step.dot(last.step) < 0.75 * first.step_length * last.step_length
+    };
+    2 * packets.iter().filter(is_wide).count() > packets.len()
 }
 
 impl<A: Partial> Run<'_, A> {
@@ -122,7 +145,9 @@ impl<A: Partial> Run<'_, A> {
         self.options.within(Some(placement.id), |options| {
             answer_with(placement.geometry, self.rays, options, A::list(self.answers))
         });
-        self.answers.iter_mut().for_each(|answer| answer.place(&placement));
+        for answer in self.answers.iter_mut() {
+            answer.place(&placement);
+        }
     }
 
     /// Casts the chosen rays at one instance, and merges what they hit.
@@ -176,6 +201,32 @@ impl<A: Partial> Run<'_, A> {
         found.iter_mut().enumerate().for_each(|(place, found)| take(self.answers, place, found));
     }
 
+    /// Sends the whole run down a set's trees. `None` if that has to be done in packets.
+    fn stream(&mut self, set: &InstanceSet) -> Option<()> {
+        const { assert!(RUN <= STREAM_SIZE) };
+        let (scene, rays, layers) = (self.scene, self.rays, self.options.layers);
+        for (each, _) in set.trees.iter().zip(set.has_others).filter(|&(_, has_others)| has_others)
+        {
+            let limits: ArrayVec<_, RUN> =
+                rays.iter().zip(&*self.answers).map(|(ray, answer)| answer.limit(ray)).collect();
+            each.tree.with_boxes_along(rays, &limits, layers, &mut |boxes, owners| {
+                for link in boxes.iter_mut() {
+                    *link = each.owner_at(*link as usize);
+                    prefetch_run(&scene.records, *link as usize, 1);
+                    scene.instance_handles.fetch(*link as usize);
+                }
+                for (&instance, &ray) in boxes.iter().zip(owners) {
+                    if !set.backdrop.contains(&instance)
+                        && scene.records[instance as usize].instance.is_seen_with(self.options)
+                    {
+                        self.cast::<1>(instance, &mut [usize::from(ray)].into_iter());
+                    }
+                }
+            })?;
+        }
+        Some(())
+    }
+
     /// Sends one packet down all trees in the scope.
     fn descend(&mut self, scope: Scope) {
         let (environments, mut limits) = (&self.scene.environments, [DONE; PACKET_SIZE]);
@@ -208,7 +259,7 @@ impl<A: Partial> Run<'_, A> {
         set: &InstanceSet,
         done: &[u32],
         (packet, live): (&RayPacket, u32),
-        limits: &mut [f64; PACKET_SIZE],
+        limits: &mut Limits,
     ) {
         for (each, has_others) in set.trees.iter().zip(set.has_others) {
             if has_others || done.is_empty() && !each.tree.is_empty() {
@@ -218,8 +269,8 @@ impl<A: Partial> Run<'_, A> {
                     self.options.layers,
                     limits,
                     &mut |proxy, live, limits| {
-                        if !done.contains(&each.owner(proxy)) {
-                            self.reach(each.owner(proxy), live, limits);
+                        if !done.contains(&each.owner_at(proxy)) {
+                            self.reach(each.owner_at(proxy), live, limits);
                         }
                     },
                 );
@@ -227,7 +278,7 @@ impl<A: Partial> Run<'_, A> {
         }
     }
 
-    fn reach(&mut self, instance: u32, live: u32, limits: &mut [f64; PACKET_SIZE]) {
+    fn reach(&mut self, instance: u32, live: u32, limits: &mut Limits) {
         if self.scene.records[instance as usize].instance.is_seen_with(self.options) {
             self.cast::<PACKET_SIZE>(instance, &mut set_bits::<PACKET_SIZE>(live.into()));
             for index in set_bits::<PACKET_SIZE>(live.into()) {

@@ -20,7 +20,13 @@ pub(super) struct NumberedTree {
 impl NumberedTree {
     #[inline(always)]
     pub fn owner(&self, proxy: Proxy) -> u32 {
-        self.owners[proxy.index()]
+        self.owner_at(proxy.index())
+    }
+
+    /// The same from the proxy's index.
+    #[inline(always)]
+    pub fn owner_at(&self, index: usize) -> u32 {
+        self.owners[index]
     }
 
     pub fn stage_insert(&mut self, owner: u32, bounds: Aabb, filter: Filter) -> Proxy {
@@ -161,9 +167,9 @@ impl Environments {
         (scope == Scope::All && !self.index.tree.is_empty()).then_some(&self.index.tree)
     }
 
-    /// The set that a proxy of that tree stands for.
-    pub fn indexed(&self, proxy: Proxy) -> &InstanceSet {
-        self.get(self.index.owner(proxy)).expect("an environment is never dropped")
+    /// The set that a proxy of that tree stands for, by the proxy's index.
+    pub fn indexed(&self, proxy: usize) -> &InstanceSet {
+        self.get(self.index.owner_at(proxy)).expect("an environment is never dropped")
     }
 
     /// The sets of all environments, without the shared one.

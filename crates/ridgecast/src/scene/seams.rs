@@ -54,7 +54,9 @@ impl Piece<'_> {
             };
             environments.named_by(self.scope).for_each(&mut search);
             if let Some(index) = environments.index_for(self.scope) {
-                index.for_each_match(&near, None, &mut |proxy| search(environments.indexed(proxy)));
+                index.for_each_match(&near, None, &mut |proxy| {
+                    search(environments.indexed(proxy.index()))
+                });
             }
             is_found
         };

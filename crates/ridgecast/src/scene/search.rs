@@ -38,7 +38,7 @@ impl Scene {
         };
         if let Some(index) = environments.index_for(scope) {
             descend(index, limit, &mut |proxy, index_limit| {
-                search_set(environments.indexed(proxy), &mut limit);
+                search_set(environments.indexed(proxy.index()), &mut limit);
                 *index_limit = limit;
             });
         }

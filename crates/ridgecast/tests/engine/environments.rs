@@ -91,7 +91,7 @@ fn some_rays(random: &mut Random) -> Vec<Ray> {
         }));
     }
     rays.extend(
-        (0..71).map(|_| Ray::new(any_pose(random).translation(), random.direction()).unwrap()),
+        (0..200).map(|_| Ray::new(any_pose(random).translation(), random.direction()).unwrap()),
     );
     rays.iter().map(|ray| ray.with_max_distance(random.pick(&[3.0, 40.0, 40.0])).unwrap()).collect()
 }
