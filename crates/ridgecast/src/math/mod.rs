@@ -10,6 +10,7 @@ mod quaternion;
 mod ray;
 mod region;
 mod rotation;
+mod scale;
 mod splitmix;
 mod vec3;
 
@@ -19,5 +20,6 @@ pub use pose::Pose;
 pub use quaternion::Quaternion;
 pub use ray::{Ray, extend_rays};
 pub use region::Region;
+pub(crate) use scale::Scale;
 pub use splitmix::splitmix;
 pub use vec3::Vec3;

@@ -162,7 +162,7 @@ impl Pose {
         self.local_vector(point - self.translation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn local_ray(&self, ray: &Ray) -> Ray {
         Ray { origin: self.local_point(ray.origin), step: self.local_vector(ray.step), ..*ray }
     }

@@ -4,7 +4,7 @@ use super::Vec3;
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
 
-const EXPONENT_BITS: u64 = 0x7ff << 52;
+pub(super) const EXPONENT_BITS: u64 = 0x7ff << 52;
 
 /// A half-line, or the part of it within a distance limit. Both ends belong to it.
 ///
@@ -26,23 +26,6 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// This ray for a geometry that is yet to be scaled, and the metres that one unit of its distances
-    /// stands for. Its limit is a little too far, so the caller must check the distances that it converts.
-    #[inline]
-    pub(crate) fn before_scaling(&self, scale: Vec3) -> (Self, f64) {
-        let (origin, size) = (self.origin.over(scale), scale.abs());
-        let (step, step_length, stretch) = if size == Vec3::splat(size.x) {
-            (self.step.times(scale.over(size)), self.step_length, size.x)
-        } else {
-            let step = self.step.over(scale);
-            let length = step.length();
-            let power = f64::from_bits(length.to_bits() & EXPONENT_BITS);
-            (step / power, length / power, self.step_length / length)
-        };
-        let max_distance = self.max_distance / stretch * (1.0 + 4.0 * f64::EPSILON);
-        (Self { origin, step, step_length, max_distance }, stretch)
-    }
-
     /// A ray without a distance limit. The direction may have any length but zero.
     ///
     /// # Errors

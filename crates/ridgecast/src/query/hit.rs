@@ -3,7 +3,7 @@
 use super::part::{InstanceId, Part};
 use super::triangle::PLANE_ROUNDING;
 use crate::error::Error;
-use crate::math::{Pose, Ray, Vec3};
+use crate::math::{Pose, Ray, Scale, Vec3};
 
 /// Where a ray met a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,20 +69,25 @@ impl Hit {
     }
 
     /// Scales the hit's geometry. `stretch` is the factor by which that lengthens the ray.
-    #[inline]
-    pub(crate) fn scale(&mut self, scale: Vec3, stretch: f64, translation: Vec3) {
-        let (size, inward) = (scale.abs(), Vec3::from(self.inward).times(scale));
-        let (most, least) = (size.largest(), -(-size).largest());
+    #[inline(always)]
+    pub(crate) fn scale(
+        &mut self,
+        &Scale { factors, reciprocals, signs }: &Scale,
+        stretch: f64,
+        translation: Vec3,
+    ) {
         self.distance *= stretch;
-        self.point = self.point.times(scale);
-        self.normal = match most == least {
-            true => self.normal.times(scale.over(size)),
-            false => self.normal.over(scale).normalize(),
+        self.point = self.point.times(factors);
+        self.normal = match signs {
+            Some(signs) => self.normal.times(signs),
+            None => self.normal.times(reciprocals).normalize(),
         } + Vec3::ZERO;
-        self.inward = inward.to_array().map(|along| along as f32);
+        let Vec3 { x, y, z } = Vec3::from(self.inward).times(factors);
+        self.inward = [x as f32, y as f32, z as f32];
         // On the way back into the frame, rounding grows most along the axis that has shrunk most.
         let travel = self.point.sum_of_magnitudes() + translation.sum_of_magnitudes();
-        self.size = ((f64::from(self.size) + travel / least) * most) as f32;
+        self.size = ((f64::from(self.size) + travel * reciprocals.abs().largest())
+            * factors.abs().largest()) as f32;
     }
 
     /// From the frame that `pose` places, and from the geometry to its instance.
@@ -94,7 +99,8 @@ impl Hit {
         if is_turned {
             self.point = pose.transform_vector(self.point);
             self.normal = pose.transform_vector(self.normal);
-            self.inward = pose.transform_vector(self.inward).to_array().map(|along| along as f32);
+            let Vec3 { x, y, z } = pose.transform_vector(self.inward);
+            self.inward = [x as f32, y as f32, z as f32];
         }
         self.point = self.point + pose.translation;
         self.part = self.part.of_instance(Some(instance));

@@ -3,7 +3,7 @@
 //! All triangles of the geometry meet one and the same ray there, so no pose or scale can open a crack.
 
 use super::store::Scene;
-use crate::math::{Pose, Ray, Vec3};
+use crate::math::{Pose, Ray, Scale, Vec3};
 use crate::query::{Geometry, Hit, InstanceId};
 
 pub(crate) struct Placement<'a> {
@@ -11,7 +11,7 @@ pub(crate) struct Placement<'a> {
     pub geometry: &'a dyn Geometry,
     pose: &'a Pose,
     is_turned: bool,
-    scale: Option<Vec3>,
+    scale: Option<Scale>,
 }
 
 /// How the distances along a ray in an instance's frame become metres.
@@ -31,7 +31,7 @@ impl Scene {
             geometry: self.geometry_of(instance).as_geometry(),
             pose: &instance.pose,
             is_turned: instance.pose.is_turned(),
-            scale: instance.is_scaled().then_some(instance.scale),
+            scale: instance.is_scaled().then(|| Scale::new(instance.scale)),
         }
     }
 }
@@ -49,14 +49,17 @@ impl Placement<'_> {
     #[inline(always)]
     pub fn local_ray(&self, ray: &Ray, limit: f64) -> (Ray, Stretch) {
         let ray = Ray { max_distance: limit, ..self.pose.local_ray(ray) };
-        let (ray, factor) = self.scale.map_or((ray, 1.0), |scale| ray.before_scaling(scale));
+        let (ray, factor) = match &self.scale {
+            Some(scale) => scale.undo(&ray),
+            None => (ray, 1.0),
+        };
         (ray, Stretch { factor, limit })
     }
 
     /// Takes a hit into the scene's frame, and says whether it is within the ray's limit there.
     #[inline(always)]
     pub fn place(&self, hit: &mut Hit, stretch: Stretch) -> bool {
-        if let Some(scale) = self.scale {
+        if let Some(scale) = &self.scale {
             hit.scale(scale, stretch.factor, self.pose.translation);
         }
         self.place_unscaled(hit);

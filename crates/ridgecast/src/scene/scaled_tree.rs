@@ -2,7 +2,7 @@
 //! the true triangles and measure in metres.
 
 use crate::collide::for_each_in_box;
-use crate::math::{Pose, Ray, Vec3};
+use crate::math::{Pose, Ray, Scale, Vec3};
 use crate::query::QueryOptions;
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::volume::{Aabb, axes_along};
@@ -34,7 +34,7 @@ impl WholeSurface for ScaledTree<'_> {
     }
 
     fn blocks(&self, ray: &Ray) -> bool {
-        self.tree.blocks(&ray.before_scaling(self.scale).0)
+        self.tree.blocks(&Scale::new(self.scale).undo(ray).0)
     }
 
     fn encloses(&self, point: Vec3, options: &QueryOptions<'_>) -> bool {
