@@ -50,7 +50,9 @@ proptest! {
             let (corner, share) = (lattice.position(index), random.pick(&[0.0, 0.0, 0.5, 0.3]));
             let [x, y] = [0, 1].map(|axis| {
                 let at = corner[axis] + lattice.cell_size()[axis] * random.pick(&[0.0, share, share]);
-                random.pick(&[at, at, at.next_up(), at.next_down()])
+                // The neighbours of zero are so small that the exact test's products would underflow.
+                let [above, below] = if at == 0.0 { [1e-100, -1e-100] } else { [at.next_up(), at.next_down()] };
+                random.pick(&[at, at, above, below])
             });
             let z = random.pick(&[bounds.max().z + bounds.size().z, bounds.centre().z, field.height_at([x, y]).unwrap_or(0.0)]);
             let ray = Ray::new([x, y, z], [0.0, 0.0, random.pick(&[-1.0, -1.0, -3.0, 1.0])]).unwrap();
