@@ -45,7 +45,8 @@ impl DynamicTree {
         let boxes = dispatch_wide!(self.path, simd => {
             let (mut start, mut end) = (0, lines.len());
             for _ in 0..self.depth() {
-                for step in std::mem::replace(&mut start, end)..end {
+                let level = std::mem::replace(&mut start, end)..end;
+                for step in level {
                     if end > CAPACITY {
                         return None;
                     }
