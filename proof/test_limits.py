@@ -106,7 +106,7 @@ def folder(tmp_path_factory):
         ("collide sphere:1 sphere:2e15", "1e15"),
         ("collide sphere:1 sphere:1 --move 2e15,0,0", "1e15"),
         ("raycast far.asc rays.csv", "1.8e13"),
-        ("info sparse.tif", "stores almost none"),
+        ("convert sparse.tif -o out.npy", "stores almost none"),
         ("info lerc.tif", "67108864"),
         ("info bomb.zip", "128 MiB"),
         ("info crowd.zip", "4096"),

@@ -3,12 +3,29 @@
 #![no_main]
 
 use ridgecast_io::internals::is_mesh_file;
-use ridgecast_io::{Heights, ReadOptions, WriteOptions, read_height_map, read_mesh, write_heights};
+use ridgecast_io::{
+    Crs, Heights, ReadOptions, SiteOptions, SiteTable, WriteOptions, read_height_map, read_mesh,
+    write_heights,
+};
 use std::path::Path;
 
-const FILES: [&str; 13] = [
-    "a.asc", "a.tif", "a.npy", "a.png", "a.exr", "a.raw", "a.bin", "a.zip", "a.obj", "a.stl",
-    "a.ply", "a.gltf", "a.glb",
+const FILES: [&str; 16] = [
+    "a.asc",
+    "a.tif",
+    "a.npy",
+    "a.png",
+    "a.exr",
+    "a.raw",
+    "a.bin",
+    "a.zip",
+    "a.obj",
+    "a.stl",
+    "a.ply",
+    "a.gltf",
+    "a.glb",
+    "a.vrt",
+    "sites.csv",
+    "links.csv",
 ];
 const GRID: &[u8] = b"ncols 2\nnrows 2\nxllcorner 7\nyllcorner 46\ncellsize 0.1\n1 2 3 4\n";
 /// Files that are read beside another, with its name and contents.
@@ -38,7 +55,17 @@ libfuzzer_sys::fuzz_target!(
 /// What a reader returns must be whole, and fit to be written.
 fn read(path: &Path) {
     let options = ReadOptions::default();
-    if is_mesh_file(path) {
+    if path.extension().is_some_and(|extension| extension == "csv") {
+        let mut options = SiteOptions::default();
+        options.map_crs = Crs::from_epsg(27700);
+        let counts = match path.ends_with("sites.csv") {
+            true => SiteTable::<1>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()]),
+            false => {
+                SiteTable::<2>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()])
+            }
+        };
+        assert!(counts.ok().is_none_or(|[sites, cells]| sites == cells));
+    } else if is_mesh_file(path) {
         let Ok(mesh) = read_mesh(path, &options, &|_| {}) else { return };
         assert!(
             mesh.triangles

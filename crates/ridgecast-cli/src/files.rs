@@ -2,8 +2,9 @@
 
 use crate::console::{warn, with_progress};
 use crate::failure::Failure;
+use crate::map_input::MapInput;
 use crate::reading::InputFlags;
-use ridgecast::{Convex, UpAxis};
+use ridgecast::Convex;
 use ridgecast_io::internals::check_output;
 use ridgecast_io::{HeightMap, MeshData, ReadOptions, SceneFile};
 use std::path::{Path, PathBuf};
@@ -14,17 +15,7 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 
 /// Reads one height map from its tiles, of which there is at least one.
 pub fn read_map(tiles: &[impl AsRef<Path>], options: &ReadOptions) -> Result<HeightMap, Failure> {
-    debug_assert!(!tiles.is_empty());
-    let map = with_progress("reading", |progress| {
-        ridgecast_io::read_height_tiles(tiles, options, progress)
-    })?;
-    let unused = (options.up == Some(UpAxis::Y))
-        .then_some("a height map's heights are always up, so --up changes nothing");
-    match tiles {
-        [path] => warn_about(path.as_ref(), &map.warnings, unused),
-        _ => map.warnings.iter().map(String::as_str).chain(unused).for_each(warn),
-    }
-    Ok(map)
+    MapInput::open(tiles, options)?.read()
 }
 
 pub fn read_mesh(path: &Path, flags: &InputFlags) -> Result<MeshData, Failure> {
@@ -53,7 +44,7 @@ pub fn read_scene(path: &Path, flags: &InputFlags) -> Result<SceneFile, Failure>
     Ok(file)
 }
 
-fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
+pub fn warn_about(path: &Path, warnings: &[String], unused_flags: Option<&str>) {
     for warning in warnings.iter().map(String::as_str).chain(unused_flags) {
         warn(format!("{}: {warning}", path.display()));
     }

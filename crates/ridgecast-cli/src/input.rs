@@ -2,16 +2,17 @@
 
 use crate::course::CourseFlags;
 use crate::failure::Failure;
-use crate::files::{read_map, read_mesh, read_scene};
+use crate::files::{read_mesh, read_scene};
+use crate::map_input::MapInput;
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::{World, WorldFlags};
-use ridgecast::{Course, Geometry};
-use ridgecast_io::{Crs, Frame, HeightMap, MeshData, SceneFile, read_course};
+use ridgecast::{Course, Geometry, Region};
+use ridgecast_io::{Crs, Frame, HeightMap, MapFile, MeshData, SceneFile, read_course};
 use ridgecast_sight::internals::input::FileKind;
 use std::path::{Path, PathBuf};
 
-pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe, scene or course (.toml)";
+pub const HELP: &str = "A height map (.tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .vrt, .zip), its adjacent tiles or their folder; a mesh (.obj, .stl, .ply, .gltf, .glb); or a recipe, scene or course (.toml)";
 
 pub enum Input {
     Map(HeightMap),
@@ -21,30 +22,62 @@ pub enum Input {
     Course(Course),
 }
 
-impl Input {
+/// An input, before any of a height map's heights are read.
+pub enum Opened {
+    Map(MapInput),
+    Other(Input),
+}
+
+impl Opened {
     /// Opens one file of any kind, or several tiles of one height map.
-    pub fn open(paths: &[PathBuf], flags: &InputFlags) -> Result<Self, Failure> {
+    pub fn new(paths: &[PathBuf], flags: &InputFlags) -> Result<Self, Failure> {
         debug_assert!(!paths.is_empty());
         let mut kinds = paths.iter().map(|path| (FileKind::of(path), path));
-        Ok(match kinds.find(|&(kind, _)| kind != FileKind::HeightMap) {
-            None | Some((FileKind::HeightMap, _)) => Self::Map(read_map(paths, &flags.options())?),
+        Ok(Self::Other(match kinds.find(|&(kind, _)| kind != FileKind::HeightMap) {
+            None | Some((FileKind::HeightMap, _)) => {
+                return Ok(Self::Map(MapInput::open(paths, &flags.options())?));
+            }
+            Some((kind, path)) if kind != FileKind::Scene && flags.window.is_some() => {
+                return Err(Failure::wrong_call(format!(
+                    "{} is not a height map, and only those have a --window; drop it",
+                    path.display()
+                )));
+            }
             Some((_, path)) if paths.len() > 1 => {
                 return Err(Failure::wrong_call(format!(
                     "{} is not a height map, and only their tiles can be joined; give one input, or a scene that names several",
                     path.display()
                 )));
             }
-            Some((FileKind::Mesh, path)) => Self::Mesh(read_mesh(path, flags)?),
-            Some((FileKind::Scene, path)) => Self::Scene(Box::new(read_scene(path, flags)?)),
-            Some((FileKind::Course, path)) => Self::Course(CourseFlags::default().resolve(
+            Some((FileKind::Mesh, path)) => Input::Mesh(read_mesh(path, flags)?),
+            Some((FileKind::Scene, path)) => Input::Scene(Box::new(read_scene(path, flags)?)),
+            Some((FileKind::Course, path)) => Input::Course(CourseFlags::default().resolve(
                 Some(read_course(path)?),
                 None,
                 flags.cell_size,
             )?),
-            Some((FileKind::Recipe, path)) => Self::Recipe(Box::new(
+            Some((FileKind::Recipe, path)) => Input::Recipe(Box::new(
                 WorldFlags::default().resolve(Some(path), flags.cell_size, &flags.map)?,
             )),
-        })
+        }))
+    }
+
+    /// Of a height map, reads the region that `part` chooses.
+    pub fn read(self, part: impl FnOnce(&MapFile<'_>) -> Region) -> Result<Input, Failure> {
+        match self {
+            Self::Map(map) => {
+                let region = part(&map.file);
+                map.read_part(region).map(Input::Map)
+            }
+            Self::Other(input) => Ok(input),
+        }
+    }
+}
+
+impl Input {
+    /// Opens an input as [`Opened::new`] does, and reads all of it.
+    pub fn open(paths: &[PathBuf], flags: &InputFlags) -> Result<Self, Failure> {
+        Opened::new(paths, flags)?.read(|file| file.size().into())
     }
 
     pub fn crs(&self) -> Option<&Crs> {

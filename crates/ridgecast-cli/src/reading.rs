@@ -11,6 +11,9 @@ pub struct InputFlags {
     /// Metres between samples [default: the input's own, or 1 if it has none]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     pub cell_size: Option<f64>,
+    /// Read only this part of a height map, in its own coordinates
+    #[arg(long, value_name = "WEST,SOUTH,EAST,NORTH", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    pub window: Option<[f64; 4]>,
     #[command(flatten)]
     pub map: MapFlags,
     /// The axis that points up in a mesh file [default: y for glTF, else z]
@@ -50,7 +53,7 @@ enum Up {
 impl InputFlags {
     pub fn options(&self) -> ReadOptions {
         let mut options = self.map.options();
-        options.cell_size = self.cell_size;
+        (options.cell_size, options.window) = (self.cell_size, self.window);
         options.up = self.up.map(|up| if up == Up::Y { UpAxis::Y } else { UpAxis::Z });
         options
     }

@@ -3,20 +3,20 @@
 use crate::console::{note, warn};
 use crate::failure::Failure;
 use crate::files::{has_extension, refuse_overwrite};
-use crate::input::Input;
+use crate::input::{Input, Opened};
+use crate::map_input::MapInput;
 use crate::reading::InputFlags;
 use crate::values;
 use crate::world::World;
-use crate::writing::{report, write};
+use crate::writing::write;
 use ridgecast_io::internals::is_mesh_file;
-use ridgecast_io::{HeightMap, Heights, WriteOptions, write_mask};
+use ridgecast_io::{Crs, HeightMap, Heights, ReadOptions, WriteOptions};
 use ridgecast_sight::internals::visibility::flat_earth_warning;
-use ridgecast_sight::{Ground, Overlay, Plot, SightOptions, plot_overlay};
-use std::borrow::Cow;
+use ridgecast_sight::{Ground, Plot, SightOptions};
 use std::path::{Path, PathBuf};
 
 pub const GROUND_HELP: &str =
-    "A height map, its adjacent tiles or their folder, or a recipe (.toml)";
+    "A height map, its adjacent tiles, their folder or their .vrt, or a recipe (.toml)";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sight")]
@@ -24,6 +24,9 @@ pub struct EyeFlags {
     /// The metres of the eye above the ground
     #[arg(long, value_name = "M", default_value_t = SightOptions::default().observer_height, value_parser = values::finite, allow_hyphen_values = true)]
     observer_height: f64,
+    /// Count the heights of observers from sea level, and not from the ground
+    #[arg(long)]
+    observer_above_sea: bool,
     /// The share of the Earth's curvature that the air cancels; radio planners take 0.25 [default: 1/7, or 0 on another body]
     #[arg(long, value_name = "K", value_parser = values::fraction, allow_hyphen_values = true)]
     refraction: Option<f64>,
@@ -41,18 +44,17 @@ impl EyeFlags {
         let mut options = SightOptions::default();
         (options.observer_height, options.is_flat) = (self.observer_height, self.flat);
         options.refraction = self.refraction.unwrap_or(options.refraction);
-        options.has_air = self.refraction.is_some();
+        (options.has_air, options.is_observer_above_sea) =
+            (self.refraction.is_some(), self.observer_above_sea);
         complete(&mut options);
         options.validate()?;
         Ok(options)
     }
 
     /// Warns if the Earth is flat against what the user may expect.
-    pub fn warn_if_flat(&self, source: &GroundInput, options: &SightOptions) {
-        if let GroundInput::Map(map) = source {
-            flat_earth_warning(map, options).into_iter().for_each(warn);
-        }
-        let has_crs = matches!(source, GroundInput::Map(map) if map.place.crs.is_some());
+    pub fn warn_if_flat(&self, source: &GroundInput, ground: &Ground<'_>, options: &SightOptions) {
+        flat_earth_warning(ground, options).into_iter().for_each(warn);
+        let has_crs = source.crs().is_some();
         if self.refraction.is_some() && (self.flat || !has_crs) {
             warn(
                 "the Earth is flat with --flat or without a coordinate system, so --refraction changes nothing",
@@ -61,8 +63,55 @@ impl EyeFlags {
     }
 }
 
-/// An input that has one height at each position.
-pub enum GroundInput {
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sight")]
+pub struct TargetFlags {
+    /// The metres of a target above the ground
+    #[arg(long, value_name = "M", default_value_t = SightOptions::default().target_height, value_parser = values::finite, allow_hyphen_values = true)]
+    target_height: f64,
+    /// Count the heights of targets from sea level, and not from the ground
+    #[arg(long)]
+    target_above_sea: bool,
+}
+
+impl TargetFlags {
+    pub fn apply(&self, options: &mut SightOptions) {
+        (options.target_height, options.is_target_above_sea) =
+            (self.target_height, self.target_above_sea);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sight")]
+pub struct CoverFlags {
+    /// Put water at these metres over holes, over lower ground and around the map
+    #[arg(long, value_name = "M", value_parser = values::finite, allow_hyphen_values = true)]
+    pub sea_level: Option<f64>,
+    /// A surface model on the same grid, whose forests and buildings block sight; observers and targets still stand on the ground
+    #[arg(long, value_name = "MAP", group = "screen_map")]
+    screens: Option<PathBuf>,
+    /// The same as heights above the ground, as in a canopy height model
+    #[arg(long, value_name = "MAP", group = "screen_map")]
+    screen_heights: Option<PathBuf>,
+}
+
+impl CoverFlags {
+    pub fn screen_map(&self) -> Option<&PathBuf> {
+        self.screens.as_ref().or(self.screen_heights.as_ref())
+    }
+}
+
+/// An input that has one height at each position, and what lies on it.
+pub struct GroundInput {
+    path: PathBuf,
+    heights: HeightInput,
+    sea_level: Option<f64>,
+    /// With their path, and whether they count from the ground.
+    screens: Option<(MapInput, PathBuf, bool)>,
+}
+
+enum HeightInput {
+    File(MapInput),
     Map(HeightMap),
     World(Box<World>),
 }
@@ -72,24 +121,46 @@ impl GroundInput {
     pub fn open<'a>(
         paths: &[PathBuf],
         flags: &InputFlags,
+        cover: &CoverFlags,
         outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Self, Failure> {
-        let input = Input::open(paths, flags)?;
+        let (input, path) = (Opened::new(paths, flags)?, paths[0].clone());
+        // The other flags of reading describe the ground's own file.
+        let mut options = ReadOptions::default();
+        options.cell_size = flags.cell_size;
+        let screens = cover.screen_map().map(|path| {
+            MapInput::open(&[path], &options)
+                .map(|map| (map, path.clone(), cover.screens.is_none()))
+        });
+        let screens = screens.transpose()?;
         refuse_overwrite(outputs)?;
-        match input {
-            Input::Map(map) => Ok(Self::Map(map)),
-            Input::Recipe(world) => Ok(Self::World(world)),
-            Input::Course(course) => Ok(Self::Map(HeightMap::of_field(&course.height_field()?))),
-            Input::Mesh(_) | Input::Scene(_) => Err(Failure::wrong_call(format!(
-                "{} is not ground; give a height map or a recipe, or use raycast or scan",
-                paths[0].display()
-            ))),
+        let heights = match input {
+            Opened::Map(map) => HeightInput::File(map),
+            Opened::Other(Input::Recipe(world)) => HeightInput::World(world),
+            Opened::Other(Input::Course(course)) => {
+                HeightInput::Map(HeightMap::of_field(&course.height_field()?))
+            }
+            Opened::Other(_) => {
+                return Err(Failure::wrong_call(format!(
+                    "{} is not ground; give a height map or a recipe, or use raycast or scan",
+                    path.display()
+                )));
+            }
+        };
+        Ok(Self { path, heights, sea_level: cover.sea_level, screens })
+    }
+
+    pub fn crs(&self) -> Option<&Crs> {
+        if let HeightInput::File(map) = &self.heights {
+            map.file.place().crs.as_ref()
+        } else {
+            None
         }
     }
 
-    pub fn check_radius(&self, radius: Option<f64>) -> Result<(), Failure> {
-        match (self, radius) {
-            (Self::World(_), None) => Err(Failure::wrong_call(
+    pub fn check_radius(&self, has_radius: bool) -> Result<(), Failure> {
+        match (&self.heights, has_radius) {
+            (HeightInput::World(_), false) => Err(Failure::wrong_call(
                 "a recipe's terrain is endless; say how far to look with --radius M",
             )),
             _ => Ok(()),
@@ -97,48 +168,91 @@ impl GroundInput {
     }
 
     pub fn ground(&self) -> Result<Ground<'_>, Failure> {
-        match self {
-            Self::Map(map) => Ok(Ground::of_map(map)?),
-            Self::World(world) => Ok(Ground::of_terrain(&world.terrain)),
+        let mut ground = match &self.heights {
+            HeightInput::File(map) => Ground::of_file(&map.file),
+            HeightInput::Map(map) => Ground::of_map(map)?,
+            HeightInput::World(world) => Ground::of_terrain(&world.terrain),
+        };
+        if let Some(metres) = self.sea_level {
+            ground = ground.with_sea_level(metres)?;
         }
+        let Some((map, path, are_heights)) = &self.screens else { return Ok(ground) };
+        let screens = Ground::of_file(&map.file);
+        let screened = if *are_heights {
+            ground.with_screen_heights(screens)
+        } else {
+            ground.with_screens(screens)
+        };
+        screened.map_err(|error| Failure::about(path, error))
     }
 
-    /// The stored map, or a recipe's window.
-    pub fn map(&self) -> Result<Cow<'_, HeightMap>, Failure> {
-        match self {
-            Self::Map(map) => Ok(Cow::Borrowed(map)),
-            Self::World(world) => Ok(Cow::Owned(world.heights()?.to_map()?)),
+    /// Passes on a job's result, after the warnings about what it has read.
+    pub fn finish<T>(&self, result: Result<T, ridgecast_sight::Error>) -> Result<T, Failure> {
+        if let HeightInput::File(map) = &self.heights {
+            map.report();
+        }
+        self.screens.iter().for_each(|(map, ..)| map.report());
+        result.map_err(|error| Failure::about(&self.path, error))
+    }
+
+    /// All of a map, or a recipe's window.
+    pub fn into_map(self) -> Result<HeightMap, Failure> {
+        match self.heights {
+            HeightInput::File(map) => map.read(),
+            HeightInput::Map(map) => Ok(map),
+            HeightInput::World(world) => Ok(world.heights()?.to_map()?),
         }
     }
 }
 
-pub fn check_raster_outputs(paths: &[PathBuf]) -> Result<(), Failure> {
-    let is_refused =
-        |path: &&PathBuf| is_mesh_file(path) || WriteOptions::default().validate(path).is_err();
-    paths.iter().find(is_refused).map_or(Ok(()), |path| {
-        Err(Failure::wrong_call(format!(
-            "{}: end the name in .tif, .asc, .npy, .exr or .r32 for a raster, or in .png for a picture",
-            path.display()
-        )))
-    })
+#[derive(clap::Args)]
+pub struct RasterFlags {
+    /// Write each .tif as a Cloud Optimized GeoTIFF: in compressed tiles, with overviews
+    #[arg(long)]
+    pub cog: bool,
 }
 
-/// Writes a result to each path: to a PNG as a picture over the hillshade, and otherwise as values.
-pub fn write_result(
-    paths: &[PathBuf],
-    ground: &Ground<'_>,
-    result: Overlay<'_>,
-    marks: &[[f64; 2]],
-) -> Result<(), Failure> {
-    paths.iter().try_for_each(|path| match result {
-        Overlay::Viewshed(mask) | Overlay::Sunlight(mask) if !has_extension(path, "png") => {
-            report(&write_mask(path, mask)?)
+impl RasterFlags {
+    pub fn check<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+        let mut has_tiff = false;
+        for path in paths {
+            if !is_raster(path) {
+                return Err(Failure::wrong_call(format!(
+                    "{}: end the name in .tif, .asc, .npy, .exr or .r32 for a raster, or in .png for a picture",
+                    path.display()
+                )));
+            }
+            has_tiff |= self.options(path).is_cog;
         }
-        Overlay::Values(map, _) if !has_extension(path, "png") => {
-            write("writing", path, &Heights::of_map(map)?, &WriteOptions::default())
+        match self.cog && !has_tiff {
+            true => Err(Failure::wrong_call("--cog belongs to a .tif file; drop it")),
+            false => Ok(()),
         }
-        _ => write_plot(path, &plot_overlay(ground, result, marks)?),
-    })
+    }
+
+    fn options(&self, path: &Path) -> WriteOptions {
+        let mut options = WriteOptions::default();
+        options.is_cog = self.cog;
+        options.is_cog &= options.validate(path).is_ok();
+        options
+    }
+
+    /// Writes a result to each path: to a PNG as a picture over the hillshade, and otherwise as values.
+    pub fn write(
+        &self,
+        paths: &[PathBuf],
+        values: &Heights<'_>,
+        plot: &dyn Fn() -> Result<Plot, Failure>,
+    ) -> Result<(), Failure> {
+        paths.iter().try_for_each(|path| match has_extension(path, "png") {
+            true => write_plot(path, &plot()?),
+            false => write("writing", path, values, &self.options(path)),
+        })
+    }
+}
+
+pub fn is_raster(path: &Path) -> bool {
+    !is_mesh_file(path) && WriteOptions::default().validate(path).is_ok()
 }
 
 pub fn write_plot(path: &Path, plot: &Plot) -> Result<(), Failure> {

@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridgecast::{Landscape, Pose, Style};
+use ridgecast_io::internals::split_frequency;
 use std::str::FromStr;
 
 pub fn finite(text: &str) -> Result<f64, String> {
@@ -36,11 +37,8 @@ pub fn fraction(text: &str) -> Result<f64, String> {
 
 /// A frequency in hertz. The unit is required, since a bare number could mean MHz or GHz.
 pub fn frequency(text: &str) -> Result<f64, String> {
-    let text = text.trim().to_lowercase();
-    let units = [("ghz", 1e9), ("mhz", 1e6), ("khz", 1e3), ("hz", 1.0)];
-    let hertz = units
-        .iter()
-        .find_map(|(unit, hertz)| Some(positive(text.strip_suffix(unit)?).ok()? * hertz));
+    let hertz =
+        split_frequency(text).and_then(|(number, hertz)| Some(positive(number).ok()? * hertz));
     hertz
         .ok_or_else(|| "use a number above zero with its unit, such as 900MHz or 5.8GHz".to_owned())
 }

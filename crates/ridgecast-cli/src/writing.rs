@@ -38,6 +38,9 @@ pub struct OutputFlags {
     /// The metres from an STL's lowest ground down to its floor [default: 2% of its longer side]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     base: Option<f64>,
+    /// Write a .tif as a Cloud Optimized GeoTIFF: in compressed tiles, with overviews
+    #[arg(long)]
+    cog: bool,
     /// Count a mesh's or a preset's positions from the south-west sample
     #[arg(long)]
     local: bool,
@@ -79,7 +82,7 @@ impl OutputFlags {
         (options.max_error, options.base, options.is_local) =
             (self.max_error, self.base, self.local);
         (options.map, options.has_textures) = (self.map, self.textures);
-        options.least_catchment = self.least_catchment;
+        (options.least_catchment, options.is_cog) = (self.least_catchment, self.cog);
         options
     }
 

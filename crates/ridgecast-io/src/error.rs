@@ -75,6 +75,11 @@ impl Fault {
         ))
     }
 
+    /// The fault of a file that another one names, and that does not exist.
+    pub fn missing(cause: impl Into<String>) -> Self {
+        Self { io_kind: Some(io::ErrorKind::NotFound), ..Self::new(cause) }
+    }
+
     pub fn cannot_write(error: &io::Error) -> Self {
         Self { io_kind: system_kind(error), ..Self::new(format!("cannot write: {error}")) }
     }
@@ -89,6 +94,11 @@ impl Fault {
         Self::bad_argument(
             "the output needs a file of this name beside it, but this one is not as Ridgecast wrote it; move it, or give the output another name",
         )
+    }
+
+    /// Places the fault on a line, counted from 1.
+    pub fn on_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
     }
 
     /// Prefixes the message with the part of the file in which the fault lies.

@@ -21,7 +21,8 @@ pub use crate::tables::{
     hits::{HitRows, write_hit_table},
     output::{check_table_name, write_table_file},
     poses::{open_table, read_pose_table, read_time_table},
-    positions::{read_observer_table, read_pair_table},
+    results::{Cell, ResultTable, Shape},
+    sites::{Check, parse_site, read_sites_checked},
 };
 
 // Recipes for Python's keywords and pickles, and saved with warnings.
@@ -39,3 +40,8 @@ pub use crate::geo::internals::*;
 
 // Arrays, which get the checks that files get.
 pub use crate::elevation::{check_array, fill_value_warnings, nodata_range, summary_of};
+
+// Maps that are read and written a part at a time.
+pub use crate::elevation::{RowSource, SampleType, block_at, heights_of_rows};
+
+pub use crate::text::frequency::split_frequency;

@@ -31,7 +31,7 @@
 //! | `archives` | Maps inside `.zip`, `.tar` and `.gz` |
 //! | `meshes` | `.obj`, `.stl`, `.ply`, `.gltf` and `.glb`; turns on `png`, for their textures |
 //! | `las` | Point clouds as `.las` |
-//! | `tables` | `RayTable` |
+//! | `tables` | `RayTable` and `SiteTable` |
 //! | `crs` | Coordinate systems: the EPSG catalogue and map projections |
 //! | `dates` | `parse_date` and `parse_time`, with the time zone database |
 
@@ -72,7 +72,9 @@ mod scene;
 #[cfg(feature = "tables")]
 mod tables;
 
-pub use elevation::{HeightMap, Heights, Summary, read_height_map, read_height_tiles};
+pub use elevation::{
+    HeightMap, Heights, MapFile, Summary, open_height_map, read_height_map, read_height_tiles,
+};
 pub use error::{FileError, UnknownName};
 pub use export::{
     HeightRange, Mask, Preset, WriteOptions, Written, write_heights, write_mask, write_mesh,
@@ -98,4 +100,4 @@ pub use recipe::{Edited, GuideFile, RecipeFile, read_edits, write_edits};
 #[cfg(feature = "scenes")]
 pub use scene::SceneFile;
 #[cfg(feature = "tables")]
-pub use tables::RayTable;
+pub use tables::{RayTable, SiteOptions, SiteTable};

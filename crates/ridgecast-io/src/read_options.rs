@@ -31,6 +31,8 @@ pub struct ReadOptions {
     /// A mesh file's up axis; by default y for glTF and z otherwise. With y, the file's (x, y, z)
     /// becomes (x, −z, y).
     pub up: Option<UpAxis>,
+    /// Reads only the samples of a height map within `[west, south, east, north]`, in its own coordinates.
+    pub window: Option<[f64; 4]>,
 }
 
 /// How map services pack a height into the red, green and blue of a pixel.

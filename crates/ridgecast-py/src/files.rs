@@ -29,13 +29,15 @@ pub struct Reading {
     crs: Option<String>,
     height_unit: Option<String>,
     up: Option<String>,
+    window: Option<[f64; 4]>,
 }
 
 impl Reading {
-    fn options(self) -> Outcome<ReadOptions> {
+    pub fn options(self) -> Outcome<ReadOptions> {
         let mut options = ReadOptions::default();
         (options.cell_size, options.nodata) = (self.cell_size, self.nodata);
         (options.raw_size, options.big_endian) = (self.raw_size, self.big_endian);
+        options.window = self.window;
         options.encoding = parsed("encoding", self.encoding.as_deref())?;
         options.crs = parsed("crs", self.crs.as_deref())?;
         options.height_unit = parsed("height_unit", self.height_unit.as_deref())?;
@@ -62,6 +64,7 @@ pub struct Writing {
     map: Option<String>,
     textures: bool,
     least_catchment: Option<f64>,
+    cog: bool,
 }
 
 #[derive(FromPyObject)]
@@ -78,6 +81,7 @@ impl Writing {
         (options.base, options.is_local) = (self.base, self.local);
         options.map = self.map.as_deref().map(str::parse).transpose()?;
         (options.has_textures, options.least_catchment) = (self.textures, self.least_catchment);
+        options.is_cog = self.cog;
         options.height_range = match self.height_range {
             None => HeightRange::Fitted,
             Some(RangeChoice::Given(range)) => HeightRange::Given(range),
@@ -186,8 +190,29 @@ pub fn mask_of(map: &HeightMap) -> Mask {
 }
 
 #[pyfunction]
-pub fn write_mask(py: Python<'_>, path: PathBuf, map: &Map) -> Outcome<Report> {
-    run(py, |_| Ok(report(ridgecast_io::write_mask(path, &mask_of(&map.0))?)))
+pub fn write_mask(py: Python<'_>, path: PathBuf, map: &Map, writing: Writing) -> Outcome<Report> {
+    let options = writing.options()?;
+    run(py, |_| {
+        Ok(report(ridgecast_io::write_heights(
+            path,
+            &Heights::of_mask(&mask_of(&map.0))?,
+            &options,
+            &|_| {},
+        )?))
+    })
+}
+
+#[pyfunction]
+pub fn write_counts(py: Python<'_>, path: PathBuf, map: &Map, writing: Writing) -> Outcome<Report> {
+    let options = writing.options()?;
+    run(py, |_| {
+        Ok(report(ridgecast_io::write_heights(
+            path,
+            &Heights::of_counts(&map.0)?,
+            &options,
+            &|_| {},
+        )?))
+    })
 }
 
 #[pyfunction]

@@ -11,6 +11,8 @@ mod files;
 mod forks;
 mod ground;
 mod handle;
+mod land;
+mod map_files;
 mod maps;
 mod members;
 mod meshes;
@@ -44,7 +46,7 @@ mod _native {
     #[pymodule_export]
     use crate::files::{
         edit_file, file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes,
-        write_map, write_mask, write_mesh, write_recipe, write_scene, write_window,
+        write_counts, write_map, write_mask, write_mesh, write_recipe, write_scene, write_window,
     };
     #[pymodule_export]
     use crate::forks::{after_fork_in_child, after_fork_in_parent, before_fork};
@@ -56,6 +58,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::handle::Handle;
+    #[pymodule_export]
+    use crate::map_files::{OpenMap, read_sites};
     #[pymodule_export]
     use crate::maps::{
         Map, check_field, checked_map, coordinate_scale, crs_of_grid_mapping, nodata_range,
@@ -90,8 +94,8 @@ mod _native {
     use crate::shapes::{contacts, convex, convex_numbers, overlaps, sweep};
     #[pymodule_export]
     use crate::sight::{
-        count_observers, horizon, least_visible_height, sight_lines, sky_view, sun_at, sun_hours,
-        sunlit, viewshed,
+        count_observers, flooded, horizon, least_visible_height, path_profile, reached_regions,
+        sight_lines, sky_view, sun_at, sun_hours, sunlit, viewshed, viewsheds,
     };
     #[pymodule_export]
     use crate::surface::{fill_map, fill_map_at, map_channels, material_names, rivers};

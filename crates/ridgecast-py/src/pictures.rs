@@ -5,9 +5,10 @@ use crate::failure::{Failure, Outcome};
 use crate::files::mask_of;
 use crate::ground::{RegionParts, region_of};
 use crate::handle::Handle;
+use crate::land::Land;
 use crate::maps::{Map, parsed};
 use crate::records::own;
-use crate::sight::{Land, Sight};
+use crate::sight::{Sight, on_ground};
 use crate::threads::run;
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -163,7 +164,8 @@ pub fn plot_overlay<'py>(
         let overlay = match name {
             "viewshed" => Overlay::Viewshed(&mask),
             "sunlit" => Overlay::Sunlight(&mask),
-            "observers" => Overlay::Values(&values.0, OBSERVERS_CAPTION),
+            "observers" => Overlay::Counts(&values.0, OBSERVERS_CAPTION),
+            "combinations" => Overlay::Counts(&values.0, "combination:"),
             "sun_hours" => Overlay::Values(&values.0, SUN_HOURS_CAPTION),
             "sky_view" => Overlay::Values(&values.0, SKY_VIEW_CAPTION),
             "least_visible_height" => Overlay::Values(&values.0, "metres to be seen:"),
@@ -181,9 +183,8 @@ pub fn plot_profile<'py>(
     ends: [[f64; 2]; 2],
     sight: Sight,
 ) -> Outcome<Raster<'py>> {
-    let (snapshot, options) = (land.snapshot(), sight.options(&land)?);
-    let plot = run(py, |_| {
-        Ok(ridgecast_sight::plot_profile(&snapshot.ground()?, ends[0], ends[1], &options)?)
+    let plot = on_ground(py, &land, &sight, |ground, options, _| {
+        ridgecast_sight::plot_profile(ground, ends[0], ends[1], options)
     })?;
     Ok(raster(py, plot))
 }

@@ -2,7 +2,9 @@
 
 use crate::devices::DeviceCache;
 use crate::failure::{Failure, Outcome};
-use crate::handle::{Body, Handle};
+use crate::ground::{RegionParts, region_of};
+use crate::land::{GroundSnapshot, Land};
+use crate::map_files::observer_of;
 use crate::maps::{Map, warn};
 use crate::records::NOWHERE;
 use crate::rows::Argument;
@@ -11,42 +13,8 @@ use crate::threads::{Interrupt, run};
 use pyo3::prelude::*;
 use ridgecast_io::{HeightMap, Observer, parse_date, parse_time};
 use ridgecast_sight::internals::visibility::{self, check_observer, flat_earth_warning};
-use ridgecast_sight::{Ground, Locality, SightOptions, Sun};
-use std::sync::Arc;
+use ridgecast_sight::{Ground, Locality, SightOptions, Sun, Viewsheds};
 use std::time::SystemTime;
-
-/// The ground that Python passes to a job of sight.
-#[derive(FromPyObject)]
-pub enum Land<'py> {
-    Map(Bound<'py, Map>),
-    Terrain(Bound<'py, Handle>),
-}
-
-/// A snapshot of that ground, which can be used without the GIL.
-pub enum GroundSnapshot {
-    Map(Arc<HeightMap>),
-    Terrain(Arc<Body>),
-}
-
-impl Land<'_> {
-    pub fn snapshot(&self) -> GroundSnapshot {
-        match self {
-            Self::Map(map) => GroundSnapshot::Map(map.get().0.clone()),
-            Self::Terrain(handle) => {
-                GroundSnapshot::Terrain(handle.get().body.snapshot(handle.py()))
-            }
-        }
-    }
-}
-
-impl GroundSnapshot {
-    pub fn ground(&self) -> Outcome<Ground<'_>> {
-        match self {
-            Self::Map(map) => Ok(Ground::of_map(map)?),
-            Self::Terrain(body) => Ok(Ground::of_terrain(body.terrain()?)),
-        }
-    }
-}
 
 #[derive(FromPyObject)]
 pub struct Sight {
@@ -56,22 +24,34 @@ pub struct Sight {
     flat: bool,
     radius: Option<f64>,
     frequency: Option<f64>,
+    sector: Option<[f64; 2]>,
+    vertical_limits: Option<[f64; 2]>,
+    crop: bool,
+    observer_above_sea: bool,
+    target_above_sea: bool,
 }
 
 impl Sight {
-    /// The checked options. Warns if they make the Earth flat under a wide map.
-    pub fn options(&self, land: &Land<'_>) -> Outcome<SightOptions> {
+    /// The ground and the checked options. Warns if they make the Earth flat under a wide map.
+    pub fn on<'a>(
+        &self,
+        py: Python<'_>,
+        snapshot: &'a GroundSnapshot,
+    ) -> Outcome<(Ground<'a>, SightOptions)> {
         let mut options = SightOptions::default();
         (options.observer_height, options.target_height) =
             (self.observer_height, self.target_height);
         options.refraction = self.refraction.unwrap_or(options.refraction);
         (options.has_air, options.is_flat) = (self.refraction.is_some(), self.flat);
         (options.radius, options.frequency) = (self.radius, self.frequency);
+        (options.sector, options.vertical_limits, options.is_cropped) =
+            (self.sector, self.vertical_limits, self.crop);
+        (options.is_observer_above_sea, options.is_target_above_sea) =
+            (self.observer_above_sea, self.target_above_sea);
         options.validate()?;
-        if let Land::Map(map) = land {
-            warn(map.py(), flat_earth_warning(&map.get().0, &options))?;
-        }
-        Ok(options)
+        let ground = run(py, |_| snapshot.ground())?;
+        warn(py, flat_earth_warning(&ground, &options))?;
+        Ok((ground, options))
     }
 }
 
@@ -81,21 +61,22 @@ record!(LineRow {
     distance: f64,
     clearance: f64,
     blocker: [f64; 3],
-    fresnel: f64
+    fresnel: f64,
+    bearing: f64
 });
 
-/// `ends` holds the observers' positions, the targets' positions, the observers' heights and the
-/// targets' heights.
+/// `ends` holds the observers' positions, the targets' positions, the observers' heights, the
+/// targets' heights and the frequencies, which may be NaN.
 #[pyfunction]
 pub fn sight_lines<'py>(
     py: Python<'py>,
     land: Land<'py>,
     shape: Vec<usize>,
-    ends: [Argument<'py>; 4],
+    ends: [Argument<'py>; 5],
     sight: Sight,
 ) -> Outcome<Table<'py>> {
-    let (snapshot, options) = (land.snapshot(), sight.options(&land)?);
-    let ground = run(py, |_| snapshot.ground())?;
+    let snapshot = land.snapshot();
+    let ((ground, options), frequencies) = (sight.on(py, &snapshot)?, ends[4].rows::<1>(&shape)?);
     let (observers, targets) = (ends[0].rows(&shape)?, ends[1].rows(&shape)?);
     let heights = [ends[2].rows::<1>(&shape)?, ends[3].rows(&shape)?];
     tabulate_each(py, &shape, Plan::of(16), |index| {
@@ -104,8 +85,11 @@ pub fn sight_lines<'py>(
         own.validate().map_err(|error| heights[0].error_at(index, error))?;
         [own.target_height] = heights[1].get(index);
         own.validate().map_err(|error| heights[1].error_at(index, error))?;
+        own.frequency = Some(frequencies.get(index)[0]).filter(|hertz| !hertz.is_nan());
+        own.validate().map_err(|error| frequencies.error_at(index, error))?;
         let line = ridgecast_sight::sight_line(&ground, from, to, &own).map_err(|error| {
-            let is_observer_good = check_observer(&ground, from, &own).is_ok();
+            let is_observer_good =
+                check_observer(&ground, &Observer::new(from, None), &own).is_ok();
             if is_observer_good { &targets } else { &observers }.error_at(index, error)
         })?;
         Ok(LineRow {
@@ -115,6 +99,7 @@ pub fn sight_lines<'py>(
             clearance: line.clearance.unwrap_or(f64::NAN),
             blocker: line.blocker.map_or(NOWHERE, Into::into),
             fresnel: line.fresnel.unwrap_or(f64::NAN),
+            bearing: line.bearing,
         })
     })
 }
@@ -129,9 +114,8 @@ pub fn horizon<'py>(
     bearings: Argument<'py>,
     sight: Sight,
 ) -> Outcome<Table<'py>> {
-    let (snapshot, options, bearings) =
-        (land.snapshot(), sight.options(&land)?, bearings.to_vec::<1>()?);
-    let (ground, bearings) = (run(py, |_| snapshot.ground())?, bearings.as_flattened());
+    let (snapshot, bearings) = (land.snapshot(), bearings.to_vec::<1>()?);
+    let ((ground, options), bearings) = (sight.on(py, &snapshot)?, bearings.as_flattened());
     tabulate(py, &[bearings.len()], Plan::of(64), |range, (), rows| {
         let points = ridgecast_sight::horizon(&ground, observer, &bearings[range], &options)?;
         rows.extend(points.into_iter().map(|top| HorizonRow {
@@ -143,25 +127,41 @@ pub fn horizon<'py>(
     })
 }
 
-fn map_of_ground(
+record!(PathRow { distance: f64, point: [f64; 3] });
+
+#[pyfunction]
+pub fn path_profile<'py>(
+    py: Python<'py>,
+    land: Land<'py>,
+    ends: [[f64; 2]; 2],
+    sight: Sight,
+) -> Outcome<Table<'py>> {
+    let points = on_ground(py, &land, &sight, |ground, options, _| {
+        ridgecast_sight::path_profile(ground, ends[0], ends[1], options)
+    })?;
+    tabulate_each(py, &[points.len()], Plan::of(4096), |at| {
+        Ok(PathRow { distance: points[at].distance, point: points[at].point.into() })
+    })
+}
+
+/// Runs a job without the GIL.
+pub fn on_ground<T: Send>(
     py: Python<'_>,
     land: &Land<'_>,
     sight: &Sight,
-    make: impl FnOnce(
-        &Ground<'_>,
-        &SightOptions,
-        &Interrupt,
-    ) -> Result<HeightMap, ridgecast_sight::Error>
-    + Send,
-) -> Outcome<Map> {
-    let (snapshot, options) = (land.snapshot(), sight.options(land)?);
-    run(py, |interrupt| Ok(make(&snapshot.ground()?, &options, interrupt)?.into()))
+    job: impl FnOnce(&Ground<'_>, &SightOptions, &Interrupt) -> Result<T, ridgecast_sight::Error> + Send,
+) -> Outcome<T> {
+    let snapshot = land.snapshot();
+    let (ground, options) = sight.on(py, &snapshot)?;
+    run(py, |interrupt| Ok(job(&ground, &options, interrupt)?))
 }
 
 #[pyfunction]
 pub fn viewshed(py: Python<'_>, land: Land<'_>, observer: [f64; 2], sight: Sight) -> Outcome<Map> {
-    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
-        Ok(ridgecast_sight::viewshed(ground, observer, options, &interrupt.progress())?.to_map())
+    on_ground(py, &land, &sight, |ground, options, interrupt| {
+        Ok(visibility::viewshed_sheet(ground, observer, options, &interrupt.progress())?
+            .to_map()?
+            .into())
     })
 }
 
@@ -172,23 +172,74 @@ pub fn least_visible_height(
     observer: [f64; 2],
     sight: Sight,
 ) -> Outcome<Map> {
-    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
-        ridgecast_sight::least_visible_height(ground, observer, options, &interrupt.progress())
+    on_ground(py, &land, &sight, |ground, options, interrupt| {
+        Ok(ridgecast_sight::least_visible_height(ground, observer, options, &interrupt.progress())?
+            .into())
     })
 }
 
-/// Each row of `observers` is x, y and the height above the ground.
+fn observers_of(rows: &Argument<'_>) -> Outcome<Vec<Observer>> {
+    Ok(rows.to_vec()?.into_iter().map(observer_of).collect())
+}
+
+/// `part` chooses some of a map's samples.
 #[pyfunction]
 pub fn count_observers(
     py: Python<'_>,
     land: Land<'_>,
     observers: Argument<'_>,
     sight: Sight,
+    part: Option<RegionParts>,
 ) -> Outcome<Map> {
-    let observer = |[x, y, height]: [f64; 3]| Observer::new([x, y], Some(height));
-    let observers: Vec<_> = observers.to_vec()?.into_iter().map(observer).collect();
-    map_of_ground(py, &land, &sight, |ground, options, interrupt| {
-        ridgecast_sight::count_observers(ground, &observers, options, &interrupt.progress())
+    let (observers, part) = (observers_of(&observers)?, part.map(region_of));
+    on_ground(py, &land, &sight, |ground, options, interrupt| {
+        Ok(visibility::tally_sheet(ground, &observers, options, part, &interrupt.progress())?
+            .to_map()?
+            .into())
+    })
+}
+
+#[pyfunction]
+pub fn reached_regions(
+    py: Python<'_>,
+    land: Land<'_>,
+    observers: Argument<'_>,
+    sight: Sight,
+) -> Outcome<Vec<RegionParts>> {
+    let observers = observers_of(&observers)?;
+    let regions = on_ground(py, &land, &sight, |ground, options, _| {
+        visibility::reached_regions(ground, &observers, options)
+    })?;
+    Ok(regions.into_iter().map(|region| (region.origin(), region.size())).collect())
+}
+
+/// The counts, the areas, the best cover, and any combinations.
+type Study = (Map, Vec<f64>, Vec<(usize, f64)>, Option<(Map, Vec<Vec<usize>>)>);
+
+#[pyfunction]
+pub fn viewsheds(
+    py: Python<'_>,
+    land: Land<'_>,
+    observers: Argument<'_>,
+    sight: Sight,
+    best: usize,
+    which: bool,
+) -> Outcome<Study> {
+    let observers = observers_of(&observers)?;
+    on_ground(py, &land, &sight, |ground, options, interrupt| {
+        let seen = Viewsheds::new(ground, &observers, options, &interrupt.progress())?;
+        let combinations =
+            which.then(|| seen.combinations()).transpose()?.map(|(map, lists)| (map.into(), lists));
+        Ok((seen.counts()?.into(), seen.areas(), seen.best_cover(best), combinations))
+    })
+}
+
+#[pyfunction]
+pub fn flooded(py: Python<'_>, map: &Map, sea_level: f64) -> Outcome<Map> {
+    run(py, |_| {
+        let mut map = HeightMap::clone(&map.0);
+        visibility::flood(&mut map, sea_level)?;
+        Ok(map.into())
     })
 }
 
@@ -229,17 +280,18 @@ pub fn sun_hours(
     py: Python<'_>,
     map: &Map,
     location: Option<[f64; 2]>,
-    date: &str,
+    dates: [String; 2],
     step: f64,
     device: &str,
 ) -> Outcome<Map> {
-    let (locality, date) = (locality(Some(map), location)?, moment("date", parse_date(date))?);
+    let locality = locality(Some(map), location)?;
+    let dates = [moment("date", parse_date(&dates[0]))?, moment("until", parse_date(&dates[1]))?];
     let device = DeviceCache::default().device(py, device)?;
     run(py, |interrupt| {
-        Ok(ridgecast_sight::sun_hours(
+        Ok(ridgecast_sight::sun_hours_between(
             &map.0,
             &locality,
-            date,
+            dates,
             step,
             &device,
             &interrupt.progress(),

@@ -18,6 +18,9 @@ pub enum Error {
     /// A line or a viewshed reaches past the limit for its ground.
     #[error("{0}")]
     TooFar(String),
+    /// A part of an opened map is missing or damaged.
+    #[error("{0}")]
+    Unreadable(String),
     /// The engine refused a value derived from the options.
     #[error(transparent)]
     Engine(#[from] ridgecast::Error),

@@ -45,7 +45,8 @@ pub use sensors::{
     scan_times,
 };
 pub use visibility::line::{
-    HorizonPoint, SightLine, SightOptions, horizon, sight_line, sight_lines,
+    HorizonPoint, PathPoint, SightLine, SightOptions, horizon, path_profile, sight_line,
+    sight_lines,
 };
-pub use visibility::shade::{Locality, Sun, sky_view, sun_hours, sunlit};
-pub use visibility::viewshed::{count_observers, least_visible_height, viewshed};
+pub use visibility::shade::{Locality, Sun, sky_view, sun_hours, sun_hours_between, sunlit};
+pub use visibility::viewshed::{Viewsheds, count_observers, least_visible_height, viewshed};

@@ -1,8 +1,8 @@
 //! `ridgecast info`.
 
-use crate::console::print_facts;
+use crate::console::{print_facts, with_progress};
 use crate::failure::Failure;
-use crate::input::{self, Input};
+use crate::input::{self, Input, Opened};
 use crate::reading::InputFlags;
 use crate::world::World;
 use ridgecast::{Aabb, Course, Geometry};
@@ -25,12 +25,17 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<(), Failure> {
-        let facts = match Input::open(&self.input, &self.reading)? {
-            Input::Map(map) => map_facts(map.size, &map.place, map.nodata, map.summary()),
-            Input::Recipe(world) => recipe_facts(&world)?,
-            Input::Mesh(mesh) => mesh_facts(&mesh),
-            Input::Scene(file) => scene_facts(&file),
-            Input::Course(course) => course_facts(&course),
+        let facts = match Opened::new(&self.input, &self.reading)? {
+            Opened::Map(map) => {
+                let summary = with_progress("reading", |progress| map.file.summary(progress))?;
+                map.report();
+                map_facts(map.file.size(), map.file.place(), map.file.nodata(), summary)
+            }
+            Opened::Other(Input::Map(_)) => unreachable!("a height map is only opened"),
+            Opened::Other(Input::Recipe(world)) => recipe_facts(&world)?,
+            Opened::Other(Input::Mesh(mesh)) => mesh_facts(&mesh),
+            Opened::Other(Input::Scene(file)) => scene_facts(&file),
+            Opened::Other(Input::Course(course)) => course_facts(&course),
         };
         print_facts(facts, self.json).map_err(Failure::other)
     }

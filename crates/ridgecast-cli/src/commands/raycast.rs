@@ -4,12 +4,13 @@ use crate::console::with_progress;
 use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::refuse_overwrite;
-use crate::input::{self, Input};
+use crate::input::{self, Input, Opened};
 use crate::reading::InputFlags;
 use crate::tables::{read_table, write_table};
 use crate::tree::TreeFlags;
 use ridgecast_io::RayTable;
 use ridgecast_io::internals::{HitRows, check_table_name, write_hit_table};
+use ridgecast_sight::internals::footprint::under_rays;
 use ridgecast_sight::internals::raycast::terrain_for_rays;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
@@ -55,7 +56,8 @@ impl Raycast {
             Ok(table.warnings)
         })?;
         self.output.as_deref().map_or(Ok(()), check_table_name)?;
-        let input = Input::open(&self.input, &self.reading)?;
+        let input =
+            Opened::new(&self.input, &self.reading)?.read(|file| under_rays(file, &rays))?;
         refuse_overwrite(&self.output)?;
         let frame = input.frame();
         for (number, ray) in rays.iter_mut().enumerate() {

@@ -4,17 +4,18 @@ use crate::console::{note, warn, with_progress};
 use crate::device::DeviceFlag;
 use crate::failure::Failure;
 use crate::files::{has_extension, refuse_overwrite};
-use crate::input::{self, Input};
+use crate::input::{self, Input, Opened};
 use crate::reading::InputFlags;
 use crate::sensor::SensorFlags;
 use crate::sight::write_plot;
-use crate::tables::read_table;
+use crate::tables::{HeldTable, read_table};
 use crate::tree::TreeFlags;
 use crate::values;
 use ridgecast::{Pose, Vec3};
 use ridgecast_io::internals::{read_pose_table, read_time_table};
 use ridgecast_io::{Crs, DatasetFormat, PointOptions, write_dataset, write_points_with};
 use ridgecast_sight::internals::filter::{InstanceFilter, unmatched_exclusion};
+use ridgecast_sight::internals::footprint::around_sensor;
 use ridgecast_sight::internals::input::GeometryRef;
 use ridgecast_sight::internals::scan::{Datum, ScanJob, ScanSettings, Shot, surplus};
 use ridgecast_sight::{Trajectory, scan_times};
@@ -102,8 +103,11 @@ impl Scan {
             )));
         }
         let device = self.device.open()?;
-        let (input, path) = (Input::open(&self.input, &self.reading)?, &self.input[0]);
+        let (opened, path) = (Opened::new(&self.input, &self.reading)?, &self.input[0]);
         refuse_overwrite([output])?;
+        let table = self.poses.as_ref().map(|path| HeldTable::new(path, [output])).transpose()?;
+        let input =
+            opened.read(|file| around_sensor(file, &self.positions(table.as_ref()), &sensor))?;
         let (frame, crs) = (input.frame(), input.crs().filter(|_| !self.sensor_frame).cloned());
         let (field, model);
         let geometry = match input {
@@ -150,7 +154,7 @@ impl Scan {
             device,
         };
         let mut job = ScanJob::new(geometry, frame, &sensor, settings);
-        let trajectory = self.trajectory(&job)?;
+        let trajectory = self.trajectory(&job, table.as_ref())?;
         job.bake(&mut trajectory.poses()).map_err(|error| Failure::about(path, error))?;
         let times = scan_times(&sensor, &trajectory)?;
         if self.dataset.is_none() && has_extension(output, "png") {
@@ -207,14 +211,31 @@ impl Scan {
         })?)
     }
 
+    /// Where the poses stand, in the input's own coordinates.
+    fn positions(&self, table: Option<&HeldTable>) -> Vec<Vec3> {
+        let mut positions = Vec::from_iter(self.pose.map(|pose| pose.translation()));
+        if let Some(HeldTable { bytes, name }) = table {
+            // Any fault is reported when the table is read again, for the trajectory.
+            _ = read_pose_table(&mut &bytes[..], name, self.camera_axes, &mut |_, pose| {
+                positions.push(pose.translation());
+                Ok(())
+            });
+        }
+        positions
+    }
+
     /// The poses of `--pose` or `--poses`, placed. Rows without a time are one second apart.
-    fn trajectory(&self, job: &ScanJob<'_>) -> Result<Trajectory, Failure> {
+    fn trajectory(
+        &self,
+        job: &ScanJob<'_>,
+        table: Option<&HeldTable>,
+    ) -> Result<Trajectory, Failure> {
         let place = |pose: Pose| {
             let Vec3 { x, y, .. } = pose.translation();
             let placed = job.place(pose, self.shot(0.0)).map_err(|error| error.to_string())?;
             placed.ok_or_else(|| format!("there is no ground under {x},{y}"))
         };
-        let Some(table) = &self.poses else {
+        let Some(table) = table else {
             return place(self.pose.unwrap_or(Pose::IDENTITY))
                 .map(Into::into)
                 .map_err(|cause| Failure::in_file(&self.input[0], cause));
@@ -225,7 +246,7 @@ impl Scan {
                 read_time_table(reader, name, &mut times)
             })?;
         }
-        read_table(table, [&self.output], |reader, name| {
+        table.read(|reader, name| {
             read_pose_table(reader, name, self.camera_axes, &mut |time, pose| {
                 let time = match (&self.times, time) {
                     (None, time) => time.unwrap_or(rows as f64),
@@ -251,6 +272,6 @@ impl Scan {
                 format!("there are {} times for {rows} poses; give one for each", times.len()),
             ));
         }
-        trajectory.ok_or_else(|| Failure::in_file(table, "the table has no rows"))
+        trajectory.ok_or_else(|| Failure::in_file(&table.name, "the table has no rows"))
     }
 }

@@ -5,6 +5,7 @@ mod files;
 mod no_loss;
 mod robots;
 mod sight;
+mod studies;
 mod surface;
 
 use serde_json::{Value, json};

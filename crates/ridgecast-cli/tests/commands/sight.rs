@@ -42,16 +42,19 @@ fn los_prints_a_row_for_each_pair() {
     let folder = with_ridge();
     folder.write("pairs.csv", "x1,y1,x2,y2,h1,h2\n0,2,8,2,,\n0,2,8,2,4,4\n0,2,4,2,,\n");
     folder.write("saved.csv", "Links\r\nH2;H1;Name;Lon1;Lat1;Lon2;Lat2\r\n;;a;0;2,0;8;2\r\n\r\n4;4;b;0;2;8;2\r\n;;c;0;2;4;2\r\n");
-    let expected =
-        "pair,result,clearance,x,y,z\n0,hidden,-2,2,2,1.5\n1,visible,1,,,\n2,visible,,,,\n";
+    let rows = ["0,hidden,-2,2,2,1.5,8,90,", "1,visible,1,,,,8,90,", "2,visible,,,,,4,90,"];
+    let header = "pair,result,clearance,x,y,z,distance,bearing,true_bearing";
     assert_eq!(
         ["pairs", "saved"].map(|name| rounded(&folder.run(&format!("los ridge.asc {name}.csv")))),
-        [expected; 2]
+        [
+            format!("{header}\n{}\n", rows.join("\n")),
+            format!("{header},Name\n{},a\n{},b\n{},c\n", rows[0], rows[1], rows[2])
+        ]
     );
     // A wave of half a metre has a zone of 1 m in the middle of 8 m.
     assert!(
         rounded(&folder.run("los ridge.asc pairs.csv --frequency 599.584916MHz"))
-            .contains("\n1,visible,1,,,,1\n")
+            .contains("\n1,visible,1,,,,1,8,90,\n")
     );
 }
 

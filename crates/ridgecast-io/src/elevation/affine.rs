@@ -1,7 +1,7 @@
 //! The affine geotransform from a raster's pixels to positions, as a GeoTIFF or a world file gives
 //! it.
 
-use super::map::HeightMap;
+use super::map::{HeightMap, flip};
 use crate::error::Fault;
 use crate::geo::Place;
 use crate::links;
@@ -49,13 +49,22 @@ impl Affine {
         .map_err(|cause| Fault::new(cause).within(path.display()))
     }
 
-    /// Sets the map's place, and flips its heights if needed so that north is up and east is right.
+    /// GDAL reports the identity for a raster that has no place, and scripts copy it into files.
+    pub fn is_identity(&self) -> bool {
+        [self.corner, self.per_column, self.per_row] == [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
+    }
+
+    /// Whether the file has the east column first, and whether it has the south row first.
+    pub fn flips(&self) -> [bool; 2] {
+        [self.per_column[0] < 0.0, self.per_row[1] > 0.0 && !self.is_identity()]
+    }
+
+    /// Sets the map's place, and flips any heights so that north is up and east is right.
     pub fn place(self, map: &mut HeightMap) -> Result<(), Fault> {
         /// The drift across the whole map, in cells, below which the grid counts as not rotated.
         const NEGLIGIBLE: f64 = 1e-6;
         let Self { corner: [x, y], per_column: [dx, drift_y], per_row: [drift_x, dy] } = self;
-        // GDAL reports the identity for a raster that has no place, and scripts copy it into files.
-        if [x, y, dx, dy, drift_x, drift_y] == [0.0, 0.0, 1.0, 1.0, 0.0, 0.0] {
+        if self.is_identity() {
             return Ok(());
         }
         let [width, height] = map.size.map(|side| side as f64);
@@ -66,12 +75,7 @@ impl Affine {
                 "its grid is rotated or sheared; turn it north up first, as gdalwarp does",
             ));
         }
-        if dx < 0.0 {
-            map.heights.chunks_mut(map.size[0]).for_each(<[f32]>::reverse);
-        }
-        if dy > 0.0 {
-            map.flip_rows();
-        }
+        flip(&mut map.heights, map.size[0], self.flips());
         let corner = [x + dx.min(0.0) * width, y + dy.max(0.0) * height];
         let mut place = Place::from_corner(corner, [dx.abs(), dy.abs()], map.size[1]);
         (place.crs, place.height_unit) = (map.place.crs.take(), map.place.height_unit);

@@ -5,11 +5,11 @@ use super::affine::Affine;
 use super::checks::stated_unit;
 use super::map::HeightMap;
 use super::nodata::nodata_test;
+use super::xml::Element;
 use crate::error::{Fault, quoted};
 use crate::geo::{Crs, HeightUnit};
 use crate::links;
 use crate::source::{DISK, Files};
-use quick_xml::events::Event;
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -47,43 +47,24 @@ impl Auxiliary {
     }
 
     fn parse(xml: &str) -> Result<Self, Fault> {
-        let (mut own, mut reader) = (Self::default(), quick_xml::Reader::from_str(xml));
-        let (mut depth, mut is_first_band) = (0, false);
-        loop {
-            let element = match reader.read_event()? {
-                Event::Eof if depth > 0 => return Err(Fault::cut_short("its XML does not end")),
-                Event::Eof => return Ok(own),
-                Event::Start(element) => element,
-                Event::End(_) => {
-                    depth -= 1;
-                    continue;
-                }
-                _ => continue,
+        let document = Element::parse(xml)?;
+        document.children.first().map_or(Ok(Self::default()), |dataset| {
+            let is_first = |band: &&Element| {
+                band.name == "pamrasterband" && band.attribute("band") == Some("1")
             };
-            let name = element.name().as_ref().to_ascii_lowercase();
-            match (depth, name.as_str()) {
-                (1, "srs" | "geotransform") => {}
-                (2, "nodatavalue" | "scale" | "offset" | "unittype") if is_first_band => {}
-                _ => {
-                    let is_first = || {
-                        element
-                            .try_get_attribute("band")
-                            .ok()
-                            .flatten()
-                            .is_some_and(|band| band.value == "1")
-                    };
-                    is_first_band = if depth == 1 {
-                        name == "pamrasterband" && is_first()
-                    } else {
-                        is_first_band
-                    };
-                    depth += 1;
-                    continue;
-                }
-            }
-            let text = reader.read_text(element.name())?;
-            own.set(&name, quick_xml::escape::unescape(&text.xml10_content())?.trim())?;
+            Self::of_dataset(dataset, dataset.children.iter().find(is_first))
+        })
+    }
+
+    /// What a dataset's element and its band's say. A VRT has the same ones.
+    pub fn of_dataset(dataset: &Element, band: Option<&Element>) -> Result<Self, Fault> {
+        let of_dataset = ["srs", "geotransform"].map(|name| dataset.child(name));
+        let of_band = ["nodatavalue", "scale", "offset", "unittype"].map(|name| band?.child(name));
+        let mut own = Self::default();
+        for element in of_dataset.into_iter().chain(of_band).flatten() {
+            own.set(&element.name, element.text())?;
         }
+        Ok(own)
     }
 
     fn set(&mut self, name: &str, text: &str) -> Result<(), Fault> {
@@ -109,15 +90,9 @@ impl Auxiliary {
     /// already has a position keeps it. `given` is the user's nodata value, which counts before
     /// the scale too.
     pub fn apply(self, map: &mut HeightMap, given: Option<f64>) -> Result<(), Fault> {
+        let (scale, offset) = (self.scale.unwrap_or(1.0), self.offset.unwrap_or(0.0));
         if self.nodata.or(self.scale).or(self.offset).is_some() {
-            let (is_declared, is_given) =
-                (nodata_test(self.nodata, true), nodata_test(given, true));
-            let is_hole = |value| is_declared(value) || is_given(value);
-            let (scale, offset) = (self.scale.unwrap_or(1.0), self.offset.unwrap_or(0.0));
-            for height in &mut map.heights {
-                let value = f64::from(*height);
-                *height = if is_hole(value) { f32::NAN } else { (value * scale + offset) as f32 };
-            }
+            rescale(&mut map.heights, [self.nodata, given], [scale, offset]);
         }
         map.warnings.extend(self.warnings);
         map.nodata = self.nodata.or(map.nodata);
@@ -125,6 +100,21 @@ impl Auxiliary {
         self.affine
             .filter(|_| map.place.south_west.is_none())
             .map_or(Ok(()), |affine| affine.place(map))
+    }
+}
+
+/// Makes holes of the values that match either nodata value, and scales and offsets the rest.
+pub(super) fn rescale(heights: &mut [f32], nodata: [Option<f64>; 2], [scale, offset]: [f64; 2]) {
+    let [is_one, is_other] = nodata.map(|nodata| nodata_test(nodata, true));
+    // Adding -0 changes no value, where adding 0 would change -0.
+    let offset = if offset == 0.0 { -0.0 } else { offset };
+    for height in heights {
+        let value = f64::from(*height);
+        *height = if is_one(value) | is_other(value) {
+            f32::NAN
+        } else {
+            (value * scale + offset) as f32
+        };
     }
 }
 

@@ -1,7 +1,7 @@
 //! Applies the user's options to a map that was read, and looks for what its source may have got
 //! wrong. Files and arrays pass through the same checks.
 
-use super::map::HeightMap;
+use super::map::{HeightMap, summary_of};
 use super::nodata::{fill_value_warnings, nodata_test};
 use crate::error::{Fault, quoted};
 use crate::geo::{Crs, HeightUnit};
@@ -21,8 +21,13 @@ pub fn check_array(
     if let Some(name) = unit.filter(|_| options.height_unit.is_none()) {
         map.place.height_unit = stated_unit(name, &mut map.warnings);
     }
-    let checked = correct(map, options).and_then(|()| finish(map, is_depth, options));
-    checked.map_err(Fault::into_cause)
+    cut_nodata(&mut map.heights, options);
+    let mut check = || {
+        correct(map, options)?;
+        let is_depth = finish_header(map, is_depth, options)?;
+        finish_heights(&mut map.heights, ([0, 0], map.size[0]), is_depth, &mut map.warnings)
+    };
+    check().map_err(Fault::into_cause)
 }
 
 /// The unit that a source names for its values. One that is not known gives a warning.
@@ -37,7 +42,16 @@ pub(super) fn stated_unit(name: &str, warnings: &mut Vec<String>) -> Option<Heig
     unit
 }
 
-/// Applies the options that must act on each tile before tiles are joined.
+/// Makes holes of the heights that the user names as nodata.
+pub(super) fn cut_nodata(heights: &mut [f32], options: &ReadOptions) {
+    if options.nodata.is_some() {
+        let is_hole = nodata_test(options.nodata, true);
+        let holes = heights.iter_mut().filter(|height| is_hole((**height).into()));
+        holes.for_each(|height| *height = f32::NAN);
+    }
+}
+
+/// Applies the options that must act on each tile's header before tiles are joined.
 pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), Fault> {
     let HeightMap { place, warnings, .. } = map;
     if let Some(given) = &options.crs {
@@ -47,31 +61,22 @@ pub(super) fn correct(map: &mut HeightMap, options: &ReadOptions) -> Result<(), 
     place.height_unit = given
         .or(place.height_unit)
         .or_else(|| stated_unit(&format!("{} m", place.crs.as_ref()?.vertical_unit()?), warnings));
-    if options.nodata.is_some() {
-        let is_hole = nodata_test(options.nodata, true);
-        map.heights
-            .iter_mut()
-            .filter(|height| is_hole((**height).into()))
-            .for_each(|height| *height = f32::NAN);
-        map.nodata = map.nodata.or(options.nodata);
-    }
+    map.nodata = map.nodata.or(options.nodata);
     if options.cell_size.is_none() {
         map.place.lattice().validate()?;
     }
     Ok(())
 }
 
-/// Turns the joined map's depths into heights, applies the cell size, and warns of doubtful heights
-/// and coordinates. The values are depths if `is_depth` or their coordinate system says so.
-pub(super) fn finish(
+/// Applies the cell size to the joined map, and warns of doubtful coordinates. Returns whether its
+/// values are depths: they are if `is_depth` or their coordinate system says so.
+pub(super) fn finish_header(
     map: &mut HeightMap,
     is_depth: bool,
     options: &ReadOptions,
-) -> Result<(), Fault> {
-    check_heights(map)?;
-    if is_depth || map.place.crs.as_ref().is_some_and(Crs::counts_depths) {
-        // Subtracting keeps a depth of 0 from becoming −0.
-        map.heights.iter_mut().for_each(|value| *value = 0.0 - *value);
+) -> Result<bool, Fault> {
+    let is_depth = is_depth || map.place.crs.as_ref().is_some_and(Crs::counts_depths);
+    if is_depth {
         map.warnings.push("its values are depths, so they are read as negative heights".into());
     }
     map.place = map.place.with_unit(map.place.height_unit);
@@ -84,19 +89,31 @@ pub(super) fn finish(
     }
     map.place.lattice().validate()?;
     check_place(map);
-    Ok(())
+    Ok(is_depth)
 }
 
-fn check_heights(map: &mut HeightMap) -> Result<(), Fault> {
-    let Some(range) = map.summary().range else { return Ok(()) };
+/// Turns depths into heights, and warns of doubtful ones. The rows are `width` long, and `start` is the
+/// column and the row of the first value in its map.
+pub(super) fn finish_heights(
+    heights: &mut [f32],
+    (start, width): ([usize; 2], usize),
+    is_depth: bool,
+    warnings: &mut Vec<String>,
+) -> Result<(), Fault> {
+    let Some(range) = summary_of(heights).range else { return Ok(()) };
     if range.iter().any(|end| end.is_infinite()) {
-        let index = map.heights.iter().position(|height| height.is_infinite()).unwrap_or_default();
-        let (row, column, value) = (index / map.size[0], index % map.size[0], map.heights[index]);
+        let index = heights.iter().position(|height| height.is_infinite()).unwrap_or_default();
+        let (row, column, value) =
+            (start[1] + index / width, start[0] + index % width, heights[index]);
         return Err(Fault::new(format!(
             "the height in row {row}, column {column} is {value} as a 32-bit float; if it marks a hole, pass --nodata {value}"
         )));
     }
-    map.warnings.extend(fill_value_warnings(range));
+    warnings.extend(fill_value_warnings(range));
+    if is_depth {
+        // Subtracting keeps a depth of 0 from becoming −0.
+        heights.iter_mut().for_each(|value| *value = 0.0 - *value);
+    }
     Ok(())
 }
 

@@ -25,13 +25,19 @@ const KEYS: [&str; 10] = [
     "nodatavalue",
 ];
 
+/// These hold the header, any titles above it, and enough heights to show the decimal mark.
+const HEADER_BYTES: u64 = 1 << 14;
+
 /// A piece of the text, with the offset at which it starts.
 type Token<'a> = (usize, &'a str);
 
 pub(super) fn read(
     mut file: Input<'_>,
-    &Reading { progress, .. }: &Reading<'_>,
+    &Reading { progress, is_header_enough, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
+    if is_header_enough {
+        file = file.part(0..file.length().min(HEADER_BYTES));
+    }
     let text = decode(file.read_rest(Vec::new())?)?;
     let header = Header::read(&text)?;
     let (size, count) = checked_count([header.count("ncols")?, header.count("nrows")?])?;
@@ -53,10 +59,6 @@ pub(super) fn read(
         );
         Fault::at(&text, text.trim_end().len(), cause)
     };
-    // A height takes at least a digit and a separator. Check that before allocating.
-    if (text.len() - header.end) / 2 < count {
-        return Err(wrong_count());
-    }
     let numbers = header.entries.iter().map(|(_, token)| *token).chain(tokens(
         &text,
         header.end,
@@ -69,6 +71,17 @@ pub(super) fn read(
     };
 
     let nodata = header.number("nodatavalue", mark)?;
+    if is_header_enough {
+        return Ok(HeightMap {
+            place: header.place(mark)?,
+            nodata,
+            ..HeightMap::new(Vec::new(), size)
+        });
+    }
+    // A height takes at least a digit and a separator. Check that before allocating.
+    if (text.len() - header.end) / 2 < count {
+        return Err(wrong_count());
+    }
     let is_hole = nodata_test(nodata, true);
     let mut heights: Vec<f32> = allocate(count)?;
     let mut values = tokens(&text, header.end, commas_separate);

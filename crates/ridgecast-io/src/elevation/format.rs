@@ -8,7 +8,7 @@ use super::{Reading, Writing};
 use crate::atomic::{FileSet, Output};
 use crate::error::{Fault, FileError};
 use crate::features::if_enabled;
-use crate::geo::{Place, prj};
+use crate::geo::Place;
 use crate::links;
 use crate::source::{DISK, Input};
 use std::io;
@@ -27,9 +27,12 @@ pub(crate) enum Format {
     Npy,
 }
 
+type ReadWhole = fn(Input<'_>, &Reading<'_>) -> Result<HeightMap, Fault>;
+
 /// A format's reader and writer.
 struct Codec {
-    read: fn(Input<'_>, &Reading<'_>) -> Result<HeightMap, Fault>,
+    /// A GeoTIFF has none, since it is read by windows.
+    read: Option<ReadWhole>,
     write: Option<fn(&mut Output<'_>, &Writing<'_>) -> io::Result<()>>,
 }
 
@@ -47,7 +50,7 @@ impl Format {
             "npy" => Self::Npy,
             _ => {
                 return Err(Fault::new(
-                    "the name does not end like a height map's; use one of .tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .zip",
+                    "the name does not end like a height map's; use one of .tif, .hgt, .asc, .png, .r16, .raw, .r32, .exr, .npy, .vrt, .zip",
                 ));
             }
         })
@@ -59,13 +62,18 @@ impl Format {
             ($feature:literal, $module:ident: $read:ident, $write:ident) => {
                 if_enabled!(
                     $feature,
-                    Codec { read: super::$module::$read, write: Some(super::$module::$write) }
+                    Codec {
+                        read: Some(super::$module::$read),
+                        write: Some(super::$module::$write)
+                    }
                 )
             };
         }
         match self {
-            Self::GeoTiff => codec!("geotiff", geotiff: read, write),
-            Self::Hgt => if_enabled!("grids", Codec { read: super::hgt::read, write: None }),
+            Self::GeoTiff => {
+                if_enabled!("geotiff", Codec { read: None, write: Some(super::geotiff::write) })
+            }
+            Self::Hgt => if_enabled!("grids", Codec { read: Some(super::hgt::read), write: None }),
             Self::EsriAscii => codec!("grids", esri_ascii: read, write),
             Self::Png => codec!("png", png_image: read, write),
             Self::Raw16 => codec!("raw", raw: read, write_levels),
@@ -92,19 +100,20 @@ impl Format {
 
     /// Reads the file, and then the side files that supply its place and its coordinate system.
     pub(super) fn read(self, file: Input<'_>, reading: &Reading<'_>) -> Result<HeightMap, Fault> {
-        let Reading { files, path, options, .. } = *reading;
-        let mut map = (self.codec()?.read)(file, reading)?;
+        let Reading { files, path, options, is_raw, .. } = *reading;
+        let read = self.codec()?.read.expect("a GeoTIFF is opened as a layer");
+        let mut map = read(file, reading)?;
+        if is_raw {
+            return Ok(map);
+        }
         if self == Self::EsriAscii || self == Self::Png && map.place == Place::default() {
             Auxiliary::beside(files, path)?.apply(&mut map, options.nodata)?;
         }
-        let has_world_file =
-            matches!(self, Self::GeoTiff | Self::Png) && map.place.south_west.is_none();
+        let has_world_file = self == Self::Png && map.place.south_west.is_none();
         let affine = if has_world_file { Affine::beside(files, path)? } else { None };
         affine.map_or(Ok(()), |affine| affine.place(&mut map))?;
-        if (self == Self::EsriAscii || affine.is_some()) && map.place.crs.is_none() {
-            // Naming the system is the remedy for a `.prj` that cannot be read.
-            let read = prj::read_beside(files, path, &mut map.place, &mut map.warnings);
-            read.or_else(|fault| options.crs.as_ref().map(drop).ok_or(fault))?;
+        if self == Self::EsriAscii || affine.is_some() {
+            reading.add_prj(&mut map)?;
         }
         Ok(map)
     }

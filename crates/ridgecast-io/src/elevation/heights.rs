@@ -18,6 +18,7 @@ pub struct Heights<'a> {
     size: [usize; 2],
     place: Place,
     nodata: Option<f32>,
+    sample_type: SampleType,
     rows: Rows<'a>,
 }
 
@@ -29,6 +30,49 @@ enum Rows<'a> {
     Generated(&'a Terrain, [i64; 2]),
     /// The same for a map of a terrain's surface.
     Mapped(&'a Surface<'a>, SurfaceMap, [i64; 2]),
+    /// The same for values that are made on demand.
+    Filled(&'a dyn RowSource, [i64; 2]),
+}
+
+/// Values that are made band by band, so that a huge grid is never held whole.
+pub trait RowSource: Sync {
+    /// Fills a region's values, north row first, with NaN for what is unknown.
+    ///
+    /// # Errors
+    /// The cause, if something that they need cannot be read.
+    fn fill(&self, region: Region, values: &mut [f32]) -> Result<(), String>;
+
+    /// How many samples to ask for at a time. By default they fit the processor's cache.
+    fn samples_per_band(&self) -> usize {
+        1 << 16
+    }
+}
+
+/// How a GeoTIFF stores values. Other formats have no choice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SampleType {
+    /// 32 bits.
+    Float,
+    /// Whole numbers of 1, 2 or 4 bytes. The greatest marks a hole.
+    Unsigned(usize),
+}
+
+impl SampleType {
+    /// For whole numbers up to this one.
+    pub fn of_counts(most: usize) -> Self {
+        Self::Unsigned(if most < u16::MAX.into() { 2 } else { 4 })
+    }
+}
+
+/// The values of a region of `source`, which stands in `place`.
+pub fn heights_of_rows(
+    source: &dyn RowSource,
+    region: Region,
+    place: Place,
+    sample_type: SampleType,
+) -> Heights<'_> {
+    let rows = Rows::Filled(source, region.origin());
+    Heights { size: region.size(), place, nodata: None, sample_type, rows }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,8 +107,22 @@ impl<'a> Heights<'a> {
             size: map.size,
             place: map.place.clone(),
             nodata,
+            sample_type: SampleType::Float,
             rows: Rows::Stored(&map.heights, map.size[0]),
         })
+    }
+
+    /// All of a map of counts, which a GeoTIFF gets as integers of 16 bits, or of 32 if they need that.
+    ///
+    /// # Errors
+    /// As [`of_map`](Self::of_map), or unless each value is NaN or a whole number from 0 to 2^24.
+    pub fn of_counts(map: &'a HeightMap) -> Result<Self, Error> {
+        let is_count = |value: f32| value.fract() == 0.0 && (0.0..=16_777_216.0).contains(&value);
+        if let Some(value) = map.heights.iter().find(|&&it| !it.is_nan() && !is_count(it)) {
+            return Err(invalid_value("a count", value, "use whole numbers from 0 to 2^24"));
+        }
+        let most = map.summary().range.map_or(0, |[_, most]| most as usize);
+        Ok(Self { sample_type: SampleType::of_counts(most), ..Self::of_map(map)? })
     }
 
     /// A window of a terrain, in its place.
@@ -79,6 +137,7 @@ impl<'a> Heights<'a> {
             size: region.size(),
             place,
             nodata: None,
+            sample_type: SampleType::Float,
             rows: Rows::Generated(terrain, region.origin()),
         })
     }
@@ -97,7 +156,7 @@ impl<'a> Heights<'a> {
     pub(crate) fn mapped(&self, surface: &'a Surface<'a>, map: SurfaceMap) -> Self {
         let origin = match self.rows {
             Rows::Generated(_, origin) | Rows::Mapped(.., origin) => origin,
-            Rows::Stored(..) => unreachable!("a stored map has no surface"),
+            Rows::Stored(..) | Rows::Filled(..) => unreachable!("only a terrain has a surface"),
         };
         let (place, rows) = (self.place.without_heights(), Rows::Mapped(surface, map, origin));
         Self { place, rows, nodata: Some(f32::NAN), ..*self }
@@ -135,6 +194,10 @@ impl<'a> Heights<'a> {
         self.nodata
     }
 
+    pub(crate) fn sample_type(&self) -> SampleType {
+        self.sample_type
+    }
+
     pub(crate) fn terrain(&self) -> Option<&'a Terrain> {
         self.window().map(|(terrain, _)| terrain)
     }
@@ -143,7 +206,7 @@ impl<'a> Heights<'a> {
     pub(crate) fn window(&self) -> Option<(&'a Terrain, Region)> {
         match self.rows {
             Rows::Generated(terrain, origin) => Some((terrain, Region::new(origin, self.size))),
-            Rows::Stored(..) | Rows::Mapped(..) => None,
+            _ => None,
         }
     }
 
@@ -167,6 +230,9 @@ impl<'a> Heights<'a> {
             }
             Rows::Mapped(surface, map, [west, south]) => {
                 Rows::Mapped(surface, map, [west + east, south + north])
+            }
+            Rows::Filled(source, [west, south]) => {
+                Rows::Filled(source, [west + east, south + north])
             }
             Rows::Stored(heights, stride) => Rows::Stored(
                 &heights[(self.size[1] - start[1] - size[1]) * stride + start[0]..],
@@ -205,6 +271,11 @@ impl<'a> Heights<'a> {
             Rows::Mapped(surface, map, origin) => {
                 surface.map(map, Region::new(origin, self.size))?
             }
+            Rows::Filled(_, origin) => {
+                let mut values = Vec::new();
+                self.generate(Region::new(origin, self.size), &mut values)?;
+                values
+            }
             Rows::Stored(heights, stride) => {
                 let rows =
                     heights.chunks(stride).take(self.size[1]).map(|row| &row[..self.size[0]]);
@@ -239,11 +310,12 @@ impl<'a> Heights<'a> {
                 |step: usize| if order == RowOrder::NorthFirst { step } else { rows - 1 - step };
             (0..rows).try_for_each(|step| take(&band[number(step) * stride..][..row_length]))
         };
-        let [west, south] = match self.rows {
+        let ([west, south], samples) = match self.rows {
             Rows::Stored(heights, stride) => return take_band(heights, stride, height),
-            Rows::Generated(_, origin) | Rows::Mapped(.., origin) => origin,
+            Rows::Generated(_, origin) | Rows::Mapped(.., origin) => (origin, SAMPLES_PER_BAND),
+            Rows::Filled(source, origin) => (origin, source.samples_per_band()),
         };
-        let (mut band, rows_per_band) = (Vec::new(), SAMPLES_PER_BAND.div_ceil(row_length));
+        let (mut band, rows_per_band) = (Vec::new(), samples.div_ceil(row_length));
         for done in (0..height).step_by(rows_per_band) {
             let rows = rows_per_band.min(height - done);
             let first = if order == RowOrder::NorthFirst { height - done - rows } else { done };
@@ -265,6 +337,12 @@ impl<'a> Heights<'a> {
             (Rows::Mapped(surface, map, _), true) => *band = surface.map(map, region)?,
             (Rows::Mapped(surface, map, _), _) => {
                 surface.fill_map(map, region, &mut band[..length])?
+            }
+            (Rows::Filled(source, _), _) => {
+                band.resize(region.sample_count()?, 0.0);
+                let unreadable =
+                    |cause| invalid_value("the ground", format_args!("unreadable"), cause);
+                source.fill(region, band).map_err(unreadable)?
             }
             (Rows::Stored(..), _) => {}
         }

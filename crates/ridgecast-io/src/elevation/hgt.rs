@@ -19,11 +19,14 @@ pub(super) fn read(mut file: Input<'_>, reading: &Reading<'_>) -> Result<HeightM
             "its {bytes} bytes are not those of an SRTM tile of 1201x1201, 3601x3601 or 1801x3601 samples; it may be cut short"
         ))
     })?;
-    let mut map =
-        read_samples(&mut file, size, reading.progress, |bytes| match i16::from_be_bytes(bytes) {
-            VOID => f32::NAN,
-            metres => metres.into(),
-        })?;
+    let decode = |bytes| match i16::from_be_bytes(bytes) {
+        VOID => f32::NAN,
+        metres => metres.into(),
+    };
+    let mut map = match reading.is_header_enough {
+        true => HeightMap::new(Vec::new(), size.map(|side| side as usize)),
+        false => read_samples(&mut file, size, reading.progress, decode)?,
+    };
     map.nodata = Some(VOID.into());
     let name = reading.path.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_uppercase();
     match name.windows(7).find_map(south_west) {
@@ -31,7 +34,7 @@ pub(super) fn read(mut file: Input<'_>, reading: &Reading<'_>) -> Result<HeightM
             map.place = Place::from(Lattice::new(corner, size.map(|side| 1.0 / (side - 1) as f64)));
             map.place.crs = Crs::from_epsg(4326);
         }
-        None if reading.options.cell_size.is_some() => {}
+        None if reading.is_raw || reading.options.cell_size.is_some() => {}
         None => {
             return Err(Fault::new(
                 "an SRTM tile is placed by its name; name it after its south-west corner, as in N42E001.hgt, or pass --cell-size",

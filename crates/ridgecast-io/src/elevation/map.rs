@@ -86,8 +86,10 @@ impl HeightMap {
         if let Some([west, _]) = &mut self.place.south_west {
             *west += (frame.wrapped(centre) - centre).round();
         }
-        let map = self.into_metres(frame);
-        HeightField::new(map.heights, map.size, map.place.lattice())
+        // A window keeps the lattice of the whole map, so that its hits have the same bits.
+        let (whole, region) = self.place.within_whole(self.size);
+        let lattice = whole.place.in_metres(frame).lattice();
+        HeightField::new(self.into_metres(frame).heights, region, lattice)
     }
 
     pub(crate) fn into_metres(mut self, frame: &Frame) -> Self {
@@ -101,11 +103,19 @@ impl HeightMap {
     }
 
     pub(crate) fn flip_rows(&mut self) {
-        debug_assert_eq!(self.heights.len(), self.size[0] * self.size[1]);
-        let mut rows = self.heights.chunks_exact_mut(self.size[0]);
-        while let (Some(north), Some(south)) = (rows.next(), rows.next_back()) {
-            north.swap_with_slice(south);
-        }
+        flip(&mut self.heights, self.size[0], [false, true]);
+    }
+}
+
+/// Reverses the order of the columns, of the rows, or of both.
+pub(super) fn flip(heights: &mut [f32], width: usize, [columns, rows]: [bool; 2]) {
+    debug_assert!(heights.len().is_multiple_of(width));
+    let mut all = heights.chunks_exact_mut(width);
+    while rows && let (Some(north), Some(south)) = (all.next(), all.next_back()) {
+        north.swap_with_slice(south);
+    }
+    if columns {
+        heights.chunks_mut(width).for_each(<[f32]>::reverse);
     }
 }
 
@@ -125,6 +135,12 @@ pub fn summary_of(heights: &[f32]) -> Summary {
 }
 
 impl Summary {
+    /// The summary of two parts together.
+    pub(super) fn joined(self, other: Self) -> Self {
+        let ends = other.range.unwrap_or([f32::NAN; 2]);
+        Self { range: self.including(&ends).range, holes: self.holes + other.holes }
+    }
+
     pub(crate) fn including(self, heights: &[f32]) -> Self {
         let start = self.range.unwrap_or([f32::INFINITY, f32::NEG_INFINITY]);
         // Sixteen independent accumulators, and plain comparisons that skip NaN, let the compiler
@@ -153,6 +169,21 @@ impl Summary {
 pub(crate) fn checked_count(size: [u64; 2]) -> Result<([usize; 2], usize), Fault> {
     let size = size.map(|side| usize::try_from(side).unwrap_or(usize::MAX));
     Ok((size, Region::from(size).sample_count()?))
+}
+
+/// Checks the size of a map that need not be read whole.
+pub(crate) fn checked_sides(size: [u64; 2]) -> Result<[usize; 2], Fault> {
+    const LONGEST: u64 = 1 << 24;
+    match size.iter().all(|side| (1..=LONGEST).contains(side)) {
+        true => Ok(size.map(|side| side as usize)),
+        false if size.contains(&0) => Ok(checked_count(size)?.0),
+        false => checked_count(size).map(|(size, _)| size).map_err(|_| {
+            Fault::new(format!(
+                "the size is {}x{}; a map of more than 2^31 samples may have at most {LONGEST} a side",
+                size[0], size[1]
+            ))
+        }),
+    }
 }
 
 /// Allocates zeroes, or fails with a message. The system supplies the pages only as they are

@@ -7,22 +7,28 @@ mod checks;
 mod format;
 mod heights;
 mod job;
+mod layer;
 mod levels;
 mod map;
+mod map_file;
 mod mosaic;
 mod nodata;
 mod notes;
 mod open;
+mod patchwork;
 mod pixels;
 mod quality_layers;
 mod respace;
+mod tile;
+mod vrt;
+mod xml;
 
 #[cfg(feature = "archives")]
 mod archive;
 #[cfg(feature = "grids")]
 mod esri_ascii;
 #[cfg(feature = "geotiff")]
-pub(crate) mod geotiff;
+mod geotiff;
 #[cfg(feature = "grids")]
 mod hgt;
 #[cfg(feature = "raw")]
@@ -36,12 +42,13 @@ mod raw;
 
 pub use checks::check_array;
 pub(crate) use format::Format;
-pub use heights::Heights;
 pub(crate) use heights::RowOrder;
-use job::Reading;
+pub use heights::{Heights, RowSource, SampleType, heights_of_rows};
 pub(crate) use job::Writing;
+use job::{Reading, TileFile};
 pub(crate) use levels::Levels;
 pub(crate) use map::allocate;
 pub use map::{HeightMap, Summary, summary_of};
+pub use map_file::{MapFile, block_at};
 pub use nodata::{fill_value_warnings, nodata_range};
-pub use open::{read_height_map, read_height_tiles};
+pub use open::{open_height_map, read_height_map, read_height_tiles};

@@ -21,7 +21,7 @@ fn notes_beside(files: &Files<'_>, path: &Path) -> Result<Option<Notes>, Fault> 
 
 pub(super) fn read(
     mut file: Input<'_>,
-    &Reading { files, path, options, progress }: &Reading<'_>,
+    &Reading { files, path, options, progress, .. }: &Reading<'_>,
 ) -> Result<HeightMap, Fault> {
     let depths: &[u64] = match links::extension(path).as_str() {
         "r16" => &[2],

@@ -2,11 +2,11 @@
 
 use super::options::{WriteOptions, Written};
 use super::write::write_heights;
-use crate::atomic::FileSet;
-use crate::elevation::{Format, HeightMap, Heights};
+use crate::elevation::{HeightMap, Heights, RowSource, SampleType, heights_of_rows};
 use crate::error::{Fault, FileError};
-use crate::features::if_enabled;
 use crate::geo::Place;
+use ridgecast::internals::support::{RegionMath, invalid_value};
+use ridgecast::{Error, Region};
 use std::path::Path;
 
 /// Yes, no or unknown for each sample of a map, as in a viewshed.
@@ -34,26 +34,43 @@ impl Mask {
     }
 }
 
-/// Writes 1, 0 and nodata: as bytes in a GeoTIFF, where nodata is 255, and otherwise as [`write_heights`] does.
+impl RowSource for Mask {
+    fn fill(&self, region: Region, values: &mut [f32]) -> Result<(), String> {
+        let whole = Region::from(self.size);
+        for (row, values) in whole.rows_of(&region).zip(values.chunks_mut(region.size()[0])) {
+            let cells = values.iter_mut().zip(&self.cells[row]);
+            cells.for_each(|(value, cell)| *value = cell.map_or(f32::NAN, f32::from));
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Heights<'a> {
+    /// A mask as 1, 0 and nodata. A GeoTIFF gets bytes, where nodata is 255.
+    ///
+    /// # Errors
+    /// If its size and its cells disagree, or its place is outside the limits.
+    pub fn of_mask(mask: &'a Mask) -> Result<Self, Error> {
+        let (region, cells) = (Region::from(mask.size), mask.cells.len());
+        let count = region.sample_count()?;
+        if count != cells {
+            return Err(invalid_value(
+                "the number of cells",
+                cells,
+                format!("the mask's size needs {count}"),
+            ));
+        }
+        mask.place.lattice().validate()?;
+        Ok(heights_of_rows(mask, region, mask.place.clone(), SampleType::Unsigned(1)))
+    }
+}
+
+/// Writes [`Heights::of_mask`] as [`write_heights`] does by default.
 ///
 /// # Errors
 /// If the extension is unknown, the size and the cells disagree, or writing fails.
 pub fn write_mask(path: impl AsRef<Path>, mask: &Mask) -> Result<Written, FileError> {
-    let (path, mut files) = (path.as_ref(), FileSet::default());
-    let is_whole =
-        !mask.cells.is_empty() && mask.size[0].checked_mul(mask.size[1]) == Some(mask.cells.len());
-    if !is_whole || Format::of(path).ok() != Some(Format::GeoTiff) {
-        let map = mask.to_map();
-        let values = Heights::of_map(&map).map_err(|error| Fault::from(error).in_file(path))?;
-        return write_heights(path, &values, &WriteOptions::default(), &|_| {});
-    }
-    let written = if_enabled!(
-        "geotiff",
-        files.add(path, |out| {
-            crate::elevation::geotiff::write_byte_tiff(out, &mask.cells, mask.size, &mask.place)
-        })
-    );
-    written.unwrap_or_else(|fault| Err(fault.in_file(path)))?;
-    let warnings = Format::stale_side_file(path).into_iter().collect();
-    Ok(Written { files: files.commit()?, size: Some(mask.size), warnings, ..Written::default() })
+    let values =
+        Heights::of_mask(mask).map_err(|error| Fault::from(error).in_file(path.as_ref()))?;
+    write_heights(path, &values, &WriteOptions::default(), &|_| {})
 }

@@ -30,6 +30,8 @@ pub struct WriteOptions {
     pub has_textures: bool,
     /// The square metres that a river must drain to be written to a `.geojson`; by default 1 km².
     pub least_catchment: Option<f64>,
+    /// Writes a Cloud Optimized GeoTIFF: in compressed tiles, with overviews.
+    pub is_cog: bool,
 }
 
 /// What the levels of a 16-bit file stand for.
@@ -113,6 +115,10 @@ impl WriteOptions {
         self.map.map_or(Ok(()), |map| check_format(map, kind))?;
         let has_channels = self.map.is_some_and(|map| map.channels() > 1);
         let faults = [
+            (
+                self.is_cog && kind != Kind::Raster(Format::GeoTiff),
+                "--cog belongs to a .tif file; drop it",
+            ),
             (
                 self.least_catchment.is_some() && kind != Kind::Rivers,
                 "--least-catchment belongs to the rivers of a .geojson file; drop it",

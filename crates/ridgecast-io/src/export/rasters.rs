@@ -71,6 +71,7 @@ pub(super) fn write(
             heights: &heights,
             order: options.preset.map_or(RowOrder::NorthFirst, Preset::row_order),
             levels: shared.map(|shared| own.unwrap_or(shared)),
+            is_cog: options.is_cog,
             progress: &|share| {
                 (job.progress)(own_share * (done as f64 + share) / tiles.len() as f64)
             },

@@ -64,6 +64,11 @@ impl Horizontal {
         self.is_geographic || self.projection.as_ref().is_some_and(Projection::is_cylindrical)
     }
 
+    /// Whether its positions have a longitude and a latitude.
+    pub fn has_angles(&self) -> bool {
+        self.is_geographic || self.projection.is_some()
+    }
+
     /// The longitude and latitude of a position, in radians.
     pub fn longitude_and_latitude(&self, position: [f64; 2]) -> Option<[f64; 2]> {
         match &self.projection {
@@ -71,6 +76,16 @@ impl Horizontal {
             None => self
                 .is_geographic
                 .then(|| [position[0] * self.unit + self.meridian, position[1] * self.unit]),
+        }
+    }
+
+    /// The inverse of [`longitude_and_latitude`](Self::longitude_and_latitude).
+    pub fn position(&self, angles @ [longitude, latitude]: [f64; 2]) -> Option<[f64; 2]> {
+        match &self.projection {
+            Some(projection) => projection.position(angles),
+            None => self
+                .is_geographic
+                .then(|| [(longitude - self.meridian) / self.unit, latitude / self.unit]),
         }
     }
 

@@ -4,8 +4,9 @@ pub use super::grid_mapping::crs_of_grid_mapping;
 pub use super::height_unit::length_of;
 
 use super::longitudes::Longitudes;
+pub use super::place::WholeMap;
 use super::{Crs, Frame, HeightUnit, Place};
-use ridgecast::Lattice;
+use ridgecast::{Lattice, Region};
 
 /// All that a frame holds: its scale, the map's samples in their own coordinates, and for a map in
 /// longitudes its western and eastern one and a whole turn.
@@ -52,4 +53,19 @@ pub fn is_cylindrical(crs: &Crs) -> bool {
 /// The longitude and latitude of a position, in radians. `None` if the projection is unknown or undefined there.
 pub fn longitude_and_latitude(crs: &Crs, position: [f64; 2]) -> Option<[f64; 2]> {
     crs.longitude_and_latitude(position)
+}
+
+/// The map that one of this place and size is a window of, or else itself, and the samples that it has of it.
+pub fn within_whole(place: &Place, size: [usize; 2]) -> (WholeMap, Region) {
+    place.within_whole(size)
+}
+
+/// The place of a region of a map of this size.
+pub fn window_place(place: &Place, size: [usize; 2], region: Region) -> Place {
+    place.window(size, region)
+}
+
+/// A place for values that are not heights.
+pub fn without_heights(place: &Place) -> Place {
+    place.without_heights()
 }

@@ -16,6 +16,7 @@ mod place;
 pub(crate) mod prj;
 #[cfg_attr(not(feature = "crs"), path = "without_proj.rs")]
 mod proj;
+mod transform;
 mod vertical;
 mod wkt;
 mod wkt2;
@@ -24,3 +25,4 @@ pub use crs::Crs;
 pub use frame::Frame;
 pub use height_unit::HeightUnit;
 pub use place::Place;
+pub(crate) use transform::Transform;

@@ -2,7 +2,8 @@
 
 use super::longitudes::Longitudes;
 use super::{Crs, Frame, HeightUnit};
-use ridgecast::Lattice;
+use ridgecast::internals::support::RegionMath;
+use ridgecast::{Lattice, Region};
 use serde::{Deserialize, Serialize};
 
 /// Where a map stands, in its file's own units. What the file does not say is `None`.
@@ -25,6 +26,27 @@ pub struct Place {
     /// change its last digit.
     #[serde(skip)]
     stated_corner: Option<[f64; 2]>,
+    /// The map that this one is a window of.
+    #[serde(skip)]
+    parent: Option<Box<Parent>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Parent {
+    lattice: Lattice,
+    size: [usize; 2],
+    corner: [f64; 2],
+    /// The window in that map, and the lattice that it was given. If that is changed, the link no longer holds.
+    region: Region,
+    own: Lattice,
+}
+
+/// A map that may have windows.
+pub struct WholeMap {
+    /// Where it stands.
+    pub place: Place,
+    /// Its width and height, in samples.
+    pub size: [usize; 2],
 }
 
 impl PartialEq for Place {
@@ -77,6 +99,51 @@ impl Place {
         Lattice::new(self.south_west.unwrap_or([0.0; 2]), self.cell_size.unwrap_or([1.0; 2]))
     }
 
+    /// The map that this one is a window of, or else this one, and the samples that this one has of it.
+    ///
+    /// Queries count positions from that map's origin, so their results have the same bits on any window.
+    pub(crate) fn within_whole(&self, size: [usize; 2]) -> (WholeMap, Region) {
+        match self
+            .parent
+            .as_deref()
+            .copied()
+            .filter(|it| it.own == self.lattice() && it.region.size() == size)
+        {
+            Some(Parent { lattice, size, corner, region, .. }) => {
+                let place = Self { stated_corner: Some(corner), ..self.on(lattice) };
+                (WholeMap { place, size }, region)
+            }
+            None => (WholeMap { place: self.clone(), size }, size.into()),
+        }
+    }
+
+    /// The place of a region of a map of this size.
+    pub(crate) fn window(&self, size: [usize; 2], region: Region) -> Self {
+        if region == size.into() {
+            return self.clone();
+        }
+        let (WholeMap { place: whole, size }, outer) = self.within_whole(size);
+        let (region, lattice) =
+            (region.counted_from(outer.origin().map(|at| -at)), whole.lattice());
+        let (corner, cell @ [dx, dy]) = (whole.corner(size[1]), lattice.cell_size());
+        let (left, top) = (region.origin()[0], size[1] as i64 - 1 - region.end()[1]);
+        let own_corner = [corner[0] + left as f64 * dx, corner[1] - top as f64 * dy];
+        let own = Self::from_corner(own_corner, cell, region.size()[1]);
+        let parent = Some(Box::new(Parent { lattice, size, corner, region, own: own.lattice() }));
+        Self {
+            cell_size: self.cell_size,
+            crs: self.crs.clone(),
+            height_unit: self.height_unit,
+            parent,
+            ..own
+        }
+    }
+
+    /// The same place for a map in its own right, which takes its scale at its own centre.
+    pub(crate) fn detached(&self) -> Self {
+        Self { parent: None, ..self.clone() }
+    }
+
     /// The same coordinate system and unit, on another lattice.
     pub(crate) fn on(&self, lattice: Lattice) -> Self {
         Self { crs: self.crs.clone(), height_unit: self.height_unit, ..lattice.into() }
@@ -104,8 +171,14 @@ impl Place {
         self.height_unit.map_or(1.0, HeightUnit::metres)
     }
 
-    /// The frame of a map of this size. Degrees and Mercator units take their length at its centre.
+    /// The frame of a map of this size. Degrees and Mercator units take their length at its centre. A
+    /// window that was read from a larger map has the frame of that map.
     pub fn frame(&self, size: [usize; 2]) -> Frame {
+        let (WholeMap { place, size }, _) = self.within_whole(size);
+        place.own_frame(size)
+    }
+
+    fn own_frame(&self, size: [usize; 2]) -> Frame {
         let centre = self.at_share(size, [0.5; 2]);
         let [east, north] =
             self.crs.as_ref().map_or([1.0; 2], |crs| crs.horizontal().scale(centre));

@@ -1,5 +1,5 @@
 //! All that the crate takes from ports of PROJ: the EPSG tables, the parser of well-known text,
-//! and inverse map projections. `without_proj.rs` stands in when the feature `crs` is off.
+//! map projections and datum shifts. `without_proj.rs` stands in when the feature `crs` is off.
 
 use super::wkt::Node;
 use proj4rs::Proj;
@@ -91,9 +91,32 @@ impl Projection {
         ["merc", "webmerc", "eqc", "mill", "cea"].contains(&self.plane.projname())
     }
 
+    /// Projects a longitude and a latitude in radians.
+    pub fn position(&self, [longitude, latitude]: [f64; 2]) -> Option<[f64; 2]> {
+        let position: [f64; 2] =
+            transform_xy(&self.globe, &self.plane, longitude, latitude).ok()?.into();
+        position.iter().all(|at| at.is_finite()).then_some(position)
+    }
+
     /// Inverts the projection, and gives radians.
     pub fn longitude_and_latitude(&self, [x, y]: [f64; 2]) -> Option<[f64; 2]> {
         let angles: [f64; 2] = transform_xy(&self.plane, &self.globe, x, y).ok()?.into();
         angles.iter().all(|angle| angle.is_finite()).then_some(angles)
+    }
+}
+
+/// A geodetic datum, as its ellipsoid and its Helmert transformation to WGS 84.
+pub(super) struct Datum(Proj);
+
+impl Datum {
+    pub fn new([equatorial, polar]: [f64; 2], shift: &[f64]) -> Option<Self> {
+        let terms = shift.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+        let definition = format!("+proj=longlat +a={equatorial} +b={polar} +towgs84={terms}");
+        Proj::from_proj_string(&definition).ok().map(Self)
+    }
+
+    /// The longitude and latitude on another datum, in radians, of a point on this one's ellipsoid.
+    pub fn shifted(&self, other: &Self, [longitude, latitude]: [f64; 2]) -> Option<[f64; 2]> {
+        transform_xy(&self.0, &other.0, longitude, latitude).ok().map(Into::into)
     }
 }

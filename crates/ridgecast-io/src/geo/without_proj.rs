@@ -34,7 +34,23 @@ impl Projection {
         match *self {}
     }
 
+    pub fn position(&self, _angles: [f64; 2]) -> Option<[f64; 2]> {
+        match *self {}
+    }
+
     pub fn longitude_and_latitude(&self, _position: [f64; 2]) -> Option<[f64; 2]> {
+        match *self {}
+    }
+}
+
+pub(super) enum Datum {}
+
+impl Datum {
+    pub fn new(_ellipsoid: [f64; 2], _shift: &[f64]) -> Option<Self> {
+        None
+    }
+
+    pub fn shifted(&self, _other: &Self, _angles: [f64; 2]) -> Option<[f64; 2]> {
         match *self {}
     }
 }

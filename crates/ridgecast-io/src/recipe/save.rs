@@ -120,7 +120,8 @@ fn stage_new_guide(
 ) -> Result<Option<PathBuf>, FileError> {
     let heights = Heights::of_map(map).map_err(|error| Fault::from(error).in_file(path))?;
     let order = RowOrder::NorthFirst;
-    let writing = Writing { heights: &heights, order, levels: None, progress: &|_| {} };
+    let writing =
+        Writing { heights: &heights, order, levels: None, is_cog: false, progress: &|_| {} };
     let mut stage = |files: &mut FileSet, at: &Path| {
         file.guide = Some(GuideFile::new(at, ReadOptions::default()));
         Format::GeoTiff.write(files, at, &writing).map(|_| file.clone())

@@ -118,6 +118,7 @@ impl Loader<'_> {
             crs: table.crs.clone().or(usual.crs.clone()),
             height_unit: table.height_unit.or(usual.height_unit),
             up,
+            window: usual.window,
         })
     }
 

@@ -2,6 +2,7 @@
 //! numbers from named columns.
 
 use crate::error::{Fault, FileError, line_at, quoted};
+use crate::text::angles::parse_angle;
 use crate::text::decode;
 use crate::text::numbers::DecimalMark;
 use std::io::Read;
@@ -31,6 +32,49 @@ pub(super) fn read_table<const N: usize>(
     let most_unnamed = if is_order_evident { N } else { required };
     let take: Take<'_> = &mut |row| take(std::array::from_fn(|column| row[column]));
     read(&mut reader, &columns, required, most_unnamed, take).map_err(|fault| fault.in_file(name))
+}
+
+/// A table's cells as text.
+pub(super) struct TextTable {
+    /// For a table without one, the names of the columns in their given order.
+    pub header: Vec<String>,
+    pub header_line: usize,
+    /// Each with its line.
+    pub rows: Vec<(usize, Result<csv::StringRecord, String>)>,
+    /// The decimal mark, unless a number shows another.
+    pub usual_mark: char,
+    pub warning: Option<String>,
+}
+
+/// Finds a table as [`read_table`] does, and leaves its cells to the caller.
+pub(super) fn read_text_table(
+    text: &str,
+    columns: &[Names],
+    required: usize,
+    most_unnamed: usize,
+) -> Result<TextTable, Fault> {
+    let table = Table::open(text, columns, required, most_unnamed)?;
+    table.check_titles()?;
+    let (mut rows, mut counted, mut line) = (Vec::new(), 0, 1);
+    let warning = table.for_each_record(&mut |offset, row| {
+        (counted, line) = (offset, line + line_at(&text[counted..], offset - counted) - 1);
+        rows.push((line, row));
+        Ok(())
+    })?;
+    let (usual_mark, Layout { header, start, .. }) = (table.usual_mark(), table.layout);
+    let unnamed = || columns[..most_unnamed].iter().map(|names| names[0].to_owned()).collect();
+    let header = if header.is_empty() { unnamed() } else { header };
+    Ok(TextTable {
+        header,
+        header_line: line_at(text, start.saturating_sub(1)),
+        rows,
+        usual_mark,
+        warning,
+    })
+}
+
+pub(super) fn repeated(name: &str) -> String {
+    format!("there are two columns for {name}; remove one")
 }
 
 /// The cells of the first row of a table that has no header with the `required` columns above that row, and
@@ -72,6 +116,7 @@ fn read(
     reader.read_to_end(&mut bytes)?;
     let text = decode(bytes)?;
     let table = Table::open(&text, columns, required, most_unnamed)?;
+    table.check_repeats()?;
     table.check_titles()?;
     let commented_out = table.for_each_row(take)?;
     let unused =
@@ -118,16 +163,6 @@ impl<'a> Table<'a> {
                 let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
                 let numbers = cells.iter().filter(|cell| is_number(cell)).count();
                 if positions[..required].iter().all(Option::is_some) {
-                    let is_repeated = |names: &&Names| {
-                        keys.iter().filter(|key| names.contains(&key.as_str())).count() > 1
-                    };
-                    if let Some(names) = columns.iter().find(is_repeated) {
-                        return Err(Fault::at(
-                            text,
-                            start,
-                            format!("there are two columns for {}; remove one", names[0]),
-                        ));
-                    }
                     let layout =
                         Layout { separator, start: start + line.len(), positions, header: cells };
                     return Ok(Self { text, columns, required, layout });
@@ -174,6 +209,15 @@ impl<'a> Table<'a> {
         }))
     }
 
+    fn check_repeats(&self) -> Result<(), Fault> {
+        let keys: Vec<_> = self.layout.header.iter().map(|name| key_of(name)).collect();
+        let is_repeated =
+            |names: &&Names| keys.iter().filter(|key| names.contains(&key.as_str())).count() > 1;
+        self.columns.iter().find(is_repeated).map_or(Ok(()), |names| {
+            Err(Fault::at(self.text, self.layout.start - 1, repeated(names[0])))
+        })
+    }
+
     /// The named columns that are not read.
     fn ignored_columns(&self) -> impl Iterator<Item = &str> {
         let header = self.layout.header.iter().enumerate();
@@ -209,7 +253,10 @@ impl<'a> Table<'a> {
     /// How many of the required columns hold a number.
     fn numbers_in(&self, row: &csv::StringRecord) -> usize {
         let positions = self.layout.positions[..self.required].iter().flatten();
-        positions.filter(|&&at| row.get(at).is_some_and(is_number)).count()
+        let is_angle = |cell: &str| cell.contains(['°', '\'']) && parse_angle(cell).is_ok();
+        positions
+            .filter(|&&at| row.get(at).is_some_and(|cell| is_number(cell) || is_angle(cell)))
+            .count()
     }
 
     /// Whether a line, read by itself and with or without its quotes, has all the numbers of a row.
@@ -258,18 +305,50 @@ impl<'a> Table<'a> {
         }
     }
 
+    fn usual_mark(&self) -> char {
+        if self.layout.separator == b';' { ',' } else { '.' }
+    }
+
     /// Returns a warning if rows are commented out.
     fn for_each_row(&self, take: Take<'_>) -> Result<Option<String>, Fault> {
-        let Layout { separator, positions, header, .. } = &self.layout;
+        let positions = &self.layout.positions;
         let cells = self.records().map(|record| record.cells).filter(|row| !self.is_comment(row));
         let cells = cells.flat_map(|row| {
             positions.iter().map(move |at| at.and_then(|at| row.get(at)).unwrap_or("").to_owned())
         });
-        let mark = DecimalMark::infer(cells, if *separator == b';' { ',' } else { '.' });
+        let (mark, mut values) =
+            (DecimalMark::infer(cells, self.usual_mark()), vec![None; positions.len()]);
+        self.for_each_record(&mut |offset, row| {
+            let fault = |cause: String| Fault::at(self.text, offset, cause);
+            let row = row.map_err(fault)?;
+            for (column, value) in values.iter_mut().enumerate() {
+                let name = self.columns[column][0];
+                *value = match positions[column]
+                    .and_then(|at| row.get(at))
+                    .filter(|cell| !cell.is_empty())
+                {
+                    Some(cell) => Some(
+                        mark.parse(cell).map_err(|problem| fault(format!("{name} {problem}")))?,
+                    ),
+                    None if column < self.required => {
+                        return Err(fault(format!("{name} is missing; give it a number")));
+                    }
+                    None => None,
+                };
+            }
+            take(&values).map_err(fault)
+        })
+    }
+
+    /// Calls `take` with each row's offset, and its cells unless there are too many. Returns a warning if rows
+    /// are commented out.
+    fn for_each_record(
+        &self,
+        take: &mut dyn FnMut(usize, Result<csv::StringRecord, String>) -> Result<(), Fault>,
+    ) -> Result<Option<String>, Fault> {
+        let Layout { positions, header, .. } = &self.layout;
         let width =
             if header.is_empty() { positions.iter().flatten().count() } else { header.len() };
-
-        let mut values = vec![None; positions.len()];
         let mut commented_out = Vec::new();
         for record in self.records() {
             self.check_quotes(&record)?;
@@ -277,33 +356,15 @@ impl<'a> Table<'a> {
             if self.is_comment(&row) {
                 let line = record.text.trim_start_matches(['#', '"', ' ']);
                 commented_out.extend(self.is_row_alone(line).then_some(offset));
-                continue;
-            }
-            let fault = |cause: String| Fault::at(self.text, offset, cause);
-            if row.iter().skip(width).any(|cell| !cell.is_empty()) {
+            } else if row.iter().skip(width).any(|cell| !cell.is_empty()) {
                 let cause = format!(
                     "the row has {} values for {width} columns; with decimal commas, separate columns by semicolons",
                     row.len()
                 );
-                return Err(fault(cause));
+                take(offset, Err(cause))?;
+            } else {
+                take(offset, Ok(row))?;
             }
-            values.fill(None);
-            for (column, value) in values.iter_mut().enumerate() {
-                let name = self.columns[column][0];
-                match positions[column].and_then(|at| row.get(at)).filter(|cell| !cell.is_empty()) {
-                    Some(cell) => {
-                        *value = Some(
-                            mark.parse(cell)
-                                .map_err(|problem| fault(format!("{name} {problem}")))?,
-                        )
-                    }
-                    None if column < self.required => {
-                        return Err(fault(format!("{name} is missing; give it a number")));
-                    }
-                    None => {}
-                }
-            }
-            take(&values).map_err(fault)?;
         }
         Ok(commented_out.first().map(|&first| {
             format!(
@@ -376,10 +437,12 @@ fn is_number(cell: &str) -> bool {
 }
 
 /// Reduces a heading to lower-case letters and digits, so that `"Dir X (m)"` becomes `dirx`. Only
-/// the unit metres is dropped, so a column in another unit matches no name.
-fn key_of(heading: &str) -> String {
+/// metres and degrees are dropped, so a column in another unit matches no name.
+pub(super) fn key_of(heading: &str) -> String {
     let heading = heading.to_lowercase();
-    let name =
-        ["(m)", "[m]"].iter().find_map(|unit| heading.strip_suffix(unit)).unwrap_or(&heading);
+    let name = ["(m)", "[m]", "(deg)", "[deg]", "(degrees)", "(dms)", "(wgs84)", "(wgs 84)"]
+        .iter()
+        .find_map(|unit| heading.strip_suffix(unit))
+        .unwrap_or(&heading);
     name.chars().filter(|character| character.is_alphanumeric()).collect()
 }

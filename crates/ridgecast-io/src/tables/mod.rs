@@ -1,10 +1,12 @@
-//! CSV tables of rays, observers, poses and hits.
+//! Tables of rays, sites, poses, hits and other results.
 
 mod columns;
 pub(crate) mod hits;
 pub(crate) mod output;
 pub(crate) mod poses;
-pub(crate) mod positions;
 mod rays;
+pub(crate) mod results;
+pub(crate) mod sites;
 
 pub use rays::RayTable;
+pub use sites::{SiteOptions, SiteTable};

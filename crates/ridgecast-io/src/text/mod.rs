@@ -1,6 +1,8 @@
 //! Text as people and spreadsheets save it.
 
+pub(crate) mod angles;
 mod decode;
+pub(crate) mod frequency;
 pub(crate) mod numbers;
 mod words;
 

@@ -29,7 +29,7 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// A TIFF of one strip of `data`, with `changes` to the tags of a 2x2 image of bytes.
-fn tiff(changes: &[(u16, u32)], data: &[u8]) -> Vec<u8> {
+pub fn tiff(changes: &[(u16, u32)], data: &[u8]) -> Vec<u8> {
     let usual =
         [(256, 2), (257, 2), (258, 8), (259, 1), (262, 1), (273, 8), (279, data.len() as u32)];
     let tags: std::collections::BTreeMap<_, _> = usual.iter().chain(changes).copied().collect();

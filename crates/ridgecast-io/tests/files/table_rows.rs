@@ -1,15 +1,12 @@
 //! No row of a table vanishes: it is read, or the table is refused with its line.
 
-use ridgecast_io::internals::read_observer_table;
+use ridgecast_io::{SiteOptions, SiteTable};
 
 /// Each row's x, and the warnings.
 fn read(text: &str) -> Result<(Vec<f64>, Vec<String>), String> {
-    let mut found = Vec::new();
-    let warnings = read_observer_table(text.as_bytes(), "t.csv", |observer| {
-        found.push(observer.position[0]);
-        Ok(())
-    });
-    Ok((found, warnings.map_err(|error| error.to_string())?))
+    let table = SiteTable::<1>::from_reader(text.as_bytes(), "t.csv", &SiteOptions::default());
+    let table = table.map_err(|error| error.to_string())?;
+    Ok((table.sites.iter().map(|[site]| site.position[0]).collect(), table.warnings))
 }
 
 #[test]

@@ -1,14 +1,18 @@
 //! Heights by lattice index, and the triangles between them.
 
-use ridgecast::{Region, Terrain};
+use ridgecast::Region;
 use std::borrow::Cow;
-use std::cell::RefCell;
 
 /// A sample's column and row, counted east and north.
 pub(crate) type Index = [i64; 2];
 
 /// A position in grid coordinates: an [`Index`] with fractions of a cell.
 pub(crate) type GridPoint = [f64; 2];
+
+/// The samples from a first to a last index.
+pub(crate) fn region_of([first, last]: [Index; 2]) -> Region {
+    Region::new(first, [0, 1].map(|axis| (last[axis] - first[axis] + 1) as usize))
+}
 
 /// The third corner of the triangle on the left of an edge.
 pub(crate) fn left_apex(from: Index, to: Index) -> Index {
@@ -52,6 +56,11 @@ pub(crate) trait Samples {
             .any(|other| self.has_edge([x, y], other))
     }
 
+    /// The height of the ground at a point, under any screens.
+    fn floor_at(&self, grid_point: GridPoint) -> Option<f64> {
+        self.height_at(grid_point)
+    }
+
     /// The height of the surface at a point, or `None` where there is no triangle.
     fn height_at(&self, grid_point: GridPoint) -> Option<f64> {
         let mut corners = barycentric_corners(grid_point).map(|(index, _)| index);
@@ -67,23 +76,35 @@ pub(crate) trait Samples {
     }
 }
 
-/// A stored map, whose south-west sample has the index zero.
+/// Stored heights, north row first.
 pub(crate) struct Grid<'a> {
     pub heights: Cow<'a, [f32]>,
     pub size: [usize; 2],
+    /// The index of the south-west sample.
+    pub first: Index,
 }
 
 impl Grid<'_> {
-    /// The index of the sample at offset `number` in `heights`, which has the north row first.
+    pub fn new(heights: Vec<f32>, region: Region) -> Self {
+        Self { heights: heights.into(), size: region.size(), first: region.origin() }
+    }
+
+    pub fn region(&self) -> Region {
+        Region::new(self.first, self.size)
+    }
+
+    /// The index of the sample at offset `number` in `heights`.
     pub fn index_of(&self, number: usize) -> Index {
         debug_assert!(number < self.heights.len());
-        [number % self.size[0], self.size[1] - 1 - number / self.size[0]].map(|index| index as i64)
+        let own = [number % self.size[0], self.size[1] - 1 - number / self.size[0]];
+        [self.first[0] + own[0] as i64, self.first[1] + own[1] as i64]
     }
 
     /// The inverse of [`index_of`](Self::index_of), or `None` off the map.
     #[inline(always)]
     pub fn offset_of(&self, [x, y]: Index) -> Option<usize> {
-        let ([width, height], [x, y]) = (self.size, [x as usize, y as usize]);
+        let ([width, height], [x, y]) =
+            (self.size, [(x - self.first[0]) as usize, (y - self.first[1]) as usize]);
         (x < width && y < height).then(|| (height - 1 - y) * width + x)
     }
 }
@@ -92,45 +113,5 @@ impl Samples for Grid<'_> {
     #[inline(always)]
     fn height(&self, index: Index) -> f64 {
         self.offset_of(index).map_or(f64::NAN, |number| self.heights[number].into())
-    }
-}
-
-/// An endless terrain behind a direct-mapped cache of four square tiles.
-pub(crate) struct TerrainTiles<'a> {
-    terrain: &'a Terrain,
-    /// A tile's slot is chosen by the parity of its column and row, so the four tiles around a
-    /// corner never evict each other.
-    tiles: RefCell<[Option<Tile>; 4]>,
-}
-
-struct Tile {
-    corner: Index,
-    /// Empty if the tile lies outside the terrain's limits.
-    heights: Vec<f32>,
-}
-
-impl<'a> TerrainTiles<'a> {
-    const SIDE: i64 = 64;
-
-    pub fn new(terrain: &'a Terrain) -> Self {
-        Self { terrain, tiles: RefCell::default() }
-    }
-}
-
-impl Samples for TerrainTiles<'_> {
-    fn height(&self, index: Index) -> f64 {
-        let (place, [x, y]) =
-            (index.map(|at| at.div_euclid(Self::SIDE)), index.map(|at| at.rem_euclid(Self::SIDE)));
-        let (corner, mut tiles) = (place.map(|at| at * Self::SIDE), self.tiles.borrow_mut());
-        let slot = &mut tiles[((place[0] & 1) + 2 * (place[1] & 1)) as usize];
-        slot.take_if(|square| square.corner != corner);
-        let square = slot.get_or_insert_with(|| {
-            let heights = self.terrain.heights(Region::new(corner, [Self::SIDE as usize; 2]));
-            Tile { corner, heights: heights.unwrap_or_default() }
-        });
-        square
-            .heights
-            .get(((Self::SIDE - 1 - y) * Self::SIDE + x) as usize)
-            .map_or(f64::NAN, |&height| height.into())
     }
 }

@@ -8,8 +8,10 @@
 
 pub mod defaults;
 pub mod filter;
+pub mod footprint;
 pub mod input;
 pub mod raycast;
 pub mod render;
 pub mod scan;
+pub mod study;
 pub mod visibility;

@@ -2,7 +2,7 @@
 
 use crate::common::map_of;
 use ridgecast::Lattice;
-use ridgecast_sight::internals::visibility::{flat_earth_warning, locality, true_bearings};
+use ridgecast_sight::internals::visibility::{flat_earth_warning, locality, true_bearing};
 use ridgecast_sight::{Ground, Locality, SightOptions, horizon, sight_line};
 
 const MOON: &str = r#"GEOGCS["Moon",DATUM["Moon",SPHEROID["Moon",1737400,0]],PRIMEM["zero",0],UNIT["degree",0.0174532925199433]]"#;
@@ -26,7 +26,10 @@ fn the_moon_has_no_air_unless_it_is_given_some_and_no_earthly_sun() {
     assert!(
         locality(Some([10.0, 0.0]), Some(&map)).unwrap_err().to_string().contains("not the Earth")
     );
-    assert!((true_bearings(&map).unwrap()(90.0) - 90.0).abs() < 1e-9);
+    assert!(
+        (true_bearing(&Ground::of_map(&map).unwrap(), [10.0, 0.0], 90.0).unwrap() - 90.0).abs()
+            < 1e-9
+    );
 }
 
 #[test]
@@ -45,7 +48,7 @@ fn only_far_sight_without_a_coordinate_system_warns_that_the_earth_is_flat() {
         let map = map_of([101, 3], Lattice::new([5e5, 4e6], [cell; 2]), epsg, |_| 0.0);
         let mut options = SightOptions::default();
         (options.is_flat, options.radius) = (is_flat, radius);
-        flat_earth_warning(&map, &options).is_some()
+        flat_earth_warning(&Ground::of_map(&map).unwrap(), &options).is_some()
     };
     assert!(warns(300.0, 0, false, None));
     assert!(!warns(30.0, 0, false, None) && !warns(300.0, 32611, false, None));

@@ -1,8 +1,10 @@
 //! One program holds all these tests, so that the generic code that they share is compiled once.
 
 mod common;
+mod cover;
 mod earth_model;
 mod observer_counts;
+mod opened_maps;
 mod painting;
 mod pictures;
 mod rigs;
@@ -10,4 +12,5 @@ mod scans;
 mod shade;
 mod sight_lines;
 mod strips;
+mod studies;
 mod viewsheds;

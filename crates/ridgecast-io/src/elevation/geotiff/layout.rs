@@ -3,7 +3,7 @@
 use super::codec::Codec;
 use super::samples::{Coding, Kind, Predictor};
 use super::tags::Tags;
-use crate::elevation::map::{checked_count, is_mostly_stored};
+use crate::elevation::map::{checked_count, checked_sides, is_mostly_stored};
 use crate::error::Fault;
 use std::ops::Range;
 use tiff::tags::Tag;
@@ -13,6 +13,9 @@ const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
 /// The most samples in one LERC chunk. A chunk is decoded whole, and a few bytes can claim any
 /// size.
 const MOST_LERC_SAMPLES: u64 = 1 << 26;
+
+/// Some of an image's columns, and some of its rows, in the file's own order.
+pub(super) type Window = [Range<usize>; 2];
 
 pub(super) struct Layout {
     pub size: [usize; 2],
@@ -30,7 +33,7 @@ pub(super) struct Layout {
 impl Layout {
     pub fn read(tags: &mut Tags<'_>) -> Result<Self, Fault> {
         let sides = [tags.integer(Tag::ImageWidth, 0)?, tags.integer(Tag::ImageLength, 0)?];
-        let (size, _) = checked_count(sides)?;
+        let size = checked_sides(sides)?;
         let tile = [tags.integer(Tag::TileWidth, 0)?, tags.integer(Tag::TileLength, 0)?];
         let tile_offsets = tags.integers(Tag::TileOffsets)?;
         let is_tiled = !tile_offsets.is_empty();
@@ -91,7 +94,62 @@ impl Layout {
         self.chunks.iter().any(Range::is_empty)
     }
 
-    /// Refuses, before anything is allocated, a header that promises more than the file holds.
+    /// The columns and the rows of the chunks that a window touches.
+    pub fn chunks_in(&self, window: &Window) -> Window {
+        [0, 1].map(|axis| {
+            window[axis].start / self.chunk[axis]..window[axis].end.div_ceil(self.chunk[axis])
+        })
+    }
+
+    /// The numbers of the chunks that a window touches, but for those that are left out.
+    pub fn stored_in(&self, window: &Window) -> impl Iterator<Item = usize> {
+        let [across, down] = self.chunks_in(window);
+        let planes = 0..self.bands / self.coding.bands;
+        let rows = planes.flat_map(move |plane| down.clone().map(move |row| (plane, row)));
+        rows.flat_map(move |(plane, row)| {
+            across.clone().map(move |it| self.number(plane, [it, row]))
+        })
+        .filter(|&number| !self.chunks[number].is_empty())
+    }
+
+    /// The samples that a chunk holds, and their bytes once they are unpacked.
+    fn content_of(&self, number: usize) -> (usize, u64) {
+        let top = number % self.chunks_per_plane() / self.chunks_across() * self.chunk[1];
+        let rows = self.chunk[1].min(self.size[1] - top);
+        let bytes =
+            if self.is_lerc { 0 } else { self.coding.row_bytes(self.chunk[0]) * rows as u64 };
+        (self.chunk[0] * rows, bytes)
+    }
+
+    /// Refuses, before anything is allocated, a window for which the header promises more than the file holds.
+    pub fn check_window(&self, window: &Window, file_bytes: u64) -> Result<(), Fault> {
+        let mut stored = 0;
+        for number in self.stored_in(window) {
+            let (bytes, (samples, needed)) = (self.bytes_of(number), self.content_of(number));
+            let (name, length) = (|| self.name_of(number), bytes.end - bytes.start);
+            if bytes.end > file_bytes {
+                return Err(Fault::cut_short(format!(
+                    "{} ends at byte {}, and there are {file_bytes}",
+                    name(),
+                    bytes.end
+                )));
+            } else if needed / self.codec.best_ratio() > length || bytes.start == 0 {
+                return Err(Fault::cut_short(format!(
+                    "{} has {length} bytes, which cannot hold {needed}",
+                    name()
+                )));
+            }
+            stored += samples;
+        }
+        let [width, height] = window.clone().map(|range| range.len());
+        match is_mostly_stored(width * height, stored) {
+            true => Ok(()),
+            false => Err(Fault::new(format!(
+                "it stores almost none of these {width}x{height} samples; read a smaller part with --window"
+            ))),
+        }
+    }
+
     fn check(&self, file_bytes: u64) -> Result<(), Fault> {
         let [width, height] = self.size;
         if self.bands == 0
@@ -108,36 +166,19 @@ impl Layout {
                 "its LERC tiles pass the limit of {MOST_LERC_SAMPLES} samples; save it with smaller ones"
             )));
         }
-        let (mut stored, mut needed_in_all) = (0, 0);
-        for (number, bytes) in self.chunks.iter().enumerate().filter(|(_, bytes)| !bytes.is_empty())
-        {
-            let top = number % self.chunks_per_plane() / self.chunks_across() * self.chunk[1];
-            let rows = self.chunk[1].min(height - top);
-            let needed =
-                if self.is_lerc { 0 } else { self.coding.row_bytes(self.chunk[0]) * rows as u64 };
-            let (name, length) = (|| self.name_of(number), bytes.end - bytes.start);
-            if bytes.end > file_bytes {
-                return Err(Fault::cut_short(format!(
-                    "{} ends at byte {}, and there are {file_bytes}",
-                    name(),
-                    bytes.end
-                )));
-            } else if needed / self.codec.best_ratio() > length || bytes.start == 0 {
-                return Err(Fault::cut_short(format!(
-                    "{} has {length} bytes, which cannot hold {needed}",
-                    name()
-                )));
+        // Many chunks may point at the same bytes, and so claim a huge map in a tiny file. So may LERC.
+        // A chunk that the file cannot hold is a fault only once it is needed.
+        let (mut stored, mut least_bytes) = (0, 0u64);
+        for number in self.stored_in(&[0..width, 0..height]) {
+            let (bytes, (samples, needed)) = (self.bytes_of(number), self.content_of(number));
+            let least = needed / self.codec.best_ratio();
+            if bytes.end <= file_bytes && least <= bytes.end - bytes.start {
+                (stored, least_bytes) =
+                    (stored + samples, least_bytes.saturating_add(least.max(1)));
             }
-            (stored, needed_in_all) =
-                (stored + self.chunk[0] * rows, needed.saturating_add(needed_in_all));
         }
-        // Many chunks may point at the same bytes, and so claim a huge map in a tiny file. In that
-        // case, and for LERC, judge by the file's size and not by the chunks.
-        let is_shared = needed_in_all / self.codec.best_ratio() > file_bytes;
-        match is_mostly_stored(
-            width * height,
-            if is_shared || self.is_lerc { file_bytes as usize * 8 } else { stored },
-        ) {
+        let is_in_doubt = least_bytes > file_bytes || self.is_lerc;
+        match !is_in_doubt || is_mostly_stored(stored, file_bytes as usize * 8) {
             true => Ok(()),
             false => Err(Fault::new(format!(
                 "it promises {width}x{height} samples, but stores almost none in its {file_bytes} bytes; crop it to its data"

@@ -2,7 +2,10 @@
 //! that crate's decoder lacks sparse tiles, LERC and LZMA, and runs on one thread.
 
 mod codec;
+mod cog;
+mod directory;
 mod georeference;
+mod image;
 mod layout;
 mod lzw;
 mod raster;
@@ -11,6 +14,5 @@ mod samples;
 mod tags;
 mod write;
 
-pub(super) use read::read;
+pub(super) use read::open;
 pub(super) use write::write;
-pub(crate) use write::write_byte_tiff;

@@ -1,7 +1,7 @@
 //! Parallel decoding of a TIFF's strips or tiles. Each task takes one row of them.
 
 use super::codec::unpack_lerc;
-use super::layout::Layout;
+use super::layout::{Layout, Window};
 use super::samples::{Coding, Kind, Predictor};
 use crate::Progress;
 use crate::elevation::allocate;
@@ -9,6 +9,7 @@ use crate::error::Fault;
 use crate::source::Input;
 use rayon::prelude::*;
 use std::io::{self, BufReader, Cursor, Read};
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Large enough for the codecs' fast loops, and small enough for the cache.
@@ -35,33 +36,50 @@ struct Buffers {
 }
 
 impl Raster<'_> {
-    pub fn read_into(&self, heights: &mut [f32], progress: Progress<'_>) -> Result<(), Fault> {
-        let Layout { size, chunk, .. } = *self.layout;
-        debug_assert_eq!(heights.len(), size[0] * size[1]);
+    pub fn read_into(
+        &self,
+        window: &Window,
+        mut heights: &mut [f32],
+        progress: Progress<'_>,
+    ) -> Result<(), Fault> {
+        debug_assert_eq!(heights.len(), window[0].len() * window[1].len());
         debug_assert!(self.bands.iter().all(|&band| band < self.layout.bands));
-        let (done, rows_of_chunks) = (AtomicUsize::new(0), size[1].div_ceil(chunk[1]));
+        let ([across, down], done) = (self.layout.chunks_in(window), AtomicUsize::new(0));
         let planes = if self.layout.coding.bands == 1 { self.bands.len() } else { 1 };
         let new_buffers = || (0..planes).map(|_| Buffers::default()).collect::<Vec<_>>();
-        let rows = heights.par_chunks_mut(size[0] * chunk[1].min(size[1])).enumerate();
-        let outcomes = rows.map_init(new_buffers, |buffers, (down, heights)| {
-            (0..self.layout.chunks_across())
-                .try_for_each(|across| self.read_chunk([across, down], buffers, heights))?;
-            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / rows_of_chunks as f64);
+        let with_heights = |row: usize| {
+            let count = self.part_of(window, 1, row).len() * window[0].len();
+            (row, heights.split_off_mut(..count).expect("the window has these rows"))
+        };
+        let rows: Vec<_> = down.clone().map(with_heights).collect();
+        let outcomes = rows.into_par_iter().map_init(new_buffers, |buffers, (row, heights)| {
+            for column in across.clone() {
+                self.read_chunk([column, row], window, buffers, heights)?;
+            }
+            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / down.len() as f64);
             Ok(())
         });
         outcomes.find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
+    /// The window's columns or rows that lie in the chunk of this number along that axis.
+    fn part_of(&self, window: &Window, axis: usize, number: usize) -> Range<usize> {
+        let side = self.layout.chunk[axis];
+        window[axis].start.max(number * side)..window[axis].end.min((number + 1) * side)
+    }
+
+    /// `heights` are the window's rows that cross the chunk.
     fn read_chunk(
         &self,
         place: [usize; 2],
+        window: &Window,
         buffers: &mut [Buffers],
         heights: &mut [f32],
     ) -> Result<(), Fault> {
-        let Layout { size, chunk, coding, .. } = *self.layout;
-        let ([left, top], rows) =
-            ([place[0] * chunk[0], place[1] * chunk[1]], heights.len() / size[0]);
-        let width = chunk[0].min(size[0] - left);
+        let Layout { chunk, coding, .. } = *self.layout;
+        let [left, top] = [place[0] * chunk[0], place[1] * chunk[1]];
+        let [columns, wanted] = [0, 1].map(|axis| self.part_of(window, axis, place[axis]));
+        let rows = wanted.end - top;
         let open = |(buffers, &band): (_, &usize)| {
             let number = self.layout.number(if coding.bands == 1 { band } else { 0 }, place);
             Rows::open(self, number, rows, buffers).map_err(|error| self.damaged(number, &error))
@@ -69,19 +87,25 @@ impl Raster<'_> {
         let mut planes: Vec<_> =
             buffers.iter_mut().zip(self.bands).map(open).collect::<Result<_, _>>()?;
         let mut values: Vec<Vec<f64>> =
-            self.bands.iter().map(|_| allocate(width)).collect::<Result<_, _>>()?;
-        for (row, heights) in heights.chunks_mut(size[0]).enumerate() {
+            self.bands.iter().map(|_| allocate(columns.len())).collect::<Result<_, _>>()?;
+        for row in top..wanted.end {
             for plane in planes.iter_mut().flatten() {
                 plane.advance().map_err(|error| self.damaged(plane.number, &error))?;
+            }
+            if row < wanted.start {
+                continue;
             }
             for (slot, (values, &band)) in values.iter_mut().zip(self.bands).enumerate() {
                 let (plane, band) = if coding.bands == 1 { (slot, 0) } else { (0, band) };
                 match &planes[plane] {
-                    Some(plane) => plane.coding.extract(plane.row(), band, values),
+                    Some(plane) => {
+                        plane.coding.extract(plane.row(), columns.start - left, band, values)
+                    }
                     None => values.fill(self.blank),
                 }
             }
-            (self.combine)([left, top + row], &values, &mut heights[left..][..width])?;
+            let start = (row - wanted.start) * window[0].len() + columns.start - window[0].start;
+            (self.combine)([columns.start, row], &values, &mut heights[start..][..columns.len()])?;
         }
         if self.layout.codec.has_checksum() {
             for plane in planes.iter_mut().flatten() {

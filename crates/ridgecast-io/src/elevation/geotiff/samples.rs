@@ -82,20 +82,23 @@ impl Coding {
         }
     }
 
-    /// Converts one band of a restored row to numbers, until `values` is full.
-    pub fn extract(&self, row: &[u8], band: usize, values: &mut [f64]) {
-        debug_assert!(band < self.bands && self.row_bytes(values.len()) <= row.len() as u64);
+    /// Converts one band of a restored row to numbers, from the pixel `start` on until `values` is full.
+    pub fn extract(&self, row: &[u8], start: usize, band: usize, values: &mut [f64]) {
+        debug_assert!(
+            band < self.bands && self.row_bytes(start + values.len()) <= row.len() as u64
+        );
+        let first = start * self.bands + band;
         macro_rules! each {
             ($number:ty) => {
-                self.convert(row, band, values, |word| <$number>::from_le_bytes(word) as f64)
+                self.convert(row, first, values, |word| <$number>::from_le_bytes(word) as f64)
             };
         }
         match (self.kind, self.bits) {
             (Kind::Float, 16) => {
-                self.convert(row, band, values, |word| half::f16::from_le_bytes(word).into())
+                self.convert(row, first, values, |word| half::f16::from_le_bytes(word).into())
             }
             (Kind::Float, 32) => each!(f32),
-            (Kind::Float, _) => self.convert(row, band, values, f64::from_le_bytes),
+            (Kind::Float, _) => self.convert(row, first, values, f64::from_le_bytes),
             (Kind::Signed, 8) => each!(i8),
             (Kind::Signed, 16) => each!(i16),
             (Kind::Signed, 32) => each!(i32),
@@ -106,7 +109,7 @@ impl Coding {
             (Kind::Unsigned, 64) => each!(u64),
             (Kind::Unsigned, bits) => {
                 for (index, value) in values.iter_mut().enumerate() {
-                    let first = (index * self.bands + band) * bits;
+                    let first = (first + index * self.bands) * bits;
                     let bit = |place: usize| u32::from(row[place / 8] >> (7 - place % 8) & 1);
                     *value =
                         (first..first + bits).fold(0, |sum, place| sum << 1 | bit(place)).into();
@@ -118,11 +121,11 @@ impl Coding {
     fn convert<const BYTES: usize>(
         &self,
         row: &[u8],
-        band: usize,
+        first: usize,
         values: &mut [f64],
         decode: impl Fn([u8; BYTES]) -> f64,
     ) {
-        let words = &row.as_chunks().0[band..];
+        let words = &row.as_chunks().0[first..];
         match self.bands {
             // A single band has its own loop, because the compiler can vectorise that.
             1 => values.iter_mut().zip(words).for_each(|(value, &word)| *value = decode(word)),

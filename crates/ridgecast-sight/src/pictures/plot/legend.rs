@@ -41,6 +41,11 @@ impl Scale {
         Self { ends: [low, high], step, is_cut: most > high }
     }
 
+    /// For counts, of which zero has no colour.
+    pub fn starting_at_one(self) -> Self {
+        Self { ends: [1.0, self.ends[1].max(2.0)], step: 1.0, ..self }
+    }
+
     pub fn colour(&self, value: f64) -> Colour {
         on_ramp(&COLOURS, (value - self.ends[0]) / (self.ends[1] - self.ends[0]))
     }

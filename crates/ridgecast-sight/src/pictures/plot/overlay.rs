@@ -3,11 +3,11 @@
 use super::canvas::{INK, PAPER, Plot};
 use super::legend::{LEAST_WIDTH, LEGEND_HEIGHT, Scale, draw_ruler};
 use crate::error::Error;
-use crate::ground::{Ground, Index, Samples, Source};
+use crate::ground::{Ground, Index, Samples};
 use crate::parallel::for_each_chunk;
 use crate::pictures::colour::{Colour, mix};
 use ridgecast::{Region, Vec3};
-use ridgecast_io::{HeightMap, Heights, Mask, Place};
+use ridgecast_io::{HeightMap, Mask, Place};
 
 /// A map is drawn at one pixel per sample, but scaled so that its longer side has between these
 /// many pixels.
@@ -27,6 +27,8 @@ pub enum Overlay<'a> {
     Sunlight(&'a Mask),
     /// Any values, with an ASCII caption for their scale.
     Values(&'a HeightMap, &'a str),
+    /// The same for counts, such as those of [`count_observers`](crate::count_observers). Zero is left clear.
+    Counts(&'a HeightMap, &'a str),
 }
 
 /// Draws a result over the ground that it came from, north up, with dots at `marks`.
@@ -64,10 +66,13 @@ pub fn plot_overlay(
             mask,
             [("sun", ([255, 235, 160], 0.55)), ("shade", ([15, 30, 90], 0.65)), ("hole", unknown)],
         ),
-        Overlay::Values(map, caption) => {
+        Overlay::Values(map, caption) | Overlay::Counts(map, caption) => {
             const OPACITY: f64 = 0.72;
+            let has_clear_zero = matches!(overlay, Overlay::Counts(..));
             let scale = Scale::of(&map.heights);
+            let scale = if has_clear_zero { scale.starting_at_one() } else { scale };
             let tint = |number: usize| match map.heights.get(number) {
+                Some(0.0) if has_clear_zero => (PAPER, 0.0),
                 Some(&value) if !value.is_nan() => (scale.colour(value.into()), OPACITY),
                 _ => unknown,
             };
@@ -89,13 +94,7 @@ fn draw(
     let first = ground.grid_point(place.lattice().origin()).map(|at| at.round() as i64);
     let region = Region::new(first, size);
     region.sample_count()?;
-    let grid = match &ground.source {
-        Source::Map(grid) => grid,
-        Source::Terrain(terrain) => {
-            let map = Heights::of_window(terrain, region)?.to_map()?;
-            return draw(&Ground::of_map(&map)?, size, place, marks, tint);
-        }
-    };
+    let grid = &ground.layers(ground.around(region, 1))?.surface;
     let (cell, extent) =
         (ground.cell(), [0, 1].map(|axis| size[axis] as f64 * ground.cell()[axis]));
     let pixel = extent[0].max(extent[1]) / (size[0].max(size[1]) as f64).clamp(SIDES[0], SIDES[1]);

@@ -66,7 +66,7 @@ impl<'a> GroundPatch<'a> {
                 (region, terrain.heights(region).ok()?.into(), terrain.height_at(position))
             }
         };
-        let grid = Grid { heights, size: region.size() };
+        let grid = Grid { heights, size: region.size(), first: [0; 2] };
         Some(Self { grid, origin: region.origin(), lattice, radius, floor })
     }
 

@@ -14,6 +14,8 @@ pub(crate) struct Chord {
     /// How far the Earth drops away over the line's length, which is four times the sag in the
     /// middle.
     pub drop: f64,
+    /// The surface over an end that is under it. That is the eye, if both are.
+    pub buried: Option<ProfilePoint>,
 }
 
 impl Chord {

@@ -7,7 +7,7 @@
 
 use super::SightOptions;
 use crate::error::Error;
-use crate::ground::{Globe, GridPoint, Ground, Index, Source, barycentric_corners};
+use crate::ground::{Globe, GridPoint, Ground, Index, Samples, Stand, barycentric_corners};
 
 /// A line that dips below the ground by no more than this angle, as seen from the eye, only touches
 /// it. That is 0.15 µm at 10 km, and keeps rounding from deciding a tie.
@@ -19,11 +19,19 @@ pub(crate) const SLIVER: f64 = 1e-9;
 /// The longest line on endless terrain, which bounds the time that generating its ground takes.
 const MOST_CELLS: f64 = 1e6;
 
+/// How far above the surface a point is that stands at `height` over `base`. It is hidden if that is negative.
+#[inline(always)]
+pub(crate) fn lift(height: f64, base: f64, surface: f64) -> f64 {
+    height - (surface - base)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Eye<'a> {
     pub grid_point: GridPoint,
     /// In metres above sea level.
     pub height: f64,
+    /// The metres of screens above the eye, if it is inside them and so sees nothing.
+    pub depth: Option<f64>,
     /// The metres in a unit of the projection, east and north. That is the size of the cell at the
     /// eye.
     pub cell: [f64; 2],
@@ -48,16 +56,35 @@ struct Tangent<'a> {
 }
 
 impl<'a> Eye<'a> {
-    /// `floor` is the height of the ground under the observer.
+    /// Checks the options, and that the observer has ground under it.
     pub fn new(
         ground: &'a Ground<'_>,
-        (grid_point, floor): (GridPoint, f64),
+        samples: &impl Samples,
+        position @ [x, y]: [f64; 2],
+        options: &SightOptions,
+    ) -> Result<Self, Error> {
+        options.validate()?;
+        let stand = ground.stand(samples, "observer", position)?;
+        if options.is_observer_above_sea && options.observer_height < stand.floor {
+            return Err(Error::NoGround(format!(
+                "the observer at {x},{y} is {} m above sea level, but the ground there is at {:.2} m",
+                options.observer_height, stand.floor
+            )));
+        }
+        Ok(Self::at(ground, stand, options))
+    }
+
+    fn at(
+        ground: &'a Ground<'_>,
+        Stand { grid_point, floor, surface }: Stand,
         options: &SightOptions,
     ) -> Self {
         let radius = ground.planet_radius.filter(|_| !options.is_flat);
-        let height = floor + options.observer_height;
+        let base = if options.is_observer_above_sea { 0.0 } else { floor };
+        let height = base + options.observer_height;
         let mut eye = Self {
             grid_point,
+            depth: Some(-lift(options.observer_height, base, surface)).filter(|&depth| depth > 0.0),
             // An eye on the ground must not be rounded into it.
             height: height + 2.0 * f64::EPSILON * height.abs(),
             cell: ground.cell(),
@@ -66,9 +93,8 @@ impl<'a> Eye<'a> {
             tangent: None,
         };
         if let Some((globe, radius)) = ground.globe.as_ref().zip(radius) {
-            let ([x, y], own) = (grid_point, globe.earth_centred(grid_point));
-            let span = |from, to| (globe.earth_centred(to) - globe.earth_centred(from)).length();
-            eye.cell = [span([x - 0.5, y], [x + 0.5, y]), span([x, y - 0.5], [x, y + 0.5])];
+            let own = globe.earth_centred(grid_point);
+            eye.cell = globe.cell_at(grid_point);
             let directions @ [_, [sine, cosine]] = globe.directions(grid_point);
             let centre = sine * libm::hypot(own.x, own.y) - cosine * own.z;
             let per_metre = eye.cell.map(f64::recip);
@@ -139,6 +165,28 @@ impl<'a> Eye<'a> {
         (east * self.cell[0]).powi(2) + (north * self.cell[1]).powi(2)
     }
 
+    /// The bearing of a projected point, in degrees clockwise from the map's north.
+    pub fn bearing(&self, [east, north]: [f64; 2]) -> f64 {
+        libm::atan2(east * self.cell[0], north * self.cell[1]).to_degrees().rem_euclid(360.0)
+    }
+
+    /// Whether a projected point that is `rise` metres above the eye lies within the sector and the vertical limits.
+    pub fn faces(&self, toward: [f64; 2], rise: f64, options: &SightOptions) -> bool {
+        /// A point on a limit counts as within it, however its angle rounds.
+        const SLACK: f64 = 1e-9;
+        let square = self.distance_squared(toward);
+        let is_in_sector = |[start, end]: [f64; 2]| {
+            let width = if end - start >= 360.0 { 360.0 } else { (end - start).rem_euclid(360.0) };
+            (self.bearing(toward) - start + SLACK).rem_euclid(360.0) <= width + 2.0 * SLACK
+        };
+        let is_in_limits = |[lower, upper]: [f64; 2]| {
+            let elevation = libm::atan2(rise - self.curvature * square, square.sqrt()).to_degrees();
+            rise.is_nan() || (lower - SLACK..=upper + SLACK).contains(&elevation)
+        };
+        (square == 0.0 || options.sector.is_none_or(is_in_sector))
+            && options.vertical_limits.is_none_or(is_in_limits)
+    }
+
     /// Refuses a point that is too far for the projection to be accurate, or for the terrain on the
     /// way to be generated in reasonable time.
     pub fn check_reach(
@@ -148,8 +196,8 @@ impl<'a> Eye<'a> {
         remedy: &str,
     ) -> Result<(), Error> {
         let [east, north] = [0, 1].map(|axis| (grid_point[axis] - self.grid_point[axis]).abs());
-        let limit = match (&self.tangent, &ground.source) {
-            (Some(Tangent { globe, radius, .. }), _) => {
+        let limit = match &self.tangent {
+            Some(Tangent { globe, radius, .. }) => {
                 let chord = (globe.earth_centred(grid_point)
                     - globe.earth_centred(self.grid_point))
                 .length();
@@ -158,7 +206,7 @@ impl<'a> Eye<'a> {
                     format!("{:.0} km and 57° of longitude, away from the poles", radius / 6e3)
                 })
             }
-            (_, Source::Terrain(_)) => {
+            None if ground.is_endless() => {
                 (east.max(north) > MOST_CELLS).then(|| format!("{MOST_CELLS} cells"))
             }
             _ => None,

@@ -4,7 +4,7 @@ use super::eye::Eye;
 use super::options::SightOptions;
 use super::triangle_walk::Profile;
 use crate::error::{Error, check};
-use crate::ground::{Ground, Source, with_samples};
+use crate::ground::{Ground, with_samples};
 use crate::parallel::{task_length, try_for_each_chunk};
 use ridgecast::Vec3;
 
@@ -31,13 +31,13 @@ pub fn horizon(
     bearings: &[f64],
     options: &SightOptions,
 ) -> Result<Vec<Option<HorizonPoint>>, Error> {
-    options.validate()?;
-    let eye = Eye::new(
-        ground,
-        with_samples!(ground, samples => ground.stand(samples, "observer", observer))?,
-        options,
-    );
-    if matches!(ground.source, Source::Terrain(_)) && options.radius.is_none() {
+    let eye = with_samples!(ground, samples => Eye::new(ground, samples, observer, options))?;
+    if eye.depth.is_some() {
+        let [x, y] = observer;
+        return Err(Error::NoGround(format!(
+            "the observer at {x},{y} is inside the screens, and has no horizon; raise it"
+        )));
+    } else if ground.is_endless() && options.radius.is_none() {
         return Err(Error::InvalidOption("an endless terrain's horizon needs a radius".into()));
     }
     let [first, last] = ground.extent();
@@ -70,16 +70,16 @@ pub fn horizon(
             }
             metres = metres * 1.05 + eye.cell[1];
         }
-        Ok(with_samples!(ground, samples => {
+        with_samples!(ground, samples => {
             let profile = Profile::new(samples, &eye, far_point(metres));
             let skyline = profile.skyline(0.0);
             let within = |fraction: f64| eye.unproject(profile.toward.map(|whole| whole * fraction));
-            skyline.top.map(|top| HorizonPoint {
+            Ok(skyline.top.map(|top| HorizonPoint {
                 elevation: libm::atan2(skyline.reach, profile.length).to_degrees(),
                 distance: top.fraction * profile.length,
                 point: ground.to_map_coordinates(within(top.fraction), eye.height + top.rise),
-            })
-        }))
+            }))
+        })
     };
     let mut points = vec![None; bearings.len()];
     try_for_each_chunk(&mut points, task_length(bearings.len()), &|first, points| {

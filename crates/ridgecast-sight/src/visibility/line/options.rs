@@ -27,6 +27,17 @@ pub struct SightOptions {
     pub radius: Option<f64>,
     /// A sight line's radio frequency in hertz, for its Fresnel zone.
     pub frequency: Option<f64>,
+    /// Counts the observer's height from sea level, and not from the ground.
+    pub is_observer_above_sea: bool,
+    /// The same for the target's. One that is then under the ground is hidden.
+    pub is_target_above_sea: bool,
+    /// The bearings between which the observer looks: degrees clockwise from the map's north, from the first to
+    /// the second. What lies outside counts as beyond the radius.
+    pub sector: Option<[f64; 2]>,
+    /// The same for the lowest and the highest angle, in degrees above the horizontal.
+    pub vertical_limits: Option<[f64; 2]>,
+    /// Gives a viewshed only the samples in the square around its radius, and not a map's whole grid.
+    pub is_cropped: bool,
 }
 
 impl Default for SightOptions {
@@ -39,16 +50,35 @@ impl Default for SightOptions {
             is_flat: false,
             radius: None,
             frequency: None,
+            is_observer_above_sea: false,
+            is_target_above_sea: false,
+            sector: None,
+            vertical_limits: None,
+            is_cropped: false,
         }
     }
 }
 
 impl SightOptions {
-    /// A copy for one pair. Where the observer or the target has a height of its own, that replaces
-    /// the one here.
+    /// A copy for one pair. The observer's own settings and the target's own height replace those here.
     pub fn for_pair(&self, [from, to]: &[Observer; 2]) -> Self {
-        let observer_height = from.height.unwrap_or(self.observer_height);
-        Self { observer_height, target_height: to.height.unwrap_or(self.target_height), ..*self }
+        Self { target_height: to.height.unwrap_or(self.target_height), ..self.for_observer(from) }
+    }
+
+    pub(crate) fn for_observer(&self, observer: &Observer) -> Self {
+        Self {
+            observer_height: observer.height.unwrap_or(self.observer_height),
+            radius: observer.radius.or(self.radius),
+            frequency: observer.frequency.or(self.frequency),
+            sector: observer.sector.or(self.sector),
+            vertical_limits: observer.vertical_limits.or(self.vertical_limits),
+            ..*self
+        }
+    }
+
+    /// Whether the observer looks only some ways.
+    pub(crate) fn has_angular_limits(&self) -> bool {
+        self.sector.or(self.vertical_limits).is_some()
     }
 
     /// The refraction that applies on this ground.
@@ -62,8 +92,16 @@ impl SightOptions {
     /// # Errors
     /// If one is out of range.
     pub fn validate(&self) -> Result<(), Error> {
-        check("the observer's height", self.observer_height, 0.0..=1e9)?;
-        check("the target's height", self.target_height, 0.0..=1e9)?;
+        let heights = |is_above_sea: bool| if is_above_sea { -1e9..=1e9 } else { 0.0..=1e9 };
+        check("the observer's height", self.observer_height, heights(self.is_observer_above_sea))?;
+        check("the target's height", self.target_height, heights(self.is_target_above_sea))?;
+        for bearing in self.sector.into_iter().flatten() {
+            check("a bearing of the sector", bearing, -360.0..=720.0)?;
+        }
+        if let Some([lower, upper]) = self.vertical_limits {
+            check("the upper limit", upper, -90.0..=90.0)?;
+            check("the lower limit", lower, -90.0..=upper)?;
+        }
         check("the refraction", self.refraction, -10.0..=1.0)?;
         self.radius.map_or(Ok(()), |metres| check("the radius", metres, 1e-9..=1e15))?;
         self.frequency.map_or(Ok(()), |hertz| check("the frequency", hertz, 1.0..=1e16))

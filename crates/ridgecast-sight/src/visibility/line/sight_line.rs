@@ -1,12 +1,12 @@
 //! Line of sight (intervisibility) between two points, with its clearance and first obstruction.
 
 use super::clearance::{Chord, LocalMinima};
-use super::eye::Eye;
+use super::eye::{Eye, lift};
 use super::options::SightOptions;
-use super::triangle_walk::Profile;
+use super::triangle_walk::{Profile, ProfilePoint};
 use crate::error::Error;
-use crate::ground::{Ground, Samples, with_samples};
-use crate::parallel::try_for_each_chunk;
+use crate::ground::{Ground, Samples, Source, with_samples};
+use crate::parallel::for_each_chunk;
 use crate::progress::ProgressCounter;
 use ridgecast::Vec3;
 use ridgecast_io::{Observer, Progress};
@@ -29,11 +29,22 @@ pub struct SightLine {
     /// is 1 or more if the whole zone is clear, 0 if the line touches the ground, and negative if
     /// the line is blocked.
     pub fresnel: Option<f64>,
+    /// Of the target, in degrees clockwise from the map's north.
+    pub bearing: f64,
+    /// Whether the target lies within the observer's radius, sector and vertical limits. No other field depends on those.
+    pub is_in_view: bool,
 }
 
 impl SightLine {
-    const UNKNOWN: Self =
-        Self { is_visible: None, distance: 0.0, clearance: None, blocker: None, fresnel: None };
+    const UNKNOWN: Self = Self {
+        is_visible: None,
+        distance: 0.0,
+        clearance: None,
+        blocker: None,
+        fresnel: None,
+        bearing: 0.0,
+        is_in_view: true,
+    };
 }
 
 /// Tests the line of sight from one position to another, against every triangle under it.
@@ -72,16 +83,31 @@ pub fn sight_lines(
     progress: Progress<'_>,
 ) -> Result<Vec<SightLine>, Error> {
     const PAIRS_PER_TASK: usize = 16;
-    let (counter, mut lines) =
-        (ProgressCounter::new(pairs.len(), progress), vec![SightLine::UNKNOWN; pairs.len()]);
-    try_for_each_chunk(&mut lines, PAIRS_PER_TASK, &|first, lines| {
-        for (line, pair @ [from, to]) in lines.iter_mut().zip(&pairs[first..]) {
-            *line = sight_line(ground, from.position, to.position, &options.for_pair(pair))?;
+    let mut lines: Vec<_> =
+        (0..pairs.len()).map(|number| (number, Ok(SightLine::UNKNOWN))).collect();
+    if matches!(ground.source, Source::File(_)) {
+        // Lines that lie together share the blocks that are read for them.
+        lines.sort_by_cached_key(|&(number, _)| z_order(ground, &pairs[number]));
+    }
+    let counter = ProgressCounter::new(pairs.len(), progress);
+    for_each_chunk(&mut lines, PAIRS_PER_TASK, &|_, lines| {
+        for (number, line) in lines.iter_mut() {
+            let pair @ [from, to] = &pairs[*number];
+            *line = sight_line(ground, from.position, to.position, &options.for_pair(pair));
         }
         counter.add(lines.len());
-        Ok(())
-    })?;
-    Ok(lines)
+    });
+    lines.sort_unstable_by_key(|&(number, _)| number);
+    lines.into_iter().map(|(_, line)| line).collect()
+}
+
+/// The place of a line's middle along a Morton curve.
+fn z_order(ground: &Ground<'_>, [from, to]: &[Observer; 2]) -> u64 {
+    let middle =
+        ground.grid_point([0, 1].map(|axis| from.position[axis].midpoint(to.position[axis])));
+    let spread =
+        |at: f64| (0..32).fold(0, |bits, bit| bits | u64::from(at as u32 >> bit & 1) << (2 * bit));
+    spread(middle[0]) | spread(middle[1]) << 1
 }
 
 /// Checks the arguments of [`sight_line`] without following the line, so that a table's reader can
@@ -107,16 +133,19 @@ pub(crate) fn with_profile<S: Samples, T>(
     options: &SightOptions,
     work: impl FnOnce(&Eye<'_>, &Profile<'_, S>, Chord) -> T,
 ) -> Result<T, Error> {
-    options.validate()?;
-    let eye = Eye::new(ground, ground.stand(samples, "observer", from)?, options);
-    let target = ground.locate("target", to)?;
-    eye.check_reach(ground, target, "choose a nearer target")?;
-    let (profile, floor) =
-        (Profile::new(samples, &eye, target), samples.height_at(target).unwrap_or(f64::NAN));
+    let eye = Eye::new(ground, samples, from, options)?;
+    let target = ground.locate(samples, "target", to)?;
+    eye.check_reach(ground, target.grid_point, "choose a nearer target")?;
+    let profile = Profile::new(samples, &eye, target.grid_point);
+    let base =
+        if options.is_target_above_sea && !target.floor.is_nan() { 0.0 } else { target.floor };
+    let over_target = (lift(options.target_height, base, target.surface) < 0.0)
+        .then_some(ProfilePoint { fraction: 1.0, rise: target.surface - eye.height });
+    let buried = eye.depth.map(|rise| ProfilePoint { fraction: 0.0, rise }).or(over_target);
     Ok(work(
         &eye,
         &profile,
-        Chord { rise: floor - eye.height + options.target_height, drop: profile.drop },
+        Chord { rise: base - eye.height + options.target_height, drop: profile.drop, buried },
     ))
 }
 
@@ -128,8 +157,16 @@ pub(crate) fn evaluate_line<S: Samples>(
     chord: Chord,
     options: &SightOptions,
 ) -> SightLine {
+    let is_in_range =
+        options.radius.is_none_or(|metres| eye.distance_squared(profile.toward) <= metres * metres);
+    let unknown = SightLine {
+        distance: profile.length,
+        bearing: eye.bearing(profile.toward),
+        is_in_view: is_in_range && eye.faces(profile.toward, chord.rise, options),
+        ..SightLine::UNKNOWN
+    };
     if chord.rise.is_nan() {
-        return SightLine { distance: profile.length, ..SightLine::UNKNOWN };
+        return unknown;
     }
     let mut minima = LocalMinima::new(chord, profile.tolerance(), profile.sliver);
     let (mut nearest_dip, mut deepest) = (None, 0.0f64);
@@ -149,11 +186,13 @@ pub(crate) fn evaluate_line<S: Samples>(
         ControlFlow::Continue(())
     });
     let entry = nearest_dip.map(|(segment, lowest)| chord.entry(&segment, lowest));
-    let is_grounded = options.observer_height.min(options.target_height) == 0.0;
+    let entry = chord.buried.filter(|_| eye.depth.is_some()).or(entry).or(chord.buried);
+    let deepest = chord.buried.map_or(deepest, |top| deepest.min(chord.clearance(top)));
+    let is_grounded = options.observer_height == 0.0 && !options.is_observer_above_sea
+        || options.target_height == 0.0 && !options.is_target_above_sea;
     let fresnel = options.frequency.map(|hertz| tightest / fresnel_width(hertz, profile.length));
     SightLine {
         is_visible: if entry.is_some() { Some(false) } else { (!crosses_hole).then_some(true) },
-        distance: profile.length,
         clearance: if entry.is_some() {
             Some(deepest)
         } else {
@@ -166,10 +205,12 @@ pub(crate) fn evaluate_line<S: Samples>(
             )
         }),
         fresnel: fresnel.filter(|fraction| fraction.is_finite()).map(|fraction| match entry {
+            Some(_) if chord.buried.is_some() => fraction.min(0.0),
             Some(_) => fraction,
             None if is_grounded => 0.0,
             None => fraction.max(0.0),
         }),
+        ..unknown
     }
 }
 

@@ -3,6 +3,7 @@
 use super::on_device;
 use super::shadow_sweep::add_sunlight;
 use super::solar_position::{Locality, Sun};
+use super::sun_path::SunPath;
 use crate::error::{Error, check};
 use crate::ground::{Samples, cell_of, grid_of};
 use crate::parallel::tabulate;
@@ -46,11 +47,28 @@ pub fn sun_hours(
     device: &Device,
     progress: Progress<'_>,
 ) -> Result<HeightMap, Error> {
+    sun_hours_between(map, locality, [date; 2], step_minutes, device, progress)
+}
+
+/// The sum of [`sun_hours`] from a first to a last date, both included. It takes about as long as ten days at
+/// most: past that, nearby positions of the sun are merged, and the hours are no longer exactly that sum.
+///
+/// # Errors
+/// As `sun_hours`, or if the last date is before the first.
+pub fn sun_hours_between(
+    map: &HeightMap,
+    locality: &Locality,
+    dates: [SystemTime; 2],
+    step_minutes: f64,
+    device: &Device,
+    progress: Progress<'_>,
+) -> Result<HeightMap, Error> {
     check("the step in minutes", step_minutes, 1.0..=240.0)?;
-    let in_hours =
-        |seconds: Option<u32>| seconds.map_or(f32::NAN, |seconds| seconds as f32 / 3600.0);
-    let hours =
-        sum_of_suns(map, &locality.daylight(date, step_minutes)?, device, progress, in_hours)?;
+    let SunPath { suns, seconds_per_weight } = SunPath::new(locality, dates, step_minutes)?;
+    let in_hours = |weight: Option<u32>| {
+        weight.map_or(f32::NAN, |weight| weight as f32 * seconds_per_weight / 3600.0)
+    };
+    let hours = sum_of_suns(map, &suns, device, progress, in_hours)?;
     Ok(HeightMap::on_grid(hours, map.size, &map.place))
 }
 

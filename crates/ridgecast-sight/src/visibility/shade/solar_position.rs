@@ -2,13 +2,13 @@
 
 use crate::error::{Error, check};
 use ridgecast::Vec3;
-use ridgecast_io::HeightMap;
 use ridgecast_io::internals::{is_on_earth, longitude_and_latitude};
+use ridgecast_io::{Crs, Frame, HeightMap};
 use solar_positioning::time::JulianDate;
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-const DAY: f64 = 86_400.0;
+pub(super) const DAY: f64 = 86_400.0;
 
 /// The direction of the sun's centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +25,13 @@ impl Sun {
         let [(east, north), (up, along)] =
             [self.bearing, self.elevation].map(|degrees| libm::sincos(degrees.to_radians()));
         Vec3::new(east * along, north * along, up)
+    }
+
+    pub(super) fn toward(Vec3 { x, y, z }: Vec3) -> Self {
+        Self {
+            bearing: libm::atan2(x, y).to_degrees(),
+            elevation: libm::atan2(z, libm::hypot(x, y)).to_degrees(),
+        }
     }
 }
 
@@ -54,16 +61,17 @@ impl Locality {
 
     /// The locality of a map's centre, or `None` if its coordinate system does not give one on the Earth.
     pub fn of_map(map: &HeightMap) -> Option<Self> {
-        Self::on_any_body(map).filter(|_| map.place.crs.as_ref().is_some_and(is_on_earth))
-    }
-
-    /// As [`of_map`](Self::of_map), also on another body, where only its bearings hold.
-    pub(crate) fn on_any_body(map: &HeightMap) -> Option<Self> {
-        let (crs, lattice) = (map.place.crs.as_ref()?, map.place.lattice());
-        let [x, y] = [0, 1].map(|axis| {
+        let (crs, lattice) =
+            (map.place.crs.as_ref().filter(|crs| is_on_earth(crs))?, map.place.lattice());
+        let centre = [0, 1].map(|axis| {
             lattice.origin()[axis] + lattice.cell_size()[axis] * (map.size[axis] as f64 - 1.0) / 2.0
         });
-        let step = 10.0 / map.frame().scale()[1];
+        Self::at(crs, &map.frame(), centre)
+    }
+
+    /// The locality of a position on any body. On another than the Earth, only its bearings hold.
+    pub(crate) fn at(crs: &Crs, frame: &Frame, [x, y]: [f64; 2]) -> Option<Self> {
+        let step = 10.0 / frame.scale()[1];
         let (own, ahead) =
             (longitude_and_latitude(crs, [x, y])?, longitude_and_latitude(crs, [x, y + step])?);
         let [(sine, cosine), (ahead_sine, ahead_cosine), turn] =
@@ -89,7 +97,7 @@ impl Locality {
         self.sun_at_second(seconds_of(time))
     }
 
-    fn sun_at_second(&self, seconds: f64) -> Result<Sun, Error> {
+    pub(super) fn sun_at_second(&self, seconds: f64) -> Result<Sun, Error> {
         let (place, days) =
             (Location { latitude: self.latitude, longitude: self.longitude }, seconds / DAY);
         let position = delta_t::estimate(1970.0 + days / 365.2425)
@@ -111,22 +119,9 @@ impl Locality {
         })
     }
 
-    /// The sun's positions through one local day, each with the seconds that it stands for. The day
-    /// is cut into ticks of 15 s, so that sunrise and sunset are exact to that whatever the step.
-    pub(super) fn daylight(
-        &self,
-        date: SystemTime,
-        step_minutes: f64,
-    ) -> Result<Vec<(Sun, u32)>, Error> {
-        const TICK: f64 = 15.0;
-        let midnight = (seconds_of(date) / DAY).floor() * DAY - self.longitude / 360.0 * DAY;
-        let ticks = (0..(DAY / TICK) as u32)
-            .map(|tick| self.sun_at_second(midnight + (f64::from(tick) + 0.5) * TICK));
-        let ticks: Vec<_> = ticks.collect::<Result<_, _>>()?;
-        let spells = ticks.split(|sun| sun.elevation <= 0.0);
-        let steps =
-            spells.flat_map(|spell| spell.chunks((step_minutes * 60.0 / TICK).round() as usize));
-        Ok(steps.map(|step| (step[step.len() / 2], step.len() as u32 * TICK as u32)).collect())
+    /// The second at which the local day starts that has this date in UTC.
+    pub(super) fn midnight(&self, date: SystemTime) -> f64 {
+        (seconds_of(date) / DAY).floor() * DAY - self.longitude / 360.0 * DAY
     }
 }
 

@@ -76,34 +76,42 @@ pub(super) struct BlockExtremes {
     /// Row by row from the south.
     blocks: Vec<Extremes>,
     across: usize,
+    /// The place of the first one. Blocks start at multiples of their side, wherever the grid does.
+    first: Index,
     pub has_holes: bool,
 }
 
 impl BlockExtremes {
     pub fn of(grid: &Grid<'_>) -> Self {
-        let ([width, height], [across, up]) = (grid.size, grid.size.map(|side| (side - 1) / SIDE));
+        let ([width, height], [west, south]) =
+            (grid.size, grid.first.map(|at| (-at).rem_euclid(BLOCK) as usize));
+        let [across, up] =
+            [width.saturating_sub(west + 1) / SIDE, height.saturating_sub(south + 1) / SIDE];
         let mut blocks = vec![Extremes::UNKNOWN; across * up];
         for_each_chunk(&mut blocks, across.max(1) * task_length(up), &|first, blocks| {
             for (row, blocks) in (first / across..).zip(blocks.chunks_mut(across)) {
-                let samples = &grid.heights[(height - 1 - (row + 1) * SIDE) * width..];
+                let samples =
+                    &grid.heights[(height - 1 - south - (row + 1) * SIDE) * width + west..];
                 for (column, block) in blocks.iter_mut().enumerate() {
                     *block = Extremes::of(&samples[column * SIDE..], width);
                 }
             }
         });
-        // The samples east and north of the last whole blocks are in no block, so look for holes
-        // there too.
-        let is_ragged = |(number, row): (usize, &[f32])| {
-            let first = if height - 1 - number < up * SIDE { across * SIDE } else { 0 };
-            row[first..].iter().any(|height| height.is_nan())
+        // The samples around the whole blocks are in no block, so look for holes there too.
+        let is_ragged = |(y, row): (usize, &[f32])| {
+            let has_blocks = across > 0 && (south..south + up * SIDE).contains(&y);
+            let [start, end] = if has_blocks { [west, west + across * SIDE] } else { [0; 2] };
+            row[..start].iter().chain(&row[end..]).any(|height| height.is_nan())
         };
         let has_holes = blocks.iter().any(|block| !block.top.is_finite())
-            || grid.heights.chunks(width).enumerate().any(is_ragged);
-        Self { blocks, across, has_holes }
+            || grid.heights.rchunks(width).enumerate().any(is_ragged);
+        let first = grid.first.map(|at| (at + BLOCK - 1).div_euclid(BLOCK));
+        Self { blocks, across, first, has_holes }
     }
 
     #[inline(always)]
     pub fn get(&self, [x, y]: Index) -> &Extremes {
+        let [x, y] = [x - self.first[0], y - self.first[1]];
         let is_within = (x as usize) < self.across && y >= 0;
         let block = is_within.then(|| self.blocks.get(y as usize * self.across + x as usize));
         block.flatten().unwrap_or(&Extremes::UNKNOWN)

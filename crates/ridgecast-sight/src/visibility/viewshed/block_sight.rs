@@ -38,7 +38,7 @@ impl Strip<'_> {
 
     #[inline(always)]
     pub fn sight(&self, block: i64, occluders: &mut OcclusionHorizon) -> BlockSight {
-        let ObserverView { blocks, eye, target_height, .. } = self.view;
+        let ObserverView { blocks, eye, targets, .. } = self.view;
         let extremes = blocks.get(self.place(block));
         let (top, [inner, outer]) = (f64::from(extremes.top), self.columns);
         if !top.is_finite() || self.view.wants_heights() {
@@ -74,18 +74,19 @@ impl Strip<'_> {
             |rise: f64| 4.0 * GRAZING_ANGLE * (eye.cell[0] + eye.cell[1]) + ROUNDING * rise.abs();
         let [horizon_low, horizon_high] = occluders.horizon.bounds(span);
         let nearest = Vec3::new(near, larger(right, smaller(left, 0.0)), 0.0);
-        let highest = most(top + target_height - eye.height - occluders.drop(nearest));
+        let highest = most(targets.highest_over(top) - eye.height - occluders.drop(nearest));
         if highest + margin(highest) < horizon_low {
             return BlockSight::Hidden;
         }
         let farthest = Vec3::new(far, larger(left, -right), 0.0);
         let lowest = -most(
-            eye.height + occluders.drop(farthest) - target_height - f64::from(extremes.bottom),
+            eye.height + occluders.drop(farthest) - targets.height - f64::from(extremes.bottom),
         );
         // Along ground that faces the eye, each point appears higher than the last. Within the strip, a line to
         // this block crosses only it and its two neighbours. If they all face the eye, only the horizon can hide it.
         let is_open = lowest - margin(lowest) > horizon_high
             && !eye.is_on_globe()
+            && targets.follow_the_surface()
             && (block - 1..=block + 1).all(|block| self.faces_the_eye(block))
             && !occluders.holes.may_meet(span);
         if is_open { BlockSight::Open } else { BlockSight::Mixed }

@@ -10,22 +10,31 @@ mod hole_intervals;
 mod observer_view;
 mod occlusion_horizon;
 mod outline;
+mod reach;
+mod runs;
 mod sector_sweep;
+mod sheet;
 mod stored_ground;
+mod study;
+mod targets;
 
 use super::line::SightOptions;
 use crate::error::Error;
-use crate::ground::{Ground, Samples};
-use crate::parallel::tabulate;
-use observer_view::{Answers, ObserverView, UNKNOWN, VISIBLE};
+use crate::ground::{Ground, region_of};
+use reach::{Reach, reaches_of, result_region};
+use ridgecast::Region;
+use ridgecast::internals::support::RegionMath;
 use ridgecast_io::{HeightMap, Mask, Observer, Progress};
-use std::sync::atomic::AtomicU32;
-use stored_ground::{StoredGround, with_stored_ground};
+use runs::{Tally, for_each_view};
+use sheet::Content;
+pub use sheet::Sheet;
+use stored_ground::StoredGround;
+pub use study::{Viewsheds, count_sheet};
 
 /// Which samples an observer sees. A sample is `None` if it is a hole, if its line crosses a hole
 /// without being blocked, or if it lies beyond the radius.
 ///
-/// The result has a map's own grid. On endless terrain it covers the square around the radius.
+/// The result has a map's own grid, unless it is cropped. On endless terrain it covers the square around the radius.
 ///
 /// ```
 /// use ridgecast::{Recipe, Terrain};
@@ -47,15 +56,7 @@ pub fn viewshed(
     options: &SightOptions,
     progress: Progress<'_>,
 ) -> Result<Mask, Error> {
-    with_stored_ground(ground, &[observer], options, |stored| {
-        let (window, cells) = stored.visibility(observer, options, progress)?;
-        let cells = cells.into_iter().map(|cell| (cell <= VISIBLE).then_some(cell == VISIBLE));
-        Ok(Mask::new(
-            stored.spread(window, cells.collect(), None),
-            stored.grid.size,
-            &stored.ground.place,
-        ))
-    })
+    Ok(viewshed_sheet(ground, observer, options, progress)?.to_mask().expect("it holds visibility"))
 }
 
 /// The least target height at which each sample is visible, in metres. It is too high by at most
@@ -63,27 +64,14 @@ pub fn viewshed(
 /// [`viewshed`] would call no height visible.
 ///
 /// # Errors
-/// As [`viewshed`].
+/// As [`viewshed`], or if there are vertical limits.
 pub fn least_visible_height(
     ground: &Ground<'_>,
     observer: [f64; 2],
     options: &SightOptions,
     progress: Progress<'_>,
 ) -> Result<HeightMap, Error> {
-    with_stored_ground(ground, &[observer], options, |stored| {
-        let blank = |count| Answers::LeastHeight(bytemuck::zeroed_vec(count));
-        let ObserverView { window, answers: Answers::LeastHeight(cells), .. } =
-            stored.look(observer, options, blank, progress)?
-        else {
-            unreachable!("the answers keep their kind")
-        };
-        let heights = cells.into_iter().map(AtomicU32::into_inner).map(f32::from_bits).collect();
-        Ok(HeightMap::on_grid(
-            stored.spread(window, heights, f32::NAN),
-            stored.grid.size,
-            &stored.ground.place,
-        ))
-    })
+    least_height_sheet(ground, observer, options, progress)?.to_map()
 }
 
 /// The cumulative viewshed: how many of the observers see each sample. It is NaN in a hole, and where
@@ -98,27 +86,84 @@ pub fn count_observers(
     options: &SightOptions,
     progress: Progress<'_>,
 ) -> Result<HeightMap, Error> {
-    let positions: Vec<_> = observers.iter().map(|observer| observer.position).collect();
-    with_stored_ground(ground, &positions, options, |stored| {
-        let StoredGround { grid, .. } = stored;
-        let is_hole = |number| stored.blocks.has_holes && !grid.has_corner(grid.index_of(number));
-        let mut counts =
-            tabulate(
-                grid.heights.len(),
-                0.0,
-                |number| if is_hole(number) { f32::NAN } else { 0.0 },
-            );
-        for (done, observer) in observers.iter().enumerate() {
-            let options = SightOptions {
-                observer_height: observer.height.unwrap_or(options.observer_height),
-                ..*options
-            };
-            let progress = |share: f64| progress((done as f64 + share) / observers.len() as f64);
-            let (window, cells) = stored.visibility(observer.position, &options, &progress)?;
-            stored.merge(window, &cells, &mut counts, |count, cell| {
-                *count += if cell == UNKNOWN { f32::NAN } else { f32::from(cell == VISIBLE) }
-            });
-        }
-        Ok(HeightMap::on_grid(counts, grid.size, &stored.ground.place))
+    tally_sheet(ground, observers, options, None, progress)?.to_map()
+}
+
+/// [`viewshed`], before it is spread over its grid.
+pub fn viewshed_sheet<'a>(
+    ground: &'a Ground<'a>,
+    observer: [f64; 2],
+    options: &SightOptions,
+    progress: Progress<'_>,
+) -> Result<Sheet<'a>, Error> {
+    single_sheet(ground, observer, options, &|stored, reach| {
+        Ok(Content::Visibility(region_of(reach.window), stored.visibility(reach, progress)?))
     })
+}
+
+/// The same for [`least_visible_height`].
+pub fn least_height_sheet<'a>(
+    ground: &'a Ground<'a>,
+    observer: [f64; 2],
+    options: &SightOptions,
+    progress: Progress<'_>,
+) -> Result<Sheet<'a>, Error> {
+    if options.vertical_limits.is_some() {
+        return Err(Error::InvalidOption(
+            "vertical limits need a target of a known height; drop them".into(),
+        ));
+    }
+    single_sheet(
+        ground,
+        observer,
+        &SightOptions { is_target_above_sea: false, ..*options },
+        &|stored, reach| {
+            Ok(Content::LeastHeights(
+                region_of(reach.window),
+                stored.least_heights(reach, progress)?,
+            ))
+        },
+    )
+}
+
+fn single_sheet<'a>(
+    ground: &'a Ground<'a>,
+    observer: [f64; 2],
+    options: &SightOptions,
+    look: &dyn Fn(&StoredGround<'_>, &Reach<'_>) -> Result<Content, Error>,
+) -> Result<Sheet<'a>, Error> {
+    let reaches = reaches_of(ground, &[Observer::new(observer, None)], options)?;
+    let region = result_region(ground, &reaches, options)?;
+    Ok(Sheet { ground, region, content: look(&StoredGround::new(ground, &reaches)?, &reaches[0])? })
+}
+
+/// The same for [`count_observers`]. `part` chooses some of a map's samples, counted from its south-west one, and
+/// only the observers that reach those are looked from.
+pub fn tally_sheet<'a>(
+    ground: &'a Ground<'a>,
+    observers: &[Observer],
+    options: &SightOptions,
+    part: Option<Region>,
+    progress: Progress<'_>,
+) -> Result<Sheet<'a>, Error> {
+    let (reaches, mut tally) = (reaches_of(ground, observers, options)?, Tally::default());
+    let region = match part {
+        Some(part) => part
+            .sample_count()
+            .map(|_| part.counted_from(ground.source.region().origin().map(|at| -at)))?,
+        None => result_region(ground, &reaches, options)?,
+    };
+    for_each_view(ground, &reaches, region, progress, &mut |runs| tally.add(&runs))?;
+    Ok(Sheet { ground, region, content: Content::Counts(tally) })
+}
+
+/// The samples of a map, counted from its south-west one, that each observer can reach.
+pub fn reached_regions(
+    ground: &Ground<'_>,
+    observers: &[Observer],
+    options: &SightOptions,
+) -> Result<Vec<Region>, Error> {
+    let of_reach =
+        |reach: Reach<'_>| region_of(reach.window).counted_from(ground.source.region().origin());
+    Ok(reaches_of(ground, observers, options)?.into_iter().map(of_reach).collect())
 }

@@ -2,9 +2,9 @@
 //! that settles a sample in doubt.
 
 use super::block_extremes::BlockExtremes;
-use crate::error::Error;
-use crate::ground::{Grid, Ground, Index, Samples};
-use crate::visibility::line::{Chord, Eye, GRAZING_ANGLE, Profile, SightOptions, Skyline};
+use super::targets::Targets;
+use crate::ground::{Grid, Index, Samples};
+use crate::visibility::line::{Chord, Eye, GRAZING_ANGLE, Profile, Skyline, lift};
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 /// One answer for each sample of the window, north row first. They are atomic because a sample on
@@ -25,7 +25,7 @@ pub(super) struct ObserverView<'a> {
     pub grid: &'a Grid<'a>,
     pub blocks: &'a BlockExtremes,
     pub eye: Eye<'a>,
-    pub target_height: f64,
+    pub targets: Targets<'a>,
     /// The first and last index on each axis.
     pub window: [Index; 2],
     pub answers: Answers,
@@ -36,13 +36,32 @@ impl ObserverView<'_> {
         matches!(self.answers, Answers::LeastHeight(_))
     }
 
-    /// Records a sample's answer. `needed` is the least target height that is not blocked, or NaN
+    /// How far above the surface a sample's target is.
+    #[inline(always)]
+    pub fn lift(&self, index: Index) -> f64 {
+        match self.targets.follow_the_surface() {
+            true => self.targets.height,
+            false => lift(
+                self.targets.height,
+                self.targets.base_at(self.grid, index),
+                self.grid.height(index),
+            ),
+        }
+    }
+
+    /// How far above the eye a sample's target is. This is exactly the arithmetic of `sight_line`, so that the
+    /// two cannot disagree by rounding.
+    pub fn rise(&self, index: Index) -> f64 {
+        self.targets.base_at(self.grid, index) - self.eye.height + self.targets.height
+    }
+
+    /// Records a sample's answer. `needed` is the least height above the surface that is not blocked, or NaN
     /// if the sample has no ground.
     #[inline(always)]
     pub fn answer(&self, index: Index, needed: f64, crosses_hole: bool) {
         let number = self.offset_of(index);
         match &self.answers {
-            Answers::Visibility(_) if needed > self.target_height => {}
+            Answers::Visibility(_) if needed > self.lift(index) => {}
             Answers::Visibility(cells) => cells[number]
                 .store(if crosses_hole || needed.is_nan() { UNKNOWN } else { VISIBLE }, Relaxed),
             Answers::LeastHeight(cells) => {
@@ -52,6 +71,8 @@ impl ObserverView<'_> {
                     * GRAZING_ANGLE
                     * self.eye.distance_squared(self.eye.project(index)).sqrt();
                 let needed = if needed > 0.0 { needed + margin } else { needed };
+                let needed =
+                    needed + (self.grid.height(index) - self.targets.base_at(self.grid, index));
                 let rounded = if crosses_hole { f32::NAN } else { needed as f32 };
                 let enough = if f64::from(rounded) < needed { rounded.next_up() } else { rounded };
                 cells[number].store(enough.to_bits(), Relaxed);
@@ -101,11 +122,9 @@ impl ObserverView<'_> {
         } else if self.wants_heights() {
             self.trace(index, 0.0)
         } else {
-            // Use exactly the arithmetic of `sight_line`, so that the two cannot disagree by
-            // rounding.
             let profile = Profile::new(self.grid, &self.eye, index.map(|at| at as f64));
-            let rise = self.grid.height(index) - self.eye.height + self.target_height;
-            let (is_blocked, crosses_hole) = Chord { rise, drop: profile.drop }.follow(&profile);
+            let chord = Chord { rise: self.rise(index), drop: profile.drop, buried: None };
+            let (is_blocked, crosses_hole) = chord.follow(&profile);
             (if is_blocked { f64::INFINITY } else { 0.0 }, crosses_hole)
         };
         self.answer(index, needed, crosses_hole);
@@ -129,47 +148,5 @@ impl ObserverView<'_> {
             ];
             strains.iter().all(|strain| strain.abs() <= MOST_STRAIN)
         })
-    }
-}
-
-/// The first and last index of a window that holds every sample within the radius, with a border
-/// around them.
-pub(super) fn window_of(
-    ground: &Ground<'_>,
-    eye: &Eye<'_>,
-    options: &SightOptions,
-) -> Result<[Index; 2], Error> {
-    let (radius, [first, last]) = (options.radius.unwrap_or(f64::INFINITY), ground.extent());
-    let mut metres = radius;
-    loop {
-        let window @ [[west, south], [east, north]] = [-1.0, 1.0].map(|sign| {
-            [0, 1].map(|axis| {
-                let index = eye.grid_point[axis] + sign * (metres / eye.cell[axis] + 1.5);
-                (index.round() as i64).clamp(first[axis], last[axis])
-            })
-        });
-        let reaches = [[west, south], [east, north]].map(|corner| corner.map(|at| at as f64));
-        let sides =
-            reaches.into_iter().flat_map(|[x, y]| [[x, eye.grid_point[1]], [eye.grid_point[0], y]]);
-        let corners = [[west, south], [west, north], [east, south], [east, north]]
-            .map(|corner| corner.map(|at| at as f64));
-        let mut farthest = sides.chain(corners.into_iter().filter(|_| options.radius.is_none()));
-        farthest.try_for_each(|grid_point| {
-            eye.check_reach(ground, grid_point, "give a smaller radius")
-        })?;
-
-        // On a globe, cells shrink toward the pole, so the circle may span more of them than those
-        // at the eye suggest. Grow the window until its border is out of range.
-        let rows = [south, north].into_iter().filter(|y| ![first[1], last[1]].contains(y));
-        let columns = [west, east].into_iter().filter(|x| ![first[0], last[0]].contains(x));
-        let mut border = rows
-            .flat_map(|y| (west..=east).map(move |x| [x, y]))
-            .chain(columns.flat_map(|x| (south..=north).map(move |y| [x, y])));
-        if !eye.is_on_globe()
-            || border.all(|index| eye.distance_squared(eye.project(index)) > radius * radius)
-        {
-            return Ok(window);
-        }
-        metres *= 1.03;
     }
 }

@@ -255,7 +255,8 @@ impl<'a> Sector<'a> {
             let rounding = ROUNDING * (target.z.abs() + floor.abs());
             let (mut low, mut high, mut crosses_hole) =
                 (larger(low - rounding, 0.0), larger(high + rounding, 0.0), false);
-            if low > view.target_height && !wants_heights {
+            let lift = view.lift(index);
+            if low > lift && !wants_heights {
                 continue;
             }
 
@@ -274,7 +275,7 @@ impl<'a> Sector<'a> {
             }
             let is_sure = match wants_heights {
                 true => high == 0.0 || low > 0.0 && high - low <= 1.9 * SHARPNESS * distance,
-                false => high <= view.target_height || low > view.target_height,
+                false => high <= lift || low > lift,
             };
             match self.occluders.holes.cover(direction).filter(|_| is_sure) {
                 Some(is_over_hole) => view.answer(index, high, is_over_hole || crosses_hole),

@@ -1,178 +1,137 @@
 //! Runs one observer's viewshed on stored ground: cuts the view into sectors, sweeps them on all
 //! threads, and traces the samples next to the eye.
 
-use super::block_extremes::BlockExtremes;
-use super::observer_view::{Answers, ObserverView, window_of};
+use super::block_extremes::{BLOCK, BlockExtremes};
+use super::observer_view::{Answers, ObserverView};
 use super::outline::Outline;
+use super::reach::Reach;
 use super::sector_sweep::{NEAR, Sector};
+use super::targets::{Base, Targets};
 use crate::error::Error;
-use crate::ground::{Grid, Ground, Index, Samples, Source, TerrainTiles};
-use crate::parallel::{for_each_chunk, for_each_range, for_each_task, task_length};
+use crate::ground::{Ground, Index, Layers, Samples, region_of};
+use crate::parallel::{for_each_range, for_each_task};
 use crate::progress::ProgressCounter;
-use crate::visibility::line::{Eye, SightOptions};
 use crate::visibility::sweep::Quadrant;
 use ridgecast::Region;
-use ridgecast_io::{HeightMap, Heights, Progress};
-use std::sync::atomic::AtomicU8;
+use ridgecast::internals::support::RegionMath;
+use ridgecast_io::Progress;
+use std::sync::atomic::{AtomicU8, AtomicU32};
 
 /// Where the ground cannot be swept, no more samples than this are traced one by one.
 const MOST_TRACED: usize = 1 << 20;
 
-/// Stored ground, with what all its observers share.
+/// The sweep looks at whole blocks and their neighbours. With these samples around a window, it meets the same
+/// ones as on the whole map.
+const MARGIN: i64 = 3 * BLOCK;
+
+/// A window of the ground in memory, with what all its observers share.
 pub(super) struct StoredGround<'a> {
-    pub ground: &'a Ground<'a>,
-    pub grid: &'a Grid<'a>,
-    pub blocks: BlockExtremes,
+    layers: Layers<'a>,
+    blocks: BlockExtremes,
 }
 
-/// Checks the options, and calls `work` with the ground in stored form. Of an endless terrain, the
-/// part that the observers can reach is generated first.
-pub(super) fn with_stored_ground<T>(
-    ground: &Ground<'_>,
-    observers: &[[f64; 2]],
-    options: &SightOptions,
-    work: impl FnOnce(&StoredGround<'_>) -> Result<T, Error>,
-) -> Result<T, Error> {
-    options.validate()?;
-    if observers.is_empty() {
-        return Err(Error::InvalidOption("there is no observer".into()));
+impl<'a> StoredGround<'a> {
+    /// Reads what the first observer reaches, and what the next ones do as long as that adds little.
+    pub fn new(ground: &'a Ground<'_>, reaches: &[Reach<'_>]) -> Result<Self, Error> {
+        let area = |region: &Region| region.size()[0] as f64 * region.size()[1] as f64;
+        let first = region_of(reaches[0].window);
+        let joined = reaches.iter().scan(first, |all, reach| {
+            *all = all.joined_with(&region_of(reach.window));
+            Some(*all)
+        });
+        let region = joined
+            .take_while(|all| area(all) <= 1.5 * area(&first) && all.sample_count().is_ok())
+            .last();
+        let layers = ground.layers(ground.around(region.unwrap_or(first), MARGIN))?;
+        Ok(Self { blocks: BlockExtremes::of(&layers.surface), layers })
     }
-    match &ground.source {
-        Source::Map(grid) => work(&StoredGround { ground, grid, blocks: BlockExtremes::of(grid) }),
-        Source::Terrain(terrain) => {
-            let map = map_in_reach(ground, terrain, observers, options)?;
-            with_stored_ground(&Ground::of_map(&map)?, observers, options, work)
-        }
-    }
-}
 
-fn map_in_reach(
-    ground: &Ground<'_>,
-    terrain: &ridgecast::Terrain,
-    observers: &[[f64; 2]],
-    options: &SightOptions,
-) -> Result<HeightMap, Error> {
-    if options.radius.is_none() {
-        return Err(Error::InvalidOption("a viewshed on endless terrain needs a radius".into()));
+    pub fn serves(&self, ground: &Ground<'_>, reach: &Reach<'_>) -> bool {
+        let needed = ground.around(region_of(reach.window), MARGIN);
+        self.layers.surface.region().shared_with(&needed) == Some(needed)
     }
-    let (mut first, mut last) = ([i64::MAX; 2], [i64::MIN; 2]);
-    for &observer in observers {
-        let eye = Eye::new(
-            ground,
-            ground.stand(&TerrainTiles::new(terrain), "observer", observer)?,
-            options,
-        );
-        let [low, high] = window_of(ground, &eye, options)?;
-        (first, last) = (
-            [0, 1].map(|axis| first[axis].min(low[axis])),
-            [0, 1].map(|axis| last[axis].max(high[axis])),
-        );
-    }
-    Ok(Heights::of_window(terrain, Region::new(first, size_of([first, last])))?.to_map()?)
-}
 
-fn size_of([first, last]: [Index; 2]) -> [usize; 2] {
-    [0, 1].map(|axis| (last[axis] - first[axis] + 1) as usize)
-}
-
-impl StoredGround<'_> {
-    /// The window within the observer's radius, and the answer for each of its samples.
-    pub fn visibility(
-        &self,
-        observer: [f64; 2],
-        options: &SightOptions,
-        progress: Progress<'_>,
-    ) -> Result<([Index; 2], Vec<u8>), Error> {
+    /// The answer for each sample of the observer's window.
+    pub fn visibility(&self, reach: &Reach<'_>, progress: Progress<'_>) -> Result<Vec<u8>, Error> {
         let blank = |count| Answers::Visibility(bytemuck::zeroed_vec(count));
-        let ObserverView { window, answers: Answers::Visibility(cells), .. } =
-            self.look(observer, options, blank, progress)?
-        else {
+        let Answers::Visibility(cells) = self.look(reach, blank, progress)? else {
             unreachable!("the answers keep their kind")
         };
-        Ok((window, cells.into_iter().map(AtomicU8::into_inner).collect()))
+        Ok(cells.into_iter().map(AtomicU8::into_inner).collect())
+    }
+
+    /// The least height above the ground that is visible, for each sample of the observer's window.
+    pub fn least_heights(
+        &self,
+        reach: &Reach<'_>,
+        progress: Progress<'_>,
+    ) -> Result<Vec<f32>, Error> {
+        debug_assert!(!reach.options.is_target_above_sea);
+        let blank = |count| Answers::LeastHeight(bytemuck::zeroed_vec(count));
+        let Answers::LeastHeight(cells) = self.look(reach, blank, progress)? else {
+            unreachable!("the answers keep their kind")
+        };
+        Ok(cells.into_iter().map(AtomicU32::into_inner).map(f32::from_bits).collect())
     }
 
     /// Answers every sample within the observer's radius. `blank` makes room for that many answers,
     /// and its kind chooses between visibility and least heights.
-    pub fn look(
+    fn look(
         &self,
-        observer: [f64; 2],
-        options: &SightOptions,
+        &Reach { eye, ref options, window }: &Reach<'_>,
         blank: fn(usize) -> Answers,
         progress: Progress<'_>,
-    ) -> Result<ObserverView<'_>, Error> {
-        options.validate()?;
-        let Self { ground, grid, blocks } = self;
-        let eye = Eye::new(ground, ground.stand(*grid, "observer", observer)?, options);
-        let window @ [first, last] = window_of(ground, &eye, options)?;
-        let (count, target_height) = (size_of(window).iter().product(), options.target_height);
-        let view = ObserverView { grid, blocks, eye, target_height, window, answers: blank(count) };
+    ) -> Result<Answers, Error> {
+        let (Self { layers: Layers { surface: grid, floor }, blocks }, [first, last]) =
+            (self, window);
+        let base = if options.is_target_above_sea {
+            Base::Sea
+        } else {
+            floor.as_ref().map_or(Base::Surface, Base::Floor)
+        };
+        let (count, targets) =
+            (region_of(window).sample_count()?, Targets { height: options.target_height, base });
+        let view = ObserverView { grid, blocks, eye, targets, window, answers: blank(count) };
 
-        let mut traced = window;
-        if view.can_sweep() {
+        if eye.depth.is_some() {
+            let needed = |index| if grid.has_corner(index) { f64::INFINITY } else { f64::NAN };
+            for_each_sample(window, |index| view.answer(index, needed(index), true));
+        } else if view.can_sweep() {
             sweep(&view, progress);
-            traced = [-NEAR, NEAR].map(|step| {
+            let near = [-NEAR, NEAR].map(|step| {
                 [0, 1]
                     .map(|axis| (eye.grid_point[axis] as i64 + step).clamp(first[axis], last[axis]))
             });
-        } else if count > MOST_TRACED {
+            for_each_sample(near, |index| view.settle_by_tracing(index));
+        } else if count <= MOST_TRACED {
+            for_each_sample(window, |index| view.settle_by_tracing(index));
+        } else {
             return Err(Error::TooFar(
                 "the meridians converge too much over this view; give a smaller radius, or use a projected map".into(),
             ));
         }
-        for_each_sample(traced, |index| view.settle_by_tracing(index));
-        if blocks.has_holes || options.radius.is_some() {
+
+        let has_limits = options.has_angular_limits();
+        if blocks.has_holes || options.radius.is_some() || has_limits {
             let reach = options.radius.map_or(f64::INFINITY, |metres| metres * metres);
             for_each_sample(window, |index| {
-                if eye.distance_squared(eye.project(index)) > reach {
+                let toward = eye.project(index);
+                let rise = || if grid.has_corner(index) { view.rise(index) } else { f64::NAN };
+                if eye.distance_squared(toward) > reach
+                    || has_limits && !eye.faces(toward, rise(), options)
+                {
                     view.mark_out_of_range(index);
                 } else if grid.height(index).is_nan() {
                     view.answer(index, f64::NAN, false);
                 }
             });
         }
-        Ok(view)
-    }
-
-    /// Places a window's cells in the whole grid, and fills the rest with `outside`.
-    pub fn spread<T: Copy + Send + Sync>(
-        &self,
-        window: [Index; 2],
-        cells: Vec<T>,
-        outside: T,
-    ) -> Vec<T> {
-        if size_of(window) == self.grid.size {
-            return cells;
-        }
-        let mut whole = vec![outside; self.grid.heights.len()];
-        self.merge(window, &cells, &mut whole, |own, cell| *own = cell);
-        whole
-    }
-
-    /// Calls `take` with each of a window's cells, and the value at the same sample of the whole
-    /// grid.
-    pub fn merge<T: Copy + Sync, U: Send>(
-        &self,
-        window: [Index; 2],
-        cells: &[T],
-        whole: &mut [U],
-        take: impl Fn(&mut U, T) + Sync,
-    ) {
-        let first = self.grid.offset_of([window[0][0], window[1][1]]).unwrap_or_default();
-        let (stride, [width, height]) = (self.grid.size[0], size_of(window));
-        debug_assert!(cells.len() == width * height && whole.len() == self.grid.heights.len());
-        let rows = &mut whole[first..first + (height - 1) * stride + width];
-        for_each_chunk(rows, stride * task_length(height), &|first, rows| {
-            let cells = cells[first / stride * width..].chunks(width);
-            for (row, cells) in rows.chunks_mut(stride).zip(cells) {
-                row.iter_mut().zip(cells).for_each(|(own, &cell)| take(own, cell));
-            }
-        });
+        Ok(view.answers)
     }
 }
 
 fn for_each_sample([first, last]: [Index; 2], visit: impl Fn(Index) + Sync) {
-    for_each_range(size_of([first, last])[1], &|rows| {
+    for_each_range(region_of([first, last]).size()[1], &|rows| {
         for y in rows.map(|row| first[1] + row as i64) {
             (first[0]..last[0] + 1).for_each(|x| visit([x, y]));
         }
