@@ -17,6 +17,7 @@ from ._edit import Edit, Region
 from ._files import Written
 from ._geometry import Geometry, QueryOptions, distance, intersecting_triangles, intersects
 from ._ground import Ground, HeightField
+from ._map_file import MapFile
 from ._maps import HeightMap, Raster
 from ._mesh import Mesh
 from ._picture import Picture, RenderOptions
@@ -41,14 +42,20 @@ from ._sensor import Sensor
 from ._shade import Sun, sky_view, sun_at, sun_hours, sunlit
 from ._sight import (
     Horizon,
+    PathProfile,
     SightLines,
+    SightOptions,
+    Viewsheds,
     count_observers,
     horizon,
     least_visible_height,
+    path_profile,
     plot_profile,
     sight_lines,
     viewshed,
+    viewsheds,
 )
+from ._sites import Sites, read_links, read_sites
 from ._surface import MATERIALS, River
 from ._terrain import Recipe, Terrain
 
@@ -71,7 +78,9 @@ __all__ = [
     "Horizon",
     "Impacts",
     "Instances",
+    "MapFile",
     "Mesh",
+    "PathProfile",
     "Picture",
     "Place",
     "Pose",
@@ -88,10 +97,13 @@ __all__ = [
     "Sensor",
     "Separations",
     "SightLines",
+    "SightOptions",
     "SignedDistances",
+    "Sites",
     "Sun",
     "Terrain",
     "TrianglePairs",
+    "Viewsheds",
     "Written",
     "count_observers",
     "distance",
@@ -99,9 +111,12 @@ __all__ = [
     "intersecting_triangles",
     "intersects",
     "least_visible_height",
+    "path_profile",
     "plot_profile",
     "read",
+    "read_links",
     "read_poses",
+    "read_sites",
     "scan",
     "set_threads",
     "sight_lines",
@@ -111,5 +126,6 @@ __all__ = [
     "sunlit",
     "threads",
     "viewshed",
+    "viewsheds",
     "write_dataset",
 ]

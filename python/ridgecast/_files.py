@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -30,10 +31,12 @@ class Reading:
     crs: str | None = None
     height_unit: str | None = None
     up: str | None = None
+    window: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         self.raw_size = None if self.raw_size is None else size_pair("raw_size", self.raw_size)
         self.crs = crs_text(self.crs)
+        self.window = None if self.window is None else vector("window", self.window, 4)
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Writing:
     map: str | None = None
     textures: bool = False
     least_catchment: float | None = None
+    cog: bool = False
 
     def __post_init__(self) -> None:
         if self.tile_size is not None:
@@ -60,6 +64,13 @@ def crs_text(crs: Any) -> str | None:
     if crs is None or isinstance(crs, str):
         return crs
     return str(crs.to_wkt()) if hasattr(crs, "to_wkt") else f"EPSG:{crs}"
+
+
+def tile_paths(path: PathLike | Sequence[PathLike]) -> list[PathLike]:
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    if not paths:
+        raise ValueError("path is an empty list; name at least one tile")
+    return paths
 
 
 def warn_about(path: PathLike, notes: list[str]) -> None:

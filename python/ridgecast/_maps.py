@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,7 +10,17 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._arrays import Heights, grid, vector
-from ._files import PathLike, Preset, Reading, Writing, Written, crs_text, warn_about, written
+from ._files import (
+    PathLike,
+    Preset,
+    Reading,
+    Writing,
+    Written,
+    crs_text,
+    tile_paths,
+    warn_about,
+    written,
+)
 from ._pickles import Picklable, State
 from ._picture import PREVIEW, Picture, RenderOptions, picture_of, pixels_of, settings_of
 from ._place import Place, cell_pair, place_of
@@ -57,11 +66,17 @@ class Raster(Picklable):
         place = self.place if self._name == "heights" else self.place._replace(height_unit=None)
         return data_array(self.values.copy(), place, self._name)
 
-    def write(self, path: PathLike) -> Written:
-        """Writes .tif, .asc, .npy, .exr or .r32. For a picture, use `plot`."""
+    def write(self, path: PathLike, *, cog: bool = False) -> Written:
+        """Writes .tif, .asc, .npy, .exr or .r32. For a picture, use `plot`.
+
+        `cog` makes a .tif a Cloud Optimized GeoTIFF, in which counts are integers.
+        """
+        write = _native.write_map
         if self._name in ("viewshed", "sunlit"):
-            return written(path, _native.write_mask(path, self._map))
-        return written(path, _native.write_map(path, self._map, Writing()))
+            write = _native.write_mask
+        elif self._name == "combinations" or (self._name == "observers" and cog):
+            write = _native.write_counts
+        return written(path, write(path, self._map, Writing(cog=cog)))
 
     def plot(self) -> Picture:
         """The values over a hillshade of the ground, with a legend."""
@@ -139,15 +154,17 @@ class HeightMap(Raster):
         big_endian: bool = False,
         crs: Any = None,
         height_unit: str | None = None,
+        window: tuple[float, float, float, float] | None = None,
     ) -> HeightMap:
-        """Reads GeoTIFF, .hgt, .asc, .png, raw, .exr or .npy; or adjacent tiles, or their folder.
+        """Reads GeoTIFF, .hgt, .asc, .png, raw, .exr or .npy; or tiles, their folder or their .vrt.
 
-        The keywords supply what the file does not say, or override what it does.
+        `window` reads only (west, south, east, north), in the map's own coordinates. The other
+        keywords supply what the file does not say, or override what it does.
         """
-        paths = [path] if isinstance(path, str | os.PathLike) else list(path)
-        if not paths:
-            raise ValueError("path is an empty list; name at least one tile")
-        reading = Reading(cell_size, nodata, encoding, raw_size, big_endian, crs, height_unit)
+        paths = tile_paths(path)
+        reading = Reading(
+            cell_size, nodata, encoding, raw_size, big_endian, crs, height_unit, window=window
+        )
         own, notes = _native.read_map(paths, reading)
         warn_about(paths[0], notes)
         return cls._of(own)
@@ -167,9 +184,10 @@ class HeightMap(Raster):
         max_error: float | None = None,
         base: float | None = None,
         local: bool = False,
+        cog: bool = False,
     ) -> Written:
         """Writes any format of height map or mesh. The keywords match `ridgecast convert`'s flags."""
-        writing = Writing(preset, tile_size, height_range, max_error, base, local)
+        writing = Writing(preset, tile_size, height_range, max_error, base, local, cog=cog)
         return written(path, _native.write_map(path, self._map, writing))
 
     def render(self, **options: Unpack[RenderOptions]) -> Picture:

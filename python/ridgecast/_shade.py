@@ -1,6 +1,7 @@
 """Sun and sky on a map. A `DataArray` gives a `DataArray`, and other ground a `Raster`."""
 
 import datetime
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -32,6 +33,13 @@ def _moment(time: Time) -> str:
     return time.astimezone(datetime.timezone.utc).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
+def _land(ground: Stored, sea_level: float | None) -> GroundInput:
+    land = GroundInput.of_stored(ground)
+    if sea_level is None:
+        return land
+    return replace(land, heights=_native.flooded(land.heights, sea_level))
+
+
 def sun_at(time: Time, location: ArrayLike) -> Sun:
     """Where the sun is seen from (longitude, latitude).
 
@@ -47,6 +55,7 @@ def sunlit(
     *,
     time: Time | None = None,
     location: ArrayLike | None = None,
+    sea_level: float | None = None,
     device: Device = "cpu",
 ) -> Any:
     """1 for sun and 0 for shade, with the sun at (bearing, elevation) or where it is at a `time`.
@@ -57,32 +66,35 @@ def sunlit(
     >>> sunlit(ridgecast.HeightMap([[0, 0, 0, 0, 2.5]] * 2), sun=(90, 45)).values[0].tolist()
     [1.0, 1.0, 0.0, 0.0, 1.0]
     """
-    land = GroundInput.of_stored(ground)
+    land = _land(ground, sea_level)
     if time is not None and sun is None:
-        sun = _native.sun_at(land.native, _location(location), _moment(time))
+        sun = _native.sun_at(land.heights, _location(location), _moment(time))
     elif sun is None or time is not None:
         raise TypeError("give either sun or time")
-    return land.result(_native.sunlit(land.native, vector("sun", sun, 2), device), "sunlit")
+    return land.result(_native.sunlit(land.heights, vector("sun", sun, 2), device), "sunlit")
 
 
 def sun_hours(
     ground: Stored,
     date: datetime.date | str,
     *,
+    until: datetime.date | str | None = None,
     step: float = 10,
     location: ArrayLike | None = None,
+    sea_level: float | None = None,
     device: Device = "cpu",
 ) -> Any:
-    """The hours of sun on a date, from shadows cast every `step` minutes."""
-    land, day = (
-        GroundInput.of_stored(ground),
-        date if isinstance(date, str) else date.isoformat()[:10],
-    )
-    hours = _native.sun_hours(land.native, _location(location), day, step, device)
+    """The hours of sun on a date, from shadows cast every `step` minutes.
+
+    With `until`, they are summed from that date to this one, both included.
+    """
+    land, ends = _land(ground, sea_level), (date, date if until is None else until)
+    days = [day if isinstance(day, str) else day.isoformat()[:10] for day in ends]
+    hours = _native.sun_hours(land.heights, _location(location), days, step, device)
     return land.result(hours, "sun_hours")
 
 
-def sky_view(ground: Stored, *, device: Device = "cpu") -> Any:
+def sky_view(ground: Stored, *, sea_level: float | None = None, device: Device = "cpu") -> Any:
     """The share of an evenly bright sky's light that reaches a level surface at each sample."""
-    land = GroundInput.of_stored(ground)
-    return land.result(_native.sky_view(land.native, device), "sky_view")
+    land = _land(ground, sea_level)
+    return land.result(_native.sky_view(land.heights, device), "sky_view")

@@ -8,26 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 try:
     import dask.array as da
     from dask.base import tokenize
-    from dask.delayed import delayed
 except ImportError as error:
     raise ImportError("this needs Dask: pip install 'ridgecast[dask]'") from error
 
-from . import _sight
 from ._arrays import Heights, Size, numbers, size_pair, whole
+from ._dask_maps import count_observers, read, sent, sight_lines
 from ._geometry import Geometry, handle_of
-from ._ground_input import GroundInput, Stored
-from ._maps import HeightMap
 from ._results import Hits
 from ._surface import SurfaceMap, channel_shape
 from ._terrain import Terrain
-from ._worker_cache import PickledGeometry, opened
+from ._worker_cache import opened
 
-__all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights", "map"]
+__all__ = ["cast_rays", "cast_rays_any", "count_observers", "heights", "map", "read", "sight_lines"]
 
 _HIT = np.dtype(
     [
@@ -41,12 +37,6 @@ _HIT = np.dtype(
         ("_foothold", "f4", 4),
     ]
 )
-
-
-def _sent(geometry: object) -> tuple[str, Any]:
-    """Pickles a geometry into one key of the task graph, which all tasks share."""
-    digest, content = PickledGeometry.of(geometry)
-    return digest, delayed(content, name=f"ridgecast-geometry-{digest}", traverse=False)
 
 
 def heights(
@@ -89,7 +79,7 @@ def _window(
     (west, south), (width, height) = terrain._window(size, origin)
     for corner in ((west, south), (west + width - 1, south + height - 1)):
         _values(terrain, name, (1, 1), corner)
-    tile, (digest, content) = size_pair("chunks", chunks), _sent(terrain)
+    tile, (digest, content) = size_pair("chunks", chunks), sent(terrain)
     if math.ceil(width / tile[0]) * math.ceil(height / tile[1]) > 2**24:
         raise ValueError(f"chunks of {tile} make more than the limit of {2**24} tiles")
     return da.map_blocks(
@@ -150,7 +140,7 @@ def _over_rays(
         for number, array in enumerate(arrays)
         for part in (array, (*axes[len(axes) + 1 - array.ndim :], -1 - number))
     ]
-    digest, content = _sent(geometry)
+    digest, content = sent(geometry)
     meta = np.empty((0,) * len(axes), dtype)
     return da.blockwise(
         task,
@@ -213,36 +203,3 @@ def cast_rays_any(
     """`Geometry.cast_rays_any` as a Dask array."""
     rays = {"origins": origins, "directions": directions, "max_distance": max_distance}
     return _over_rays(_any, bool, geometry, rays, chunks, options)
-
-
-def count_observers(
-    ground: Stored,
-    observers: ArrayLike,
-    *,
-    observer_height: ArrayLike = 2,
-    chunks: int = 16,
-    **options: Any,
-) -> Any:
-    """`ridgecast.count_observers` on a map, with `chunks` observers to a task.
-
-    It gives a Dask array, which for a `DataArray` is wrapped in its coordinates.
-    """
-    land, eyes = (
-        GroundInput.of_stored(ground),
-        _sight.observer_rows(observers, observer_height).array,
-    )
-    own, step = HeightMap._of(land.native), whole("chunks", chunks, 1, 2**31)
-    (digest, content), count = _sent(own), delayed(_count, pure=True)
-    shares = [
-        count(digest, content, eyes[at : at + step], options)
-        for at in range(0, len(eyes) or 1, step)
-    ]
-    counts = da.stack([da.from_delayed(share, own.shape, np.float32) for share in shares]).sum(
-        axis=0
-    )
-    return counts if land.layout is None else land.layout.like_source(counts, "observers")
-
-
-def _count(digest: str, content: bytes, eyes: Any, options: Any) -> Any:
-    ground = opened(digest, content)
-    return _sight.count_observers(ground, eyes[:, :2], observer_height=eyes[:, 2], **options).values

@@ -84,3 +84,16 @@ def test_results_survive_a_worker_that_is_lost_midway(client, field, rays, same,
     same(field.cast_rays(*rays), hits)
     np.testing.assert_array_equal(heights, terrain.heights(300))
     np.testing.assert_array_equal(counts, rc.count_observers(field, eyes))
+
+
+def test_each_worker_reads_its_own_windows_of_an_opened_map(client, tmp_path, same):
+    dem = rc.Terrain(seed=3).to_map((150, 120))
+    dem.write(tmp_path / "dem.tif", cog=True)
+    opened = rc.MapFile(tmp_path / "dem.tif")
+    np.testing.assert_array_equal(rc.dask.read(opened, chunks=(64, 50)).compute(), dem.heights)
+    sites = np.random.default_rng(0).uniform(0, 700, (2, 6, 2))
+    options = {"radius": np.linspace(100, 400, 6), "screen_heights": rc.HeightMap(np.eye(99), 10)}
+    counts = rc.dask.count_observers(opened, sites[0], tile_size=50, **options)
+    np.testing.assert_array_equal(counts.compute(), rc.count_observers(dem, sites[0], **options))
+    (lines,) = dask.compute(rc.dask.sight_lines(opened, sites[0, :, None], sites[1], chunks=12))
+    same(lines, rc.sight_lines(dem, sites[0, :, None], sites[1]))
