@@ -15,7 +15,8 @@ const RADIUS: f64 = 2000.0;
 pub fn first_points() -> (f64, u64) {
     let mut state = 1_u64;
     let mut uniform = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
     };
     let (mut seconds, mut hash) = (0.0, 0_u64);
@@ -26,9 +27,11 @@ pub fn first_points() -> (f64, u64) {
             .map(|[x, y]| [centre[0] + x * RADIUS, centre[1] + y * RADIUS])
             .take(POINTS)
             .collect();
-        let (terrain, start) = (Terrain::new(Recipe::new(1)).expect("a valid recipe"), Instant::now());
+        let (terrain, start) =
+            (Terrain::new(Recipe::new(1)).expect("a valid recipe"), Instant::now());
         for point in points {
-            hash = hash.rotate_left(7) ^ terrain.height_at(point).expect("there is no hole").to_bits();
+            hash =
+                hash.rotate_left(7) ^ terrain.height_at(point).expect("there is no hole").to_bits();
         }
         seconds += start.elapsed().as_secs_f64();
     }

@@ -50,6 +50,7 @@ fn main() -> ExitCode {
             cases::endless::run(&mut report),
             cases::continent::run(&mut report),
             cases::files::run(&mut report),
+            cases::window::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
             cases::python::run(&mut report, arguments.data.as_deref()),
             cases::rig::run(&mut report),

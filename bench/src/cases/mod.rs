@@ -18,3 +18,4 @@ mod scatter;
 pub mod scene;
 pub mod sight;
 mod slivers;
+pub mod window;
