@@ -50,7 +50,8 @@ pub fn run(report: &mut Report) -> Result<(), Failure> {
         );
     };
     let seconds = race(&mut calls.each_ref().map(|(program, arguments)| {
-        Box::new(|| wall_seconds(|| run(&mut Command::new(program), arguments))) as Contestant<'_>
+        Box::new(move || wall_seconds(|| run(&mut Command::new(program), arguments)))
+            as Contestant<'_>
     }));
     check(&map, &folder.path().join("ours.tif"))?;
     let mut peaks = Vec::new();

@@ -9,6 +9,7 @@ use super::{catalogue, keys_to_wkt, proj, wkt2};
 use crate::error::{Fault, UnknownName};
 use crate::features::if_enabled;
 use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -68,6 +69,21 @@ impl Crs {
     }
 
     pub(crate) fn from_keys(keys: &GeoKeys, warnings: &mut Vec<String>) -> Option<Self> {
+        // The tiles of a mosaic all have the same keys, and parsing those takes longer than all else in a header.
+        type Parsed = (GeoKeys, Option<Crs>, Vec<String>);
+        thread_local!(static LAST: RefCell<Option<Parsed>> = const { RefCell::new(None) });
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|(known, ..)| known != keys);
+            let (_, crs, own) = last.get_or_insert_with(|| {
+                let mut own = Vec::new();
+                (keys.clone(), Self::parse_keys(keys, &mut own), own)
+            });
+            warnings.extend_from_slice(own);
+            crs.clone()
+        })
+    }
+
+    fn parse_keys(keys: &GeoKeys, warnings: &mut Vec<String>) -> Option<Self> {
         let mut own = Definition::new(&keys_to_wkt::wkt_of(keys, warnings)?)?;
         warnings.extend(keys.unknown_vertical_code().map(|code| {
             format!("its vertical system, EPSG:{code}, is not known here, so its values are taken as heights, and any copy but a .tif loses it")

@@ -93,6 +93,18 @@ fn heights_limits_and_other_columns_are_read() {
         (vec!["Name".to_owned()], "=A1, \"b\"", 0)
     );
 
+    let bare = SiteTable::<1>::from_reader(
+        &b"x,y,frequency,name\n1,2,900,Z\xfcrich"[..],
+        "t.csv",
+        &SiteOptions::default(),
+    )
+    .unwrap();
+    assert!(
+        bare.warnings[0].contains("has no unit")
+            && bare.warnings[1].contains("UTF-8")
+            && bare.cells[0][0] == "900"
+    );
+
     let links =
         table::<2>("from_lat,from_lon,x2,y2,h2,radius\n46.5,9,3,4,10,far\n", |_| {}).unwrap();
     let [from, to] = links.sites[0];
@@ -112,7 +124,8 @@ fn a_bad_row_is_an_error_unless_it_is_skipped() {
         ("a,46,9,900", "has no unit"),
         ("a,46,9,,x", "5 values for 4 columns"),
     ] {
-        let text = format!("name,lat,lon,frequency\n\"two\nlines\",46,9,\n\n{row}\nlast,47,9,\n");
+        let text =
+            format!("name,lat,lon,frequency\n\"two\nlines\",46,9,\n\n{row}\nlast,47,9,1GHz\n");
         assert_refused(sites(&text), "sites.csv, line 5", cause);
         let read = table::<1>(&text, |options| options.skips_bad_rows = true).unwrap();
         assert!(

@@ -149,11 +149,11 @@ pub fn observer_table<'a>(
     seen: &Viewsheds<'_>,
     cover: Option<usize>,
 ) -> ResultTable<'a> {
-    let (areas, mut ranks, mut covered) =
-        (seen.areas(), vec![[None; 3]; observers.sites.len()], 0.0);
+    let (areas, mut ranks, mut covered) = (seen.areas(), vec![None; observers.sites.len()], 0.0);
     for (rank, (observer, added)) in (1..).zip(seen.best_cover(cover.unwrap_or(0))) {
         covered += added;
-        ranks[observer] = [f64::from(rank), added, covered].map(Some);
+        ranks[observer] =
+            Some([Cell::Whole(rank), Cell::Number(Some(added)), Cell::Number(Some(covered))]);
     }
     let mut header = names(&["observer", "x", "y", "area"]);
     header.extend(cover.map_or_else(Vec::new, |_| names(&["rank", "added_area", "covered_area"])));
@@ -162,7 +162,9 @@ pub fn observer_table<'a>(
         let position @ [x, y] = observers.sites[number][0].position;
         let mut cells = vec![Cell::Whole(observers.numbers[number])];
         cells.extend([x, y, areas[number]].map(Some).map(Cell::Number));
-        cells.extend(cover.map(|_| ranks[number].map(Cell::Number)).into_iter().flatten());
+        let unranked = [const { Cell::Number(None) }; 3];
+        cells
+            .extend(cover.map(|_| ranks[number].clone().unwrap_or(unranked)).into_iter().flatten());
         cells.extend(carried(observers, number));
         (cells, Shape::Point(position))
     };

@@ -1,11 +1,11 @@
 //! Which column of a table of sites holds what.
 
 use super::options::SiteOptions;
-use super::raw::RawTable;
+use super::raw::{RawTable, Row};
 use crate::error::{Fault, one_of, quoted};
 use crate::geo::HeightUnit;
 use crate::tables::columns::{Names, key_of, repeated};
-use crate::text::frequency::FREQUENCY_UNITS;
+use crate::text::frequency::{FREQUENCY_UNITS, split_frequency};
 use std::sync::LazyLock;
 
 /// The names of x, y, longitude, latitude and height.
@@ -87,7 +87,7 @@ pub(super) struct Headings {
 impl Headings {
     pub fn of(table: &RawTable, ends: usize, options: &SiteOptions) -> Result<Self, Fault> {
         let keys: Vec<_> = table.header.iter().map(|name| key_of(name)).collect();
-        let columns = Columns { header: &table.header, keys };
+        let columns = Columns { header: &table.header, keys, rows: &table.rows };
         columns
             .headings(table.has_geometry, ends, options)
             .map_err(|cause| table.header_place.fault(cause))
@@ -122,6 +122,10 @@ impl Headings {
                 "the column {} is not used; an observer's range is the column radius, in metres",
                 quoted(name)
             )),
+            key if key == "frequency" => Some(format!(
+                "the column {} has no unit, so it is not used; write 900MHz in it, or head it frequency_MHz",
+                quoted(name)
+            )),
             _ => None,
         };
         self.others.iter().filter_map(|&at| warning(&header[at])).collect()
@@ -140,6 +144,7 @@ fn looks_like_height(key: &str) -> bool {
 struct Columns<'a> {
     header: &'a [String],
     keys: Vec<String>,
+    rows: &'a [Row],
 }
 
 impl Columns<'_> {
@@ -215,8 +220,12 @@ impl Columns<'_> {
                 FREQUENCY_UNITS.into_iter().find(|(name, _)| *name == unit).map(|(_, hertz)| hertz);
             (unit.is_empty() || hertz.is_some()).then_some(hertz)
         };
-        let mut found =
-            self.keys.iter().enumerate().filter_map(|(at, key)| Some((at, unit_of(key)?)));
+        // Without a unit anywhere, the column may well be about something else.
+        let has_unit = |&(at, unit): &(usize, Option<f64>)| {
+            unit.is_some() || self.rows.iter().any(|row| split_frequency(row.cell(at)).is_some())
+        };
+        let named = self.keys.iter().enumerate().filter_map(|(at, key)| Some((at, unit_of(key)?)));
+        let mut found = named.filter(has_unit);
         let first = found.next();
         if found.next().is_some() { Err(repeated("frequency")) } else { Ok(first) }
     }

@@ -117,6 +117,11 @@ pub fn read_sites_checked<const ENDS: usize>(
             }
         }
         table.warnings.extend(reader.placer.warnings());
+        if table.cells.iter().flatten().any(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
+            table.warnings.push(
+                "some letters of its text are lost, since it is not in UTF-8; save it so".into(),
+            );
+        }
         Ok(table)
     };
     read().map_err(|fault| fault.in_file(name))
