@@ -26,6 +26,7 @@ LEG = """<body pos="{x} {y} 0"><joint axis="1 0 0"/><geom type="cylinder" size="
 </body></body></body>"""
 LEGS = "".join(LEG.format(x=x, y=y, side=y * 1.5) for x in (0.19, -0.19) for y in (0.05, -0.05))
 ROBOT = f'<body><freejoint/><geom type="box" size="0.19 0.05 0.06"/>{LEGS}</body>'
+LONE_ROBOT = f"<mujoco><worldbody>{ROBOT}</worldbody></mujoco>"
 
 
 def race(*contestants: Callable[[], object]) -> list[float]:
@@ -138,7 +139,7 @@ def fleet(
     course: ridgecast.Course, poses: np.ndarray
 ) -> tuple[ridgecast.Scene, Callable[[], None]]:
     """A scene with each robot's 13 links in group 0, and the call that moves them all."""
-    model = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{ROBOT}</worldbody></mujoco>")
+    model = mujoco.MjModel.from_xml_string(LONE_ROBOT)
     state, scene = mujoco.MjData(model), ridgecast.Scene()
     batch = SimpleNamespace(geom_xpos=np.zeros((COUNT, 13, 3)), geom_xmat=np.zeros((COUNT, 13, 9)))
     for robot, joints in enumerate(joints_at(poses)):

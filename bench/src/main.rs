@@ -54,6 +54,7 @@ fn main() -> ExitCode {
             cases::sight::run(&mut report, arguments.data.as_deref()),
             cases::python::run(&mut report, arguments.data.as_deref()),
             cases::rig::run(&mut report),
+            cases::cuda::run(&mut report),
             #[cfg(feature = "gpu")]
             cases::gpu::run(&mut report, arguments.data.as_deref()),
             cases::choices::run(&mut report, arguments.data.as_deref()),

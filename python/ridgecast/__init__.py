@@ -11,8 +11,10 @@ x is east, y is north and z is up, in metres. Grids have the north row first, an
 """
 
 from . import _native
+from ._caster import RayCaster
 from ._convex import Convex
 from ._course import Course
+from ._cuda import CudaArray
 from ._edit import Edit, Region
 from ._files import Written
 from ._geometry import Geometry, QueryOptions, distance, intersecting_triangles, intersects
@@ -25,6 +27,7 @@ from ._place import Place
 from ._pose import Pose
 from ._process import set_threads, threads
 from ._read import read
+from ._readings import Readings
 from ._results import (
     ClosestPoints,
     Contacts,
@@ -35,7 +38,7 @@ from ._results import (
     SignedDistances,
     TrianglePairs,
 )
-from ._rig import Readings, Rig
+from ._rig import Rig
 from ._scan import Scans, read_poses, scan, write_dataset
 from ._scene import Collisions, Instances, Scene
 from ._sensor import Sensor
@@ -69,6 +72,7 @@ __all__ = [
     "Convex",
     "Course",
     "Crossings",
+    "CudaArray",
     "Edit",
     "Geometry",
     "Ground",
@@ -86,6 +90,7 @@ __all__ = [
     "Pose",
     "QueryOptions",
     "Raster",
+    "RayCaster",
     "Readings",
     "Recipe",
     "Region",

@@ -4,70 +4,24 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import ALL_LAYERS, Indices, Rows, Shape, numbers, rows, whole, wholes
-from ._geometry import Device, Geometry, filter_of, handle_of
+from ._accelerated import ThroughCuda, ThroughWgpu, accelerated, check_stream, checked_region
+from ._arrays import ALL_LAYERS, Rows, Shape, numbers, rows, whole, wholes
+from ._edit import Region
+from ._geometry import Geometry, filter_of, handle_of
 from ._pickles import Picklable, State
 from ._pose import IDENTITY, Pose, PoseLike, pose_rows
+from ._readings import LAYOUTS, HostOutputs, Output, Readings, given_outputs, wanted_outputs
 from ._recycling import ArrayPool
-from ._results import Result
+from ._rigging import PoseBatch, Rigging, check_instance_poses, moving_instances
 from ._scan import labels_of
+from ._scene import Scene
 from ._sensor import Sensor, checked_sensor
-
-Output = Literal["point", "normal", "instance", "label", "incidence"]
-Singles = NDArray[np.float32]
-
-
-class _Layout(NamedTuple):
-    dtype: type
-    tail: Shape = ()
-    blank: float | None = None
-    """What a miss has, unless that is the rig's own value."""
-
-
-_LAYOUTS = {
-    "range": _Layout(np.float32),
-    "point": _Layout(np.float32, (3,)),
-    "normal": _Layout(np.float32, (3,), 0),
-    "incidence": _Layout(np.float32, (), 0),
-    "instance": _Layout(np.int32, (), -1),
-    "label": _Layout(np.int32, (), -1),
-}
-_POSE_FORMS = {(3,): "position", (7,): "quaternion", (4, 4): "matrix"}
-
-
-@dataclass(frozen=True, eq=False)
-class Readings(Result):
-    """One step of a rig, by environment, ring and column. What was not asked for is None."""
-
-    range: Singles
-    point: Singles | None = None
-    """Where each range ends, even that of a miss."""
-    normal: Singles | None = None
-    """On the side that faces the sensor; zero for a miss."""
-    incidence: Singles | None = None
-    """The cosine of the angle between the beam and the normal; zero for a miss."""
-    instance: Indices | None = None
-    label: Indices | None = None
-
-
-class Rigging(NamedTuple):
-    mounts: tuple[int, Rows]
-    follow: str | None
-    environments: list[int | None]
-    excluded_groups: list[int | None]
-    excluded_instances: list[int]
-    layers: int
-    miss: float
-    sensor_frame: bool
-    labels: list[int]
-    device: str
 
 
 class Rig(Picklable):
@@ -80,6 +34,10 @@ class Rig(Picklable):
 
     A miss reads `miss`. `outputs` names what is wanted besides ranges, and `labels` has a label for
     each instance, by its number. With `scalar_first`, the quaternions of poses are (w, x, y, z).
+
+    `moving` has the numbers of a scene's instances, such as the robots' links, that get their poses
+    from each step. `device` is "cpu", "gpu" for wgpu, or "cuda" or a card such as "cuda:1". A GPU
+    bakes endless terrain over `region`, and beams miss the ground beyond it.
 
     >>> import ridgecast
     >>> floor = ridgecast.HeightField([[0, 0], [0, 0]], cell_size=100)
@@ -106,12 +64,12 @@ class Rig(Picklable):
         labels: ArrayLike = (),
         sensor_frame: bool = False,
         scalar_first: bool = False,
-        device: Device = "cpu",
+        moving: ArrayLike = (),
+        region: Region | None = None,
+        device: str = "cpu",
     ) -> None:
         handle, count = handle_of("geometry", geometry), whole("count", count, 1, 2**24)
-        wanted = {"range", *([outputs] if isinstance(outputs, str) else outputs)}
-        for name in wanted - _LAYOUTS.keys():
-            raise ValueError(f"there is no output {name!r}; use {', '.join(_LAYOUTS)}")
+        wanted = wanted_outputs(outputs)
         mounts = pose_rows("mount", mount)
         _check_by_robot("mount", mounts.array.shape[:-1], count)
         hidden = filter_of({"layers": layers, "exclude_instances": exclude_instances})
@@ -127,12 +85,25 @@ class Rig(Picklable):
             float(miss),
             bool(sensor_frame),
             labels_of(labels, geometry),
-            device,
         )
-        self._rig = _native.Rig(handle, checked_sensor(sensor), count, rigging)
+        self._moving, self._region = moving_instances(moving), checked_region(region)
+        if self._moving.size and not isinstance(geometry, Scene):
+            raise TypeError(
+                f"moving instances need a Scene, but this is a {type(geometry).__name__}"
+            )
+        self._device_name, sensors = str(device).lower(), (checked_sensor(sensor), count)
+        self._device: _native.Rig | ThroughWgpu | ThroughCuda = (
+            _native.Rig(handle, *sensors, rigging)
+            if self._device_name == "cpu"
+            else accelerated(
+                self._device_name, handle, sensors, rigging, self._moving, self._region
+            )
+        )
+        self._rig = self._device if isinstance(self._device, _native.Rig) else self._device.native
         self._geometry, self._sensor, self._rigging = geometry, sensor, rigging
         self._shape, self._outputs = (count, *sensor.shape), wanted
-        self._quaternion = "wxyz" if scalar_first else "xyzw"
+        self._bodies = PoseBatch((count,), "environments", bool(scalar_first))
+        self._links = PoseBatch(self._moving.shape, "moving instances", bool(scalar_first))
         self._pool, self._lock = ArrayPool(), threading.Lock()
 
     @property
@@ -147,6 +118,8 @@ class Rig(Picklable):
         only: ArrayLike | None = None,
         out: Readings | Mapping[str, Any] | ArrayLike | None = None,
         end_poses: PoseLike | None = None,
+        instance_poses: PoseLike | None = None,
+        stream: Any = None,
     ) -> Readings:
         """Reads the sensors, given each body's pose: a `Pose`, or (n, 3), (n, 7) or (n, 4, 4) numbers.
 
@@ -155,27 +128,79 @@ class Rig(Picklable):
         Without it those rows are misses, and the arrays reuse the memory of results that are gone.
 
         `end_poses` are the poses one period of the sensor's rate later. Beams then fire on the way.
+        `instance_poses` has one for each moving instance. On the CPU that moves them in the scene.
+
+        On CUDA all arrays are the card's, and this only launches kernels on `stream`, which by
+        default is the current one of the poses' framework. Without `out`, the arrays are the rig's
+        own, and the next step overwrites them.
         """
-        starts = self._poses("poses", poses)
-        ends = None if end_poses is None else self._poses("end_poses", end_poses)
-        chosen, given = self._chosen(only), self._given(out)
-        names = [name for name in _LAYOUTS if name in self._outputs or name in given]
-        if "point" in names and not (self._rigging.sensor_frame or self._rig.is_in_metres()):
+        device, given = self._device, given_outputs(out)
+        check_instance_poses(self._moving, instance_poses)
+        is_in_metres = self._rigging.sensor_frame or self._geometry._handle.is_in_metres()
+        if not is_in_metres and "point" in self._outputs | given.keys():
             raise ValueError("the geometry is not in metres, so ask for points with sensor_frame")
-        # An array with gaps, such as some columns of an observation, is filled through one without.
-        direct = {
-            name: own for name, own in given.items() if own.flags.c_contiguous and own.flags.aligned
-        }
-        arrays = {
-            name: direct[name] if name in direct else self._new(name, chosen) for name in names
-        }
-        flat = [arrays[name].reshape(-1) if name in arrays else None for name in _LAYOUTS]
+        if not isinstance(device, ThroughCuda):
+            check_stream(stream)
+        if isinstance(device, _native.Rig):
+            return self._scan_on_cpu(device, (poses, end_poses, instance_poses), only, given)
+
+        bodies = (
+            device.poses("poses", poses, self._bodies)[0],
+            None if end_poses is None else device.poses("end_poses", end_poses, self._bodies)[0],
+        )
+        links = (
+            None
+            if instance_poses is None
+            else device.poses("instance_poses", instance_poses, self._links)
+        )
+
+        blanked = [name in self._outputs and name not in given for name in LAYOUTS]
+
+        def launch(outputs: list[Any], on: int) -> None:
+            device.native.scan(bodies, picked, blanked, (links, outputs, on))
+
         with self._lock:
-            self._rig.scan(starts, ends, chosen, (flat[:4], flat[4:]))
-        for name in given.keys() - direct.keys():
-            picked = slice(None) if chosen is None else chosen
-            given[name][picked] = arrays[name].reshape(given[name].shape)[picked]
-        return Readings(**arrays | given)
+            if isinstance(device, ThroughCuda):
+                device.choose_stream(stream, "poses", poses)
+                picked = None if only is None else device.only(only, self._shape[0])
+                return device.run(launch, self._outputs, given, self._shape)
+            chosen = self._chosen(only)
+            picked = None if chosen is None else device.mask(chosen, self._shape[0])
+            return device.run(launch, self._outputs, given, self._shape, chosen)
+
+    def _scan_on_cpu(
+        self,
+        rig: _native.Rig,
+        poses: tuple[Any, Any, Any],
+        only: ArrayLike | None,
+        given: dict[str, Any],
+    ) -> Readings:
+        starts = self._poses("poses", poses[0])
+        ends = None if poses[1] is None else self._poses("end_poses", poses[1])
+        chosen, miss = self._chosen(only), self._rigging.miss
+        outputs = HostOutputs(self._outputs, given, self._shape, chosen, self._pool, miss)
+        flat = outputs.flat()
+        with self._lock:
+            if poses[2] is not None and isinstance(self._geometry, Scene):
+                self._geometry.set_poses(
+                    self._moving.ravel(), self._links.as_pose("instance_poses", poses[2])
+                )
+            rig.scan(starts, ends, chosen, (flat[:4], flat[4:]))
+        return outputs.finish()
+
+    def update(self) -> bool:
+        """Uploads what has changed in the geometry, as each step does unless a CUDA graph replays it.
+
+        It gives True if the graphs captured so far cannot show the change, and must be captured again.
+        """
+        with self._lock:
+            return False if isinstance(self._rig, _native.Rig) else self._rig.update()
+
+    @property
+    def device_bytes(self) -> int:
+        """The GPU's memory for this geometry, and for all its rigs and their own arrays."""
+        with self._lock:
+            return 0 if isinstance(self._rig, _native.Rig) else self._rig.usage()[0]
 
     def reset(self) -> None:
         """Starts the noise over, so that the same steps give the same readings again."""
@@ -183,28 +208,8 @@ class Rig(Picklable):
             self._rig.set_scan_counts([0] * self._shape[0])
 
     def _poses(self, name: str, poses: PoseLike) -> tuple[str, Rows]:
-        count = self._shape[0]
-        if isinstance(poses, list | tuple):
-            _check_alike(name, poses)
-        if (
-            isinstance(poses, Pose)
-            or isinstance(poses, list | tuple)
-            and poses
-            and isinstance(poses[0], Pose)
-        ):
-            array, forms = pose_rows(name, poses).array, {(12,): "pose"}
-        else:
-            array, forms = numbers(name, poses), _POSE_FORMS  # type: ignore[assignment]
-        if count == 1 and array.shape in forms:
-            array = array[np.newaxis]
-        if array.shape[:1] != (count,) or array.shape[1:] not in forms:
-            shape = array.shape[:-1] if (12,) in forms else array.shape
-            raise ValueError(
-                f"{name} has the shape {shape}; give one for each of the {count} environments, as a "
-                f"Pose or as numbers of the shape ({count}, 3), ({count}, 7) or ({count}, 4, 4)"
-            )
-        form = forms[array.shape[1:]].replace("quaternion", self._quaternion)
-        return form, rows(name, array.reshape(count, -1), array.size // count)
+        form, array = self._bodies.on_host(name, poses)
+        return form, rows(name, array, array.shape[1])
 
     def _chosen(self, only: ArrayLike | None) -> NDArray[np.int64] | None:
         if only is None:
@@ -215,36 +220,6 @@ class Rig(Picklable):
         if array.shape != self._shape[:1]:
             raise ValueError(f"only is a mask of the shape {array.shape}; use {self._shape[:1]}")
         return np.flatnonzero(array).astype(np.int64, copy=False)
-
-    def _given(self, out: Any) -> dict[str, NDArray[Any]]:
-        if out is None:
-            return {}
-        named = out._arrays() if isinstance(out, Readings) else out
-        arrays = dict(named) if isinstance(named, Mapping) else {"range": named}
-        for name, array in arrays.items():
-            if name not in _LAYOUTS:
-                raise ValueError(f"out has no place for {name!r}; use {', '.join(_LAYOUTS)}")
-            if not isinstance(array, np.ndarray):
-                raise TypeError(
-                    f"out must hold NumPy arrays, but its {name} is {type(array).__name__}"
-                )
-            (dtype, tail, _), (count, rings, columns) = _LAYOUTS[name], self._shape
-            if array.dtype != dtype:
-                raise TypeError(f"out's {name} holds {array.dtype}; use {np.dtype(dtype)}")
-            if array.shape not in (self._shape + tail, (count, rings * columns, *tail)):
-                raise ValueError(
-                    f"out's {name} has the shape {array.shape}; use {self._shape + tail}"
-                )
-            if not array.flags.writeable:
-                raise ValueError(f"out's {name} is read-only")
-        return arrays
-
-    def _new(self, name: str, chosen: NDArray[np.int64] | None) -> NDArray[Any]:
-        dtype, tail, blank = _LAYOUTS[name]
-        array = self._pool.array(self._shape + tail, dtype)
-        if chosen is not None:
-            array.fill(self._rigging.miss if blank is None else blank)
-        return array
 
     def __repr__(self) -> str:
         return f"<Rig of {self._shape[0]} sensors with {self._shape[1:]} beams>"
@@ -259,9 +234,12 @@ class Rig(Picklable):
             "exclude_group": _plain(own.excluded_groups),
             "exclude_instances": own.excluded_instances,
             "outputs": sorted(self._outputs),
-            "scalar_first": self._quaternion == "wxyz",
+            "scalar_first": self._bodies.scalar_first,
+            "moving": self._moving,
+            "region": self._region and tuple(self._region),
+            "device": self._device_name,
         }
-        for name in ("follow", "layers", "miss", "labels", "sensor_frame", "device"):
+        for name in ("follow", "layers", "miss", "labels", "sensor_frame"):
             keywords[name] = getattr(own, name)
         return {"geometry": self._geometry, "sensor": self._sensor, "counts": counts, **keywords}
 
@@ -289,13 +267,3 @@ def _numbers_by_robot(name: str, value: ArrayLike, count: int) -> list[int | Non
 
 def _plain(values: list[int | None]) -> list[int]:
     return [-1 if value is None else value for value in values]
-
-
-def _check_alike(name: str, poses: list[Any] | tuple[Any, ...]) -> None:
-    """Names the first environment whose pose is of another type or shape than those before it."""
-    kinds = set()
-    for index, pose in enumerate(poses):
-        place = f"{name}: environment {index}"
-        kinds.add("a Pose" if isinstance(pose, Pose) else numbers(place, pose).shape)
-        if len(kinds) > 1:
-            raise ValueError(f"{place} has another form than those before it: {pose!r}")

@@ -21,18 +21,6 @@ def test_rays_follow_a_changing_scene(scene, rays, same):
         scene.edit(1, rc.Edit.crater((16, 16), 9, 4))
 
 
-def test_a_rig_reads_the_same_in_each_environment(scene):
-    scene.insert(rc.Convex.sphere(1), [[12, 9, 8], [11, 9, 9]], moving=True, environment=[0, 1])
-    camera = rc.Sensor.depth_camera((16, 12), noise=0.01, dropout=0.1)
-    poses = rc.Pose([[9, 9, 9]] * 2, degrees=[0, 20, 0])
-    on_cpu, on_gpu = (
-        rc.Rig(scene, camera, 2, outputs=["instance"], device=name).scan(poses)
-        for name in ("cpu", "gpu")
-    )
-    np.testing.assert_array_equal(on_gpu.range, on_cpu.range)
-    np.testing.assert_array_equal(on_gpu.instance, on_cpu.instance)
-
-
 def test_scans_pictures_and_shade(field):
     terrain, lidar, poses = rc.Terrain(7), rc.Sensor.lidar([-20, -5], 5), [[0, 0, 2], [900, 0, 2]]
     on_cpu, on_gpu = (

@@ -19,6 +19,7 @@ def examples(page, language):
     [
         "README.md",
         "docs/courses.md",
+        "docs/gpu-rigs.md",
         "docs/materials.md",
         "docs/rigs.md",
         "docs/python.md",

@@ -4,6 +4,7 @@ pub mod choices;
 mod cold_ground;
 pub mod collide;
 pub mod continent;
+pub mod cuda;
 pub mod endless;
 pub mod field;
 pub mod files;

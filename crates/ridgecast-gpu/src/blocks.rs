@@ -1,7 +1,6 @@
 //! The fields and triangle trees on a device, each kept under its revision.
 
-use crate::context::Context;
-use crate::heap::{Heap, Quad};
+use crate::heap::{Quad, Upload};
 use crate::layout::field::Pyramid;
 use crate::layout::record::Form;
 use crate::layout::tree;
@@ -20,6 +19,9 @@ pub(crate) struct Block {
     centre: Vec3,
     pyramid: Option<Pyramid>,
 }
+
+/// Refuses a number of quads that the device cannot hold, before they are built.
+pub(crate) type RoomCheck<'a> = &'a dyn Fn(usize) -> Result<(), Error>;
 
 pub(crate) type Blocks = HashMap<Revision, Block>;
 
@@ -53,7 +55,7 @@ fn block_revision(geometry: Kind<'_>) -> Result<Option<Revision>, Error> {
 
 /// The blocks of these geometries. Those that `older` has, or nearly has, are taken from it.
 pub(crate) fn plan<'a>(
-    context: &Context,
+    check_room: RoomCheck<'_>,
     geometries: impl Iterator<Item = Kind<'a>>,
     mut older: Blocks,
 ) -> Result<Vec<(Revision, Block, Chore<'a>)>, Error> {
@@ -66,7 +68,7 @@ pub(crate) fn plan<'a>(
     for (revision, geometry) in wanted {
         let (block, chore) = match geometry {
             Kind::Field(field) if let Some(edited) = take_earlier(field, &mut older) => edited,
-            _ => new_block(context, geometry)?,
+            _ => new_block(check_room, geometry)?,
         };
         plan.push((revision, block, chore));
     }
@@ -85,11 +87,14 @@ fn centre_of(geometry: Kind<'_>) -> Vec3 {
     geometry.geometry().bounds().map_or(Vec3::ZERO, |bounds| bounds.centre())
 }
 
-fn new_block<'a>(context: &Context, geometry: Kind<'a>) -> Result<(Block, Chore<'a>), Error> {
+fn new_block<'a>(
+    check_room: RoomCheck<'_>,
+    geometry: Kind<'a>,
+) -> Result<(Block, Chore<'a>), Error> {
     let mut centre = centre_of(geometry);
     let quads = match geometry {
         Kind::Field(field) => {
-            Heap::check_room(context, field.heights().len() / 4)?;
+            check_room(field.heights().len() / 4)?;
             // The shader subtracts it from heights in `f32`.
             centre.z = f64::from(centre.z as f32);
             let pyramid = Pyramid::new(field)?;
@@ -97,7 +102,7 @@ fn new_block<'a>(context: &Context, geometry: Kind<'a>) -> Result<(Block, Chore<
             return Ok((block, Chore::UploadField(field)));
         }
         Kind::Mesh(mesh) => {
-            Heap::check_room(context, 3 * mesh.indices().len())?;
+            check_room(3 * mesh.indices().len())?;
             tree::of_triangles(&mesh.triangles().collect::<Vec<_>>(), centre)?
         }
         Kind::Convex(shape) if let Dimensions::Hull { triangles, .. } = dimensions(shape) => {
@@ -113,13 +118,15 @@ impl Chore<'_> {
         matches!(self, Self::UploadField(_) | Self::UploadTree(_))
     }
 
-    pub fn carry_out(self, block: &mut Block, heap: &Heap) -> Result<(), Error> {
+    pub fn carry_out(self, block: &mut Block, heap: &dyn Upload) -> Result<(), Error> {
         match (self, &mut block.pyramid) {
             (Self::Patch(field, regions), Some(pyramid)) => regions
                 .into_iter()
                 .try_for_each(|region| pyramid.patch(field, region, heap, block.address)),
             (Self::UploadField(field), Some(pyramid)) => pyramid.upload(field, heap, block.address),
-            (Self::UploadTree(quads), _) => heap.write([(4 * block.address, quads.as_flattened())]),
+            (Self::UploadTree(quads), _) => {
+                heap.upload(&[(4 * block.address, quads.as_flattened())])
+            }
             _ => Ok(()),
         }
     }

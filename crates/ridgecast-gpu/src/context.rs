@@ -12,6 +12,8 @@ use wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, DeviceType, Erro
 
 const ADAPTER_VARIABLE: &str = "WGPU_ADAPTER_NAME";
 
+const WORKGROUP_SIZE: u32 = 64;
+
 pub(crate) struct Context {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -53,7 +55,7 @@ fn choose_adapter() -> Result<wgpu::Adapter, Error> {
     })
 }
 
-fn layout_of(
+pub(crate) fn layout_of(
     device: &wgpu::Device,
     kinds: impl Iterator<Item = BufferBindingType>,
 ) -> BindGroupLayout {
@@ -185,26 +187,70 @@ impl Context {
         self.device.poll(until).map(drop).map_err(|error| self.lost(error))
     }
 
+    pub fn module(&self, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    /// Its first group of bindings is a heap of this many pages.
+    pub fn compile(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry_point: Option<&str>,
+        (pages, second_group): (usize, &BindGroupLayout),
+    ) -> ComputePipeline {
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.heap_layout(pages)), Some(second_group)],
+            ..Default::default()
+        });
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            module,
+            entry_point,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// Runs `threads` invocations, in workgroups of 64.
+    pub fn dispatch(
+        &self,
+        pipeline: &ComputePipeline,
+        groups: [&wgpu::BindGroup; 2],
+        threads: u32,
+    ) -> wgpu::SubmissionIndex {
+        self.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+            pass.dispatch_workgroups(threads.div_ceil(WORKGROUP_SIZE), 1, 1);
+        })
+    }
+
+    /// Waits for all that was dispatched, and lends the host these bytes of `source`.
+    pub fn read_back(
+        &self,
+        (source, offset, bytes): (&wgpu::Buffer, u64, u64),
+        readback: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]),
+    ) -> Result<(), Error> {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let submission = self
+            .submit(|encoder| encoder.copy_buffer_to_buffer(source, offset, readback, 0, bytes));
+        readback.map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
+        self.wait(submission)?;
+        // Another thread's poll may be the one that runs the callback.
+        receiver.recv().map_err(|error| self.lost(error))?.map_err(|error| self.lost(error))?;
+        read(&readback.get_mapped_range(..bytes).map_err(|error| self.lost(error))?);
+        readback.unmap();
+        Ok(())
+    }
+
     pub fn pipeline(&self, variant: Variant) -> ComputePipeline {
         let compile = || {
-            let source = wgpu::ShaderSource::Wgsl(variant.source(self.page_bits).into());
-            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[
-                    Some(&self.heap_layout(variant.pages)),
-                    Some(&self.lane_layout),
-                ],
-                ..Default::default()
-            });
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&layout),
-                module: &self
-                    .device
-                    .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
+            let module = self.module(&variant.source(self.page_bits));
+            self.compile(&module, None, (variant.pages, &self.lane_layout))
         };
         locked(&self.pipelines).entry(variant).or_insert_with(compile).clone()
     }

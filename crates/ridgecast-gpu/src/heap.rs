@@ -10,10 +10,41 @@ use wgpu::BufferUsages;
 /// Sixteen bytes, which a shader loads at once. Addresses count these.
 pub(crate) type Quad = [u32; 4];
 
-const QUAD_BYTES: usize = size_of::<Quad>();
+pub(crate) const QUAD_BYTES: usize = size_of::<Quad>();
 
 /// Bounds the staging memory of an upload.
 const BYTES_PER_WRITE: usize = 16 << 20;
+
+/// Device memory that takes words. Each piece goes to a word, of which a quad has four.
+pub(crate) trait Upload {
+    fn upload(&self, pieces: &[(usize, &[u32])]) -> Result<(), Error>;
+}
+
+impl Upload for Heap {
+    fn upload(&self, pieces: &[(usize, &[u32])]) -> Result<(), Error> {
+        self.write(pieces.iter().copied())
+    }
+}
+
+/// Sends those of `quads` that differ from `older`, which is what stands at `address` now.
+pub(crate) fn upload_changes(
+    memory: &dyn Upload,
+    address: usize,
+    older: &[Quad],
+    quads: &[Quad],
+) -> Result<(), Error> {
+    /// A write costs about as much as sending this many quads that have not changed.
+    const LONGEST_GAP: usize = 32;
+    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
+    for index in (0..quads.len()).filter(|&index| older.get(index) != Some(&quads[index])) {
+        match runs.last_mut() {
+            Some(run) if index <= run.end + LONGEST_GAP => run.end = index + 1,
+            _ => runs.push(index..index + 1),
+        }
+    }
+    let pieces = runs.into_iter().map(|run| (4 * (address + run.start), quads[run].as_flattened()));
+    memory.upload(&pieces.collect::<Vec<_>>())
+}
 
 pub(crate) struct Heap {
     context: Arc<Context>,
@@ -86,11 +117,7 @@ impl Heap {
         (&self.pages[byte / page], (byte % page) as u64, page - byte % page)
     }
 
-    /// Each piece goes to a word, of which a quad has four.
-    pub fn write<'a>(
-        &self,
-        pieces: impl IntoIterator<Item = (usize, &'a [u32])>,
-    ) -> Result<(), Error> {
+    fn write<'a>(&self, pieces: impl IntoIterator<Item = (usize, &'a [u32])>) -> Result<(), Error> {
         self.context.guarded(|| {
             let mut staged = 0;
             for (word, words) in pieces {
@@ -115,6 +142,16 @@ impl Heap {
     /// Gives the new address of quads that it copies on the device.
     pub fn adopt(&mut self, older: &Self, address: usize, quads: usize) -> Result<usize, Error> {
         let target = self.take(quads);
+        self.copy_from(target, older, address, quads).map(|()| target)
+    }
+
+    pub fn copy_from(
+        &self,
+        target: usize,
+        older: &Self,
+        address: usize,
+        quads: usize,
+    ) -> Result<(), Error> {
         let copy = |encoder: &mut wgpu::CommandEncoder| {
             let mut done = 0;
             while done < quads * QUAD_BYTES {
@@ -125,6 +162,6 @@ impl Heap {
                 done += bytes;
             }
         };
-        self.context.guarded(|| Ok(self.context.submit(copy))).map(|_| target)
+        self.context.guarded(|| Ok(self.context.submit(copy))).map(drop)
     }
 }

@@ -1,7 +1,13 @@
-//! For Ridgecast's own tests and benchmarks. It may change in any release.
+//! For Ridgecast's own front ends, tests and benchmarks. It may change in any release.
+
+pub use crate::rig::{
+    Caster, DeviceAddress, Element, Input, Launch, Output, Outputs, PoseForm, Poses, RayArrays,
+    Sight, StepArrays, compile_for_cuda, find_nvrtc_in,
+};
 
 use crate::context::Context;
 use crate::lane::{Job, Lane};
+use crate::rig::Accelerator;
 use crate::shader::Question;
 use crate::tracer::{Gpu, Tracer};
 use ridgecast::internals::backend::{Kind, Masks, device_error, device_of};
@@ -14,6 +20,16 @@ pub fn open_limited(binding_bytes: u64, bindings: usize) -> Result<(Device, impl
     let gpu = Gpu::new(Context::open(binding_bytes, bindings)?);
     let device = gpu.context.device.clone();
     Ok((device_of(Arc::new(Tracer::new(gpu))), move || device.destroy()))
+}
+
+/// The same for rigs.
+pub fn accelerator_limited(
+    binding_bytes: u64,
+    bindings: usize,
+) -> Result<(Accelerator, impl Fn()), Error> {
+    let context = Arc::new(Context::open(binding_bytes, bindings)?);
+    let device = context.device.clone();
+    Ok((Accelerator::on_context(context), move || device.destroy()))
 }
 
 /// The seconds that the nearest-hit shader takes for rays that are on the device already. At most 2^21 rays.

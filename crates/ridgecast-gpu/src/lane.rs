@@ -13,8 +13,6 @@ use wgpu::BufferUsages as Usage;
 /// With the limit on a ray's steps, this keeps a dispatch far below a watchdog's two seconds.
 pub(crate) const RAYS_PER_DISPATCH: usize = 1 << 15;
 
-const WORKGROUP_SIZE: u32 = 64;
-
 /// The struct of `job.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -80,13 +78,7 @@ impl Lane {
     ) -> wgpu::SubmissionIndex {
         let pipeline = context.pipeline(resident.variant(question));
         context.queue.write_buffer(&self.buffers[0], 0, bytemuck::bytes_of(job));
-        context.submit(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &resident.heap.binding, &[]);
-            pass.set_bind_group(1, &self.binding, &[]);
-            pass.dispatch_workgroups(job.count.div_ceil(WORKGROUP_SIZE), 1, 1);
-        })
+        context.dispatch(&pipeline, [&resident.heap.binding, &self.binding], job.count)
     }
 
     /// Waits for all that was dispatched.
@@ -95,22 +87,9 @@ impl Lane {
         context: &Context,
         answers: &mut [T],
     ) -> Result<(), Error> {
-        let (bytes, (sender, receiver)) = (size_of_val(answers) as u64, std::sync::mpsc::channel());
-        let submission = context.submit(|encoder| {
-            encoder.copy_buffer_to_buffer(&self.buffers[2], 0, &self.readback, 0, bytes);
-        });
-        self.readback
-            .map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
-        context.wait(submission)?;
-        // Another thread's poll may be the one that runs the callback.
-        receiver
-            .recv()
-            .map_err(|error| context.lost(error))?
-            .map_err(|error| context.lost(error))?;
-        let view = self.readback.get_mapped_range(..bytes).map_err(|error| context.lost(error))?;
-        bytemuck::cast_slice_mut(answers).copy_from_slice(&view);
-        drop(view);
-        self.readback.unmap();
-        Ok(())
+        let source = (&self.buffers[2], 0, size_of_val(answers) as u64);
+        context.read_back(source, &self.readback, |bytes| {
+            bytemuck::cast_slice_mut(answers).copy_from_slice(bytes)
+        })
     }
 }

@@ -13,6 +13,8 @@
 //! assert_eq!(hits[0], field.cast_ray(&rays[0]));
 //! # Ok::<(), ridgecast::Error>(())
 //! ```
+//!
+//! A [`Rig`] of sensors runs wholly on an [`Accelerator`], through wgpu or CUDA. It decides its hits there, in `f32`.
 
 mod blocks;
 mod context;
@@ -22,9 +24,13 @@ pub mod internals;
 mod lane;
 mod layout;
 mod lighting;
+mod members;
 mod resident;
+mod rig;
 mod shader;
 mod tracer;
+
+pub use rig::{Accelerator, Rig};
 
 use context::{Context, locked};
 use ridgecast::internals::backend::device_of;

@@ -1,16 +1,15 @@
 //! A geometry's copy on the device, brought up to date with as little upload as possible.
 
-use crate::blocks::{self, Blocks, form_of};
+use crate::blocks::{self, Blocks};
 use crate::context::Context;
-use crate::heap::{Heap, Quad};
+use crate::heap::{Heap, Quad, upload_changes};
 use crate::layout::frame::Frame;
-use crate::layout::record::{Form, RECORD_QUADS, Record};
-use crate::layout::{magnitudes, tree};
+use crate::layout::record::{RECORD_QUADS, Record};
+use crate::layout::tree::{self, InstanceTree};
+use crate::members::{Member, members_of, revision_of};
 use crate::shader::{Contents, Question, Variant};
-use ridgecast::internals::backend::{
-    Kind, Revision, field_revision, mesh_revision, scene_revision,
-};
-use ridgecast::{Aabb, Bvh, BvhOptions, Error, Pose, Vec3};
+use ridgecast::internals::backend::{Kind, Revision};
+use ridgecast::{Error, Vec3};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -30,54 +29,7 @@ struct Stage {
     capacity: usize,
     quads: Vec<Quad>,
     frame: Option<Frame>,
-    /// With the index of the instance that each of its primitives is.
-    tree: Option<(Bvh<Aabb>, Vec<usize>)>,
-}
-
-struct Member<'a> {
-    index: usize,
-    geometry: Kind<'a>,
-    pose: Pose,
-    scale: Vec3,
-    layers: u64,
-    group: Option<u32>,
-    environment: Option<u32>,
-}
-
-fn members_of(geometry: Kind<'_>) -> Result<Vec<Member<'_>>, Error> {
-    let Kind::Scene(scene) = geometry else {
-        return Ok(vec![Member {
-            index: 0,
-            geometry,
-            pose: Pose::IDENTITY,
-            scale: Vec3::new(1.0, 1.0, 1.0),
-            layers: 1,
-            group: None,
-            environment: None,
-        }]);
-    };
-    let members = scene.instances().map(|(id, instance)| {
-        let geometry = Kind::of(scene.geometry(instance.geometry)?.as_geometry());
-        Ok(Member {
-            index: id.index(),
-            geometry,
-            pose: instance.pose,
-            layers: instance.layers,
-            group: instance.group,
-            scale: instance.scale,
-            environment: instance.environment,
-        })
-    });
-    members.collect()
-}
-
-fn revision_of(geometry: Kind<'_>) -> Option<Revision> {
-    match geometry {
-        Kind::Field(field) => Some(field_revision(field)),
-        Kind::Mesh(mesh) => Some(mesh_revision(mesh)),
-        Kind::Scene(scene) => Some(scene_revision(scene)),
-        Kind::Convex(_) | Kind::Endless(_) => None,
-    }
+    tree: Option<InstanceTree>,
 }
 
 /// In a scene, instance n's record is n + 1 records from the stage's start, where the root is.
@@ -116,8 +68,9 @@ impl Resident {
             None => Default::default(),
         };
         let (members, is_scene) = (members_of(geometry)?, matches!(geometry, Kind::Scene(_)));
+        let check_room = |quads| Heap::check_room(context, quads);
         let mut plan =
-            blocks::plan(context, members.iter().map(|member| member.geometry), older_blocks)?;
+            blocks::plan(&check_room, members.iter().map(|member| member.geometry), older_blocks)?;
 
         let slots = members.last().map_or(0, |member| member.index + 1);
         let stage_quads =
@@ -176,31 +129,14 @@ impl Stage {
     ) -> Result<Contents, Error> {
         let (mut contents, mut records, mut indices) =
             (Contents { is_scene, ..Contents::default() }, Vec::new(), Vec::new());
-        for &Member { index, geometry, pose, scale, layers, group, environment } in members {
-            let ((form, centre), bounds) =
-                (form_of(geometry, blocks)?, geometry.geometry().bounds());
-            let Some(bounds) = bounds else { continue };
-            *match form {
-                Form::Nothing => continue,
-                Form::Field { .. } => &mut contents.has_fields,
-                Form::Tree { .. } => &mut contents.has_trees,
-                Form::Shape(_) => &mut contents.has_shapes,
-            } = true;
-            let half_extents = bounds.size() * 0.5 + magnitudes(bounds.centre() - centre);
-            records.push(Record {
-                form,
-                centre,
-                half_extents,
-                pose,
-                scale,
-                layers,
-                group,
-                environment,
-            });
-            indices.push(index);
+        for member in members {
+            let Some(record) = member.record(blocks)? else { continue };
+            record.form.add_to(&mut contents);
+            records.push(record);
+            indices.push(member.index);
         }
         let boxes = records.iter().map(Record::bounds).collect::<Result<Vec<_>, _>>()?;
-        let tree = self.tree_over(&boxes, indices)?;
+        let tree = tree::over_instances(self.tree.take(), &boxes, indices)?;
         let magnitude = records.iter().map(Record::magnitude).fold(0.0, f64::max);
         let frame =
             tree.0.bounds().map(|bounds| Frame::around(&bounds, magnitude, self.frame.as_ref()));
@@ -215,42 +151,10 @@ impl Stage {
                 let place = |corner: Vec3| frame.in_units(corner);
                 tree::lay_out(&tree.0, &mut quads, place, |leaf, _| offset_of(leaf[0] as usize));
             }
-            self.upload_changes(quads, heap)?;
+            upload_changes(heap, self.address, &self.quads, &quads)?;
+            self.quads = quads;
         }
         (self.frame, self.tree) = (frame, Some(tree));
         Ok(contents)
-    }
-
-    /// While the same instances only move, a refit keeps every node in its place.
-    fn tree_over(
-        &mut self,
-        boxes: &[Aabb],
-        indices: Vec<usize>,
-    ) -> Result<(Bvh<Aabb>, Vec<usize>), Error> {
-        let mut options = BvhOptions::default();
-        options.max_leaf_size = 1;
-        let tree = match self.tree.take() {
-            Some((mut tree, older)) if older == indices => tree.update(boxes).map(|_| tree),
-            _ => Bvh::with_options(boxes, options),
-        };
-        Ok((tree?, indices))
-    }
-
-    fn upload_changes(&mut self, quads: Vec<Quad>, heap: &Heap) -> Result<(), Error> {
-        /// A write costs about as much as sending this many quads that have not changed.
-        const LONGEST_GAP: usize = 32;
-        let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
-        for index in (0..quads.len()).filter(|&index| self.quads.get(index) != Some(&quads[index]))
-        {
-            match runs.last_mut() {
-                Some(run) if index <= run.end + LONGEST_GAP => run.end = index + 1,
-                _ => runs.push(index..index + 1),
-            }
-        }
-        heap.write(
-            runs.into_iter().map(|run| (4 * (self.address + run.start), quads[run].as_flattened())),
-        )?;
-        self.quads = quads;
-        Ok(())
     }
 }

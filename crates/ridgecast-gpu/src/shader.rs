@@ -28,30 +28,17 @@ pub(crate) struct Variant {
 impl Variant {
     /// A page holds 2 to the power `page_bits` quads.
     pub fn source(&self, page_bits: u32) -> String {
-        let Contents { is_scene, has_fields, has_trees, has_shapes } = self.contents;
         let is_lighting = self.question == Question::Lighting;
-        let switches = [
-            ("ANY_HIT", self.question != Question::Nearest),
-            ("LIGHTING", is_lighting),
-            ("IS_SCENE", is_scene),
-            ("HAS_FIELDS", has_fields),
-            ("HAS_TREES", has_trees),
-            ("HAS_SHAPES", has_shapes),
-        ];
-        let walk = |name, visit| {
-            include_str!("shaders/tree.wgsl").replace("WALK", name).replace("VISIT", visit)
-        };
+        let switches = [("ANY_HIT", self.question != Question::Nearest), ("LIGHTING", is_lighting)];
         [
-            switches.map(|(name, value)| format!("const {name} = {value};\n")).concat().as_str(),
-            &self.heap_source(page_bits),
+            constants(switches).as_str(),
+            &shared_source(self.contents, self.pages, page_bits),
             include_str!("shaders/job.wgsl"),
-            include_str!("shaders/probe.wgsl"),
+            include_str!("shaders/candidates.wgsl"),
             include_str!("shaders/triangle.wgsl"),
             include_str!("shaders/field.wgsl"),
-            include_str!("shaders/convex.wgsl"),
-            &walk("walk_triangles", "test_triangles"),
             include_str!("shaders/instance.wgsl"),
-            &walk("walk_instances", "visit_instance"),
+            &tree_walk("walk_instances", "visit_instance", "load"),
             if is_lighting {
                 include_str!("shaders/light.wgsl")
             } else {
@@ -60,25 +47,54 @@ impl Variant {
         ]
         .concat()
     }
+}
 
-    /// One address space over as many bindings as the device's limit makes necessary.
-    fn heap_source(&self, page_bits: u32) -> String {
-        let (mut bindings, mut choices) = (String::new(), String::new());
-        for page in 0..self.pages {
-            let _ = writeln!(
-                bindings,
-                "@group(0) @binding({page}) var<storage, read> page{page}: array<vec4u>;"
-            );
-            let (first, load) = (page << page_bits, format!("return page{page}"));
-            let _ = match page + 1 < self.pages {
-                true => writeln!(
-                    choices,
-                    "if address < {}u {{ {load}[address - {first}u]; }}",
-                    (page + 1) << page_bits
-                ),
-                false => writeln!(choices, "{load}[address - {first}u];"),
-            };
-        }
-        format!("{bindings}fn load(address: u32) -> vec4u {{\n{choices}}}\n")
+fn constants<const COUNT: usize>(switches: [(&str, bool); COUNT]) -> String {
+    switches.map(|(name, value)| format!("const {name} = {value};\n")).concat()
+}
+
+/// A function `name` that reads nodes with `fetch`, and calls `visit` for each leaf that the ray may meet.
+pub(crate) fn tree_walk(name: &str, visit: &str, fetch: &str) -> String {
+    let text = include_str!("shaders/tree.wgsl");
+    text.replace("WALK", name).replace("VISIT", visit).replace("FETCH", fetch)
+}
+
+/// The heap, the walk through meshes, and shapes. Whoever uses them supplies `test_triangle`, `take_step` and `FAR`.
+pub(crate) fn shared_source(contents: Contents, pages: usize, page_bits: u32) -> String {
+    let switches = [
+        ("IS_SCENE", contents.is_scene),
+        ("HAS_FIELDS", contents.has_fields),
+        ("HAS_TREES", contents.has_trees),
+        ("HAS_SHAPES", contents.has_shapes),
+    ];
+    [
+        constants(switches).as_str(),
+        &heap_source(pages, page_bits),
+        include_str!("shaders/probe.wgsl"),
+        include_str!("shaders/convex.wgsl"),
+        include_str!("shaders/leaf.wgsl"),
+        &tree_walk("walk_triangles", "test_triangles", "load"),
+    ]
+    .concat()
+}
+
+/// One address space over as many bindings as the device's limit makes necessary.
+fn heap_source(pages: usize, page_bits: u32) -> String {
+    let (mut bindings, mut choices) = (String::new(), String::new());
+    for page in 0..pages {
+        let _ = writeln!(
+            bindings,
+            "@group(0) @binding({page}) var<storage, read> page{page}: array<vec4u>;"
+        );
+        let (first, load) = (page << page_bits, format!("return page{page}"));
+        let _ = match page + 1 < pages {
+            true => writeln!(
+                choices,
+                "if address < {}u {{ {load}[address - {first}u]; }}",
+                (page + 1) << page_bits
+            ),
+            false => writeln!(choices, "{load}[address - {first}u];"),
+        };
     }
+    format!("{bindings}fn load(address: u32) -> vec4u {{\n{choices}}}\n")
 }

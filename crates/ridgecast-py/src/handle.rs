@@ -97,6 +97,14 @@ impl Handle {
         })
     }
 
+    fn is_in_metres(&self) -> bool {
+        self.frame == Frame::METRES
+    }
+
+    fn in_metres(&self, positions: Vec<[f64; 3]>) -> Vec<[f64; 3]> {
+        positions.into_iter().map(|position| self.frame.to_metres(position).to_array()).collect()
+    }
+
     fn kind(&self, py: Python<'_>) -> &'static str {
         match *self.body.snapshot(py) {
             Body::Single(SceneGeometry::Terrain(_)) => "Terrain",

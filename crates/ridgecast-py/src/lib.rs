@@ -5,6 +5,8 @@ mod array_view;
 mod copy_on_write;
 mod courses;
 mod defaults;
+#[cfg(feature = "gpu")]
+mod device_rigs;
 mod devices;
 mod failure;
 mod files;
@@ -43,6 +45,11 @@ mod _native {
     };
     #[pymodule_export]
     use crate::defaults::defaults;
+    #[cfg(feature = "gpu")]
+    #[pymodule_export]
+    use crate::device_rigs::{DeviceMemory, DeviceRig, find_nvrtc_in};
+    #[pymodule_export]
+    use crate::devices::check_gpu_support;
     #[pymodule_export]
     use crate::files::{
         edit_file, file_kind, read_map, read_mesh, read_scene, read_terrain, write_bytes,

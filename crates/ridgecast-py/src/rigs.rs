@@ -10,7 +10,6 @@ use pyo3::prelude::*;
 use ridgecast::internals::state::restored_pose;
 use ridgecast::internals::support::invalid_value;
 use ridgecast::{Error, Pose, Vec3};
-use ridgecast_io::Frame;
 use ridgecast_sight::{Follow, Readings, RigOptions, Step};
 
 #[derive(FromPyObject)]
@@ -24,7 +23,30 @@ pub struct Rigging<'py> {
     miss: f32,
     sensor_frame: bool,
     labels: Vec<u16>,
-    device: String,
+}
+
+impl Rigging<'_> {
+    pub fn options(self) -> Outcome<RigOptions> {
+        let (mut options, shape) = (RigOptions::default(), [self.mounts.0]);
+        let mounts: PoseRows<'_> = self.mounts.1.rows(&shape)?;
+        options.mounts = (0..shape[0]).map(|index| mounts.pose(index)).collect::<Outcome<_>>()?;
+        options.follow = match self.follow.as_deref() {
+            None => None,
+            Some("fully") => Some(Follow::Fully),
+            Some("heading") => Some(Follow::Heading),
+            Some("position") => Some(Follow::Position),
+            Some(other) => {
+                return Err(Failure::value(format!(
+                    "follow is {other:?}; use \"fully\", \"heading\" or \"position\""
+                )));
+            }
+        };
+        (options.environments, options.excluded_groups) = (self.environments, self.excluded_groups);
+        (options.excluded_instances, options.layers) = (self.excluded_instances, self.layers);
+        (options.miss, options.in_sensor_frame, options.labels) =
+            (self.miss, self.sensor_frame, self.labels);
+        Ok(options)
+    }
 }
 
 #[pyclass(module = "ridgecast._native")]
@@ -96,20 +118,22 @@ impl PoseForm<'_> {
     }
 }
 
-type Flat<'py, T> = Option<Bound<'py, PyArray1<T>>>;
+pub type Flat<'py, T> = Option<Bound<'py, PyArray1<T>>>;
 
 /// Flat views of the arrays of ranges, points, normals and incidences, and of instances and labels.
 #[derive(FromPyObject)]
 pub struct Arrays<'py>([Flat<'py, f32>; 4], [Flat<'py, i32>; 2]);
 
-fn borrowed<'py, T: Element>(array: &Flat<'py, T>) -> Outcome<Option<PyReadwriteArray1<'py, T>>> {
+pub fn borrowed<'py, T: Element>(
+    array: &Flat<'py, T>,
+) -> Outcome<Option<PyReadwriteArray1<'py, T>>> {
     let borrow = array.as_ref().map(|array| array.try_readwrite()).transpose();
     borrow.map_err(|_| {
         Failure::value("an array of out overlaps another, or the poses; give each its own memory")
     })
 }
 
-fn slice_of<'a, T: Element>(
+pub fn slice_of<'a, T: Element>(
     array: &'a mut Option<PyReadwriteArray1<'_, T>>,
 ) -> Outcome<&'a mut [T]> {
     array.as_mut().map_or(Ok(&mut []), |array| array.as_slice_mut().map_err(Failure::value))
@@ -119,44 +143,18 @@ fn slice_of<'a, T: Element>(
 impl Rig {
     #[new]
     fn new(
-        py: Python<'_>,
         geometry: Py<Handle>,
         sensor: SensorParts,
         count: usize,
         rigging: Rigging<'_>,
     ) -> Outcome<Self> {
-        let (mut options, shape) = (RigOptions::default(), [rigging.mounts.0]);
-        let mounts: PoseRows<'_> = rigging.mounts.1.rows(&shape)?;
-        options.mounts = (0..shape[0]).map(|index| mounts.pose(index)).collect::<Outcome<_>>()?;
-        options.follow = match rigging.follow.as_deref() {
-            None => None,
-            Some("fully") => Some(Follow::Fully),
-            Some("heading") => Some(Follow::Heading),
-            Some("position") => Some(Follow::Position),
-            Some(other) => {
-                return Err(Failure::value(format!(
-                    "follow is {other:?}; use \"fully\", \"heading\" or \"position\""
-                )));
-            }
-        };
-        (options.environments, options.excluded_groups) =
-            (rigging.environments, rigging.excluded_groups);
-        (options.excluded_instances, options.layers) = (rigging.excluded_instances, rigging.layers);
-        (options.miss, options.in_sensor_frame, options.labels) =
-            (rigging.miss, rigging.sensor_frame, rigging.labels);
-        options.device = geometry.get().device_cache.device(py, &rigging.device)?;
-        let rig = ridgecast_sight::Rig::new(sensor.sensor()?, count, options)?;
+        let rig = ridgecast_sight::Rig::new(sensor.sensor()?, count, rigging.options()?)?;
         Ok(Self {
             rig,
             geometry,
             poses: [(); 2].map(|()| vec![Pose::IDENTITY; count]),
             only: Vec::new(),
         })
-    }
-
-    /// Whether the geometry's coordinates are metres, as the rig's points are.
-    fn is_in_metres(&self) -> bool {
-        self.geometry.get().frame == Frame::METRES
     }
 
     fn scan_counts(&mut self) -> Vec<u64> {

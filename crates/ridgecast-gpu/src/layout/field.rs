@@ -2,7 +2,7 @@
 //!
 //! A node is the lowest and the highest height of its 2 × 2 children. A leaf is 4 × 4 cells.
 
-use crate::heap::Heap;
+use crate::heap::Upload;
 use rayon::prelude::*;
 use ridgecast::internals::backend::device_error;
 use ridgecast::{Error, HeightField, Region};
@@ -62,7 +62,12 @@ impl Pyramid {
         self.levels.len() as u32 - 1
     }
 
-    pub fn upload(&self, field: &HeightField, heap: &Heap, address: usize) -> Result<(), Error> {
+    pub fn upload(
+        &self,
+        field: &HeightField,
+        heap: &dyn Upload,
+        address: usize,
+    ) -> Result<(), Error> {
         let table: Vec<_> = self.levels.iter().map(|level| level.offset as u32).collect();
         let head =
             [(address, &table[..]), (address + TABLE_QUADS, bytemuck::cast_slice(field.heights()))];
@@ -70,7 +75,8 @@ impl Pyramid {
             .levels
             .iter()
             .map(|level| (address + level.offset, bytemuck::cast_slice(&level.nodes)));
-        heap.write(head.into_iter().chain(levels).map(|(quad, words)| (4 * quad, words)))
+        let pieces = head.into_iter().chain(levels).map(|(quad, words)| (4 * quad, words));
+        heap.upload(&pieces.collect::<Vec<_>>())
     }
 
     /// Uploads the region's heights, and the nodes above them.
@@ -78,7 +84,7 @@ impl Pyramid {
         &mut self,
         field: &HeightField,
         changed: Region,
-        heap: &Heap,
+        heap: &dyn Upload,
         address: usize,
     ) -> Result<(), Error> {
         self.refit(field, changed);
@@ -96,7 +102,7 @@ impl Pyramid {
                     .push((4 * (address + level.offset + 2 * first), bytemuck::cast_slice(nodes)));
             }
         }
-        heap.write(pieces)
+        heap.upload(&pieces)
     }
 
     fn refit(&mut self, field: &HeightField, changed: Region) {

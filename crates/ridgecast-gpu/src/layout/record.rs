@@ -11,6 +11,7 @@ use super::frame::Frame;
 use super::tree::triangle_quads;
 use super::{largest, magnitudes, quad_of};
 use crate::heap::Quad;
+use crate::shader::Contents;
 use ridgecast::internals::state::Dimensions;
 use ridgecast::limits::MAX_ENVIRONMENTS;
 use ridgecast::{Aabb, Error, HeightField, Pose, Vec3};
@@ -29,6 +30,17 @@ pub(crate) enum Form<'a> {
     Field { field: &'a HeightField, address: usize, top_level: u32 },
     Tree { address: usize },
     Shape(Dimensions<'a>),
+}
+
+impl Form<'_> {
+    pub fn add_to(&self, contents: &mut Contents) {
+        match self {
+            Self::Nothing => {}
+            Self::Field { .. } => contents.has_fields = true,
+            Self::Tree { .. } => contents.has_trees = true,
+            Self::Shape(_) => contents.has_shapes = true,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,16 +62,16 @@ pub(crate) fn masks(layers: u64, group: Option<u32>, environment: Option<u32>) -
     [layers as u32, (layers >> 32) as u32, group.unwrap_or(0), flags]
 }
 
-fn product(one: Vec3, other: Vec3) -> Vec3 {
+pub(crate) fn product(one: Vec3, other: Vec3) -> Vec3 {
     Vec3::new(one.x * other.x, one.y * other.y, one.z * other.z)
 }
 
 impl Record<'_> {
-    fn placed_centre(&self) -> Vec3 {
+    pub fn placed_centre(&self) -> Vec3 {
         self.pose.transform_point(product(self.centre, self.scale))
     }
 
-    fn scaled_half_extents(&self) -> Vec3 {
+    pub fn scaled_half_extents(&self) -> Vec3 {
         product(self.half_extents, magnitudes(self.scale))
     }
 
@@ -75,15 +87,15 @@ impl Record<'_> {
             + largest(self.scaled_half_extents())
     }
 
-    pub fn quads(&self, frame: &Frame) -> [Quad; RECORD_QUADS] {
+    /// Its kind, and the three quads that this needs, with lengths in this unit.
+    pub fn details(&self, unit: f64) -> (u32, [Quad; 3]) {
         let (size, none) = (magnitudes(self.scale), Quad::default());
-        // From stored metres to the frame's unit.
-        let scale = size / frame.unit;
+        let scale = size / unit;
         let sized = |kind: u32, half: [f64; 3]| {
             (kind, [quad_of(product(half.into(), scale), 0), none, none])
         };
-        // The numbers are those of `instance.wgsl`.
-        let (kind, [first, second, third]) = match self.form {
+        // The numbers are those of `probe.wgsl`.
+        match self.form {
             Form::Nothing | Form::Shape(Dimensions::Hull { .. }) => (0, [none; 3]),
             Form::Field { field, address, top_level } => {
                 let [columns, rows] = field.region().size().map(|samples| samples as u32 - 1);
@@ -103,15 +115,31 @@ impl Record<'_> {
                 sized(5, [radius, radius, half_height])
             }
             Form::Shape(Dimensions::Cuboid { half_extents }) => sized(6, half_extents.into()),
-        };
-        let axes =
-            [0, 1, 2].map(|axis| self.pose.axes()[axis] * self.scale.to_array()[axis].signum());
-        let is_exact = size.to_array() == [1.0; 3]
-            && axes.iter().flat_map(|axis| axis.to_array()).all(|entry| entry.fract() == 0.0);
+        }
+    }
+
+    /// The pose's axes, mirrored as the instance is.
+    pub fn axes(&self) -> [Vec3; 3] {
+        [0, 1, 2].map(|axis| self.pose.axes()[axis] * self.scale.to_array()[axis].signum())
+    }
+
+    /// Whether a ray comes into its frame without any rounding by its axes or its scale.
+    pub fn is_exact(&self) -> bool {
+        magnitudes(self.scale).to_array() == [1.0; 3]
+            && self
+                .pose
+                .axes()
+                .iter()
+                .flat_map(|axis| axis.to_array())
+                .all(|entry| entry.fract() == 0.0)
+    }
+
+    pub fn quads(&self, frame: &Frame) -> [Quad; RECORD_QUADS] {
+        let ((kind, [first, second, third]), axes) = (self.details(frame.unit), self.axes());
         [
             quad_of(axes[0], ((largest(self.scaled_half_extents()) / frame.unit) as f32).to_bits()),
-            quad_of(axes[1], if is_exact { PAD_SHARE } else { TURNED_PAD_SHARE }.to_bits()),
-            quad_of(axes[2], (scale.z as f32).to_bits()),
+            quad_of(axes[1], if self.is_exact() { PAD_SHARE } else { TURNED_PAD_SHARE }.to_bits()),
+            quad_of(axes[2], ((self.scale.z.abs() / frame.unit) as f32).to_bits()),
             frame.fixed(self.placed_centre(), kind),
             masks(self.layers, self.group, self.environment),
             first,

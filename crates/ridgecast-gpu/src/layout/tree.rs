@@ -3,9 +3,9 @@
 use super::quad_of;
 use crate::heap::Quad;
 use ridgecast::internals::backend::{Branch, node_of};
-use ridgecast::{Aabb, Bvh, Error, Vec3};
+use ridgecast::{Aabb, Bvh, BvhOptions, Error, Vec3};
 
-const LEAF: u32 = 1 << 31;
+pub(crate) const LEAF: u32 = 1 << 31;
 pub(crate) const NODE_QUADS: usize = 4;
 
 /// Puts the root at the start of `quads`, which has room for it, and adds the other nodes at the end.
@@ -68,4 +68,22 @@ pub(crate) fn of_triangles(triangles: &[[Vec3; 3]], centre: Vec3) -> Result<Vec<
         },
     );
     Ok(quads)
+}
+
+/// With the index of the instance that each of its primitives is.
+pub(crate) type InstanceTree = (Bvh<Aabb>, Vec<usize>);
+
+/// While the same instances only move, a refit keeps every node in its place.
+pub(crate) fn over_instances(
+    older: Option<InstanceTree>,
+    boxes: &[Aabb],
+    indices: Vec<usize>,
+) -> Result<InstanceTree, Error> {
+    let mut options = BvhOptions::default();
+    options.max_leaf_size = 1;
+    let tree = match older {
+        Some((mut tree, older)) if older == indices => tree.update(boxes).map(|_| tree),
+        _ => Bvh::with_options(boxes, options),
+    };
+    Ok((tree?, indices))
 }

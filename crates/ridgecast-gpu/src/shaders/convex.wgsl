@@ -1,4 +1,4 @@
-// Capsules, cylinders and boxes. The true surface lies between the shape grown and shrunk by the pad.
+// Where a ray's line is within a capsule, a cylinder or a box.
 
 const NO_SPAN = vec2f(FAR, -FAR);
 
@@ -38,14 +38,4 @@ fn span_of_shape(probe: Probe, kind: u32, size: vec3f, growth: f32) -> vec2f {
         span = joined(span, span_of_ball(probe.origin + end, probe.direction, half.x));
     }
     return span;
-}
-
-fn test_shape(probe: Probe, kind: u32, size: vec3f) {
-    let pad = 3.0 * probe.pad;
-    let outer = span_of_shape(probe, kind, size, pad) + vec2f(-pad, pad);
-    if outer.x <= outer.y {
-        let inner = span_of_shape(probe, kind, size, -pad);
-        let is_sure = inner.x <= inner.y && outer.x > 0.0;
-        offer(outer.x, select(outer.y, inner.x + pad, is_sure), is_sure, 0u);
-    }
 }

@@ -1,12 +1,5 @@
 // Takes a ray into an instance's frame. `layout/record.rs` lays out the record.
 
-const FIELD = 1u;
-const TREE = 2u;
-const TRIANGLE = 3u;
-const CAPSULE = 4u;
-const CYLINDER = 5u;
-const CUBOID = 6u;
-
 // The origin is in fixed point, so that its offset from an instance is exact, however wide the scene.
 struct Ray {
     origin: vec3i,

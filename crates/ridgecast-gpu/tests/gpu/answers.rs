@@ -1,6 +1,8 @@
 //! The same bits as on the CPU.
 
-use crate::common::{check, check_plain, gpu, hills, scattered, yard};
+use crate::common::{
+    check, check_plain, conformance_rays, gpu, hills, scale_and_separate, scattered, yard,
+};
 use ridgecast::{
     Convex, Geometry, HeightField, Instance, Lattice, Mesh, Part, Pose, QueryOptions, Ray, Region,
     Scene, Vec3,
@@ -10,14 +12,6 @@ use testkit::meshes::{hostile_triangles, lumpy_ball, random_mesh, unshared};
 use testkit::oracle::Soup;
 use testkit::shapes::{Specimen, random_pose};
 use testkit::{Random, rays};
-
-/// Those of the conformance suite, and rays spawned from their hits.
-fn conformance_rays(geometry: &dyn Geometry, soup: &Soup, random: &mut Random) -> Vec<Ray> {
-    let mut rays = [rays::bundled(soup, random, 20), rays::assorted(soup, random, 1000)].concat();
-    let hits: Vec<_> = rays.iter().filter_map(|ray| geometry.cast_ray(ray)).collect();
-    rays.extend(hits.iter().map(|hit| hit.spawn(random.direction()).unwrap()));
-    rays
-}
 
 #[test]
 fn fields_conform() {
@@ -109,18 +103,7 @@ fn scenes_agree_at_any_place_and_scale_with_any_options() {
 fn scaled_instances_and_environments_agree() {
     let (device, random) = (gpu(), &mut Random::new(9));
     let (mut scene, _) = yard(random, Vec3::new(5e5, 4e6, 0.0), 1.0, 80);
-    let instances: Vec<_> = scene.instances().map(|(id, instance)| (id, *instance)).collect();
-    let edited = scene.update(|scene| {
-        instances.into_iter().try_for_each(|(id, mut instance)| {
-            instance.environment = random.pick(&[None, Some(0), Some(3)]);
-            let signs = [(); 3].map(|()| random.pick(&[1.0, -1.0]));
-            let by_axis = instance.scaled_by_axis(signs.map(|sign| sign * random.real(0.2..2.0)));
-            scene.replace(id, by_axis).or_else(|_| {
-                scene.replace(id, instance.scaled_by_axis(signs.map(|sign| sign * 1.3)))
-            })
-        })
-    });
-    edited.unwrap();
+    scale_and_separate(&mut scene, random);
     let (rays, plain) = (scattered(&scene, random, 6000), QueryOptions::default());
     for options in [
         plain,

@@ -2,9 +2,10 @@ use ridgecast::{
     Device, Geometry, GeometryId, HeightField, Instance, Landscape, Mesh, Pose, QueryOptions, Ray,
     Recipe, Scene, Terrain, Vec3,
 };
-use testkit::Random;
 use testkit::meshes::lumpy_ball;
+use testkit::oracle::Soup;
 use testkit::shapes::{Specimen, random_pose};
+use testkit::{Random, rays};
 
 pub fn gpu() -> Device {
     ridgecast_gpu::open().unwrap()
@@ -80,4 +81,28 @@ pub fn yard(random: &mut Random, centre: Vec3, scale: f64, count: usize) -> (Sce
         Ok(ground)
     });
     (scene, ground.unwrap())
+}
+
+/// Those of the conformance suite, and rays spawned from their hits.
+pub fn conformance_rays(geometry: &dyn Geometry, soup: &Soup, random: &mut Random) -> Vec<Ray> {
+    let mut rays = [rays::bundled(soup, random, 20), rays::assorted(soup, random, 1000)].concat();
+    let hits: Vec<_> = rays.iter().filter_map(|ray| geometry.cast_ray(ray)).collect();
+    rays.extend(hits.iter().map(|hit| hit.spawn(random.direction()).unwrap()));
+    rays
+}
+
+/// Scales and mirrors each instance, and puts it in environment 0, in 3 or in none.
+pub fn scale_and_separate(scene: &mut Scene, random: &mut Random) {
+    let instances: Vec<_> = scene.instances().map(|(id, instance)| (id, *instance)).collect();
+    let edited = scene.update(|scene| {
+        instances.into_iter().try_for_each(|(id, mut instance)| {
+            instance.environment = random.pick(&[None, Some(0), Some(3)]);
+            let signs = [(); 3].map(|()| random.pick(&[1.0, -1.0]));
+            let by_axis = instance.scaled_by_axis(signs.map(|sign| sign * random.real(0.2..2.0)));
+            scene.replace(id, by_axis).or_else(|_| {
+                scene.replace(id, instance.scaled_by_axis(signs.map(|sign| sign * 1.3)))
+            })
+        })
+    });
+    edited.unwrap();
 }

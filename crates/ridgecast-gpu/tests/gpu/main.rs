@@ -4,4 +4,5 @@ mod answers;
 mod common;
 mod jobs;
 mod limits;
+mod rigs;
 mod updates;

@@ -15,3 +15,5 @@ pub mod render;
 pub mod scan;
 pub mod study;
 pub mod visibility;
+
+pub use crate::sensors::plan as rig;

@@ -4,7 +4,7 @@ pub use crate::device::{Backend, Candidate, Kind, Light, Lighting};
 pub use crate::query::Masks;
 pub use crate::revision::Revision;
 
-use crate::{Aabb, Bvh, Device, Error, HeightField, Mesh, Region, Scene};
+use crate::{Aabb, Bvh, Device, Error, Geometry, HeightField, Mesh, Region, Scene, Terrain};
 use std::sync::Arc;
 
 /// An [`Error::Device`].
@@ -27,6 +27,19 @@ pub fn field_revision(field: &HeightField) -> Revision {
 /// The regions that edits have changed since then, if that is a recent revision of this field.
 pub fn edits_since(field: &HeightField, older: Revision) -> Option<Vec<Region>> {
     field.history.since(older)
+}
+
+/// Whether two terrains are clones of one, and if so whether they have had the same edits.
+pub fn kinship(one: &Terrain, other: &Terrain) -> Option<bool> {
+    one.kinship(other)
+}
+
+pub fn terrain_of(geometry: &dyn Geometry) -> Option<&Terrain> {
+    geometry.as_any().downcast_ref()
+}
+
+pub fn overlap(one: Region, other: Region) -> Option<Region> {
+    one.overlap(&other)
 }
 
 pub fn mesh_revision(mesh: &Mesh) -> Revision {

@@ -39,6 +39,11 @@ impl Terrain {
         Self { cache: Arc::new(Cache::new(bytes - for_levels)), ..self }
     }
 
+    /// `None` unless the two are clones of one terrain, and otherwise whether they share their edits too.
+    pub(crate) fn kinship(&self, other: &Self) -> Option<bool> {
+        Arc::ptr_eq(&self.cache, &other.cache).then(|| Arc::ptr_eq(&self.changes, &other.changes))
+    }
+
     /// The most that the cache holds.
     pub fn cache_limit(&self) -> usize {
         self.cache.limit + self.plan.cache.limit()

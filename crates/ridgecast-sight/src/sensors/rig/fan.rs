@@ -16,8 +16,6 @@ use std::ops::Range;
 const BEAMS_PER_BATCH: usize = 256;
 /// Enough to outweigh the set-up of a strip.
 const BEAMS_PER_STRIP: usize = 4096;
-/// Enough to outweigh the trip to a GPU and back.
-const BEAMS_PER_GPU_BATCH: usize = 1 << 15;
 
 /// Each list has an item for each beam, in the order of tracing.
 #[derive(Clone)]
@@ -29,13 +27,12 @@ pub(super) struct Fan {
     /// What they read for each metre along them.
     pub scales: Vec<f32>,
     max_distances: Vec<f64>,
-    delays: Vec<f64>,
+    pub delays: Vec<f64>,
     /// The seconds from one scan to the next.
     pub period: Option<f64>,
-    /// Set if the beams are height probes that the CPU traces.
+    /// Set if the beams are height probes.
     pub probes: Option<Probes>,
     per_strip: usize,
-    per_batch: usize,
 }
 
 /// Where a sensor is during one scan.
@@ -48,20 +45,18 @@ pub(super) struct Placement {
 }
 
 impl Fan {
-    pub fn new(sensor: &Sensor, is_on_gpu: bool) -> Self {
+    pub fn new(sensor: &Sensor) -> Self {
         let ([columns, rings], delays) = (sensor.size, sensor.delays());
         let mut order: Vec<_> =
             (0..columns * rings).map(|place| [place % columns, place / columns]).collect();
         let in_rings: Vec<_> =
             order.iter().map(|&[column, ring]| sensor.beam(column, ring)).collect();
-        let probes = Probes::of(&in_rings).filter(|_| !is_on_gpu);
+        let probes = Probes::of(&in_rings);
         let mut per_band = 1;
         if probes.is_none() {
             (order, per_band) = (in_tiles(columns, 0..rings).collect(), RINGS_PER_BAND * columns);
         }
         let scales = order.iter().map(|&[column, ring]| sensor.reading_per_metre(column, ring));
-        let [per_strip, per_batch] =
-            if is_on_gpu { [BEAMS_PER_GPU_BATCH; 2] } else { [BEAMS_PER_STRIP, BEAMS_PER_BATCH] };
         Self {
             beams: order.iter().map(|&[column, ring]| sensor.beam(column, ring)).collect(),
             places: order.iter().map(|&[column, ring]| (ring * columns + column) as u32).collect(),
@@ -72,9 +67,8 @@ impl Fan {
                 .map(|&[column, ring]| delays[sensor.firing_of(delays.len(), column, ring)])
                 .collect(),
             period: sensor.rate.map(f64::recip),
-            per_strip: per_strip.next_multiple_of(per_band),
+            per_strip: BEAMS_PER_STRIP.next_multiple_of(per_band),
             probes,
-            per_batch,
         }
     }
 
@@ -93,8 +87,8 @@ impl Fan {
     pub fn batches(&self, strip: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         strip
             .clone()
-            .step_by(self.per_batch)
-            .map(move |first| first..strip.end.min(first + self.per_batch))
+            .step_by(BEAMS_PER_BATCH)
+            .map(move |first| first..strip.end.min(first + BEAMS_PER_BATCH))
     }
 
     /// The sensor's pose as a beam fires.

@@ -6,6 +6,7 @@
 
 mod fan;
 mod options;
+pub mod plan;
 mod probes;
 mod readings;
 mod tracing;
@@ -20,7 +21,6 @@ use crate::error::Error;
 use crate::parallel::task_length;
 use fan::{Fan, Placement};
 use readings::Recorder;
-use ridgecast::Device;
 use std::ops::Range;
 use tracing::{Buffers, Tracer};
 
@@ -69,7 +69,7 @@ impl Rig {
         let mut is_excluded =
             vec![false; options.excluded_instances.iter().max().map_or(0, |last| last + 1)];
         options.excluded_instances.iter().for_each(|&index| is_excluded[index] = true);
-        let fan = Fan::new(&sensor, options.device != Device::CPU);
+        let fan = Fan::new(&sensor);
         Ok(Self {
             sensor,
             options,
@@ -99,8 +99,8 @@ impl Rig {
     /// Reads the sensors. `step` is a [`Step`], or just the pose of each robot's body.
     ///
     /// # Errors
-    /// If a list has the wrong length or names no robot, a beam starts outside the
-    /// [limits](ridgecast::limits), or the device fails. The rig is then as it was.
+    /// If a list has the wrong length or names no robot, or a beam starts outside the
+    /// [limits](ridgecast::limits). The rig is then as it was.
     pub fn scan<'a>(
         &mut self,
         surroundings: impl Into<Surroundings<'a>>,
@@ -120,7 +120,6 @@ impl Rig {
         readings.validate(self.count(), self.fan.len())?;
         self.is_chosen.fill(step.only.is_none());
         step.only.into_iter().flatten().for_each(|&robot| self.is_chosen[robot] = true);
-        self.options.device.load(surroundings.geometry)?;
 
         let strips = self.count() * self.fan.strip_count();
         self.scan_strips(surroundings, step, 0..strips, task_length(strips), readings)?;

@@ -1,9 +1,9 @@
 //! How a rig's sensors are mounted and what they see, and what changes from step to step.
 
 use crate::error::{Error, check};
+use ridgecast::Pose;
 use ridgecast::internals::probes::levelled;
 use ridgecast::limits::MAX_PRIMITIVES;
-use ridgecast::{Device, Pose};
 
 /// How a sensor turns with the body that carries it. It always moves with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +40,6 @@ pub struct RigOptions {
     pub in_sensor_frame: bool,
     /// As in [`ScanOptions`](crate::ScanOptions::labels).
     pub labels: Vec<u16>,
-    /// Where the beams are traced.
-    pub device: Device,
 }
 
 impl Default for RigOptions {
@@ -56,7 +54,6 @@ impl Default for RigOptions {
             miss: f32::NAN,
             in_sensor_frame: false,
             labels: Vec::new(),
-            device: Device::CPU,
         }
     }
 }
@@ -91,6 +88,10 @@ impl RigOptions {
         let moved = (mount.axes() == Pose::IDENTITY.axes())
             .then(|| frame.with_translation(frame.transform_point(mount.translation())));
         moved.and_then(Result::ok).unwrap_or_else(|| frame * mount)
+    }
+
+    pub(super) fn mount(&self, robot: usize) -> Pose {
+        of_robot(&self.mounts, robot)
     }
 
     pub(super) fn environment(&self, robot: usize) -> Option<u32> {

@@ -3,7 +3,7 @@
 use super::options::RigOptions;
 use super::probes::Cells;
 use crate::sensors::surroundings::Surroundings;
-use ridgecast::{Device, Error, Hit, Part, QueryOptions, Ray};
+use ridgecast::{Error, Hit, Part, QueryOptions, Ray};
 use std::cell::Cell;
 
 /// One batch on its way through the stages.
@@ -54,16 +54,16 @@ impl Tracer<'_> {
         needs_hits: bool,
         Buffers { rays, distances, hits, .. }: &mut Buffers,
     ) -> Result<(), Error> {
-        let Self { surroundings, options, is_excluded, .. } = *self;
+        let Self { surroundings, is_excluded, .. } = *self;
         let is_seen = |part: Part| {
             part.instance().is_none_or(|id| is_excluded.get(id.index()) != Some(&true))
         };
         let query = if is_excluded.is_empty() { self.masks() } else { self.masks().only(&is_seen) };
-        if !needs_hits && options.device == Device::CPU {
+        if !needs_hits {
             distances.resize(rays.len(), 0.0);
             return surroundings.geometry.ray_distances_with(rays, &query, distances);
         }
-        options.device.cast_rays(surroundings.geometry, rays, &query, hits)?;
+        surroundings.geometry.cast_rays_with(rays, &query, hits);
         distances.clear();
         distances
             .extend(hits.iter().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.distance as f32)));
