@@ -240,6 +240,45 @@ fn no_ray_leaks_through_the_vertices_and_edges_of_tiles() {
 }
 
 #[test]
+fn vertical_rays_meet_the_rims_of_holes_and_of_the_field() {
+    let random = &mut Random::new(7);
+    let mut height = || if random.chance(0.15) { f32::NAN } else { random.real(0.0..3.0) as f32 };
+    let heights = (0..33 * 33).map(|_| height()).collect();
+    let field = HeightField::new(heights, [33, 33], Lattice::new([5e5, 4e6], [0.25, 2.0])).unwrap();
+    let steps = (0..=64).flat_map(|x| (0..=64).map(move |y| [f64::from(x), f64::from(y)]));
+    let from =
+        |[x, y]: [f64; 2], z: f64| Ray::new([5e5 + 0.125 * x, 4e6 + y, z], [0.0, 0.0, -z]).unwrap();
+    let rays: Vec<_> = steps.flat_map(|step| [from(step, 9.0), from(step, -9.0)]).collect();
+    assert_eq!(check(&field, 3.0, &rays, ALL), 0.0);
+}
+
+/// Level and nearly level rays cross many cells, and many run along grid lines or through samples.
+#[test]
+fn no_ray_leaks_through_the_walls_of_a_basin() {
+    let random = &mut Random::new(8);
+    let is_rim = |index: usize| [index % 65, index / 65].iter().any(|at| at % 64 == 0);
+    let height =
+        |index| if is_rim(index) { 900.0 } else { random.pick(&[0.0, 0.0, 0.0, 0.5, 1.0]) };
+    let field = HeightField::new((0..65 * 65).map(height).collect(), [65, 65], 1.0).unwrap();
+    let mut ray = || {
+        let [x, y] = [(); 2].map(|()| random.integer(2..=62) as f64);
+        let [east, north] = [(); 2].map(|()| random.integer(-3..=3) as f64);
+        Ray::new([x, y, 1.25], [east, north, random.pick(&[0.0, -0.25, -0.125, -1e-3, 1e-3])]).ok()
+    };
+    let rays: Vec<_> =
+        (0..20_000).filter_map(|_| ray()).filter(|own| field.cast_ray_any(own)).collect();
+    for accelerator in accelerators() {
+        for (ray, distance) in rays.iter().zip(distances(&accelerator, &field, &rays, ALL)) {
+            let expected = field.cast_ray(ray).unwrap().distance;
+            assert!(
+                f64::from(distance) <= expected + 0.01,
+                "{distance} in place of {expected} for {ray:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn no_ray_leaks_out_of_a_closed_mesh_or_between_boxes() {
     let random = &mut Random::new(2);
     let (vertices, triangles) = lumpy_ball(random, 10);
