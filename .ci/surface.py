@@ -123,7 +123,9 @@ def python() -> Iterator[str]:
                 yield f"{path} has exactly ({', '.join(value._fields)})"
             for member in own - inherited | own & {"__init__"}:
                 found = getattr(value, member, None)
-                is_written = inspect.isroutine(found) and found.__code__.co_filename.endswith(".py")
+                is_written = hasattr(found, "__code__") and found.__code__.co_filename.endswith(
+                    ".py"
+                )
                 if not member.startswith("_") or (
                     member == "__init__"
                     and is_written
