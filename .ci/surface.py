@@ -110,7 +110,6 @@ def signature(function: Any) -> str:
 
 
 def python() -> Iterator[str]:
-    inherited = {*dir(tuple), *dir(dict)}
     for module in (ridgecast, ridgecast.dask, ridgecast.mujoco):
         for name in module.__all__:
             value, path = getattr(module, name), f"{module.__name__}.{name}"
@@ -118,6 +117,7 @@ def python() -> Iterator[str]:
                 yield path + (signature(value) if callable(value) else "")
                 continue
             own = {*vars(value), *inspect.get_annotations(value)}
+            inherited = {*dir(tuple), *dir(dict)} if issubclass(value, tuple | dict) else set()
             yield f"{path} extends {value.__base__.__name__}"
             if issubclass(value, tuple):
                 yield f"{path} has exactly ({', '.join(value._fields)})"

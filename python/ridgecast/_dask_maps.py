@@ -11,7 +11,7 @@ from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
 from . import _native, _sight
-from ._arrays import Heights, Rows, Size, batch_shape, size_pair, whole
+from ._arrays import Heights, Size, batch_shape, rows, size_pair, whole
 from ._ground_input import AnyGround, GroundInput, Stored
 from ._map_file import MapFile
 from ._maps import HeightMap
@@ -105,7 +105,7 @@ def count_observers(
     options["radius"] = _sight.shared_radius(limits[0])
     if isinstance(ground, MapFile):
         land, sight = _prepared(ground, options)
-        regions = np.array(_native.reached_regions(land, Rows("observers", eyes), sight))
+        regions = np.array(_native.reached_regions(land, rows("observers", eyes, 9), sight))
         shared = delayed((eyes, regions), pure=True, traverse=False)
         return _tiles(_count_tile, ground, tile_size, *_job(ground, options), shared)
     land, step = GroundInput.of_stored(ground), whole("chunks", chunks, 1, 2**31)
@@ -124,7 +124,7 @@ def _prepared(ground: AnyGround, options: dict[str, Any]) -> tuple[GroundInput, 
 
 def _count(digest: str, content: bytes, eyes: Any, region: Any) -> Heights:
     land, sight = _prepared(*opened(digest, content))
-    counts = _native.count_observers(land, Rows("observers", eyes), sight, region)
+    counts = _native.count_observers(land, rows("observers", eyes, 9), sight, region)
     land.report()
     return np.asarray(counts.heights())
 

@@ -52,15 +52,23 @@ impl Argument<'_> {
         Ok(Rows { name: &self.0, numbers, own_shape, batch_shape: batch, stride })
     }
 
-    /// A copy of all elements.
+    /// A copy of all elements, which must be finite.
     pub fn to_vec<const WIDTH: usize>(&self) -> Outcome<Vec<[f64; WIDTH]>> {
+        self.convert(|rows, index| rows.finite(index))
+    }
+
+    /// Converts the element at each index.
+    pub fn convert<const WIDTH: usize, T>(
+        &self,
+        convert: impl Fn(&Rows<'_, WIDTH>, usize) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
         let shape = match &self.1 {
             Floats::Double(array) => array.shape(),
             Floats::Single(array) => array.shape(),
         };
         let batch = &shape[..shape.len().saturating_sub(1)];
         let rows = self.rows(batch)?;
-        (0..batch.iter().product()).map(|index| rows.finite(index)).collect()
+        (0..batch.iter().product()).map(|index| convert(&rows, index)).collect()
     }
 }
 

@@ -179,7 +179,14 @@ pub fn least_visible_height(
 }
 
 fn observers_of(rows: &Argument<'_>) -> Outcome<Vec<Observer>> {
-    Ok(rows.to_vec()?.into_iter().map(observer_of).collect())
+    rows.convert(|rows, index| {
+        let row = rows.get(index);
+        // After the position and the height, NaN stands for a value that is not given.
+        match row[..3].iter().all(|number| number.is_finite()) {
+            true => Ok(observer_of(row)),
+            false => Err(rows.error_at(index, format!("{:?} is not finite", &row[..3]))),
+        }
+    })
 }
 
 /// `part` chooses some of a map's samples.

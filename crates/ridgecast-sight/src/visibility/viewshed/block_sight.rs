@@ -8,6 +8,7 @@ use crate::numeric::{larger, smaller};
 use crate::visibility::line::GRAZING_ANGLE;
 use crate::visibility::sweep::Quadrant;
 use ridgecast::Vec3;
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum BlockSight {
@@ -23,6 +24,8 @@ pub(super) struct Strip<'a> {
     pub view: &'a ObserverView<'a>,
     pub quadrant: Quadrant,
     pub columns: [i64; 2],
+    /// The last run of neighbouring blocks that were found to face the eye.
+    pub facing: Range<i64>,
 }
 
 impl Strip<'_> {
@@ -37,7 +40,7 @@ impl Strip<'_> {
     }
 
     #[inline(always)]
-    pub fn sight(&self, block: i64, occluders: &mut OcclusionHorizon) -> BlockSight {
+    pub fn sight(&mut self, block: i64, occluders: &mut OcclusionHorizon) -> BlockSight {
         let ObserverView { blocks, eye, targets, .. } = self.view;
         let extremes = blocks.get(self.place(block));
         let (top, [inner, outer]) = (f64::from(extremes.top), self.columns);
@@ -87,9 +90,21 @@ impl Strip<'_> {
         let is_open = lowest - margin(lowest) > horizon_high
             && !eye.is_on_globe()
             && targets.follow_the_surface()
-            && (block - 1..=block + 1).all(|block| self.faces_the_eye(block))
+            && self.all_face_the_eye(block - 1..block + 2)
             && !occluders.holes.may_meet(span);
         if is_open { BlockSight::Open } else { BlockSight::Mixed }
+    }
+
+    /// Blocks are asked for from south to north, so most of them have been tested already.
+    #[inline(always)]
+    fn all_face_the_eye(&mut self, blocks: Range<i64>) -> bool {
+        if !self.facing.contains(&blocks.start) {
+            self.facing = blocks.start..blocks.start;
+        }
+        while self.facing.end < blocks.end && self.faces_the_eye(self.facing.end) {
+            self.facing.end += 1;
+        }
+        self.facing.end >= blocks.end
     }
 
     /// Whether the eye is above the plane of every triangle in a block, by more than the Earth's drop there.

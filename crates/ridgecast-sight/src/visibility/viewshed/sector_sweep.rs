@@ -140,7 +140,7 @@ impl<'a> Sector<'a> {
         let [first, last] =
             [low[0].min(low[1]) - 3, high[0].max(high[1]) + 3].map(|row| row.div_euclid(BLOCK));
         runs.clear();
-        let strip = Strip { view: self.view, quadrant: self.quadrant, columns };
+        let mut strip = Strip { view: self.view, quadrant: self.quadrant, columns, facing: 0..0 };
         for block in first..=last {
             let start = (block * BLOCK - self.first_row) as usize;
             match (strip.sight(block, &mut self.occluders), runs.last_mut()) {
