@@ -55,7 +55,8 @@ impl Convex {
         match self.core {
             LocalCore::Point => ball(0.0),
             LocalCore::Segment { half_height } => {
-                let shaft = through_cylinder(ray, self.radius, half_height);
+                let tube = through_tube(ray, self.radius)?;
+                let shaft = tube.within_slab(ray, Vec3::Z, half_height);
                 [ball(-half_height), ball(half_height), shaft]
                     .into_iter()
                     .flatten()
@@ -63,7 +64,7 @@ impl Convex {
             }
             LocalCore::Cuboid { half_extents } => through_box(ray, half_extents),
             LocalCore::Cylinder { radius, half_height } => {
-                through_cylinder(ray, radius, half_height)
+                through_tube(ray, radius)?.within_slab(ray, Vec3::Z, half_height)
             }
             LocalCore::Triangle(_) | LocalCore::Hull(_) => None,
         }
@@ -92,6 +93,7 @@ impl Convex {
 
 /// Works from the line's closest point to the centre, since the usual discriminant cancels for a
 /// distant origin.
+#[inline(always)]
 fn through_ball(origin: Vec3, step: Vec3, radius: f64) -> Option<Chord> {
     let squared_step = step.dot(step);
     let middle = -origin.dot(step) / squared_step;
@@ -100,7 +102,10 @@ fn through_ball(origin: Vec3, step: Vec3, radius: f64) -> Option<Chord> {
     (squared_half >= 0.0).then(|| {
         Chord([-1.0, 1.0].map(|side| {
             let half = side * squared_half.sqrt();
-            (middle + half, (aside + step * half).unit().unwrap_or((step * side).normalize()))
+            (
+                middle + half,
+                (aside + step * half).unit().unwrap_or_else(|| (step * side).normalize()),
+            )
         }))
     })
 }
@@ -124,11 +129,12 @@ fn through_box(ray: &Ray, half_extents: Vec3) -> Option<Chord> {
         .then(|| Chord([(enter.0, -forward(enter.1)), (leave.0, forward(leave.1))]))
 }
 
-fn through_cylinder(ray: &Ray, radius: f64, half_height: f64) -> Option<Chord> {
+/// Through the endless cylinder around the z axis.
+#[inline(always)]
+fn through_tube(ray: &Ray, radius: f64) -> Option<Chord> {
     let [origin, step] = [ray.origin, ray.step].map(|vector| Vec3 { z: 0.0, ..vector });
-    let tube = match step.dot(step) > 1e-200 {
-        true => through_ball(origin, step, radius)?,
-        false => (origin.length() <= radius).then_some(Chord::WHOLE_LINE)?,
-    };
-    tube.within_slab(ray, Vec3::Z, half_height)
+    match step.dot(step) > 1e-200 {
+        true => through_ball(origin, step, radius),
+        false => (origin.length() <= radius).then_some(Chord::WHOLE_LINE),
+    }
 }

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use ridgecast::internals::testing::BinaryMesh;
 use ridgecast::{
-    Aabb, Builder, CrossingKind, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Quality, Ray, Sphere,
-    Vec3, Volume,
+    Aabb, Builder, CrossingKind, Dop14, Dop18, Dop26, Geometry, Mesh, Obb, Pose, Quality, Ray,
+    Sphere, Vec3, Volume,
 };
 use testkit::conformance::{agreed_answers, check_rays};
 use testkit::ground::{indexed, random_field, triangles_of};
@@ -153,4 +153,29 @@ fn packets_give_the_bits_of_lone_rays() {
         assert!(hits.len() > rays.len() / 3);
         assert!(hits.iter().all(|hit| hit.part.triangle() < Some(triangles.len())));
     }
+}
+
+/// Tiles of a coarse, wide camera straddle the axes and the diagonals, where a packet must be split.
+#[test]
+fn wide_cameras_of_short_range_agree_with_the_oracle() {
+    let mut random = Random::new(3);
+    let (vertices, triangles) = lumpy_ball(&mut random, 8);
+    let build = || Mesh::new(&vertices, &triangles).unwrap();
+    let (soup, radius) = (Soup::numbered(build().triangles()), vertices[0].length());
+    let mut rays = Vec::new();
+    for _ in 0..6 {
+        let turn =
+            Pose::from_degrees([(); 3].map(|()| random.real(0.0..360.0)), Vec3::ZERO).unwrap();
+        let origin = random.direction() * (0.4 * radius);
+        rays.extend((0..24 * 24).map(|pixel| {
+            let (column, row) = (pixel / 4 % 24, pixel / 96 * 4 + pixel % 4);
+            let aim = [12.0, f64::from(column) - 11.5, f64::from(row) - 11.5];
+            Ray::new(origin, turn.transform_vector(aim)).unwrap().with_max_distance(radius).unwrap()
+        }));
+    }
+    let nearest = agreed_answers(build, &rays).nearest;
+    for (ray, hit) in rays.iter().zip(&nearest) {
+        soup.check_nearest(&soup.hits(ray), hit.as_ref()).unwrap();
+    }
+    assert!(nearest.iter().any(Option::is_some) && nearest.iter().any(Option::is_none));
 }

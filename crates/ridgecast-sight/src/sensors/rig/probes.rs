@@ -4,7 +4,7 @@
 //! Three passes go over a batch: vectors find the cells, a scalar loop fetches their corners, and vectors
 //! interpolate. Apart, the fetches overlap their cache misses, and no vector waits for the stores that fill it.
 
-use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
+use fearless_simd::{Simd, f32x16, f64x8, mask64x8, prelude::*};
 use ridgecast::internals::backend::Kind;
 use ridgecast::internals::probes::{grid_of, only_instance_near};
 use ridgecast::internals::support::SimdPath;
@@ -31,8 +31,10 @@ pub(super) struct Cells {
     shares: Vec<[Block; 2]>,
     /// The index of each cell's south-west sample.
     samples: Vec<[[i64; LANES / 2]; 2]>,
-    /// The index of its step, and how far back lie those of the cells that it touches to the west and the south.
-    neighbours: Vec<[[[i64; LANES / 2]; 2]; 3]>,
+    /// The index of its step.
+    step_indices: Vec<[[i64; LANES / 2]; 2]>,
+    /// By axis, one bit for each probe on the line between its cell and the one before.
+    on_lines: Vec<[u16; 2]>,
     /// The west and the east height of its south and of its north side.
     sides: Vec<[[[f32; 2]; LANES]; 2]>,
     steps: Vec<[f32; LANES]>,
@@ -170,8 +172,16 @@ struct Job<'a> {
 struct Places<S: Simd> {
     cells: f64x8<S>,
     shares: f64x8<S>,
-    /// 1 on the line between a course's cell and the one before, and otherwise 0.
-    is_on_line: f64x8<S>,
+    /// Set on the line between a course's cell and the one before.
+    is_on_line: mask64x8<S>,
+}
+
+impl<S: Simd> Places<S> {
+    /// The lowest cell that each probe touches.
+    #[inline(always)]
+    fn first_cells(&self) -> f64x8<S> {
+        self.is_on_line.select(self.cells - 1.0, self.cells)
+    }
 }
 
 impl Job<'_> {
@@ -180,11 +190,14 @@ impl Job<'_> {
         let count = self.origins.len();
         cells.shares.resize(count, Default::default());
         cells.samples.resize(count, Default::default());
-        cells.neighbours.resize(count, Default::default());
+        cells.step_indices.resize(count, Default::default());
+        cells.on_lines.resize(count, Default::default());
         cells.sides.resize(count, Default::default());
         cells.steps.resize(count, Default::default());
-        let Some(is_any_on_line) = self.find_cells(simd, cells) else { return false };
-        self.fetch(cells, is_any_on_line);
+        if !self.find_cells(simd, cells) {
+            return false;
+        }
+        self.fetch(cells);
         self.interpolate(simd, cells, distances)
     }
 
@@ -201,29 +214,30 @@ impl Job<'_> {
             return Places {
                 cells: nearest - before - self.grid.first[axis],
                 shares: offset + before,
-                is_on_line: zero,
+                is_on_line: mask64x8::splat(simd, false),
             };
         }
-        let (line, next) =
-            simd.widen_f32x16(simd.narrow_f64x8(nearest * size, (nearest + 1.0) * size));
-        let (last, _) = simd.widen_f32x16(simd.narrow_f64x8((nearest - 1.0) * size, zero));
+        let rounded = |lines: f64x8<S>| simd.widen_f32x16(simd.narrow_f64x8(lines * size, zero)).0;
+        let line = rounded(nearest);
         let is_before = at.simd_lt(line);
-        let (low, high) = (is_before.select(last, line), is_before.select(line, next));
+        let far_line = rounded(nearest + is_before.select(-one, one));
+        let (low, high) = (line.min(far_line), line.max(far_line));
         Places {
             cells: nearest - is_before.select(one, zero) - self.grid.first[axis],
             shares: (at - low) / (high - low),
-            is_on_line: at.simd_eq(line).select(one, zero),
+            is_on_line: at.simd_eq(line),
         }
     }
 
-    /// Whether any probe is on a course's line; `None` if one is off the ground.
+    /// Whether all probes are over the ground.
     #[inline(always)]
-    fn find_cells<S: Simd>(&self, simd: S, cells: &mut Cells) -> Option<bool> {
+    fn find_cells<S: Simd>(&self, simd: S, cells: &mut Cells) -> bool {
         let (Grid { size, rows, .. }, [ahead, aside, _]) = (&self.grid, self.axes);
-        let zero = f64x8::splat(simd, 0.0);
-        let (mut room, mut lines) = (zero, zero);
-        let blocks = cells.shares.iter_mut().zip(&mut cells.samples).zip(&mut cells.neighbours);
-        for (origins, ((shares, samples), neighbours)) in self.origins.iter().zip(blocks) {
+        let mut room = f64x8::splat(simd, 0.0);
+        let of_steps = cells.step_indices.iter_mut().zip(&mut cells.on_lines);
+        let blocks = cells.shares.iter_mut().zip(&mut cells.samples).zip(of_steps);
+        for (origins, ((shares, samples), (steps, on_lines))) in self.origins.iter().zip(blocks) {
+            *on_lines = [0; 2];
             for half in 0..2 {
                 let (forward, left) = (
                     f64x8::from_slice(simd, &origins[0][half]),
@@ -234,25 +248,23 @@ impl Job<'_> {
                 (shares[0][half], shares[1][half]) = (x.shares.to_array(), y.shares.to_array());
                 samples[half] =
                     simd.cvt_i64_f64x8(y.cells * rows[1] + rows[0] + x.cells).to_array();
-                let to_start = (x.cells - x.is_on_line).min(y.cells - y.is_on_line);
+                let to_start = x.first_cells().min(y.first_cells());
                 room = room.min(
                     to_start.min((-x.cells + (size[0] - 1.0)).min(-y.cells + (size[1] - 1.0))),
                 );
                 if self.grid.steps.is_some() {
-                    neighbours[0][half] =
-                        simd.cvt_i64_f64x8(y.cells * size[0] + x.cells).to_array();
-                    neighbours[1][half] = simd.cvt_i64_f64x8(x.is_on_line).to_array();
-                    neighbours[2][half] = simd.cvt_i64_f64x8(y.is_on_line * size[0]).to_array();
-                    lines += x.is_on_line + y.is_on_line;
+                    steps[half] = simd.cvt_i64_f64x8(y.cells * size[0] + x.cells).to_array();
+                    on_lines[0] |= (x.is_on_line.to_bitmask() as u16) << (8 * half);
+                    on_lines[1] |= (y.is_on_line.to_bitmask() as u16) << (8 * half);
                 }
             }
         }
-        if room.simd_lt(0.0).any_true() { None } else { Some(lines.simd_gt(0.0).any_true()) }
+        !room.simd_lt(0.0).any_true()
     }
 
     /// On a riser a probe meets the higher side. The corners on that line are the same samples for both sides.
     #[inline(always)]
-    fn fetch(&self, cells: &mut Cells, is_any_on_line: bool) {
+    fn fetch(&self, cells: &mut Cells) {
         let [south, north] = self.grid.sides;
         let north = &north[..south.len()];
         for (samples, sides) in cells.samples.iter().zip(&mut cells.sides) {
@@ -263,19 +275,19 @@ impl Job<'_> {
             }
         }
         let Some(all) = self.grid.steps else { return };
-        let higher = |one: f32, other: f32| if one > other { one } else { other };
-        for (neighbours, steps) in cells.neighbours.iter().zip(&mut cells.steps) {
-            for (lane, step) in steps.iter_mut().enumerate() {
-                let index = |which: usize| neighbours[which][lane / 8][lane % 8] as usize;
-                *step = all[index(0)];
-                if is_any_on_line {
-                    let (west, south) =
-                        (index(0).wrapping_sub(index(1)), index(0).wrapping_sub(index(2)));
-                    *step = higher(
-                        higher(*step, all[west]),
-                        higher(all[south], all[south.wrapping_sub(index(1))]),
-                    );
-                }
+        let blocks = cells.step_indices.iter().zip(&cells.on_lines).zip(&mut cells.steps);
+        for ((indices, &[on_x, on_y]), steps) in blocks {
+            let index = |lane: usize| indices[lane / 8][lane % 8] as usize;
+            *steps = std::array::from_fn(|lane| all[index(lane)]);
+            let mut lanes = on_x | on_y;
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                let west = usize::from(on_x >> lane & 1);
+                let south =
+                    index(lane) - usize::from(on_y >> lane & 1) * self.grid.size[0] as usize;
+                let others = [index(lane) - west, south, south - west].map(|cell| all[cell]);
+                steps[lane] = others.into_iter().fold(steps[lane], f32::max);
+                lanes &= lanes - 1;
             }
         }
     }

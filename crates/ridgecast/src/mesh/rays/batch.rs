@@ -4,10 +4,12 @@
 use super::Tracer;
 use super::collector::{Any, BatchCollector, Nearest};
 use super::cull_ray::CullSpace;
-use crate::math::Ray;
+use crate::math::{Ray, lesser};
 use crate::query::batch::Answers;
 use crate::simd::bundle::{PACKET_SIZE, padded};
 use crate::simd::dispatch_wide;
+use crate::simd::lanes::set_bits;
+use arrayvec::ArrayVec;
 
 /// Fewer rays are faster one by one than as a packet, or than as a stream.
 const SHORTEST_PACKET: usize = 5;
@@ -15,7 +17,7 @@ const SHORTEST_STREAM: usize = 48;
 
 impl Tracer {
     pub fn answer_batch(&self, rays: &[Ray], mut answers: Answers<'_>) {
-        let (mut answered, mut spare) = (0, None);
+        let mut answered = 0;
         for (group, start) in rays.chunks(PACKET_SIZE).zip((0..).step_by(PACKET_SIZE)) {
             let count = group.len();
             // After a packet comes most likely another. Otherwise two rays tell whether it is worth a try.
@@ -25,9 +27,8 @@ impl Tracer {
             {
                 continue;
             }
-            let (whole, own) = (padded(group, &mut spare), answers.part(start, count));
-            if dispatch_wide!(self.path, simd => self.answer_packet(simd, whole, count, own))
-                == Some(true)
+            if self.try_packet(group, answers.part(start, count))
+                || self.try_split_packet(group, answers.part(start, count))
             {
                 if answered < start {
                     self.answer_scattered(
@@ -41,6 +42,44 @@ impl Tracer {
         if answered < rays.len() {
             self.answer_scattered(&rays[answered..], answers.part(answered, rays.len() - answered));
         }
+    }
+
+    /// Does nothing and says so if the rays make no packet.
+    fn try_packet(&self, rays: &[Ray], answers: Answers<'_>) -> bool {
+        let mut spare = None;
+        let whole = padded(rays, &mut spare);
+        dispatch_wide!(self.path, simd => self.answer_packet(simd, whole, rays.len(), answers))
+            == Some(true)
+    }
+
+    /// Traces close rays that differ in heading, as a packet for each heading. A small, wide-angle camera
+    /// has many such tiles.
+    #[inline(never)]
+    fn try_split_packet(&self, rays: &[Ray], mut answers: Answers<'_>) -> bool {
+        if !self.space.stay_close(&rays[0], &rays[rays.len() - 1]) {
+            return false;
+        }
+        let headings: ArrayVec<_, PACKET_SIZE> = rays.iter().map(heading).collect();
+        let like = |first: usize| {
+            let same = headings.iter().enumerate().filter(|&(_, &own)| own == headings[first]);
+            same.fold(0, |bits, (ray, _)| bits | 1 << ray)
+        };
+        let mut left: u64 = (1 << rays.len()) - 1;
+        if like(0) == left {
+            return false;
+        }
+        while left != 0 {
+            let chosen = like(left.trailing_zeros() as usize);
+            let group: ArrayVec<_, PACKET_SIZE> =
+                set_bits::<PACKET_SIZE>(chosen).map(|ray| rays[ray]).collect();
+            let hits = &mut [None; PACKET_SIZE][..group.len()];
+            if group.len() < SHORTEST_PACKET || !self.try_packet(&group, Answers::Nearest(hits)) {
+                self.answer_each::<Nearest>(&group, hits);
+            }
+            set_bits::<PACKET_SIZE>(chosen).zip(hits).for_each(|(ray, hit)| answers.set(ray, hit));
+            left &= !chosen;
+        }
+        true
     }
 
     #[inline(never)]
@@ -66,11 +105,18 @@ impl Tracer {
     }
 }
 
+/// A ray's main axis and its signs, which all rays of a packet must share.
+#[inline(always)]
+fn heading(ray: &Ray) -> u8 {
+    let [x, y, z] = ray.step.to_array().map(|along| u8::from(along < 0.0));
+    x | y << 1 | z << 2 | (ray.step.dominant_axis() as u8) << 3
+}
+
 impl CullSpace {
-    /// At least how far a ray goes before it has left the mesh.
+    /// At least how far a ray goes before it has ended or left the mesh.
     #[inline(always)]
     fn travel(&self, ray: &Ray) -> f64 {
-        (ray.origin - self.centre).sum_of_magnitudes() + self.radius
+        lesser((ray.origin - self.centre).sum_of_magnitudes() + self.radius, ray.max_distance)
     }
 
     /// Whether a packet of that width around a ray is still narrow where it may leave the mesh.
