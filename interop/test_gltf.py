@@ -31,3 +31,15 @@ def test_the_validator_has_no_complaint(call):
     report = json.loads(run(f"node '{VALIDATOR}' {name}"))
     assert report["issues"]["messages"] == []
     assert report["info"]["totalTriangleCount"] == info(name)["triangles"]
+
+
+@pytest.mark.parametrize("name", ["trees.glb", "trees.gltf"])
+def test_scattered_objects_are_instances_of_a_few_meshes(name):
+    window = "--landscape continent --seed 7 --origin -100,1100 --size 17"
+    ridgecast(f"scatter {window} -o trees.csv")
+    ridgecast(f"scatter {window} -o {name}")
+    report = json.loads(run(f"node '{VALIDATOR}' {name}"))
+    assert report["issues"]["messages"] == []
+    kinds = [line.split(",")[0] for line in Path("trees.csv").read_text().splitlines()[1:]]
+    assert len(kinds) > 50
+    assert report["info"]["drawCallCount"] == len(set(kinds))

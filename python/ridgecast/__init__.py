@@ -12,6 +12,8 @@ x is east, y is north and z is up, in metres. Grids have the north row first, an
 
 from . import _native
 from ._caster import RayCaster
+from ._character import Character, Footing, Movement, Push
+from ._chunks import Chunk
 from ._convex import Convex
 from ._course import Course
 from ._cuda import CudaArray
@@ -22,6 +24,7 @@ from ._ground import Ground, HeightField
 from ._map_file import MapFile
 from ._maps import HeightMap, Raster
 from ._mesh import Mesh
+from ._objects import Objects
 from ._picture import Picture, RenderOptions
 from ._place import Place
 from ._pose import Pose
@@ -59,13 +62,18 @@ from ._sight import (
     viewsheds,
 )
 from ._sites import Sites, read_links, read_sites
+from ._steps import steps_from_text, steps_to_text
+from ._streaming import ChunkUpdate, Streamer
 from ._surface import MATERIALS, River
-from ._terrain import Recipe, Terrain
+from ._terrain import Forest, Recipe, Terrain
 
 __version__ = _native.VERSION
 
 __all__ = [
     "MATERIALS",
+    "Character",
+    "Chunk",
+    "ChunkUpdate",
     "ClosestPoints",
     "Collisions",
     "Contacts",
@@ -74,6 +82,8 @@ __all__ = [
     "Crossings",
     "CudaArray",
     "Edit",
+    "Footing",
+    "Forest",
     "Geometry",
     "Ground",
     "HeightField",
@@ -84,10 +94,13 @@ __all__ = [
     "Instances",
     "MapFile",
     "Mesh",
+    "Movement",
+    "Objects",
     "PathProfile",
     "Picture",
     "Place",
     "Pose",
+    "Push",
     "QueryOptions",
     "Raster",
     "RayCaster",
@@ -105,6 +118,7 @@ __all__ = [
     "SightOptions",
     "SignedDistances",
     "Sites",
+    "Streamer",
     "Sun",
     "Terrain",
     "TrianglePairs",
@@ -126,6 +140,8 @@ __all__ = [
     "set_threads",
     "sight_lines",
     "sky_view",
+    "steps_from_text",
+    "steps_to_text",
     "sun_at",
     "sun_hours",
     "sunlit",

@@ -72,20 +72,20 @@ class Edit:
 
 
 def apply(handle: _native.Handle, member: int, edit: Edit) -> Region | None:
-    return _region(_native.edit(handle, member, _parts_of(edit)))
+    return region_of(_native.edit(handle, member, parts_of(edit)))
 
 
 def apply_to_file(path: PathLike, edits: Iterable[Edit]) -> list[Region | None]:
-    return [_region(own) for own in _native.edit_file(path, [_parts_of(edit) for edit in edits])]
+    return [region_of(own) for own in _native.edit_file(path, [parts_of(edit) for edit in edits])]
 
 
-def _parts_of(edit: Edit) -> tuple[Any, ...]:
+def parts_of(edit: Edit) -> tuple[Any, ...]:
     if not isinstance(edit, Edit):
         raise TypeError(f"edit must be an Edit, but is {type(edit).__name__}")
     return edit._parts
 
 
-def _region(changed: tuple[Sequence[int], Sequence[int]] | None) -> Region | None:
+def region_of(changed: tuple[Sequence[int], Sequence[int]] | None) -> Region | None:
     if changed is None:
         return None
     (x, y), (width, height) = changed

@@ -10,7 +10,7 @@ from ._geometry import Geometry
 from ._ground import HeightField
 from ._map_file import MapFile
 from ._maps import HeightMap, Raster
-from ._terrain import Terrain
+from ._terrain import Forest, Terrain
 from ._xarray import Layout, is_data_array
 
 Stored = HeightMap | MapFile | HeightField | ArrayLike
@@ -32,6 +32,8 @@ class GroundInput:
     def of(cls, ground: AnyGround) -> "GroundInput":
         if isinstance(ground, MapFile):
             return cls(ground._file, files=(ground,))
+        if isinstance(ground, Forest):
+            raise TypeError("sight sees only the ground, so give forest.ground(), or cast rays")
         return cls(ground._handle) if isinstance(ground, Terrain) else cls.of_stored(ground)
 
     @classmethod

@@ -50,7 +50,7 @@ class RenderOptions(TypedDict, total=False):
 
     image_size: tuple[int, int] | None
     mode: Literal["colour", "color", "hillshade", "depth", "normal", "cost"]
-    view: Literal["whole", "scenic", "horizon", "top"] | None
+    view: Literal["whole", "scenic", "horizon", "top", "ground"] | None
     bearing: float | None
     camera: tuple[float, float, float] | None
     look_at: tuple[float, float, float] | None
@@ -64,6 +64,8 @@ class RenderOptions(TypedDict, total=False):
     horizon: float | None
     max_cost: int | None
     device: Literal["cpu", "gpu"]
+    scatter: bool
+    """False leaves out a terrain's trees, rocks and other objects."""
 
 
 def settings_of(options: RenderOptions) -> dict[str, Any]:

@@ -72,6 +72,11 @@ class Pose(Picklable):
         return self._numbers[..., :9].reshape(*self.shape, 3, 3).swapaxes(-1, -2).copy()
 
     @property
+    def quaternion(self) -> Floats:
+        """Of length 1, as (x, y, z, w). `np.roll(quaternion, 1, -1)` puts the scalar first."""
+        return _native.quaternions(self.shape, pose_rows("poses", self))["value"]
+
+    @property
     def matrix(self) -> Floats:
         matrix = np.zeros((*self.shape, 4, 4))
         matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = self.rotation, self.position, 1

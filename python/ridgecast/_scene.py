@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _native, _objects, _steps
 from ._arrays import (
     ALL_LAYERS,
     Flags,
@@ -163,6 +163,14 @@ class Scene(Geometry):
     def edit(self, geometry: int, edit: Edit) -> Region | None:
         """Changes ground, in its own frame. All its instances follow."""
         return apply(self._handle, _member(geometry), edit)
+
+    def add_step(self, geometry: int, step: _steps.Step) -> Region | None:
+        """As `Terrain.add_step`, on a terrain or a forest of this scene."""
+        return _steps.add(self._handle, _member(geometry), step)
+
+    def remove_objects(self, geometry: int, ids: ArrayLike) -> int:
+        """As `Terrain.remove_objects`, on a forest of this scene."""
+        return _objects.remove(self._handle, _member(geometry), ids)
 
     def update_mesh(self, geometry: int, vertices: ArrayLike) -> bool:
         """As `Mesh.update`. All its instances follow."""

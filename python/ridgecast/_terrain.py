@@ -6,29 +6,42 @@ import json
 import math
 import os
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _surface
-from ._arrays import Heights, Size, index_pair, json_value, size_pair, vector, whole
+from . import _native, _objects, _steps, _surface
+from ._arrays import (
+    Heights,
+    Size,
+    batch_shape,
+    index_pair,
+    json_value,
+    rows,
+    size_pair,
+    vector,
+    whole,
+)
+from ._chunks import Chunk, Key, chunk_of, key_of
 from ._edit import Edit, Region, apply_to_file
 from ._files import PathLike, Preset, Writing, Written, warn_about, written
 from ._ground import Ground, HeightField
 from ._maps import HeightMap
+from ._objects import Objects
 from ._pickles import State
 from ._picture import PREVIEW, Picture, RenderOptions, picture_of, settings_of
 from ._place import place_of
+from ._steps import Step
 from ._surface import River, SurfaceMap
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Self, Unpack
 
 Origin = tuple[int, int] | None
 
-_WINDOW_ORIGIN = _native.defaults()["window_origin"]
-_WINDOW_SIZE = _native.defaults()["window_size"]
+_LISTS = ("step", "scatter")
 
 
 class Recipe(TypedDict, total=False):
@@ -53,6 +66,10 @@ class Recipe(TypedDict, total=False):
     """A continent's `sea`, `mountains`, `wetness`, `detail` and `scale`."""
     window: dict[str, tuple[int, int]]
     """The `size` and `origin` that are used where a call gives none."""
+    step: Sequence[Step]
+    """Roads and other changes, each a dictionary or an `Edit`."""
+    scatter: Sequence[Mapping[str, Any]]
+    """The rules that place trees and rocks. They replace those that a continent starts with."""
 
 
 class Terrain(Ground):
@@ -75,7 +92,8 @@ class Terrain(Ground):
         cache_limit: int | None = None,
         **recipe: Unpack[Recipe],
     ) -> None:
-        self._handle = _made(seed, {**recipe, "thickness": thickness, "cache_limit": cache_limit})
+        keys = {**recipe, "thickness": thickness, "cache_limit": cache_limit}
+        self._handle = self._of(_made(seed, keys))._handle
         if "relief" not in recipe and (note := _native.recipe_warning(self._handle)):
             warnings.warn(note, stacklevel=2)
 
@@ -140,6 +158,46 @@ class Terrain(Ground):
         """
         return apply_to_file(path, edits)
 
+    @staticmethod
+    def add_steps_to_file(path: PathLike, *steps: Step) -> None:
+        """Appends steps to the text of a recipe file, under the same lock as `edit_file`."""
+        _native.add_steps_to_file(path, _steps.json_of(steps))
+
+    def add_step(self, step: Step) -> Region | None:
+        """Adds a step to the recipe, and gives samples that hold all that it changed.
+
+        >>> terrain = Terrain(seed=7)
+        >>> _ = terrain.add_step({"kind": "road", "points": [[0, 0, 90], [800, 0, 70]], "width": 8})
+        >>> float(terrain.height_at((400, 0)))
+        80.0
+        """
+        return _steps.add(self._handle, 0, step)
+
+    def objects(self, size: Size | None = None, origin: Origin = None) -> Objects:
+        """The objects of a window, as `ridgecast scatter` lists them."""
+        return _objects.of_window(self._handle, self._window(size, origin))
+
+    def write_objects(
+        self, path: PathLike, size: Size | None = None, origin: Origin = None
+    ) -> Written:
+        """Writes them as a table (.csv), or as instances (.glb, .gltf)."""
+        return written(path, _native.write_objects(path, self._handle, self._window(size, origin)))
+
+    def remove_objects(self, ids: ArrayLike) -> int:
+        """Removes objects by their ids, and gives how many were there. The recipe notes them."""
+        return _objects.remove(self._handle, 0, ids)
+
+    def forest(self) -> Forest:
+        """A copy on which queries meet the objects too."""
+        return Forest._of(_native.with_objects(self._handle, True))
+
+    def chunk(
+        self, key: Key, cells: int = 64, *, y_up: bool = False, surface: bool = False
+    ) -> Chunk:
+        """One chunk to draw, by its level and its index east and north. It is not stitched."""
+        count = whole("cells", cells, 0, 2**31)
+        return chunk_of(_native.build_chunk(self._handle, key_of(key), count, y_up, surface))
+
     def write(
         self,
         path: PathLike,
@@ -177,13 +235,15 @@ class Terrain(Ground):
         keys = json.loads(_native.recipe_keys(self._handle))
         del keys["version"]
         keys["seed"] = int(keys["seed"])
+        for name in _LISTS:
+            keys[name] = keys[name] and _steps.without_nones(keys[name])
         return {name: value for name, value in keys.items() if value is not None}
 
     def _window(self, size: Size | None, origin: Origin) -> Region:
-        saved = self.recipe.get("window", {}) if size is None or origin is None else {}
+        saved: Any = _native.recipe_window(self._handle)
         return Region(
-            index_pair("origin", saved.get("origin", _WINDOW_ORIGIN) if origin is None else origin),
-            size_pair("size", saved.get("size", _WINDOW_SIZE) if size is None else size),
+            index_pair("origin", saved[0] if origin is None else origin),
+            size_pair("size", saved[1] if size is None else size),
         )
 
     def heights(self, size: Size | None = None, origin: Origin = None) -> Heights:
@@ -246,7 +306,7 @@ class Terrain(Ground):
 
     def __repr__(self) -> str:
         recipe = self.recipe
-        return f"<Terrain {recipe['landscape']}, seed {recipe['seed']}>"
+        return f"<{self._kind} {recipe['landscape']}, seed {recipe['seed']}>"
 
     def _state(self) -> State:
         state: State = {"recipe": self.recipe, "thickness": self.thickness}
@@ -273,10 +333,40 @@ class Terrain(Ground):
         return terrain
 
 
+class Forest(Terrain):
+    """A terrain whose scattered objects are solid: rays, shapes, sensors and characters meet them.
+
+    `heights`, `height_at`, `map` and `bake` still give the ground alone.
+
+    >>> forest = Forest(seed=7, landscape="continent")
+    >>> first = forest.objects(60)[0]
+    >>> hits = forest.cast_rays(first.position + [0, 0, 100], [0, 0, -1])
+    >>> forest.object_at(hits.point).tolist() == first.id.tolist()
+    True
+    """
+
+    @classmethod
+    def _of(cls, handle: _native.Handle) -> Self:
+        is_ready = handle.kind() == "Forest"
+        return super()._of(handle if is_ready else _native.with_objects(handle, True))
+
+    def ground(self) -> Terrain:
+        """A copy on which queries meet the ground alone."""
+        return Terrain._of(_native.with_objects(self._handle, False))
+
+    def object_at(self, points: ArrayLike) -> NDArray[np.int64]:
+        """The id of the object whose surface is nearest to each point, such as that of a hit.
+
+        Where the ground is nearer, or the point is NaN, the id starts with -1.
+        """
+        given = rows("points", points, 3)
+        return _native.objects_at(self._handle, batch_shape(given), given)["id"]
+
+
 def _made(
     seed: int, given: dict[str, Any], guide: tuple[_native.Map, int] | None = None
 ) -> _native.Handle:
-    keys = {"version": 1, "seed": whole("seed", seed, 0, 2**64 - 1)}
+    keys: dict[str, Any] = {"version": 1, "seed": whole("seed", seed, 0, 2**64 - 1)}
     keywords = dict(given)
     thickness, limit = keywords.pop("thickness", math.inf), keywords.pop("cache_limit", None)
     for name, value in keywords.items():
@@ -284,6 +374,6 @@ def _made(
             raise TypeError(
                 f"a terrain has no keyword {name!r}; use {', '.join(Recipe.__annotations__)}"
             )
-        keys[name] = json_value(name, value)
+        keys[name] = (_steps.tables_of if name in _LISTS else json_value)(name, value)
     limit = None if limit is None else whole("cache_limit", limit, 0, 2**62)
     return _native.terrain(json.dumps(keys), guide, thickness, limit)

@@ -29,7 +29,7 @@ def test_signatures_show_the_defaults_of_the_libraries():
             if name in defaults and parameter.default is not parameter.empty:
                 np.testing.assert_array_equal(parameter.default, defaults[name], name)
                 checked.add(name)
-    read_at_run_time = {"channels", "elevation_range", "lanes", "window_origin", "window_size"}
+    read_at_run_time = {"channels", "elevation_range", "lanes"}
     assert defaults.keys() - checked == read_at_run_time
 
 

@@ -20,3 +20,4 @@ pub mod scene;
 pub mod sight;
 mod slivers;
 pub mod window;
+pub mod world;

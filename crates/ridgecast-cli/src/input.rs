@@ -7,7 +7,7 @@ use crate::map_input::MapInput;
 use crate::reading::InputFlags;
 use crate::tree::TreeFlags;
 use crate::world::{World, WorldFlags};
-use ridgecast::{Course, Geometry, Region};
+use ridgecast::{Course, Forest, Geometry, Region};
 use ridgecast_io::{Crs, Frame, HeightMap, MapFile, MeshData, SceneFile, read_course};
 use ridgecast_sight::internals::input::FileKind;
 use std::path::{Path, PathBuf};
@@ -78,6 +78,17 @@ impl Input {
     /// Opens an input as [`Opened::new`] does, and reads all of it.
     pub fn open(paths: &[PathBuf], flags: &InputFlags) -> Result<Self, Failure> {
         Opened::new(paths, flags)?.read(|file| file.size().into())
+    }
+
+    /// A recipe's ground together with its objects, for `--scatter`.
+    pub fn forest(&self, path: &Path) -> Result<Forest, Failure> {
+        match self {
+            Self::Recipe(world) => Ok(Forest::new(world.terrain.clone())?),
+            _ => Err(Failure::wrong_call(format!(
+                "{} is not a recipe, so --scatter does not apply; in a scene file, give the recipe's geometry scatter = true",
+                path.display()
+            ))),
+        }
     }
 
     pub fn crs(&self) -> Option<&Crs> {

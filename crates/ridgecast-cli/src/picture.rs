@@ -44,6 +44,9 @@ pub struct PictureFlags {
     /// Leave the water out
     #[arg(long, conflicts_with = "water")]
     pub no_water: bool,
+    /// Leave out the trees, rocks and other objects of a recipe
+    #[arg(long)]
+    no_scatter: bool,
     /// How far a view from within an endless terrain reaches, in metres [default: 10,000 cells]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
     horizon: Option<f64>,
@@ -72,6 +75,7 @@ enum ViewName {
     Horizon,
     Whole,
     Top,
+    Ground,
 }
 
 impl PictureFlags {
@@ -93,11 +97,12 @@ impl PictureFlags {
             ViewName::Horizon => View::Horizon,
             ViewName::Whole => View::Whole,
             ViewName::Top => View::Top,
+            ViewName::Ground => View::Ground,
         }));
         (options.image_size, options.bearing, options.fov) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.palette) = (self.sun, self.samples, self.palette);
-        options.horizon = self.horizon;
+        (options.horizon, options.has_objects) = (self.horizon, !self.no_scatter);
         (options.water, options.haze, options.max_cost) = (self.water, self.haze, self.max_cost);
         options
     }

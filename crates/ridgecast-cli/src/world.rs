@@ -7,7 +7,7 @@ use crate::reading::MapFlags;
 use crate::values;
 use clap::Args;
 use ridgecast::{Continent, Landscape, Recipe, Region, Style, Terrain, point_count};
-use ridgecast_io::internals::{steepness_warning, thorn_warning, window_at_detail};
+use ridgecast_io::internals::{carry_over, steepness_warning, thorn_warning, window_at_detail};
 use ridgecast_io::{GuideFile, Heights, RecipeFile, read_edits};
 use std::path::{Path, PathBuf};
 
@@ -180,7 +180,7 @@ impl WorldFlags {
             let hint = if recipe == file.recipe {
                 ""
             } else {
-                "; to change the terrain by flags, add --no-edits"
+                "; to change the terrain by flags, add --no-edits; edits made with --as-steps survive such changes"
             };
             read_edits(path, &mut terrain)
                 .map_err(|error| Failure::other(format!("{error}{hint}")))?;
@@ -237,7 +237,8 @@ impl WorldFlags {
             let mut file = guided(path, self.refine, guide_flags)?;
             if let Some(saved) = saved {
                 file = file.shaped_like(saved.landscape);
-                (file.recipe.seed, file.edits) = (saved.recipe.seed, saved.edits);
+                (file.recipe.seed, file.edits) = (saved.recipe.seed, saved.edits.clone());
+                carry_over(saved, &mut file);
             }
             return Ok(self.landscape.into_iter().fold(file, RecipeFile::shaped_like));
         }
@@ -254,7 +255,9 @@ impl WorldFlags {
                     (saved.style, saved.cell_size, saved.level_of_detail);
                 (recipe.corners, recipe.period, recipe.position) =
                     (saved.corners, saved.period, saved.position);
+                let earlier = file.clone();
                 (file.recipe, file.landscape) = (recipe, landscape);
+                carry_over(earlier, &mut file);
                 file
             }
             (None, landscape) => {

@@ -106,6 +106,10 @@ impl Fault {
         Self { cause: format!("{part}: {}", self.cause), ..self }
     }
 
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     pub fn into_cause(self) -> String {
         self.cause
     }

@@ -3,6 +3,7 @@
 // Writing outputs.
 pub use crate::atomic::{clean_up_on_signals, write_whole};
 pub use crate::error::is_wrong_call;
+pub use crate::export::{check_object_file, write_object_table};
 pub use crate::links::is_same_file;
 #[cfg(feature = "png")]
 pub use crate::picture::{PixelFormat, encode_png, write_png};
@@ -28,8 +29,8 @@ pub use crate::tables::{
 // Recipes for Python's keywords and pickles, and saved with warnings.
 #[cfg(feature = "recipes")]
 pub use crate::recipe::{
-    guide::{thorn_warning, window_at_detail},
-    in_memory::{guide_of, keys_of, recipe_of_keys},
+    guide::{carry_over, thorn_warning, window_at_detail},
+    in_memory::{guide_of, keys_of, keys_of_steps, recipe_of_keys, steps_of_keys},
     merge::MergeBases,
     save::{save_recipe, save_terrain},
     steepness::steepness_warning,

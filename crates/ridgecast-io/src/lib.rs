@@ -78,7 +78,7 @@ pub use elevation::{
 pub use error::{FileError, UnknownName};
 pub use export::{
     HeightRange, Mask, Preset, WriteOptions, Written, write_heights, write_mask, write_mesh,
-    write_scene,
+    write_objects, write_scene,
 };
 pub use geo::{Crs, Frame, HeightUnit, Place};
 pub use mesh::{MeshData, read_mesh, read_vertices};
@@ -96,7 +96,9 @@ pub use calendar::{DateError, parse_date, parse_time};
 #[cfg(feature = "recipes")]
 pub use course::{read_course, write_course};
 #[cfg(feature = "recipes")]
-pub use recipe::{Edited, GuideFile, RecipeFile, read_edits, write_edits};
+pub use recipe::{
+    Edited, GuideFile, RecipeFile, read_edits, steps_from_text, steps_to_text, write_edits,
+};
 #[cfg(feature = "scenes")]
 pub use scene::SceneFile;
 #[cfg(feature = "tables")]

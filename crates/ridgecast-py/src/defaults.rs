@@ -3,7 +3,6 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use ridgecast::{CourseSettings, MeshOptions, Quality};
-use ridgecast_io::RecipeFile;
 use ridgecast_sight::SightOptions;
 use ridgecast_sight::internals::defaults as sensor;
 use ridgecast_sight::internals::visibility::even_bearings;
@@ -37,7 +36,5 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     values.set_item("image_size", sensor::CAMERA_SIZE)?;
     values.set_item("seed", sensor::SEED)?;
     values.set_item("bearings", even_bearings(sensor::HORIZON_BEARINGS))?;
-    values.set_item("window_origin", RecipeFile::DEFAULT_WINDOW.origin())?;
-    values.set_item("window_size", RecipeFile::DEFAULT_WINDOW.size())?;
     Ok(values)
 }

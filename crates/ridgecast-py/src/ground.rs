@@ -56,8 +56,17 @@ pub fn wrapped_feature_size(feature_size: u64, size: [usize; 2]) -> Outcome<u64>
 }
 
 #[pyfunction]
-pub fn recipe_keys(handle: &Handle) -> Outcome<String> {
-    keys_of(handle.recipe_file()?).map_err(Failure::value)
+pub fn recipe_keys(py: Python<'_>, handle: &Handle) -> Outcome<String> {
+    // The terrain may have gained steps and lost objects since it was made.
+    let mut file = handle.recipe_file()?.clone();
+    file.recipe.clone_from(handle.body.snapshot(py).terrain()?.recipe());
+    keys_of(&file).map_err(Failure::value)
+}
+
+#[pyfunction]
+pub fn recipe_window(handle: &Handle) -> Outcome<RegionParts> {
+    let window = handle.recipe_file()?.window.unwrap_or(RecipeFile::DEFAULT_WINDOW);
+    Ok((window.origin(), window.size()))
 }
 
 #[pyfunction]
@@ -79,7 +88,10 @@ pub fn cache_limit(py: Python<'_>, handle: &Handle) -> Outcome<usize> {
 #[pyfunction]
 pub fn prefetch(py: Python<'_>, handle: &Handle, centre: [f64; 2], radius: f64) -> Outcome<()> {
     let body = handle.body.snapshot(py);
-    crate::threads::run_detached(py, move || Ok(body.terrain()?.prefetch(centre, radius)?))
+    crate::threads::run_detached(py, move || match body.forest() {
+        Ok(forest) => Ok(forest.prefetch(centre, radius)?),
+        Err(_) => Ok(body.terrain()?.prefetch(centre, radius)?),
+    })
 }
 
 /// Checks a window, and gives its place.

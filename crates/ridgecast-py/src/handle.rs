@@ -7,7 +7,7 @@ use crate::members::Members;
 use crate::records::own;
 use pyo3::prelude::*;
 use ridgecast::{
-    Collisions, Convex, Geometry, HeightField, InstanceId, Lattice, Mesh, Pose, Scene,
+    Collisions, Convex, Forest, Geometry, HeightField, InstanceId, Lattice, Mesh, Pose, Scene,
     SceneGeometry, Terrain,
 };
 use ridgecast_io::internals::{MergeBases, frame_parts, restored_frame};
@@ -108,6 +108,7 @@ impl Handle {
     fn kind(&self, py: Python<'_>) -> &'static str {
         match *self.body.snapshot(py) {
             Body::Single(SceneGeometry::Terrain(_)) => "Terrain",
+            Body::Single(SceneGeometry::Forest(_)) => "Forest",
             Body::Single(SceneGeometry::HeightField(_)) => "HeightField",
             Body::Single(SceneGeometry::Mesh(ref mesh)) if mesh.course().is_some() => "Course",
             Body::Single(SceneGeometry::Mesh(_)) => "Mesh",
@@ -129,7 +130,16 @@ macro_rules! accessors {
 }
 
 impl Body {
-    accessors!(terrain: Terrain, field: HeightField, mesh: Mesh, convex: Convex);
+    accessors!(forest: Forest, field: HeightField, mesh: Mesh, convex: Convex);
+
+    /// A terrain, or the one under a forest.
+    pub fn terrain(&self) -> Outcome<&Terrain> {
+        match self {
+            Self::Single(SceneGeometry::Terrain(terrain)) => Ok(terrain),
+            Self::Single(SceneGeometry::Forest(forest)) => Ok(forest.terrain()),
+            _ => Err(Failure::wrong_type("a Terrain")),
+        }
+    }
 
     pub fn geometry(&self) -> &dyn Geometry {
         match self {
@@ -146,7 +156,9 @@ impl Body {
     }
 
     pub fn is_endless(&self) -> bool {
-        let is_terrain = |geometry: &SceneGeometry| matches!(geometry, SceneGeometry::Terrain(_));
+        let is_terrain = |geometry: &SceneGeometry| {
+            matches!(geometry, SceneGeometry::Terrain(_) | SceneGeometry::Forest(_))
+        };
         match self {
             Self::Single(geometry) => is_terrain(geometry),
             Self::Scene(state) => state.scene.geometries().any(|(_, each)| is_terrain(each)),

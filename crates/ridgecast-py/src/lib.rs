@@ -2,6 +2,7 @@
 //! see, and checks the shapes of arrays.
 
 mod array_view;
+mod characters;
 mod copy_on_write;
 mod courses;
 mod defaults;
@@ -30,14 +31,18 @@ mod scenes;
 mod sensors;
 mod shapes;
 mod sight;
+mod streaming;
 mod surface;
 mod table;
 mod threads;
+mod worlds;
 
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use crate::array_view::ArrayView;
+    #[pymodule_export]
+    use crate::characters::Character;
     #[pymodule_export]
     use crate::courses::{
         course, course_field, course_heights, course_keys, course_tiles, flat_patches, read_course,
@@ -60,8 +65,8 @@ mod _native {
     #[pymodule_export]
     use crate::ground::{
         cache_limit, edit, edited_patches, field, field_heights, field_of_map, fill_heights,
-        layout, prefetch, recipe_guide, recipe_keys, recipe_warning, surface_at, terrain,
-        window_place, wrapped_feature_size,
+        layout, prefetch, recipe_guide, recipe_keys, recipe_warning, recipe_window, surface_at,
+        terrain, window_place, wrapped_feature_size,
     };
     #[pymodule_export]
     use crate::handle::Handle;
@@ -79,7 +84,7 @@ mod _native {
     #[pymodule_export]
     use crate::pictures::{encode_png, plot_overlay, plot_profile, render, render_map};
     #[pymodule_export]
-    use crate::poses::{compose, invert, poses, transform};
+    use crate::poses::{compose, invert, poses, quaternions, transform};
     #[pymodule_export]
     use crate::proximity::{
         closest_points, contains, distance, intersecting_triangles, intersects, signed_distances,
@@ -105,9 +110,16 @@ mod _native {
         sight_lines, sky_view, sun_at, sun_hours, sunlit, viewshed, viewsheds,
     };
     #[pymodule_export]
+    use crate::streaming::{Streamer, build_chunk};
+    #[pymodule_export]
     use crate::surface::{fill_map, fill_map_at, map_channels, material_names, rivers};
     #[pymodule_export]
     use crate::threads::{set_threads, threads};
+    #[pymodule_export]
+    use crate::worlds::{
+        add_step, add_steps_to_file, object_kinds, objects, objects_at, remove_objects,
+        step_of_edit, steps_from_text, steps_to_text, with_objects, write_objects,
+    };
 
     #[pymodule_init]
     fn start(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {

@@ -16,7 +16,6 @@ use pyo3::types::PyBytes;
 use ridgecast::Vec3;
 use ridgecast_io::Frame;
 use ridgecast_io::internals::PixelFormat;
-use ridgecast_sight::internals::input::GeometryRef;
 use ridgecast_sight::internals::render::{RenderJob, WorldView, pixel_bytes};
 use ridgecast_sight::internals::visibility::{
     OBSERVERS_CAPTION, SKY_VIEW_CAPTION, SUN_HOURS_CAPTION,
@@ -43,6 +42,7 @@ pub struct Settings {
     horizon: Option<f64>,
     max_cost: Option<u32>,
     device: String,
+    scatter: Option<bool>,
 }
 
 fn chosen<T: Copy>(name: &str, given: &str, choices: &[(&str, T)]) -> Outcome<T> {
@@ -68,6 +68,7 @@ impl Settings {
             ("scenic", View::Scenic),
             ("horizon", View::Horizon),
             ("top", View::Top),
+            ("ground", View::Ground),
         ];
         let mut options = RenderOptions::default();
         if let Some(mode) = &self.mode {
@@ -86,6 +87,7 @@ impl Settings {
             (self.image_size, self.bearing, self.sun);
         (options.water, options.horizon, options.max_cost) =
             (self.water, self.horizon, self.max_cost);
+        options.has_objects = self.scatter.unwrap_or(options.has_objects);
         options.fov = self.fov.unwrap_or(options.fov);
         options.samples = self.samples.unwrap_or(options.samples);
         options.haze = self.haze.unwrap_or(options.haze);
@@ -123,13 +125,13 @@ pub fn render<'py>(
 ) -> Outcome<Photo<'py>> {
     let (body, options) = (handle.body.snapshot(py), settings.options(py)?);
     let picture = run(py, |interrupt| {
-        let picture = match body.geometry_ref() {
-            GeometryRef::Terrain(terrain) => {
+        let picture = match body.terrain() {
+            Ok(terrain) => {
                 let (file, window) = (handle.recipe_file()?, region_of(window));
                 let view = WorldView { file, terrain, window, is_sized, is_dry: settings.is_dry };
                 RenderJob::of_world(view, options)
             }
-            other => RenderJob::of_geometry(other, &handle.frame, options),
+            Err(_) => RenderJob::of_geometry(body.geometry_ref(), &handle.frame, options),
         };
         Ok(picture?.run(&interrupt.progress())?)
     })?;

@@ -9,6 +9,7 @@ use ridgecast::{Error, Pose, Vec3};
 const PLAN: Plan<'static> = Plan { is_brief: true, ..Plan::of(8192) };
 
 record!(PoseRow { value: [f64; 12] });
+record!(QuaternionRow { value: [f64; 4] });
 record!(PointRow { value: [f64; 3] });
 
 fn turned<'py, const WIDTH: usize>(
@@ -74,6 +75,18 @@ pub fn invert<'py>(
     let poses = poses.rows(&shape)?;
     tabulate_each(py, &shape, PLAN, |index| {
         Ok(PoseRow { value: row_of_pose(&poses.pose(index)?.inverse()) })
+    })
+}
+
+#[pyfunction]
+pub fn quaternions<'py>(
+    py: Python<'py>,
+    shape: Vec<usize>,
+    poses: Argument<'py>,
+) -> Outcome<Table<'py>> {
+    let poses = poses.rows(&shape)?;
+    tabulate_each(py, &shape, PLAN, |index| {
+        Ok(QuaternionRow { value: poses.pose(index)?.quaternion() })
     })
 }
 

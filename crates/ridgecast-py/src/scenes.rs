@@ -1,7 +1,6 @@
 //! Scenes. A call checks all its elements before it changes anything.
 
 use crate::failure::{Failure, Outcome};
-use crate::ground::handle_of;
 use crate::handle::{Body, FrameParts, Handle, SceneState, frame_of};
 use crate::members::Members;
 use crate::records::{ContactRow, add_contacts};
@@ -106,13 +105,14 @@ pub fn transient_geometries(py: Python<'_>, handle: &Handle) -> Outcome<Vec<usiz
 /// Copies of a scene's geometries, by their indices.
 #[pyfunction]
 pub fn geometries(py: Python<'_>, handle: &Handle) -> Outcome<HashMap<usize, Handle>> {
-    let copy = |geometry: &SceneGeometry| match geometry {
-        SceneGeometry::Terrain(terrain) => {
+    let copy = |geometry: &SceneGeometry| {
+        let copy = Handle::new(geometry.clone());
+        let recipe = copy.body.snapshot(py).terrain().ok().map(|terrain| {
             let mut file = RecipeFile::new(terrain.recipe().palette, 0);
             file.recipe = terrain.recipe().clone();
-            handle_of((**terrain).clone(), file)
-        }
-        other => Handle::new(other.clone()),
+            file
+        });
+        Handle { recipe, ..copy }
     };
     let body = handle.body.snapshot(py);
     Ok(body

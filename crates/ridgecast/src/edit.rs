@@ -21,19 +21,29 @@ use crate::memory;
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Edit(Tool);
+pub struct Edit(pub(crate) Tool);
 
+#[allow(missing_docs)]
 #[derive(Clone, Debug, PartialEq)]
-enum Tool {
-    Brush { centre: [f64; 2], radius: f64, stroke: Stroke },
-    Stamp { region: Region, heights: Vec<f32> },
+pub enum Tool {
+    /// The radius includes a blend.
+    Brush {
+        centre: [f64; 2],
+        radius: f64,
+        stroke: Stroke,
+    },
+    Stamp {
+        region: Region,
+        heights: Vec<f32>,
+    },
 }
 
+#[allow(missing_docs)]
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stroke {
+pub enum Stroke {
     Mound { height: f64 },
     Crater { depth: f64 },
-    Level { height: f64, core: f64 },
+    Level { height: f64, core: f64, blend: f64 },
     Hole,
 }
 
@@ -73,7 +83,7 @@ impl Edit {
         if checked("blend", blend)? < 0.0 {
             return Err(Error::invalid("the edit's blend", blend, "use zero or more metres"));
         }
-        Self::brush(centre, core + blend, Stroke::Level { height, core })
+        Self::brush(centre, core + blend, Stroke::Level { height, core, blend })
     }
 
     /// Removes the samples within the radius, and so the triangles that touch them.
@@ -159,14 +169,14 @@ impl Edit {
 }
 
 impl Stroke {
-    fn height(self, old: f64, distance: f64, radius: f64) -> f64 {
+    pub(crate) fn height(self, old: f64, distance: f64, radius: f64) -> f64 {
         let squared = (distance / radius) * (distance / radius);
         let bell = (1.0 - squared) * (1.0 - squared);
         match self {
             Self::Mound { height } => old + height * bell,
             Self::Crater { depth } => old - depth * bell * (1.0 - 2.5 * squared),
-            Self::Level { height, core } if distance <= core => height,
-            Self::Level { height, core } => {
+            Self::Level { height, core, .. } if distance <= core => height,
+            Self::Level { height, core, .. } => {
                 let inward = (radius - distance) / (radius - core);
                 old + (height - old) * (inward * inward * (3.0 - 2.0 * inward))
             }

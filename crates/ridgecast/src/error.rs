@@ -1,6 +1,7 @@
 //! The engine's one error type.
 
 use std::fmt::Debug;
+use std::ops::RangeInclusive;
 
 /// Why a call refused its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,4 +43,36 @@ impl Error {
     ) -> Self {
         Self::InvalidValue { name: name.into(), value: format!("{value:?}"), remedy: remedy.into() }
     }
+
+    /// Says of which item of a list the value is, as in "step 3".
+    pub(crate) fn within(mut self, item: std::fmt::Arguments<'_>) -> Self {
+        if let Self::InvalidValue { name, .. } = &mut self {
+            *name = format!("{item}: {name}");
+        }
+        self
+    }
+}
+
+pub(crate) fn find_by_name<T: Copy>(
+    what: &str,
+    name: &str,
+    all: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    all.iter().copied().find(|&item| name_of(item).eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name_of).collect();
+        Error::invalid(what, name, format!("use one of {}", names.join(", ")))
+    })
+}
+
+/// NaN is in no range.
+pub(crate) fn check_range<T: PartialOrd + Debug>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(name, value, format!("use {:?} to {:?}", range.start(), range.end())))
 }

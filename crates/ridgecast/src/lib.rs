@@ -4,7 +4,9 @@
 //! A [`Recipe`] defines an endless [`Terrain`], which answers the queries of [`Geometry`] without being
 //! stored: rays, points, and the overlaps, contacts and sweeps of shapes. So do a [`HeightField`], a
 //! [`Mesh`], a [`Convex`] and a [`Scene`], which also lists each frame's collisions. Ground takes an
-//! [`Edit`], and is drawn a [`Chunk`] at a time. A [`Character`] walks on any geometry. A [`Bvh`] indexes
+//! [`Edit`], and is drawn a [`Chunk`] at a time. A recipe can have a [`Step`] such as a
+//! [`Road`], and a [`ScatterRule`] whose objects a [`Forest`] makes solid. A [`Streamer`] keeps the chunks
+//! around a viewer. A [`Character`] walks on any geometry. A [`Bvh`] indexes
 //! primitives of your own, and a [`DynamicTree`] boxes that move.
 //!
 //! ```
@@ -24,6 +26,7 @@
 //! x86-64, `scalar` means SSE2, which every such processor has. Neither changes a single bit of any result. The feature `mint` converts vectors and quaternions.
 
 mod admission;
+mod authoring;
 mod bvh;
 mod character;
 mod chunk;
@@ -34,6 +37,7 @@ mod device;
 mod dynamic;
 mod edit;
 mod error;
+mod forest;
 mod fractal;
 mod handles;
 mod height_field;
@@ -51,11 +55,14 @@ mod revision;
 mod scene;
 mod simd;
 mod sort;
+mod steps;
+mod streaming;
 mod terrain;
 mod volume;
 
+pub use authoring::{Action, Level, Material, Model, Road, ScatterRule, Stamp, Step, Waypoint};
 pub use bvh::{Answer, Builder, Bvh, BvhOptions, TreeStatistics, Visits};
-pub use character::{Character, CharacterOptions, Footing, Movement};
+pub use character::{Character, CharacterOptions, Footing, Movement, Push};
 pub use chunk::{Chunk, ChunkMesh, UpAxis};
 pub use collide::{distance, intersecting_triangles, intersects};
 pub use convex::{Convex, Placed, Sweep};
@@ -64,17 +71,21 @@ pub use device::{Device, DeviceUsage};
 pub use dynamic::{DynamicTree, Proxy};
 pub use edit::Edit;
 pub use error::Error;
+pub use forest::Forest;
 pub use fractal::{
     Continent, Corners, Curve, Erosion, Guide, Landscape, Recipe, Style, point_count,
 };
 pub use height_field::HeightField;
-pub use materials::{Material, SurfaceMap, SurfacePoint, Water};
+pub use materials::{SurfaceMap, SurfacePoint, Water};
 pub use math::{Lattice, Pose, Quaternion, Ray, Region, Vec3};
 pub use mesh::{Mesh, MeshOptions, Quality};
 pub use query::{
     ClosestPoint, Contact, ContactId, ConvexPair, Crossing, CrossingKind, Geometry, Hit, Impact,
-    InstanceId, Manifold, Part, QueryOptions, Separation, SignedDistance,
+    InstanceId, Manifold, ObjectId, Part, QueryOptions, Separation, SignedDistance,
 };
 pub use scene::{Collision, Collisions, GeometryId, Instance, Scene, SceneEditor, SceneGeometry};
-pub use terrain::{River, RiverPoint, Surface, Terrain};
+pub use streaming::{
+    BuiltChunk, ChunkUpdate, HeightGrid, MorphWeights, Streamer, StreamerOptions, Tolerance,
+};
+pub use terrain::{Object, River, RiverPoint, Surface, Terrain};
 pub use volume::{Aabb, Dop, Dop14, Dop18, Dop26, Obb, Primitive, Sphere, Volume};

@@ -51,3 +51,24 @@ pub const MAX_EDIT_SAMPLES: u64 = 1 << 25;
 
 /// Cells along the side of a render chunk, at its own level of detail.
 pub const MAX_CHUNK_CELLS: u64 = 1 << 12;
+
+/// Steps in a recipe.
+pub const MAX_STEPS: usize = 1 << 20;
+
+/// Points of one road, ditch or polygon.
+pub const MAX_STEP_POINTS: usize = 1 << 16;
+
+/// Cells along one road or ditch, measured straight from point to point.
+pub const MAX_ROAD_CELLS: u64 = 1 << 24;
+
+/// Scatter rules in a recipe.
+pub const MAX_SCATTER_RULES: usize = 256;
+
+/// Triangles in the mesh of a scatter rule.
+pub const MAX_MODEL_TRIANGLES: usize = 1 << 20;
+
+/// The objects that a window would hold if every rule applied everywhere in it.
+pub const MAX_OBJECTS: u64 = 1 << 26;
+
+/// Chunks that a streamer keeps.
+pub const MAX_STREAMED_CHUNKS: usize = 1 << 16;

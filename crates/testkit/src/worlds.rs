@@ -1,7 +1,10 @@
 //! Endless terrains to test on, and edits for them.
 
 use crate::Random;
-use ridgecast::{Edit, Guide, Landscape, Lattice, Recipe, Region, Style, Terrain};
+use ridgecast::{
+    Action, Edit, Guide, Landscape, Lattice, Level, Recipe, Region, Road, Stamp, Step, Style,
+    Terrain, Waypoint,
+};
 
 /// A terrain of any landscape, style and scale, with a place on it: often at a corner of cache tiles,
 /// and at times far out or at the lattice's very edge. Some have edits there.
@@ -22,6 +25,67 @@ pub fn random_world(seed: u64) -> (Terrain, [i64; 2]) {
         terrain.edit(&edit).expect("the edit is valid");
     }
     (terrain, place)
+}
+
+/// A [`random_world`] with a few steps at its place, under its edits.
+pub fn stepped_world(seed: u64) -> (Terrain, [i64; 2]) {
+    let ((plain, place), mut random) = (random_world(seed), Random::new(!seed));
+    let (mut recipe, height) =
+        (plain.recipe().clone(), plain.sample(place).expect("on the lattice"));
+    recipe.steps = (0..random.integer(1..=5))
+        .map(|_| random_step(&mut random, &plain.lattice(), place, height))
+        .collect();
+    let mut terrain = Terrain::new(recipe).expect("the steps are valid");
+    for (region, heights) in plain.edited_patches().take(3) {
+        terrain
+            .edit(&Edit::stamp(region, heights).expect("the patch is valid"))
+            .expect("the edit is valid");
+    }
+    (terrain, place)
+}
+
+/// A step of any kind near a place whose height is about `height`.
+pub fn random_step(random: &mut Random, lattice: &Lattice, place: [i64; 2], height: f32) -> Step {
+    let (cell, ground) =
+        (lattice.cell_size()[0], if height.is_nan() { 0.0 } else { f64::from(height) });
+    let near = |random: &mut Random| {
+        lattice.position(place).map(|at| at + cell * random.real(-30.0..30.0))
+    };
+    let stated =
+        |random: &mut Random| random.chance(0.4).then(|| ground + cell * random.real(-9.0..9.0));
+    let points: Vec<_> = (0..random.integer(3..=5)).map(|_| near(random)).collect();
+    let action = match random.integer(0..=5) {
+        0 => Action::Edit(random_edit(random, lattice, place, height)),
+        1 => {
+            let mut level = Level::new(points);
+            (level.height, level.blend) = (stated(random), cell * random.pick(&[0.0, 6.0]));
+            Action::Level(level)
+        }
+        2 => {
+            let size = [(); 2].map(|()| random.integer(2..=9) as usize);
+            let sample = |_| {
+                if random.chance(0.03) { f32::NAN } else { (cell * random.real(-8.0..8.0)) as f32 }
+            };
+            let heights: Vec<f32> = (0..size[0] * size[1]).map(sample).collect();
+            let mut stamp =
+                Stamp::new(heights, size, near(random), cell * random.pick(&[0.7, 5.0]));
+            (stamp.yaw, stamp.is_added) = (random.pick(&[0.0, 90.0, 33.0]), random.chance(0.5));
+            (stamp.lift, stamp.blend) =
+                (if stamp.is_added { 0.0 } else { ground }, stamp.blend * random.pick(&[0.0, 3.0]));
+            Action::Stamp(stamp)
+        }
+        kind => {
+            let points: Vec<_> = points
+                .into_iter()
+                .map(|position| Waypoint { position, height: stated(random) })
+                .collect();
+            let mut road = Road::new(points, cell * random.pick(&[0.5, 3.0]));
+            (road.depth, road.reach) =
+                (cell * random.pick(&[0.0, 0.4]), cell * random.pick(&[0.0, 4.0, 12.0]));
+            if kind == 3 { Action::Ditch(road) } else { Action::Road(road) }
+        }
+    };
+    Step::new(action)
 }
 
 /// Half are plain and smooth, which has a ray kernel of its own.

@@ -24,6 +24,9 @@ pub struct Edit {
     /// Applied in order; if one fails, none is saved
     #[arg(required = true, value_parser = Step::parse)]
     edits: Vec<Step>,
+    /// Append them to the recipe's text as steps, which survive a change of its seed or erosion
+    #[arg(long)]
+    as_steps: bool,
     #[command(flatten)]
     reading: MapFlags,
 }
@@ -91,7 +94,16 @@ impl Edit {
             )));
         }
         let edits = self.edits.into_iter().map(|step| step.into_edit(&self.reading));
-        let edited = RecipeFile::edit(&self.recipe, &edits.collect::<Result<Vec<_>, _>>()?)?;
+        let edits = edits.collect::<Result<Vec<_>, _>>()?;
+        if self.as_steps {
+            RecipeFile::add_steps(
+                &self.recipe,
+                &edits.into_iter().map(Into::into).collect::<Vec<_>>(),
+            )?;
+            note(format!("wrote {}", self.recipe.display()));
+            return Ok(());
+        }
+        let edited = RecipeFile::edit(&self.recipe, &edits)?;
         for (region, number) in edited.regions.iter().zip(1..) {
             note(match region.map(|region| (region.size(), region.origin())) {
                 Some(([width, height], [x, y])) => {

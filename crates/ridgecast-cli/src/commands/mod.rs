@@ -11,6 +11,7 @@ mod los;
 mod raycast;
 mod render;
 mod scan;
+mod scatter;
 mod shade;
 mod viewshed;
 
@@ -21,6 +22,7 @@ pub enum Command {
     Render(Box<render::Render>),
     Generate(Box<generate::Generate>),
     Edit(edit::Edit),
+    Scatter(Box<scatter::Scatter>),
     Raycast(raycast::Raycast),
     Collide(collide::Collide),
     Los(los::Los),
@@ -39,6 +41,7 @@ impl Command {
             Self::Render(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Edit(command) => command.run(),
+            Self::Scatter(command) => command.run(),
             Self::Raycast(command) => command.run(),
             Self::Collide(command) => command.run(),
             Self::Los(command) => command.run(),

@@ -31,6 +31,9 @@ pub struct Raycast {
     /// With --all, add a column that says entering, leaving or touching
     #[arg(long, requires = "all")]
     mark_crossings: bool,
+    /// Make a recipe's trees, rocks and other objects solid too
+    #[arg(long)]
+    scatter: bool,
     /// Write the table here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -66,6 +69,7 @@ impl Raycast {
                 .map_err(|error| Failure::in_file(&self.rays, format!("ray {number}: {error}")))?;
         }
         let geometry = match input {
+            _ if self.scatter => Box::new(input.forest(&self.input[0])?),
             Input::Recipe(world) => {
                 // On a GPU the tree flags are ignored without a warning.
                 if !self.device.is_gpu() {

@@ -22,6 +22,7 @@ use std::path::PathBuf;
   ridgecast render
   ridgecast render --landscape islands --seed 3 -o islands.png
   ridgecast render world.toml --view horizon -o far.png
+  ridgecast render --landscape continent --view ground -o woods.png
   ridgecast render valley.tif --mode hillshade -o shade.png
   ridgecast render level.obj --up y --mode cost -o cost.png
   ridgecast render --camera 0,0,2500 --look-at 4000,4000,900 --sun 260,12 -o dusk.png")]

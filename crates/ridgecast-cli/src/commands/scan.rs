@@ -49,6 +49,9 @@ pub struct Scan {
     /// Count it from the ground itself, under any trees and roofs
     #[arg(long)]
     above_bare_ground: bool,
+    /// Make a recipe's trees, rocks and other objects solid too
+    #[arg(long)]
+    scatter: bool,
     /// The points (.ply, .pcd, .las, .npy, .csv, .bin), a picture of the first scan (.png), or a dataset's folder
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -111,6 +114,10 @@ impl Scan {
         let (frame, crs) = (input.frame(), input.crs().filter(|_| !self.sensor_frame).cloned());
         let (field, model);
         let geometry = match input {
+            _ if self.scatter => {
+                model = Box::new(input.forest(path)?) as Box<dyn ridgecast::Geometry>;
+                GeometryRef::Model(&*model)
+            }
             Input::Map(map) => {
                 field = map.into_field().map_err(|error| Failure::in_file(path, error))?;
                 GeometryRef::Field(&field)

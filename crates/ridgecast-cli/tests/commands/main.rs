@@ -7,6 +7,7 @@ mod robots;
 mod sight;
 mod studies;
 mod surface;
+mod worlds;
 
 use serde_json::{Value, json};
 use std::process::{Command, Output};

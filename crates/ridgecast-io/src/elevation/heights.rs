@@ -211,8 +211,9 @@ impl<'a> Heights<'a> {
     }
 
     pub(crate) fn has_holes(&self) -> Result<bool, Error> {
-        let is_unedited =
-            self.terrain().is_some_and(|terrain| terrain.edited_patches().next().is_none());
+        let is_unedited = self.terrain().is_some_and(|terrain| {
+            terrain.edited_patches().next().is_none() && !has_edits_as_steps(terrain)
+        });
         Ok(!is_unedited && self.summary()?.holes > 0)
     }
 
@@ -348,4 +349,9 @@ impl<'a> Heights<'a> {
         }
         Ok(())
     }
+}
+
+/// Only such steps can cut holes.
+pub(crate) fn has_edits_as_steps(terrain: &Terrain) -> bool {
+    terrain.recipe().steps.iter().any(|step| matches!(step.action, ridgecast::Action::Edit(_)))
 }

@@ -43,6 +43,7 @@ mod raw;
 pub use checks::check_array;
 pub(crate) use format::Format;
 pub(crate) use heights::RowOrder;
+pub(crate) use heights::has_edits_as_steps;
 pub use heights::{Heights, RowSource, SampleType, heights_of_rows};
 pub(crate) use job::Writing;
 use job::{Reading, TileFile};

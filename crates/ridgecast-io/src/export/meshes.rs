@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::textures::{Layer, Texture};
 use super::{surface, tiling};
-use crate::elevation::{Heights, RowOrder};
+use crate::elevation::{Heights, RowOrder, has_edits_as_steps};
 use crate::error::{Fault, FileError};
 use crate::mesh::data::check_counts;
 use crate::mesh::formats::{Drape, Finish};
@@ -82,7 +82,7 @@ pub(super) fn write(
         }
         let drape = paint.as_ref().map(|paint| drape(paint, &heights, placed));
         let drape = drape.transpose().map_err(in_file)?;
-        let finish = Finish { is_smooth: true, drape: drape.as_ref() };
+        let finish = Finish { is_smooth: true, drape: drape.as_ref(), colours: None };
         let warning = formats::write(format, &mut job.files, &tile.path, &mesh, finish)?;
         triangles += mesh.triangles.len();
         job.warn(mesh.warnings.into_iter().chain(warning));
@@ -123,7 +123,7 @@ fn check_room(heights: &Heights<'_>, format: MeshFormat) -> Result<(), Fault> {
     }
     // Holes may make it fit. A terrain has them only among its edits, so it need not be generated.
     // Each takes at most six triangles with it, and leaves its six neighbours without any at worst.
-    if let Some(terrain) = heights.terrain() {
+    if let Some(terrain) = heights.terrain().filter(|terrain| !has_edits_as_steps(terrain)) {
         let edited = terrain.edited_patches().flat_map(|(_, heights)| heights);
         let holes = edited.filter(|height| height.is_nan()).count() as u64;
         check(samples.saturating_sub(7 * holes), most_triangles.saturating_sub(6 * holes))?;

@@ -21,7 +21,8 @@ pub(super) fn of_heights(size: [usize; 2], heights: &[f32]) -> String {
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Hashes every setting that affects the heights. The cell size and the position do not.
+/// Hashes every setting that affects the heights. The cell size and the position do not. Steps are left out, so
+/// that a recipe with edits can still gain some: its edits lie on top of them.
 pub(super) fn of_recipe(recipe: &Recipe) -> [u8; 32] {
     let mut hash = Sha256::new();
     let mut feed = |name: &str, words: &[u64]| {

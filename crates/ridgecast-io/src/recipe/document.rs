@@ -1,8 +1,11 @@
 //! The TOML schema of a recipe file.
 
+use super::assets::Reader;
 use super::digest;
 use super::file::{GuideFile, RecipeFile};
 use super::guide::window_at_detail;
+use super::rule_table::RuleTable;
+use super::step_table::StepTable;
 use crate::error::Fault;
 use crate::source::Files;
 use crate::{Crs, Encoding, HeightUnit, ReadOptions, links};
@@ -34,6 +37,8 @@ pub(super) struct Document {
     erosion: Option<Switchable<ErosionTable>>,
     curve: Option<Switchable<CurveTable>>,
     continent: Option<Switchable<ContinentTable>>,
+    scatter: Option<Vec<RuleTable>>,
+    step: Option<Vec<StepTable>>,
 }
 
 /// TOML promises only signed 64-bit integers, so a larger seed is written as text.
@@ -242,6 +247,10 @@ impl Document {
     pub fn of(file: &RecipeFile, folder: &Path) -> Result<Self, Fault> {
         let RecipeFile { recipe, landscape, window, edits, .. } = file;
         let curve = recipe.curve.as_ref().map(CurveTable::from);
+        let rules = recipe.scatter.iter().map(|rule| RuleTable::of(rule, &file.assets, folder));
+        let steps = recipe.steps.iter().map(|step| StepTable::of(step, &file.assets, folder));
+        let (rules, steps) =
+            (rules.collect::<Result<Vec<_>, _>>()?, steps.collect::<Result<Vec<_>, _>>()?);
         let fits_toml = i64::try_from(recipe.seed).is_ok();
         Ok(Self {
             version: VERSION,
@@ -274,6 +283,9 @@ impl Document {
             ),
             curve: Some(curve.map_or(Switchable::Off(false), Switchable::Table)),
             continent: ContinentTable::of(file),
+            // A recipe that needs neither key can still be read by earlier releases.
+            scatter: (!rules.is_empty() || *landscape == Landscape::Continent).then_some(rules),
+            step: (!steps.is_empty()).then_some(steps),
         })
     }
 
@@ -285,12 +297,17 @@ impl Document {
     ) -> Result<RecipeFile, Fault> {
         let guided =
             self.guide.as_ref().map(|guide| guide.read(text, files, folder)).transpose()?;
-        self.over(guided, folder)
+        self.over(guided, files, folder)
     }
 
     /// Applies the keys on top of `guided`, or on top of the landscape's own recipe if there is no
     /// guide.
-    pub fn over(self, guided: Option<RecipeFile>, folder: &Path) -> Result<RecipeFile, Fault> {
+    pub fn over(
+        self,
+        guided: Option<RecipeFile>,
+        files: &Files<'_>,
+        folder: &Path,
+    ) -> Result<RecipeFile, Fault> {
         let usual = match self.continent {
             Some(Switchable::Table(_)) => Landscape::Continent,
             _ if guided.is_some() => Landscape::Fractal,
@@ -338,6 +355,11 @@ impl Document {
             recipe.continent =
                 continent.table().map(|table| table.over(recipe.continent.unwrap_or_default()));
         }
+        let mut reader = Reader::new(Some((files, folder)));
+        recipe.steps = StepTable::into_steps(self.step.unwrap_or_default(), &mut reader)?;
+        if let Some(tables) = self.scatter {
+            recipe.scatter = RuleTable::into_rules(tables, &mut reader)?;
+        }
         let window = window.and_then(|window| window_at_detail(window, 0, &recipe));
         Ok(RecipeFile {
             recipe,
@@ -345,6 +367,7 @@ impl Document {
             window: self.window.map(|window| Region::new(window.origin, window.size)).or(window),
             guide,
             edits: self.edits.map(|name| links::follow(folder, &name)),
+            assets: reader.assets,
         })
     }
 }

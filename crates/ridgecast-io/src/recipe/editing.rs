@@ -2,11 +2,12 @@
 
 use super::edits::{stage_edits, stage_empty_edits, with_edits_locked};
 use super::file::RecipeFile;
+use super::step_text::steps_to_text;
 use crate::atomic::{FileSet, locked};
 use crate::error::{Fault, FileError};
 use crate::links::{self, folder_of};
 use crate::text::decode;
-use ridgecast::{Edit, Region};
+use ridgecast::{Edit, Region, Step};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,15 @@ impl RecipeFile {
     pub fn edit(path: impl AsRef<Path>, edits: &[Edit]) -> Result<Edited, FileError> {
         edit(path.as_ref(), edits)
     }
+
+    /// Appends steps to the text of the recipe at `path`, and leaves the rest as its author wrote it. It takes the same lock as
+    /// [`edit`](Self::edit). Unlike edits, steps survive a change of the recipe.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read), or if a step is not valid. Nothing is saved then.
+    pub fn add_steps(path: impl AsRef<Path>, steps: &[Step]) -> Result<(), FileError> {
+        add_steps(path.as_ref(), steps)
+    }
 }
 
 fn edit(path: &Path, edits: &[Edit]) -> Result<Edited, FileError> {
@@ -68,16 +78,51 @@ fn edit(path: &Path, edits: &[Edit]) -> Result<Edited, FileError> {
     })
 }
 
-/// A recipe's text with the key `edits` added. The rest stays as its author wrote it.
-fn with_edits_key(recipe: &Path, edits: &Path) -> Result<String, Fault> {
+fn add_steps(path: &Path, steps: &[Step]) -> Result<(), FileError> {
+    path.metadata().map_err(|error| Fault::from(error).in_file(path))?;
+    let tables = steps_to_text(steps)?;
+    locked(path, || {
+        let mut recipe = RecipeFile::read(path)?;
+        recipe.recipe.steps.extend_from_slice(steps);
+        recipe.validate().map_err(|error| Fault::bad_argument(error.to_string()).in_file(path))?;
+        let appended = |mut text: String| {
+            text += if text.ends_with('\n') { "\n" } else { "\n\n" };
+            text += &tables;
+            match toml::de::DeTable::parse(&text).is_ok() {
+                true => Ok(text),
+                false => Err(Fault::new(
+                    "its steps are one list, to which no table can be added; write each as [[step]]",
+                )),
+            }
+        };
+        let (text, mut files) = (
+            rewritten(path, appended).map_err(|fault| fault.in_file(path))?,
+            FileSet::of_documents(),
+        );
+        files.add(path, |out| out.write_all(text.as_bytes()))?;
+        files.commit().map(drop)
+    })
+}
+
+/// A recipe's text after a change, with the line endings that it had.
+fn rewritten(
+    recipe: &Path,
+    change: impl FnOnce(String) -> Result<String, Fault>,
+) -> Result<String, Fault> {
     let bytes = std::fs::read(recipe)?;
     let ending = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
-    let mut text = decode(bytes)?;
+    Ok(change(decode(bytes)?)?.replace('\n', ending))
+}
+
+/// A recipe's text with the key `edits` added. The rest stays as its author wrote it.
+fn with_edits_key(recipe: &Path, edits: &Path) -> Result<String, Fault> {
     let name = toml::Value::from(links::name_from(folder_of(recipe), edits)?);
-    // Insert the key before the first statement, the one place that cannot be inside a table or a
-    // value.
-    let is_remark = |line: &&str| matches!(line.trim().chars().next(), None | Some('#'));
-    let place = text.split_inclusive('\n').take_while(is_remark).map(str::len).sum();
-    text.insert_str(place, &format!("edits = {name}\n"));
-    Ok(text.replace('\n', ending))
+    rewritten(recipe, |mut text| {
+        // Insert the key before the first statement, the one place that cannot be inside a table or a
+        // value.
+        let is_remark = |line: &&str| matches!(line.trim().chars().next(), None | Some('#'));
+        let place = text.split_inclusive('\n').take_while(is_remark).map(str::len).sum();
+        text.insert_str(place, &format!("edits = {name}\n"));
+        Ok(text)
+    })
 }

@@ -1,5 +1,6 @@
 //! A recipe file in memory.
 
+use super::assets::Assets;
 use crate::geo::Place;
 use crate::read_options::ReadOptions;
 use ridgecast::{Landscape, Recipe, Region};
@@ -21,6 +22,7 @@ pub struct RecipeFile {
     pub guide: Option<GuideFile>,
     /// The file of the world's edits.
     pub edits: Option<PathBuf>,
+    pub(super) assets: Assets,
 }
 
 impl RecipeFile {
@@ -35,6 +37,7 @@ impl RecipeFile {
             window: None,
             guide: None,
             edits: None,
+            assets: Assets::default(),
         }
     }
 }

@@ -69,6 +69,9 @@ impl RecipeFile {
     pub fn shaped_like(mut self, landscape: Landscape) -> Self {
         let model = Recipe::of_landscape(landscape, 0);
         let recipe = &mut self.recipe;
+        if recipe.scatter == Recipe::of_landscape(self.landscape, 0).scatter {
+            recipe.scatter = model.scatter;
+        }
         recipe.palette = landscape;
         if let Some(mut continent) = model.continent {
             if recipe.cell_size >= 1.0 {
@@ -88,6 +91,14 @@ impl RecipeFile {
         }
         Self { landscape, ..self }
     }
+}
+
+/// Gives a recipe the steps of an earlier one, and its scatter rules unless those were only its landscape's.
+pub fn carry_over(earlier: RecipeFile, file: &mut RecipeFile) {
+    if earlier.recipe.scatter != Recipe::of_landscape(earlier.landscape, 0).scatter {
+        file.recipe.scatter = earlier.recipe.scatter;
+    }
+    (file.recipe.steps, file.assets) = (earlier.recipe.steps, earlier.assets);
 }
 
 /// The window that covers the same ground of a sketch as `window` did at a continent's detail of `before`, or

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// A terrain's edits as they were when it was read from a recipe file, or saved to one. Those of the
 /// first and of the latest file are kept, so saving a backup does not forget the original.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MergeBases(Vec<(PathBuf, Terrain)>);
 
 impl MergeBases {

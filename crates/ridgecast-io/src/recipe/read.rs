@@ -2,6 +2,7 @@
 
 use super::document::{Document, VERSION};
 use super::file::RecipeFile;
+use super::step_text::located;
 use super::versioned::parse_versioned;
 use crate::error::{Fault, FileError};
 use crate::links::folder_of;
@@ -34,13 +35,12 @@ impl Files<'_> {
 fn read(files: &Files<'_>, path: &Path) -> Result<RecipeFile, Fault> {
     let text = files.read_text(path)?;
     let document: Document = parse_versioned(&text, "recipe", VERSION)?;
-    let file = document.into_file(&text, files, folder_of(path))?;
-    file.validate()?;
-    Ok(file)
+    let file = document.into_file(&text, files, folder_of(path));
+    file.and_then(|file| Ok(file.validate().map(|()| file)?)).map_err(|fault| located(fault, &text))
 }
 
 impl RecipeFile {
-    /// Reads and validates a file, and its guide.
+    /// Reads and validates a file, and the guide, stamps and meshes that it names.
     ///
     /// # Errors
     /// If it is not TOML, is of a newer version, or has an unknown key or a value out of range. If the

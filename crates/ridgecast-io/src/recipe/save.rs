@@ -27,7 +27,7 @@ impl RecipeFile {
         save_recipe(path.as_ref(), self).map(drop)
     }
 
-    /// Writes the recipe, with the edits of `terrain` in a file beside it. A guide that has no file
+    /// Writes the recipe with the steps and scatter rules of `terrain`, and its edits in a file beside it. A guide that has no file
     /// yet is written beside it too. Returns the paths of all these files.
     ///
     /// This replaces the edits that are stored there. [`edit`](Self::edit) adds to them, and is safe
@@ -66,6 +66,9 @@ pub fn save_terrain(
     let edits = path.with_extension("edits");
     let save = || {
         let (older, mut file) = (Named::by(path), file.clone());
+        // The terrain may have gained steps and lost objects since it was made from the recipe.
+        file.recipe.steps.clone_from(&terrain.recipe().steps);
+        file.recipe.scatter.clone_from(&terrain.recipe().scatter);
         let (saved, warning) =
             older.reconcile(terrain, bases.of(path)).map_err(|fault| fault.in_file(path))?;
         file.edits = saved.edited_patches().next().map(|_| edits.clone());

@@ -16,17 +16,8 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
     kind: &str,
     known: i64,
 ) -> Result<T, Fault> {
-    let located = |error: toml::de::Error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let mut cause = error.message().replace("field", "key").trim_end().to_owned();
-        // Text that is pasted from a web page often has these, and they look like plain spaces.
-        if text.lines().nth(line_at(text, offset) - 1).is_some_and(|line| line.contains('\u{a0}')) {
-            cause += "; the line has a no-break space, which TOML does not take for a space";
-        }
-        Fault::at(text, offset, cause)
-    };
     // Check the version before the keys, because a newer file may have keys that are unknown here.
-    let Versioned { version } = toml::from_str(text).map_err(located)?;
+    let Versioned { version } = parse(text)?;
     let version = version.ok_or_else(|| {
         Fault::new(format!(
             "there is no version, so this may not be a {kind}; start it with version = {known}"
@@ -39,5 +30,22 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
         );
         return Err(Fault::at(text, version.span().start, cause));
     }
+    parse(text)
+}
+
+/// Parses any document, with the line in its errors.
+pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+    let located = |error: toml::de::Error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let mut cause = error.message().replace("field", "key").trim_end().to_owned();
+        if cause.ends_with("map, expected a sequence") {
+            cause += "; tables in a list have double brackets, as in [[name]]";
+        }
+        // Text that is pasted from a web page often has these, and they look like plain spaces.
+        if text.lines().nth(line_at(text, offset) - 1).is_some_and(|line| line.contains('\u{a0}')) {
+            cause += "; the line has a no-break space, which TOML does not take for a space";
+        }
+        Fault::at(text, offset, cause)
+    };
     toml::from_str(text).map_err(located)
 }

@@ -1,8 +1,10 @@
 //! The TOML schema of a scene file.
 
+use crate::recipe::lists::Exactly;
+use crate::recipe::rule_table::Hull;
 use crate::{Crs, Encoding, HeightUnit};
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, IgnoredAny};
+use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use toml::Spanned;
 
@@ -40,6 +42,8 @@ pub(super) struct GeometryTable {
     pub thickness: Option<f64>,
     #[serde(default)]
     pub bake: bool,
+    #[serde(default)]
+    pub scatter: bool,
     pub up: Option<String>,
 }
 
@@ -53,13 +57,6 @@ impl GeometryTable {
             || crs.is_some()
             || height_unit.is_some()
     }
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a hull is a mesh file's name, or a list of [x, y, z] points")]
-pub(super) enum Hull {
-    File(String),
-    Points(Vec<Exactly<f64, 3>>),
 }
 
 #[derive(Deserialize)]
@@ -83,18 +80,4 @@ pub(super) struct InstanceTable {
 pub(super) enum Scale {
     Uniform(f64),
     ByAxis(Exactly<f64, 3>),
-}
-
-/// A list of exactly `N` items. A plain array would silently drop the end of a longer list, such as
-/// `[1,5, 2, 3]` written with a decimal comma.
-#[derive(Clone, Copy)]
-pub(super) struct Exactly<T, const N: usize>(pub [T; N]);
-
-impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for Exactly<T, N> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let wrong = |items: Vec<T>| {
-            D::Error::custom(format!("the list has {} items, and needs {N}", items.len()))
-        };
-        Vec::deserialize(deserializer)?.try_into().map(Self).map_err(wrong)
-    }
 }

@@ -1,12 +1,14 @@
 //! Builds a geometry from its table in a scene file.
 
 use super::detect::{is_scene, is_toml};
-use super::document::{Exactly, GeometryTable, Hull};
+use super::document::GeometryTable;
 use crate::error::{Fault, quoted};
 use crate::mesh::is_mesh_file;
+use crate::recipe::lists::Exactly;
+use crate::recipe::rule_table::{Hull, up_axis};
 use crate::source::{Files, Kind};
 use crate::{Crs, FileError, Frame, HeightMap, MeshData, Progress, ReadOptions, RecipeFile};
-use ridgecast::{Convex, Mesh, SceneGeometry, UpAxis};
+use ridgecast::{Convex, Forest, Mesh, SceneGeometry};
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
@@ -78,8 +80,10 @@ impl Loader<'_> {
                         .into(),
                 ),
             };
-        let is_ground =
-            matches!(geometry, SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_));
+        let is_ground = matches!(
+            geometry,
+            SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_) | SceneGeometry::Forest(_)
+        );
         if !is_ground && table.thickness.or(table.cell_size).or(table.nodata).is_some() {
             return Err("thickness, cell_size and nodata belong to ground; drop them".into());
         } else if table.describes_a_map()
@@ -88,6 +92,8 @@ impl Loader<'_> {
             return Err("encoding, raw_size, big_endian, crs and height_unit belong to a height map; drop them".into());
         } else if table.bake && !file.is_some_and(|name| is_toml(Path::new(name))) {
             return Err("bake belongs to a recipe; drop it".into());
+        } else if table.scatter && !matches!(geometry, SceneGeometry::Forest(_)) {
+            return Err("scatter belongs to a recipe that is not baked; drop it".into());
         } else if table.up.is_some()
             && (is_ground || file.is_none() && !matches!(hull, Some(Hull::File(_))))
         {
@@ -100,14 +106,7 @@ impl Loader<'_> {
     }
 
     fn options_for(&self, table: &GeometryTable) -> Result<ReadOptions, Cause> {
-        let up = match table.up.as_deref() {
-            None => self.options.up,
-            Some("y" | "Y") => Some(UpAxis::Y),
-            Some("z" | "Z") => Some(UpAxis::Z),
-            Some(other) => {
-                return Err(format!("up is {}; use \"y\" or \"z\"", quoted(other)).into());
-            }
-        };
+        let up = table.up.as_deref().map(up_axis).transpose()?.or(self.options.up);
         let usual = self.options;
         Ok(ReadOptions {
             cell_size: table.cell_size.or(usual.cell_size),
@@ -171,6 +170,7 @@ impl Loader<'_> {
             let terrain = self.files.read_terrain(&file)?.with_thickness(thickness)?;
             return Ok(match table.bake {
                 true => terrain.bake(file.window.unwrap_or(RecipeFile::DEFAULT_WINDOW))?.into(),
+                false if table.scatter => Forest::new(terrain)?.into(),
                 false => terrain.into(),
             });
         }

@@ -1,9 +1,10 @@
 //! Reads a scene file: loads its geometries, and places their instances.
 
-use super::document::{Document, Exactly, InstanceTable, Scale, VERSION};
+use super::document::{Document, InstanceTable, Scale, VERSION};
 use super::geometry::Loader;
 use crate::error::{Fault, FileError, quoted};
 use crate::read_options::ReadOptions;
+use crate::recipe::lists::Exactly;
 use crate::recipe::versioned::parse_versioned;
 use crate::source::{DISK, Files};
 use crate::{Crs, Frame, Progress, links};

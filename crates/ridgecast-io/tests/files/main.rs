@@ -25,3 +25,4 @@ mod terrain3d;
 mod text_variants;
 mod unused_vertices;
 mod windows;
+mod world_files;

@@ -183,7 +183,7 @@ impl<'a> ScanJob<'a> {
         // The bottom of a closed floor faces down. A sheet may face either way.
         let hits = || crossings.iter().map(|crossing| crossing.hit);
         hits()
-            .find(is_ground)
+            .find(|hit| hit.part.cell().is_some() || is_ground(hit))
             .or_else(|| hits().rfind(|hit| hit.normal.z > 0.0))
             .or_else(|| hits().next_back())
     }

@@ -1,6 +1,6 @@
 //! What a sensor looks at.
 
-use ridgecast::{Convex, Geometry, HeightField, Mesh, Scene, Terrain};
+use ridgecast::{Convex, Forest, Geometry, HeightField, Mesh, Scene, Terrain};
 
 /// What a sensor looks at. A reference to any geometry converts into it. Pass ground as a
 /// [`HeightField`] or a [`Terrain`] and not as a `dyn Geometry`: a LiDAR that stands still can then
@@ -38,4 +38,4 @@ macro_rules! without_a_grid {
         }
     )*};
 }
-without_a_grid!(Mesh, Convex, Scene, dyn Geometry);
+without_a_grid!(Mesh, Convex, Scene, Forest, dyn Geometry);

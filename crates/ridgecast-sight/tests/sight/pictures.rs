@@ -176,3 +176,44 @@ fn endless_terrain_is_seen_to_its_horizon_whatever_the_cache_holds() {
         from_above(&terrain.clone().with_cache_limit(0), Mode::Colour, None)
     );
 }
+
+#[test]
+fn objects_are_drawn_with_their_shadows_and_steps_with_their_colour() {
+    let mut recipe = Recipe::of_landscape(ridgecast::Landscape::Continent, 1);
+    let (mut posts, mut yard) = (
+        ridgecast::ScatterRule::new("post", 1.0),
+        ridgecast::Level::new([[-500.0, -500.0], [900.0, -500.0], [0.0, 900.0]]),
+    );
+    (posts.model, posts.colour, yard.height) =
+        (Some(ridgecast::Model::Cylinder([2.0, 10.0])), Some([1.0, 0.0, 0.0]), Some(3000.0));
+    let mut yard = ridgecast::Step::from(yard);
+    (yard.material, yard.colour, yard.clears_scatter) =
+        (Some(ridgecast::Material::Sand), Some([0.1, 0.1, 0.9]), false);
+    (recipe.scatter, recipe.steps) = (vec![posts], vec![yard]);
+    let terrain = Terrain::new(recipe).unwrap();
+    let (post, subject) = (
+        terrain.objects([11, 11]).unwrap()[0].position,
+        Subject::Terrain(&terrain, [11, 11].into()),
+    );
+    let from_above = |has_objects| {
+        let pixels = draw(subject, Mode::Colour, |options| {
+            options.view = Some(View::From { camera: post + Vec3::Z * 60.0, look_at: Some(post) });
+            (options.sun, options.has_objects) = (Some([180.0, 45.0]), has_objects);
+        });
+        let Ok(Pixels::Colour(pixels)) = pixels else { panic!("not colour") };
+        // The post, its shadow 7 m to the north, and lit ground as far to the south.
+        [32, 23, 41].map(|row| pixels[row * SIDE + 32])
+    };
+    let ([top, shaded, lit], bare) = (from_above(true), from_above(false));
+    assert!(
+        top[0] > 2 * top[2] && shaded[2] + 20 < lit[2] && lit[2] > 2 * lit[0],
+        "{top:?} {shaded:?} {lit:?}"
+    );
+    assert!(bare.iter().all(|pixel| pixel[2].abs_diff(lit[2]) < 15), "{bare:?}");
+
+    let mut options = RenderOptions::default();
+    (options.view, options.image_size, options.bearing) =
+        (Some(View::Ground), Some([8, 8]), Some(0.0));
+    let camera = render(subject, &options, &|_| {}).unwrap().camera;
+    assert!((camera.z - terrain.height_at([camera.x, camera.y]).unwrap() - 0.7).abs() < 0.01);
+}

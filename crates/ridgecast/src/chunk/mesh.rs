@@ -3,7 +3,7 @@
 use super::vertices::Vertex;
 use super::{Chunk, UpAxis};
 use crate::error::Error;
-use crate::math::{Lattice, Pose, Region, Vec3};
+use crate::math::{Lattice, Region, Vec3};
 use crate::memory::collected;
 
 /// Vertex and index buffers, ready for a renderer or a physics engine.
@@ -26,14 +26,28 @@ pub struct ChunkMesh {
 }
 
 impl Chunk {
+    /// In the chunk's axes.
+    #[inline]
+    pub(crate) fn turned(&self, vector @ Vec3 { x, y, z }: Vec3) -> Vec3 {
+        (if self.up == UpAxis::Y { Vec3::new(x, z, -y) } else { vector }) + Vec3::ZERO
+    }
+
+    #[inline]
+    pub(super) fn narrowed(&self, vector: Vec3) -> [f32; 3] {
+        self.turned(vector).to_array().map(|along| along as f32)
+    }
+
+    /// Which of a position's numbers is its height.
+    pub(crate) fn up_index(&self) -> usize {
+        if self.up == UpAxis::Y { 1 } else { 2 }
+    }
+
     pub(super) fn assemble(
         &self,
         lattice: &Lattice,
         vertices: &[Vertex],
     ) -> Result<ChunkMesh, Error> {
-        let pose = if self.up == UpAxis::Y { Pose::Y_UP } else { Pose::IDENTITY };
-        let turned = |vector: Vec3| pose.transform_vector(vector) + Vec3::ZERO;
-        let narrowed = |vector: Vec3| turned(vector).to_array().map(|along| along as f32);
+        let narrowed = |vector: Vec3| self.narrowed(vector);
         let spacing = lattice.cell_size().map(|size| size * f64::from(1u32 << self.level()));
         // Vertices in holes take a height that does not stretch the mesh's bounds.
         let filler = vertices.iter().map(|vertex| vertex.height).find(|height| !height.is_nan());
@@ -46,7 +60,7 @@ impl Chunk {
         let uv = |at: usize| [at % side, at / side].map(|along| along as f32 / cells as f32);
         let [west, south] = lattice.position(self.first);
         Ok(ChunkMesh {
-            origin: turned(Vec3::new(west, south, 0.0)),
+            origin: self.turned(Vec3::new(west, south, 0.0)),
             positions: collected(vertices.iter().enumerate().map(position))?,
             normals: collected(vertices.iter().map(|vertex| narrowed(vertex.normal)))?,
             uvs: collected((0..vertices.len()).map(uv))?,

@@ -1,6 +1,7 @@
 //! Ground as triangles for a renderer, a square at a time, at any level of detail.
 
 mod mesh;
+mod morph;
 mod vertices;
 
 use crate::error::Error;
@@ -8,6 +9,7 @@ use crate::limits::{MAX_CHUNK_CELLS, MAX_ITERATIONS, MAX_LATTICE_INDEX};
 use crate::materials::form::Form;
 use crate::math::{Lattice, Region};
 pub use mesh::ChunkMesh;
+pub(crate) use morph::Morphing;
 
 /// Which axis points up, in a chunk's mesh or in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -105,6 +107,11 @@ impl Chunk {
         self.levels[1][1]
     }
 
+    /// The points of its own level that its vertices stand on.
+    pub(crate) fn points(&self) -> Region {
+        Region::new(self.first.map(|at| at >> self.level()), [self.cells + 1; 2])
+    }
+
     /// The lattice points that it covers.
     pub fn region(&self) -> Region {
         Region::new(self.first, [self.side() as usize + 1; 2])
@@ -124,7 +131,7 @@ impl Chunk {
 
     /// Whether a region touches the ground for which the vertices stand, or `ring` more of them
     /// on each side.
-    fn feels(&self, changed: Region, ring: i128) -> bool {
+    pub(crate) fn feels(&self, changed: Region, ring: i128) -> bool {
         let coarsest = self.levels.as_flattened().iter().fold(0, |most, &level| level.max(most));
         let reach = ((2 * ring + 1) << coarsest) / 2;
         (0..2).all(|axis| {

@@ -16,7 +16,16 @@ pub(super) struct Vertex {
     pub normal: Vec3,
 }
 
-type Heights<'a> = dyn Fn(u32, Region) -> Result<Vec<f32>, Error> + 'a;
+impl Vertex {
+    pub fn between(from: Self, to: Self, share: f32) -> Self {
+        Self {
+            height: from.height + (to.height - from.height) * share,
+            normal: (from.normal + (to.normal - from.normal) * f64::from(share)).normalize(),
+        }
+    }
+}
+
+pub(super) type Heights<'a> = dyn Fn(u32, Region) -> Result<Vec<f32>, Error> + 'a;
 
 impl Chunk {
     /// North row first.
@@ -25,11 +34,7 @@ impl Chunk {
         lattice: &Lattice,
         heights: &Heights<'_>,
     ) -> Result<Vec<Vertex>, Error> {
-        let between = |from: Vertex, to: Vertex, share: f32| Vertex {
-            height: from.height + (to.height - from.height) * share,
-            normal: (from.normal + (to.normal - from.normal) * f64::from(share)).normalize(),
-        };
-        self.per_vertex(&|level, points| of_level(lattice, heights, level, points), between)
+        self.per_vertex(&|level, points| of_level(lattice, heights, level, points), Vertex::between)
     }
 
     /// One value for each vertex, north row first. `of_level` gives those at some points of a
@@ -87,7 +92,7 @@ impl Chunk {
     }
 }
 
-fn of_level(
+pub(super) fn of_level(
     lattice: &Lattice,
     heights: &Heights<'_>,
     level: u32,

@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::math::{Pose, Vec3};
 use crate::query::sealed::{BOTTOMLESS, DONE, Member, MemberKind};
 use crate::query::triangle_tree::TriangleTree;
-use crate::query::{Geometry, Part, QueryOptions, Separation};
+use crate::query::{Geometry, ObjectId, Part, QueryOptions, Separation};
 use std::ops::ControlFlow::{Break, Continue};
 
 /// Whether two placed geometries touch or overlap, by simultaneous traversal of their trees. Ground
@@ -80,13 +80,21 @@ pub fn intersecting_triangles(
 ) -> Result<(), Error> {
     pairs.clear();
     for_each_pair([first, second], [first_pose, second_pose], 0.0, &mut |one, other, _| {
-        search_trees([one, other], false, 0.0, &mut |trees, _| {
-            trees.for_each_meeting(&mut |[first, second], _| {
-                pairs.push([first.of_instance(one.instance), second.of_instance(other.instance)]);
-                Continue(())
+        let mut add = |members: [&Member<'_>; 2], rename: &Rename| {
+            search_trees(members, false, 0.0, &mut |trees, _| {
+                trees.for_each_meeting(&mut |[first, second], _| {
+                    pairs.push(rename.parts([
+                        first.of_instance(one.instance),
+                        second.of_instance(other.instance),
+                    ]));
+                    Continue(())
+                });
+                None
             });
-            None
-        });
+            0.0
+        };
+        add([one, other], &Rename::default());
+        for_each_object_pair([one, other], 0.0, &mut add);
         0.0
     })?;
     pairs.sort_unstable();
@@ -149,6 +157,14 @@ pub(crate) fn members_intersect(one: &Member<'_>, other: &Member<'_>) -> bool {
                 });
                 None
             });
+            for_each_object_pair(
+                [one, other],
+                if is_found { DONE } else { 0.0 },
+                &mut |[one, other], _| {
+                    is_found = members_intersect(one, other);
+                    if is_found { DONE } else { 0.0 }
+                },
+            );
             is_found
         }
     }
@@ -166,7 +182,55 @@ fn members_separation(one: &Member<'_>, other: &Member<'_>, limit: f64) -> Optio
         }
         _ => search_trees([one, other], true, limit, &mut |trees, limit| trees.separation(limit)),
     };
-    Some(found?.placed(&one.pose, [one.instance, other.instance]))
+    let mut best = found.map(|found| found.placed(&one.pose, [one.instance, other.instance]));
+    let reach = |best: &Option<Separation>| best.map_or(limit, |best| best.distance);
+    for_each_object_pair([one, other], reach(&best), &mut |[one, other], rename| {
+        if let Some(found) = members_separation(one, other, reach(&best))
+            && best.is_none_or(|best| found.distance < best.distance)
+        {
+            best = Some(Separation { parts: rename.parts(found.parts), ..found });
+        }
+        reach(&best)
+    });
+    best
+}
+
+/// The object on each side of a pair, if any.
+#[derive(Default)]
+struct Rename([Option<ObjectId>; 2]);
+
+impl Rename {
+    fn parts(&self, parts: [Part; 2]) -> [Part; 2] {
+        [0, 1].map(|side| self.0[side].map_or(parts[side], |id| parts[side].of_object(id)))
+    }
+}
+
+/// Where endless ground meets triangles, puts each object that stands on it in its place. A convex shape needs none
+/// of this, since the ground's own queries see the objects.
+fn for_each_object_pair(
+    members: [&Member<'_>; 2],
+    limit: f64,
+    visit: &mut dyn FnMut([&Member<'_>; 2], &Rename) -> f64,
+) {
+    for (side, [own, other]) in [members, [members[1], members[0]]].into_iter().enumerate() {
+        if let (MemberKind::Endless(ground), MemberKind::Triangles(_), 0.0..) =
+            (own.kind, other.kind, limit)
+            && let Some(bounds) = other.queries.solid_bounds()
+        {
+            ground.for_each_object(
+                &bounds.placed(&other.pose.seen_from(&own.pose)),
+                limit,
+                &mut |object, id| {
+                    let object =
+                        Member { pose: own.pose * object.pose, instance: own.instance, ..*object };
+                    match side {
+                        0 => visit([&object, other], &Rename([Some(id), None])),
+                        _ => visit([other, &object], &Rename([None, Some(id)])),
+                    }
+                },
+            );
+        }
+    }
 }
 
 /// Runs `search` on the trees of two members, if both have triangles. For an endless terrain it

@@ -1,7 +1,6 @@
 //! The numbers that define a course.
 
-use crate::error::Error;
-use crate::fractal::find_by_name;
+use crate::error::{Error, find_by_name};
 use std::ops::RangeInclusive;
 
 /// The most cells in a course. Its mesh has up to ten triangles for each.

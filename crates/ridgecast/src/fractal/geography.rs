@@ -1,7 +1,6 @@
 //! The settings of a continent.
 
-use super::shaping::check_range;
-use crate::error::Error;
+use crate::error::{Error, check_range};
 
 /// Seas, plains and ranges on which all rain runs to the sea, which stands at height zero.
 ///

@@ -1,6 +1,6 @@
 //! The names of the landscapes. `presets.rs` has their recipes.
 
-use crate::error::Error;
+use crate::error::{Error, find_by_name};
 
 /// A named set of recipe parameters. In each, water stands at height zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,16 +45,4 @@ impl std::str::FromStr for Landscape {
     fn from_str(name: &str) -> Result<Self, Error> {
         find_by_name("the landscape", name, Self::ALL, Self::name)
     }
-}
-
-pub(crate) fn find_by_name<T: Copy>(
-    what: &str,
-    name: &str,
-    all: &[T],
-    name_of: fn(T) -> &'static str,
-) -> Result<T, Error> {
-    all.iter().copied().find(|&item| name_of(item).eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let names: Vec<_> = all.iter().copied().map(name_of).collect();
-        Error::invalid(what, name, format!("use one of {}", names.join(", ")))
-    })
 }

@@ -29,7 +29,6 @@ pub(crate) mod window;
 pub use geography::Continent;
 pub use guide::Guide;
 pub use landscape::Landscape;
-pub(crate) use landscape::find_by_name;
 pub(crate) use patch::Span;
 pub use recipe::{Corners, Recipe, Style, point_count};
 pub use shaping::{Curve, Erosion};

@@ -5,6 +5,7 @@ use super::guide::Guide;
 use super::landscape::Landscape;
 use super::recipe::{Corners, Recipe, Style, cells_after};
 use super::shaping::{Curve, Erosion};
+use crate::authoring::ScatterRule;
 use crate::error::Error;
 
 impl Recipe {
@@ -82,6 +83,8 @@ impl Recipe {
             curve: None,
             continent: None,
             palette: landscape,
+            steps: Vec::new(),
+            scatter: Vec::new(),
         };
         match landscape {
             Landscape::Fractal => plain,
@@ -94,6 +97,7 @@ impl Recipe {
                 relief: Continent::RELIEF,
                 roughness: 0.5,
                 continent: Some(Continent::default()),
+                scatter: ScatterRule::of_continent(),
                 ..plain
             },
         }

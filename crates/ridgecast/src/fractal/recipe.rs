@@ -2,9 +2,10 @@
 
 use super::geography::Continent;
 use super::guide::{Guide, MAX_STARTING_HEIGHT};
-use super::landscape::{Landscape, find_by_name};
-use super::shaping::{Curve, Erosion, check_range};
-use crate::error::Error;
+use super::landscape::Landscape;
+use super::shaping::{Curve, Erosion};
+use crate::authoring::{ScatterRule, Step, check_rules, check_steps};
+use crate::error::{Error, check_range, find_by_name};
 use crate::limits::{MAX_ITERATIONS, MAX_LATTICE_INDEX};
 
 /// The samples of a textbook map after `iterations` steps: (2^n + 1)².
@@ -131,6 +132,10 @@ pub struct Recipe {
     /// Whose materials and colours the [surface](crate::Terrain::surface) has. It starts as the recipe's own
     /// landscape, and heights do not depend on it.
     pub palette: Landscape,
+    /// Roads and other changes, which are replayed in this order on the generated ground.
+    pub steps: Vec<Step>,
+    /// Where trees, rocks and other objects stand. Only a continent starts with any rules.
+    pub scatter: Vec<ScatterRule>,
 }
 
 impl PartialEq for Recipe {
@@ -152,10 +157,13 @@ impl PartialEq for Recipe {
                 curve,
                 continent,
                 palette: _,
+                steps,
+                scatter,
             } = recipe;
             (
                 (seed, style, cell_size, position, feature_size, relief, roughness),
                 (corners, guide, period, level_of_detail, erosion, curve, continent),
+                (steps, scatter),
             )
         }
         ground(self) == ground(other)
@@ -274,6 +282,8 @@ impl Recipe {
                 ));
             }
         }
+        check_steps(&self.steps)?;
+        check_rules(&self.scatter)?;
         self.erosion.iter().try_for_each(Erosion::validate)?;
         self.curve.iter().try_for_each(Curve::validate)
     }

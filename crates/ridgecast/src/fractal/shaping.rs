@@ -3,9 +3,7 @@
 //! Heights here count in reliefs, and slopes in reliefs per feature size, so a shape survives any
 //! change of scale.
 
-use crate::error::Error;
-use std::fmt::Debug;
-use std::ops::RangeInclusive;
+use crate::error::{Error, check_range};
 
 /// Running water, imitated level by level from each point's neighbours alone.
 ///
@@ -96,16 +94,4 @@ impl Curve {
         }
         Ok(())
     }
-}
-
-/// NaN is in no range.
-pub(super) fn check_range<T: PartialOrd + Debug>(
-    name: &str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<(), Error> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::invalid(name, value, format!("use {:?} to {:?}", range.start(), range.end())))
 }

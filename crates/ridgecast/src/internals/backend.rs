@@ -29,7 +29,7 @@ pub fn edits_since(field: &HeightField, older: Revision) -> Option<Vec<Region>> 
     field.history.since(older)
 }
 
-/// Whether two terrains are clones of one, and if so whether they have had the same edits.
+/// Whether two terrains are clones of one with the same steps, and if so whether they have had the same edits.
 pub fn kinship(one: &Terrain, other: &Terrain) -> Option<bool> {
     one.kinship(other)
 }

@@ -1,7 +1,7 @@
 //! The rules of materials, for the renderer and the front ends.
 
 pub use crate::materials::form::{Form, Neighbourhood};
-pub use crate::materials::{Cover, Noise, Palette, Riverside, smoothstep};
+pub use crate::materials::{Cover, Noise, Palette, Riverside, from_srgb, smoothstep};
 
 use crate::{Error, Landscape, Surface, SurfaceMap, SurfacePoint, Terrain, Vec3};
 
@@ -28,4 +28,10 @@ pub fn check_map(surface: &Surface<'_>, map: SurfaceMap) -> Result<(), Error> {
 /// Copies one map's numbers from a point to `out`, which has room for its channels.
 pub fn pick(map: SurfaceMap, point: &SurfacePoint, out: &mut [f32]) {
     map.pick(point, out);
+}
+
+/// A cover under the materials of a terrain's steps, for a pixel that is `footprint` metres wide.
+#[inline]
+pub fn painted(terrain: &Terrain, cover: Cover, point: Vec3, footprint: f64) -> Cover {
+    terrain.painted(cover, [point.x, point.y], footprint)
 }

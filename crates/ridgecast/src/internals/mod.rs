@@ -6,3 +6,4 @@ pub mod probes;
 pub mod state;
 pub mod support;
 pub mod testing;
+pub mod worlds;

@@ -1,9 +1,8 @@
 //! The quantities of the surface that can be had as maps.
 
-use super::cover::Material;
 use super::point::SurfacePoint;
-use crate::error::Error;
-use crate::fractal::find_by_name;
+use crate::authoring::Material;
+use crate::error::{Error, find_by_name};
 
 /// One quantity of the [`Surface`](crate::Surface), with one or more numbers for each sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,10 +10,10 @@ mod point;
 mod riverside;
 mod rules;
 
-pub use cover::{Cover, Material, smoothstep};
+pub use cover::{Cover, smoothstep};
 pub use map::SurfaceMap;
 pub use noise::Noise;
 pub use palette::Palette;
 pub(crate) use point::to_srgb;
-pub use point::{SurfacePoint, Water};
+pub use point::{SurfacePoint, Water, from_srgb};
 pub use riverside::Riverside;

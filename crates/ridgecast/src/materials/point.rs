@@ -1,6 +1,7 @@
 //! All that is known about the surface at one point.
 
-use super::cover::{Material, Weights, mix};
+use super::cover::{Weights, mix};
+use crate::authoring::Material;
 use crate::math::Vec3;
 
 /// The water at one place. Only a [continent](crate::Continent) has rivers and catchments. Edits do not move
@@ -70,5 +71,13 @@ pub(crate) fn to_srgb(albedo: [f32; 3]) -> [f32; 3] {
     albedo.map(|light| match light <= 0.003_130_8 {
         true => 12.92 * light,
         false => 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055,
+    })
+}
+
+/// Decodes a colour into a reflectance in linear RGB.
+pub fn from_srgb(colour: [f32; 3]) -> [f32; 3] {
+    colour.map(|level| match level <= 0.040_45 {
+        true => level / 12.92,
+        false => libm::powf((level + 0.055) / 1.055, 2.4),
     })
 }

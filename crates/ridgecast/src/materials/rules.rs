@@ -1,7 +1,7 @@
 //! The rules by which each landscape layers its materials. Colours are reflectances, chosen by eye.
 
-use super::cover::Material::{Forest, Grass, RiverBed, Rock, Sand, Scree, Snow};
 use super::cover::{Cover, smoothstep};
+use crate::authoring::Material::{self, Forest, Grass, RiverBed, Rock, Sand, Scree, Snow};
 use crate::fractal::Landscape;
 
 /// What the materials at a point depend on.
@@ -38,6 +38,22 @@ const DESERT: Cover = Cover::of(Sand, [0.42, 0.23, 0.11], 0.03);
 const SCRUB: Cover = Cover::of(Grass, [0.11, 0.11, 0.045], 0.15);
 const RED_SANDSTONE: Cover = Cover::of(Rock, [0.3, 0.095, 0.04], 0.12);
 const PALE_SANDSTONE: Cover = Cover::of(Rock, [0.48, 0.28, 0.15], 0.12);
+
+impl Cover {
+    /// This mixture under a step's material, which has its usual colour unless one is given in linear RGB.
+    pub(crate) fn painted(self, material: Material, albedo: Option<[f32; 3]>, share: f32) -> Self {
+        let usual = match material {
+            Rock => GRANITE,
+            Scree => SCREE,
+            Snow => SNOW,
+            Forest => WOODS,
+            Grass => MEADOW,
+            Sand => BEACH,
+            RiverBed => GRAVEL,
+        };
+        self.under(Self { albedo: albedo.unwrap_or(usual.albedo), ..usual }, share)
+    }
+}
 
 impl Conditions {
     pub fn cover(&self, landscape: Landscape) -> Cover {

@@ -200,6 +200,21 @@ impl Pose {
         Vec3::new(x.abs().dot(half), y.abs().dot(half), z.abs().dot(half))
     }
 
+    /// Where x points after a turn of so many degrees about z: the cosine and the sine, exact at each quarter turn.
+    pub(crate) fn heading(degrees: f64) -> [f64; 2] {
+        let [sine, cosine] = sine_and_cosine(degrees);
+        [cosine, sine]
+    }
+
+    /// Turns about z, so that x points along a [`heading`](Self::heading).
+    #[inline]
+    pub(crate) fn with_heading([cosine, sine]: [f64; 2], translation: Vec3) -> Self {
+        Self {
+            axes: [Vec3::new(cosine, sine, 0.0), Vec3::new(0.0 - sine, cosine, 0.0), Vec3::Z],
+            translation,
+        }
+    }
+
     #[inline]
     pub(crate) fn is_turned(&self) -> bool {
         self.axes != Self::IDENTITY.axes

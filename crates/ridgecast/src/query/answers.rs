@@ -66,12 +66,12 @@ impl Separation {
 }
 
 impl Impact {
-    pub(crate) fn placed(self, pose: &Pose, instance: InstanceId) -> Self {
+    pub(crate) fn placed(self, pose: &Pose, instance: impl Into<Option<InstanceId>>) -> Self {
         Self {
             fraction: self.fraction,
             point: pose.transform_point(self.point),
             normal: pose.transform_vector(self.normal),
-            part: self.part.of_instance(Some(instance)),
+            part: self.part.of_instance(instance.into()),
         }
     }
 }

@@ -92,7 +92,12 @@ impl Hit {
 
     /// From the frame that `pose` places, and from the geometry to its instance.
     #[inline(always)]
-    pub(crate) fn place(&mut self, pose: &Pose, is_turned: bool, instance: InstanceId) {
+    pub(crate) fn place(
+        &mut self,
+        pose: &Pose,
+        is_turned: bool,
+        instance: impl Into<Option<InstanceId>>,
+    ) {
         // A spawned ray must also clear the rounding of the way out of the frame and back in.
         let travel = self.point.sum_of_magnitudes() + pose.translation.sum_of_magnitudes();
         self.size = (f64::from(self.size) + travel) as f32;
@@ -103,7 +108,7 @@ impl Hit {
             self.inward = [x as f32, y as f32, z as f32];
         }
         self.point = self.point + pose.translation;
-        self.part = self.part.of_instance(Some(instance));
+        self.part = self.part.of_instance(instance.into());
     }
 
     /// The shares of the triangle's three corners in [`point`](Self::point), for blending normals,

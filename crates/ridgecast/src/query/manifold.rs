@@ -123,10 +123,14 @@ impl Manifold {
 
     /// Transforms the manifold by an instance's pose, and names that instance in its parts.
     pub(crate) fn place(&mut self, pose: &Pose, instance: InstanceId) {
+        self.transform(pose, |part| part.of_instance(Some(instance)));
+    }
+
+    pub(crate) fn transform(&mut self, pose: &Pose, renamed: impl Fn(Part) -> Part) {
         self.normal = pose.transform_vector(self.normal);
         for contact in &mut self.contacts {
             contact.points = contact.points.map(|point| pose.transform_point(point));
-            contact.part = contact.part.of_instance(Some(instance));
+            contact.part = renamed(contact.part);
         }
     }
 

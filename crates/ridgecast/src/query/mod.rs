@@ -24,5 +24,5 @@ pub(crate) use geometry::answer_with;
 pub use hit::Hit;
 pub use manifold::{Contact, ContactId, Manifold};
 pub use options::{Masks, QueryOptions};
-pub use part::{InstanceId, Part};
+pub use part::{InstanceId, ObjectId, Part};
 pub use signed_distance::SignedDistance;

@@ -1,6 +1,6 @@
 //! Query filters: layers, groups, environments and predicates.
 
-use super::part::{InstanceId, Part};
+use super::part::{InstanceId, ObjectId, Part};
 use std::fmt;
 
 /// Makes a query pass over some of a geometry. The default sees everything.
@@ -73,6 +73,17 @@ impl<'a> QueryOptions<'a> {
     ) -> T {
         let accepts = |part: Part| self.accepts(part.of_instance(part.instance().or(instance)));
         let everything = QueryOptions::EVERYTHING;
+        query(&self.predicate.map_or(everything, |_| everything.only(&accepts)))
+    }
+
+    /// The same for the model of one scattered object.
+    pub(crate) fn on_object<T>(
+        &self,
+        id: ObjectId,
+        query: impl FnOnce(&QueryOptions<'_>) -> T,
+    ) -> T {
+        let (accepts, everything) =
+            (|part: Part| self.accepts(part.of_object(id)), QueryOptions::EVERYTHING);
         query(&self.predicate.map_or(everything, |_| everything.only(&accepts)))
     }
 }

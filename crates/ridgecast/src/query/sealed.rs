@@ -3,7 +3,7 @@
 
 use super::batch::Answers;
 use super::triangle_tree::TriangleTree;
-use super::{Crossing, Impact, InstanceId, Manifold, QueryOptions, Separation};
+use super::{Crossing, Impact, InstanceId, Manifold, ObjectId, QueryOptions, Separation};
 use crate::convex::{Convex, Placed, Sweep};
 use crate::error::Error;
 use crate::limits::MAX_COORDINATE;
@@ -98,6 +98,15 @@ pub trait Endless {
         limit: f64,
         search: &mut dyn FnMut(&dyn TriangleTree, f64) -> Option<Separation>,
     ) -> Option<Separation>;
+
+    /// Visits at least the objects that stand on it within `limit` of a box, as [`ShapeQueries::for_each_member`] does.
+    fn for_each_object(
+        &self,
+        _near: &Aabb,
+        _limit: f64,
+        _visit: &mut dyn FnMut(&Member<'_>, ObjectId) -> f64,
+    ) {
+    }
 }
 
 /// Deeper than anything can be placed.

@@ -4,10 +4,10 @@ use super::environments::{InstanceSet, Role};
 use super::geometry::SceneGeometry;
 use super::instance::Instance;
 use super::scaled_terrain::ScaledTerrain;
-use super::scaled_tree::ScaledTree;
 use super::store::Scene;
-use crate::collide::Surface;
+use crate::collide::{ScaledTree, Surface};
 use crate::convex::Convex;
+use crate::forest::Forest;
 use crate::math::Pose;
 use crate::query::InstanceId;
 use crate::query::sealed::{Member, MemberKind, ShapeQueries};
@@ -26,6 +26,7 @@ enum Form<'a> {
     ScaledSurface(ScaledTree<'a>),
     Terrain(&'a Terrain),
     ScaledTerrain(ScaledTerrain<'a>),
+    Forest(&'a Forest),
 }
 
 impl Scene {
@@ -45,6 +46,7 @@ impl Scene {
                 Form::ScaledTerrain(ScaledTerrain { terrain, scale })
             }
             SceneGeometry::Terrain(terrain) => Form::Terrain(terrain),
+            SceneGeometry::Forest(forest) => Form::Forest(forest),
         };
         Body { id: self.id_at(index), frame, form }
     }
@@ -62,7 +64,7 @@ impl Scene {
     /// `None` for an endless terrain, which is in no tree.
     pub(super) fn role_of(&self, instance: &Instance) -> Option<Role> {
         match self.geometry_of(instance) {
-            SceneGeometry::Terrain(_) => None,
+            SceneGeometry::Terrain(_) | SceneGeometry::Forest(_) => None,
             _ if instance.is_moving => Some(Role::Moving),
             SceneGeometry::HeightField(_) => Some(Role::Ground),
             _ => Some(Role::Fixed),
@@ -101,6 +103,7 @@ impl<'a> Body<'a> {
             Form::ScaledSurface(tree) => (tree, MemberKind::Triangles(tree)),
             Form::Terrain(terrain) => (*terrain, MemberKind::Endless(*terrain)),
             Form::ScaledTerrain(terrain) => (terrain, MemberKind::Endless(terrain)),
+            Form::Forest(forest) => (*forest, MemberKind::Endless(*forest)),
         };
         Member { queries, kind, pose: self.frame, instance: Some(self.id) }
     }

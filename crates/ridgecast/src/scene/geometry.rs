@@ -3,6 +3,7 @@
 use crate::convex::Convex;
 use crate::edit::Edit;
 use crate::error::Error;
+use crate::forest::Forest;
 use crate::handles::Handle;
 use crate::height_field::HeightField;
 use crate::math::Region;
@@ -22,7 +23,7 @@ impl GeometryId {
     }
 }
 
-/// What a scene can own. A [`Convex`], a [`Mesh`], a [`HeightField`] and a [`Terrain`] convert into it.
+/// What a scene can own. A [`Convex`], a [`Mesh`], a [`HeightField`], a [`Terrain`] and a [`Forest`] convert into it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum SceneGeometry {
@@ -34,6 +35,8 @@ pub enum SceneGeometry {
     HeightField(Box<HeightField>),
     /// Endless ground.
     Terrain(Box<Terrain>),
+    /// Endless ground with its scattered objects.
+    Forest(Box<Forest>),
 }
 
 impl SceneGeometry {
@@ -45,6 +48,7 @@ impl SceneGeometry {
             Self::Mesh(mesh) => &**mesh,
             Self::HeightField(field) => &**field,
             Self::Terrain(terrain) => &**terrain,
+            Self::Forest(forest) => &**forest,
         }
     }
 
@@ -56,6 +60,7 @@ impl SceneGeometry {
         match self {
             Self::HeightField(field) => field.edit(edit),
             Self::Terrain(terrain) => terrain.edit(edit),
+            Self::Forest(forest) => forest.edit(edit),
             _ => Err(Error::invalid(
                 "the geometry to edit",
                 format_args!("not ground"),
@@ -68,7 +73,7 @@ impl SceneGeometry {
         match self {
             Self::Convex(shape) => shape.is_polyhedron(),
             Self::Mesh(_) => true,
-            Self::HeightField(_) | Self::Terrain(_) => false,
+            Self::HeightField(_) | Self::Terrain(_) | Self::Forest(_) => false,
         }
     }
 }
@@ -94,5 +99,11 @@ impl From<HeightField> for SceneGeometry {
 impl From<Terrain> for SceneGeometry {
     fn from(terrain: Terrain) -> Self {
         Self::Terrain(Box::new(terrain))
+    }
+}
+
+impl From<Forest> for SceneGeometry {
+    fn from(forest: Forest) -> Self {
+        Self::Forest(Box::new(forest))
     }
 }

@@ -113,6 +113,9 @@ impl Instance {
         if size != Vec3::splat(size.x) && !geometry.scales_by_axis() {
             return refuse("only meshes, hulls, boxes and triangles scale by axis; give spheres, capsules, cylinders and ground one magnitude".to_owned());
         }
+        if self.is_scaled() && matches!(geometry, SceneGeometry::Forest(_)) {
+            return refuse("a forest cannot be scaled; change its recipe".to_owned());
+        }
         match self.environment {
             Some(number @ MAX_ENVIRONMENTS..) => Err(Error::invalid(
                 "the instance's environment",

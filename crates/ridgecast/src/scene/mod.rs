@@ -12,7 +12,6 @@ mod placement;
 mod probed;
 mod rays;
 mod scaled_terrain;
-mod scaled_tree;
 mod seams;
 mod search;
 mod shapes;

@@ -1,6 +1,6 @@
 //! An endless terrain under a uniform scale. It has no tree to scale, so each query is scaled the other way.
 
-use super::scaled_tree::{ScaledTree, before_scaling};
+use crate::collide::{ScaledTree, before_scaling};
 use crate::convex::{Placed, Sweep};
 use crate::error::Error;
 use crate::math::{Pose, Vec3};

@@ -39,9 +39,12 @@ impl Terrain {
         Self { cache: Arc::new(Cache::new(bytes - for_levels)), ..self }
     }
 
-    /// `None` unless the two are clones of one terrain, and otherwise whether they share their edits too.
+    /// `None` unless the two are clones of one terrain with the same steps, and otherwise whether they share their
+    /// edits too.
     pub(crate) fn kinship(&self, other: &Self) -> Option<bool> {
-        Arc::ptr_eq(&self.cache, &other.cache).then(|| Arc::ptr_eq(&self.changes, &other.changes))
+        let steps = |terrain: &Self| terrain.steps.as_ref().map(Arc::as_ptr);
+        (Arc::ptr_eq(&self.cache, &other.cache) && steps(self) == steps(other))
+            .then(|| Arc::ptr_eq(&self.changes, &other.changes))
     }
 
     /// The most that the cache holds.
@@ -60,9 +63,20 @@ impl Terrain {
     /// # Errors
     /// If the point is not finite, the radius is negative or not finite, or memory is refused.
     pub fn prefetch(&self, centre @ [x, y]: [f64; 2], radius: f64) -> Result<(), Error> {
+        Vec3::new(x, y, 0.0).check(|| "the point".to_owned())?;
+        parallel::map(self.tiles_to_bake(centre, radius)?, |tile| self.bake_tile(tile))
+            .into_iter()
+            .collect()
+    }
+
+    /// The tiles that a prefetch lacks, nearest first. It makes room for them. The centre must be finite.
+    pub(crate) fn tiles_to_bake(
+        &self,
+        centre: [f64; 2],
+        radius: f64,
+    ) -> Result<Vec<[i64; 2]>, Error> {
         /// No cache that memory can hold has a larger radius, in tiles.
         const MOST: f64 = 1024.0;
-        Vec3::new(x, y, 0.0).check(|| "the point".to_owned())?;
         check_length(radius, || "the radius".to_owned())?;
         let side = f64::from(1 << TILE_SHIFT);
         let place = [0, 1].map(|axis| self.lattice.place(axis, centre[axis]) / side);
@@ -85,7 +99,7 @@ impl Terrain {
         tiles.truncate(self.cache.room);
         let mut keys = tiles.into_iter().map(|tile| self.changes.key(tile)).collect();
         self.cache.make_room(&mut keys);
-        parallel::map(keys, |(tile, _)| self.bake_tile(tile)).into_iter().collect()
+        Ok(keys.into_iter().map(|(tile, _)| tile).collect())
     }
 
     /// Counts a ray across a tile whose height range is not known.
@@ -119,13 +133,13 @@ impl Terrain {
         }
     }
 
-    fn bake_tile(&self, tile: [i64; 2]) -> Result<(), Error> {
+    pub(crate) fn bake_tile(&self, tile: [i64; 2]) -> Result<(), Error> {
         let key = self.changes.key(tile);
         let Some(evicted) = self.cache.reserve(key) else { return Ok(()) };
         let region = Region::square(tile, TILE_SHIFT);
         let fill = |heights: &mut [f32]| {
             window::fill_band(&self.plan, self.path, region, heights);
-            self.changes.paste(region, heights);
+            self.finish(region, heights);
         };
         let baked = match evicted {
             // Freeing and allocating on many threads would scatter far more memory than the limit.

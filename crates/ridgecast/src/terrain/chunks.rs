@@ -12,7 +12,7 @@ impl Terrain {
     /// level costs about the same.
     ///
     /// Edits show at every level. A vertex moves by the mean change of the ground that it stands for,
-    /// and is a hole only if all of that ground is one.
+    /// and is a hole only if all of that ground is one. Steps act on the vertices themselves.
     ///
     /// # Errors
     /// If the chunk reaches off the lattice, or memory is refused.
@@ -21,14 +21,16 @@ impl Terrain {
     }
 
     /// The heights of some points of a level, north row first. They may lie just off the lattice.
-    pub(super) fn at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
+    pub(crate) fn at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
         let mut heights = self.unedited_at_level(level, points)?;
+        self.replay_in_bands(level, points, &mut heights);
         if !self.changes.is_empty() {
             self.show_edits(level, points, &mut heights)?;
         }
         Ok(heights)
     }
 
+    /// The same without steps or edits.
     pub(super) fn unedited_at_level(&self, level: u32, points: Region) -> Result<Vec<f32>, Error> {
         let mut heights = memory::zeroed(points.size()[0] * points.size()[1])?;
         let (plan, dropped) = self.plan.coarsened(level as usize);
@@ -65,7 +67,7 @@ impl Terrain {
                 let (sample, vertex) = (square.offset(index), index.map(|at| (at + half) >> level));
                 let (sum, holes) = &mut changes[points.offset(vertex)];
                 match f64::from(page.heights[sample]) - f64::from(page.original[sample]) {
-                    rise if rise.is_nan() => *holes += 1,
+                    rise if rise.is_nan() => *holes += u64::from(page.heights[sample].is_nan()),
                     rise => *sum += rise,
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::pages::{PAGE_SHIFT, PAGE_SIDE, Page, union};
+use super::pages::{PAGE_SHIFT, PAGE_SIDE, Page};
 use super::reading::with_pyramid;
 use crate::edit::Edit;
 use crate::error::Error;
@@ -57,7 +57,8 @@ impl Terrain {
                 Arc::make_mut(&mut self.changes).write(index, &before, &after);
             }
         }
-        self.height_range = self.changes.whole_range().into_iter().fold(self.bounds.whole, union);
+        self.update_height_range();
+        Arc::make_mut(&mut self.changes).history.record(changed);
         for tile in changed.squares(TILE_SHIFT).indices() {
             let keys = Arc::make_mut(&mut self.changes).revise(tile);
             self.cache.revise(keys, &|field| field.write(area, &after));

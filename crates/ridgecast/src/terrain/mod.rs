@@ -3,7 +3,10 @@
 mod baking;
 mod cache;
 mod chunks;
+mod darts;
+mod deviation;
 mod editing;
+mod objects;
 mod pages;
 mod points;
 mod rays;
@@ -11,6 +14,7 @@ mod reading;
 mod recent_pages;
 mod rivers;
 mod shapes;
+mod stepping;
 mod surface;
 mod water;
 
@@ -20,14 +24,18 @@ use crate::fractal::plan::Plan;
 use crate::fractal::{Recipe, point, stencil, window};
 use crate::height_field::{HeightField, checked_thickness};
 use crate::limits::MAX_LATTICE_INDEX;
+use crate::materials::Palette;
 use crate::math::{Lattice, Region};
 use crate::memory;
 use crate::simd::{SimdPath, dispatch};
+use crate::steps::Steps;
 use cache::Cache;
+pub use objects::Object;
+pub(crate) use objects::Scatter;
 use pages::Changes;
 pub use rivers::{River, RiverPoint};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 pub use surface::Surface;
 
 /// A window of up to this many samples is read through the cache, as a query at one place is.
@@ -54,15 +62,18 @@ const MOST_SAMPLES_OF_A_QUERY: usize = 256;
 /// for a terrain that a scene owns. Later edits change only the terrain that they are made on.
 #[derive(Clone)]
 pub struct Terrain {
-    recipe: Recipe,
+    recipe: Arc<Recipe>,
+    steps: Option<Arc<Steps>>,
     plan: Plan,
     bounds: Bounds,
     lattice: Lattice,
     cells_per_metre: f64,
     thickness: f64,
     changes: Arc<Changes>,
-    /// Holds all ground, edits included.
+    /// Holds all ground, steps and edits included.
     height_range: [f64; 2],
+    /// The recipe's own, once a surface has needed it, and whether the world has land.
+    palette: Arc<OnceLock<(Palette, bool)>>,
     cache: Arc<Cache>,
     has_fast_points: bool,
     has_fast_rays: bool,
@@ -85,11 +96,15 @@ impl Terrain {
             / f64::from(1 << recipe.detail());
         let (lattice, bounds) = (Lattice::new(recipe.position, [cell_size; 2]), Bounds::new(&plan));
         lattice.validate()?;
+        let recipe = Arc::new(recipe);
+        let steps = Steps::new(&recipe, lattice, bounds.whole, None)?.map(Arc::new);
         Ok(Self {
             has_fast_points: point::serves(&plan),
             has_fast_rays: stencil::serves(&plan),
-            height_range: bounds.whole,
+            height_range: steps.as_ref().map_or(bounds.whole, |steps| steps.range),
+            palette: Arc::default(),
             recipe,
+            steps,
             plan,
             bounds,
             lattice,
@@ -115,7 +130,7 @@ impl Terrain {
         self.thickness
     }
 
-    /// The recipe that this terrain was made from.
+    /// The recipe that this terrain was made from, with the steps that were added and the objects that were removed since.
     pub fn recipe(&self) -> &Recipe {
         &self.recipe
     }
@@ -141,7 +156,7 @@ impl Terrain {
         region.check_within(self.max_index())?;
         if self.has_fast_points {
             height[0] = dispatch!(self.path, simd => point::height(simd, &self.plan, index));
-            self.changes.paste(region, &mut height);
+            self.finish(region, &mut height);
         } else {
             reading::with_pyramid(|pyramid| self.read(pyramid, region, &mut height));
         }
@@ -181,6 +196,7 @@ impl Terrain {
             reading::with_pyramid(|pyramid| self.read(pyramid, region, heights));
         } else {
             window::fill(&self.plan, self.path, region, heights);
+            self.replay_in_bands(0, region, heights);
             self.changes.paste(region, heights);
         }
         Ok(())
@@ -198,7 +214,7 @@ impl Terrain {
     }
 
     #[inline]
-    fn max_index(&self) -> i64 {
+    pub(crate) fn max_index(&self) -> i64 {
         MAX_LATTICE_INDEX >> self.recipe.level_of_detail
     }
 
@@ -216,7 +232,7 @@ impl Terrain {
         index.iter().all(|at| (-count..count).contains(at))
     }
 
-    fn sample_count(&self, region: Region) -> Result<usize, Error> {
+    pub(crate) fn sample_count(&self, region: Region) -> Result<usize, Error> {
         let count = region.sample_count()?;
         region.check_within(self.max_index())?;
         Ok(count)
@@ -225,6 +241,6 @@ impl Terrain {
 
 impl fmt::Debug for Terrain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Terrain").field("recipe", &self.recipe).finish_non_exhaustive()
+        formatter.debug_struct("Terrain").field("recipe", &*self.recipe).finish_non_exhaustive()
     }
 }

@@ -7,9 +7,10 @@
 use super::cache::{Key, TILE_SHIFT};
 use crate::height_field::shapes::range_of;
 use crate::limits::MAX_LATTICE_INDEX;
-use crate::math::{Region, greater, lesser};
-use crate::revision::Revision;
+use crate::math::Region;
+use crate::revision::{History, Revision};
 use crate::sort::sort_by_key;
+use crate::steps::union;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -37,13 +38,15 @@ pub(super) struct Changes {
     ranges: FxHashMap<(u32, [i64; 2]), [f64; 2]>,
     /// The revision of each tile that has pages.
     tiles: FxHashMap<[i64; 2], Revision>,
+    /// That of each tile that an added step reaches, without its pages.
+    stepped: FxHashMap<[i64; 2], Revision>,
+    /// That of any other tile.
     unedited: Revision,
     /// That of all the ground.
     pub revision: Revision,
-}
-
-pub(super) fn union([low, high]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
-    [lesser(low, other[0]), greater(high, other[1])]
+    /// The same without the pages.
+    without_pages: Revision,
+    pub history: History,
 }
 
 fn quarters([x, y]: [i64; 2]) -> [[i64; 2]; 4] {
@@ -52,22 +55,66 @@ fn quarters([x, y]: [i64; 2]) -> [[i64; 2]; 4] {
 
 impl Changes {
     pub fn new() -> Self {
-        let (pages, ranges, tiles) = Default::default();
-        let unedited = Revision::next();
-        Self { pages, ranges, tiles, unedited, revision: unedited }
+        let (pages, ranges, tiles, stepped) = Default::default();
+        let (unedited, history) = (Revision::next(), History::new());
+        Self {
+            pages,
+            ranges,
+            tiles,
+            stepped,
+            unedited,
+            revision: unedited,
+            without_pages: unedited,
+            history,
+        }
+    }
+
+    /// The ground of the recipe alone, under the same keys wherever there is no page.
+    pub fn without_pages(&self) -> Self {
+        let Self { unedited, without_pages, .. } = *self;
+        Self {
+            stepped: self.stepped.clone(),
+            unedited,
+            revision: without_pages,
+            without_pages,
+            ..Self::new()
+        }
     }
 
     /// What the cache knows a tile by.
     #[inline]
     pub fn key(&self, tile: [i64; 2]) -> Key {
-        (
-            tile,
-            if self.is_empty() {
-                self.unedited
-            } else {
-                *self.tiles.get(&tile).unwrap_or(&self.unedited)
-            },
-        )
+        match self.revision == self.unedited {
+            true => (tile, self.unedited),
+            false => (
+                tile,
+                self.tiles.get(&tile).copied().unwrap_or_else(|| self.unedited_revision(tile)),
+            ),
+        }
+    }
+
+    #[inline]
+    fn unedited_revision(&self, tile: [i64; 2]) -> Revision {
+        *self.stepped.get(&tile).unwrap_or(&self.unedited)
+    }
+
+    /// Starts new revisions of the tiles in which a step may have changed a sample, so that their cached copies are
+    /// no longer used.
+    pub fn revise_for_a_step(&mut self, changed: Region) {
+        /// Past this many, it is cheaper to bake all tiles again than to look each one up.
+        const MOST_TILES: usize = 1 << 14;
+        let tiles = changed.squares(TILE_SHIFT);
+        (self.without_pages, self.revision) = (Revision::next(), Revision::next());
+        match tiles.size()[0].saturating_mul(tiles.size()[1]) <= MOST_TILES {
+            true => self.stepped.extend(tiles.indices().map(|tile| (tile, self.without_pages))),
+            false => (self.unedited, self.stepped) = (Revision::next(), FxHashMap::default()),
+        }
+        for (_, revision) in
+            self.tiles.iter_mut().filter(|(tile, _)| tiles.contains(&Region::new(**tile, [1, 1])))
+        {
+            *revision = self.revision;
+        }
+        self.history.record(changed);
     }
 
     /// Starts a new revision of a tile whose pages were written, and gives its keys before and after.
@@ -77,7 +124,7 @@ impl Changes {
             Some(_) => self.tiles.insert(tile, self.revision),
             None => self.tiles.remove(&tile),
         };
-        [(tile, earlier.unwrap_or(self.unedited)), self.key(tile)]
+        [(tile, earlier.unwrap_or(self.unedited_revision(tile))), self.key(tile)]
     }
 
     #[inline]
@@ -103,9 +150,16 @@ impl Changes {
     }
 
     /// Gives a page new heights. `before` are those that it has now.
-    pub fn write(&mut self, mut index: [i64; 2], before: &Samples, heights: &Samples) {
-        let original = self.page(index).map_or(*before, |page| page.original);
-        let mut range = (*heights != original).then(|| range_of(heights));
+    pub fn write(&mut self, index: [i64; 2], before: &Samples, heights: &Samples) {
+        self.replace(index, self.page(index).map_or(*before, |page| page.original), heights);
+    }
+
+    /// Gives a page new heights, and new ones of the recipe under them.
+    pub fn replace(&mut self, mut index: [i64; 2], original: Samples, heights: &Samples) {
+        // A step may have cut holes in the recipe's ground too.
+        let differs =
+            |(own, other): (&f32, &f32)| own != other && !(own.is_nan() && other.is_nan());
+        let mut range = heights.iter().zip(&original).any(differs).then(|| range_of(heights));
         match range {
             Some(_) => self.pages.insert(index, Arc::new(Page { heights: *heights, original })),
             None => self.pages.remove(&index),

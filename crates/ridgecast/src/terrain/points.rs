@@ -66,6 +66,7 @@ impl Terrain {
                     pyramid.take_work()
                 });
                 self.count_points(cell.map(|at| at >> TILE_SHIFT), points);
+                self.replay_on(region, heights);
             };
             self.with_window(Region::square(cell, 0), fill, work)
         })
@@ -81,8 +82,9 @@ impl Terrain {
         let cell = floor(cells + 0.25);
         let cell = cell - i64::from(coordinate <= self.lattice.coordinate(axis, cell));
         let border = ((cell >> PAGE_SHIFT) + 1) << PAGE_SHIFT;
-        (self.changes.is_empty() || coordinate != self.lattice.coordinate(axis, border))
-            .then_some(cell)
+        (self.changes.is_empty() && self.steps.is_none()
+            || coordinate != self.lattice.coordinate(axis, border))
+        .then_some(cell)
     }
 
     /// The parts whose solids hold the point. Six meet at a vertex.

@@ -2,11 +2,12 @@
 
 use super::Terrain;
 use super::cache::TILE_SHIFT;
-use super::pages::{PAGE_SHIFT, Samples, union};
+use super::pages::{PAGE_SHIFT, Samples};
 use crate::fractal::level_cache::Content;
 use crate::fractal::pyramid::PatchPyramid;
 use crate::fractal::{Span, window};
-use crate::math::Region;
+use crate::math::{Rect, Region};
+use crate::steps::union;
 use std::cell::RefCell;
 
 /// Lends this thread's pyramid. `work` must not call this again.
@@ -26,7 +27,7 @@ impl Terrain {
             pyramid.fill(&self.plan, self.path, region, heights);
             self.count_points(tile, pyramid.take_work());
         }
-        self.changes.paste(region, heights);
+        self.finish(region, heights);
     }
 
     /// As [`read`](Self::read), but nothing counts toward baking a tile.
@@ -34,7 +35,7 @@ impl Terrain {
         if self.copy_from_tiles(region, heights).is_err() {
             pyramid.fill(&self.plan, self.path, region, heights);
             pyramid.take_work();
-            self.changes.paste(region, heights);
+            self.finish(region, heights);
         }
     }
 
@@ -67,7 +68,7 @@ impl Terrain {
             })
     }
 
-    /// Takes a page from the cache, or generates and caches it. If it is not `in_demand`, that waits until
+    /// Takes a page from the cache, or generates and caches it, without steps or edits. If it is not `in_demand`, that waits until
     /// enough queries have missed it, and until then this returns false.
     pub(super) fn unedited_page(
         &self,
@@ -120,11 +121,24 @@ impl Terrain {
 
     /// Prepares to [bound](Self::bound) squares within a region by cells that are `1 << by` wide.
     pub(super) fn surround(&self, pyramid: &mut PatchPyramid, region: Region, by: u32) {
+        let (first, last) =
+            (region.origin().map(|at| at >> by), region.last().map(|at| (at - 1) >> by));
+        self.surround_cells(pyramid, Span { first, last }, by);
+    }
+
+    /// The same for some of those cells.
+    pub(super) fn surround_cells(&self, pyramid: &mut PatchPyramid, cells: Span, by: u32) {
         if let Some(level) = self.plan.finest().checked_sub(by as usize) {
-            let (first, last) =
-                (region.origin().map(|at| at >> by), region.last().map(|at| (at - 1) >> by));
-            pyramid.surround(&self.plan, self.path, level, Span { first, last });
+            pyramid.surround(&self.plan, self.path, level, cells);
         }
+    }
+
+    /// A height range that contains the generated ground of surrounded cells.
+    #[inline]
+    pub(super) fn generated_range(&self, pyramid: &PatchPyramid, cells: Span, by: u32) -> [f64; 2] {
+        self.plan.finest().checked_sub(by as usize).map_or(self.bounds.whole, |level| {
+            self.bounds.finished(&self.plan, level, pyramid.range_around(&self.plan, level, cells))
+        })
     }
 
     /// A height range that contains the ground of a square of `1 << shift` cells, which must be at least
@@ -136,18 +150,13 @@ impl Terrain {
         shift: u32,
         by: u32,
     ) -> [f64; 2] {
-        let generated =
-            self.plan.finest().checked_sub(by as usize).map_or(self.bounds.whole, |level| {
-                let (first, last) = (
-                    square.map(|at| at << (shift - by)),
-                    square.map(|at| ((at + 1) << (shift - by)) - 1),
-                );
-                self.bounds.finished(
-                    &self.plan,
-                    level,
-                    pyramid.range_around(&self.plan, level, Span { first, last }),
-                )
-            });
-        self.changes.range(square, shift).into_iter().fold(generated, union)
+        let (first, last) =
+            (square.map(|at| at << (shift - by)), square.map(|at| ((at + 1) << (shift - by)) - 1));
+        let generated = self.generated_range(pyramid, Span { first, last }, by);
+        let stepped = self.replay().map_or(generated, |replay| {
+            let rect = Rect::of_points(&self.lattice, 0, Region::square(square, shift));
+            replay.bound(&rect, generated, shift <= TILE_SHIFT)
+        });
+        self.changes.range(square, shift).into_iter().fold(stepped, union)
     }
 }

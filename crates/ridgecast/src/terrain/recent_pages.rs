@@ -99,7 +99,7 @@ impl Terrain {
             (index.map(|at| at >> (TILE_SHIFT - PAGE_SHIFT)), Region::square(index, PAGE_SHIFT));
         let copy = |tile: &Grid| square.paste(heights, &tile.region, &tile.heights);
         in_demand && self.with_baked(tile, copy).is_some()
-            || with_pyramid(|pyramid| self.unedited_page(pyramid, index, in_demand, heights))
+            || with_pyramid(|pyramid| self.stepped_page(pyramid, index, in_demand, heights))
     }
 
     /// Lends a tile's samples, if it is baked. `work` must not query the terrain.

@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::fractal::Landscape;
 use crate::fractal::continent::water::Wetness;
 use crate::materials::form::{Form, Neighbourhood};
-use crate::materials::{Palette, Riverside, SurfaceMap, SurfacePoint, Water, to_srgb};
+use crate::materials::{Cover, Palette, Riverside, SurfaceMap, SurfacePoint, Water, to_srgb};
 use crate::math::{Region, Vec3};
 use crate::{memory, parallel};
 use std::fmt;
@@ -19,7 +19,7 @@ const SAMPLES_PER_TASK: usize = 1 << 13;
 /// What a [`Terrain`] is covered with, and how it lies.
 ///
 /// Every value depends on its place alone. So windows and chunks join without a seam, and a point
-/// on a sample has that sample's values. Edits show in all of them.
+/// on a sample has that sample's values. Steps and edits show in all of them.
 ///
 /// ```
 /// use ridgecast::{Landscape, Material, Recipe, SurfaceMap, Terrain};
@@ -36,7 +36,7 @@ pub struct Surface<'a> {
     terrain: &'a Terrain,
     pub(crate) palette: Palette,
     /// A world without land is painted dry.
-    has_land: bool,
+    pub(super) has_land: bool,
     /// The cells of the recipe for each cell of the lattice. The palette counts in those, so
     /// that the same world looks the same at any level of detail.
     scale: f64,
@@ -56,22 +56,31 @@ struct Site {
 
 impl Terrain {
     /// The surface, in the materials and colours of the recipe's [palette](crate::Recipe::palette). The tree
-    /// line and the snow line follow the heights of the whole world. This samples those, so keep the result
-    /// for many queries.
+    /// line and the snow line follow the heights of the whole world, which the first call samples.
     ///
     /// # Errors
     /// If memory is refused.
     pub fn surface(&self) -> Result<Surface<'_>, Error> {
-        self.surface_like(self.recipe.palette)
+        let (palette, has_land) = match self.palette.get() {
+            Some(&known) => known,
+            None => {
+                let fitted = self.surface_like(self.recipe.palette)?;
+                *self.palette.get_or_init(|| (fitted.palette, fitted.has_land))
+            }
+        };
+        Ok(self.surface_with(palette, has_land))
+    }
+
+    fn surface_with(&self, palette: Palette, has_land: bool) -> Surface<'_> {
+        let scale = f64::from(1u32 << self.recipe.level_of_detail)
+            / f64::from(1u32 << self.recipe.detail());
+        Surface { terrain: self, palette, has_land, scale }
     }
 
     pub(crate) fn surface_like(&self, palette: Landscape) -> Result<Surface<'_>, Error> {
         let (recipe, cell) = (&self.recipe, self.recipe.cell_size);
-        let surface = |palette: Palette, has_land| Surface {
-            terrain: self,
-            palette: palette.wrapped(recipe.period),
-            has_land,
-            scale: f64::from(1u32 << recipe.level_of_detail) / f64::from(1u32 << recipe.detail()),
+        let surface = |palette: Palette, has_land| {
+            self.surface_with(palette.wrapped(recipe.period), has_land)
         };
         if let Some(continent) = recipe.continent {
             let palette = Palette::of_continent(palette, recipe.relief, continent.wetness, cell)?;
@@ -83,6 +92,12 @@ impl Terrain {
         let has_land = range[1] > 0.0;
         let sea = has_land.then_some(0.0);
         Ok(surface(Palette::fitted(palette, &heights, range, sea, cell)?, has_land))
+    }
+
+    /// A cover under the materials of the steps, for points that are `spacing` metres apart.
+    #[inline]
+    pub(crate) fn painted(&self, cover: Cover, position: [f64; 2], spacing: f64) -> Cover {
+        self.steps.as_ref().map_or(cover, |steps| steps.paint(cover, position, spacing))
     }
 
     /// A coarse sample of the unedited world: all of a guide or a period, or else enough of its
@@ -292,6 +307,11 @@ impl Surface<'_> {
         let (palette, spacing) = (&self.palette, site.spacing * self.scale as f32);
         let river = site.wetness.and_then(|near| self.riverside(&near, site.height, site.spacing));
         let (cover, _) = palette.cover(place, height, &site.form, river.as_ref(), spacing);
+        let lattice = &self.terrain.lattice;
+        let position = [0, 1]
+            .map(|axis| lattice.origin()[axis] + site.place[axis] * lattice.cell_size()[axis]);
+        let cover =
+            self.terrain.painted(cover, position, f64::from(site.spacing) * lattice.cell_size()[0]);
         point.weights = cover.weights;
         if map != Some(SurfaceMap::Materials) {
             point.colour = to_srgb(match river {

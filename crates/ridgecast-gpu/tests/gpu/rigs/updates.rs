@@ -82,6 +82,11 @@ fn endless_terrain_is_baked_over_a_region_and_follows_its_edits() {
         });
         edited.unwrap();
         assert!(step(&accelerator, &mut rig, &scene, above) < 5000);
+
+        let mut stepped = unedited;
+        step(&accelerator, &mut rig, &stepped, above);
+        stepped.add_step(Edit::crater([30.0, 40.0], 30.0, 50.0).unwrap()).unwrap();
+        assert!(step(&accelerator, &mut rig, &stepped, above) > 0);
     }
 }
 

@@ -28,7 +28,8 @@ pub(super) fn write(
                 triangles_of(geometry).map_err(|fault| fault.within(name).in_file(path))?;
             number.insert((!mesh.triangles.is_empty()).then_some(meshes.len()));
             meshes.extend(
-                (!mesh.triangles.is_empty()).then_some((mesh, Finish { is_smooth, drape: None })),
+                (!mesh.triangles.is_empty())
+                    .then_some((mesh, Finish { is_smooth, ..Finish::default() })),
             );
         }
         let node = |mesh| GltfNode { name: name.clone(), mesh, pose: instance.pose, scale: *scale };
@@ -43,11 +44,13 @@ pub(super) fn write(
         ));
     }
     written.triangles = Some(nodes.iter().map(|node| meshes[node.mesh].0.triangles.len()).sum());
-    files.add(path, |out| write_gltf_scene(out, &meshes, &nodes, links::extension(path) == "glb"))
+    files.add(path, |out| {
+        write_gltf_scene(out, &meshes, &mut nodes.into_iter(), links::extension(path) == "glb")
+    })
 }
 
 /// The mesh, and whether it is shaded smoothly.
-fn triangles_of(geometry: &SceneGeometry) -> Result<(MeshData, bool), Fault> {
+pub(super) fn triangles_of(geometry: &SceneGeometry) -> Result<(MeshData, bool), Fault> {
     Ok(match geometry {
         SceneGeometry::Convex(shape) => (tessellate(shape), false),
         SceneGeometry::Mesh(mesh) => (MeshData::of_mesh(mesh), false),

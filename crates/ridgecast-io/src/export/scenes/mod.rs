@@ -3,6 +3,7 @@
 #[cfg(feature = "meshes")]
 mod gltf;
 mod mjcf;
+pub(super) mod objects;
 mod tessellation;
 
 use super::options::Written;
@@ -68,7 +69,7 @@ fn members_of<'a>(
         |instance: &Instance| instance.environment.is_none() || instance.environment == environment;
     for (id, instance) in scene.instances().filter(|(_, instance)| is_wanted(instance)) {
         let geometry = scene.geometry(instance.geometry)?;
-        if matches!(geometry, SceneGeometry::Terrain(_)) {
+        if matches!(geometry, SceneGeometry::Terrain(_) | SceneGeometry::Forest(_)) {
             return Err(Fault::new(format!(
                 "instance {} is an endless terrain, which no file can hold; bake a window of it, as with bake = true in a scene file",
                 id.index()

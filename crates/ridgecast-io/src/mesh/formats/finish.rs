@@ -5,6 +5,8 @@ pub(crate) struct Finish<'a> {
     /// Adds vertex normals, without which viewers shade the mesh flat.
     pub is_smooth: bool,
     pub drape: Option<&'a Drape>,
+    /// A reflectance in linear RGB for each vertex.
+    pub colours: Option<&'a [[f32; 3]]>,
 }
 
 /// A texture that is projected onto a mesh from above.

@@ -20,7 +20,7 @@ pub(super) fn surroundings(terrain: &Terrain, window: Region, view: View) -> Reg
     const REACH: i64 = 2048;
     let lattice = terrain.lattice();
     let centre = match view {
-        View::Scenic | View::Horizon => {
+        View::Scenic | View::Horizon | View::Ground => {
             [0, 1].map(|axis| window.origin()[axis].saturating_add(window.size()[axis] as i64 / 2))
         }
         View::From { camera: position, .. } => [0, 1].map(|axis| {
@@ -54,6 +54,9 @@ pub(super) fn place_camera(
                 Ok(camera)
             }
         }
+        View::Ground => Err(Error::InvalidOption(
+            "the view from the ground needs a recipe's terrain; for anything else, place the camera".to_owned(),
+        )),
         View::Top => Ok(top(survey, options.image_size)),
         View::From { camera: position, look_at: target } => Camera::looking(
             position,

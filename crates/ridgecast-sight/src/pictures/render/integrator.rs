@@ -15,6 +15,8 @@ use ridgecast::{Device, Geometry, Hit, QueryOptions, Ray, Vec3};
 
 /// In radians. It is about twice the real sun's, which softens the shadows of coarse ridges.
 const SUN_RADIUS: f64 = 0.01;
+/// An object's shadow is at most this many of its heights long, as it is under a sun at 2°.
+const SHADOW_IN_HEIGHTS: f64 = 30.0;
 /// The light of sunlit ground, which stands in for the sky where that is hidden.
 const BOUNCE: Rgb = Rgb([0.09, 0.085, 0.07]);
 
@@ -136,6 +138,7 @@ impl<'a> Integrator<'a> {
         let Scratch { hits, surfaces, sun_rays, sky_rays, sun_blocked, sky_blocked } = scratch;
         let (geometry, everything) = (self.geometry(), &QueryOptions::default());
         self.device.cast_rays(geometry, rays, everything, hits)?;
+        self.surfaces.objects.iter().for_each(|objects| objects.cover(rays, hits));
         surfaces.clear();
         surfaces.extend(
             rays.iter().zip(hits.iter()).map(|(ray, hit)| self.surfaces.along(ray, hit.as_ref())),
@@ -166,6 +169,10 @@ impl<'a> Integrator<'a> {
         }
         self.device.cast_rays_any(geometry, sun_rays, everything, sun_blocked)?;
         self.device.cast_rays_any(geometry, sky_rays, everything, sky_blocked)?;
+        if let Some(objects) = &self.surfaces.objects {
+            objects.block(sun_rays, SHADOW_IN_HEIGHTS, sun_blocked);
+            objects.block(sky_rays, 1.0, sky_blocked);
+        }
 
         let (mut shadows, mut answers) = (sun_blocked.iter(), sky_blocked.iter());
         light.clear();

@@ -5,9 +5,11 @@ mod camera;
 mod colour;
 mod film;
 mod framing;
+mod ground_view;
 mod heat_map;
 mod integrator;
 mod model_colours;
+mod objects;
 mod options;
 mod overview;
 mod passes;
@@ -30,6 +32,7 @@ use camera::Camera;
 use colour::Rgb;
 use film::Film;
 use integrator::Integrator;
+use objects::Objects;
 use overview::Overview;
 use ridgecast::{Device, HeightField, Terrain};
 use ridgecast_io::Progress;
@@ -62,6 +65,21 @@ fn draw(
     } else {
         View::Whole
     });
+    let is_from_within = !matches!(view, View::Whole | View::Top);
+    let objects = whole
+        .terrain()
+        .filter(|_| options.has_objects && is_from_within)
+        .map(Objects::of)
+        .transpose()?
+        .flatten();
+    // A low sun would leave a forest in its own shade.
+    let wants_high_sun = view == View::Ground && objects.is_some();
+    let view = match (view, whole) {
+        (View::Ground, Subject::Terrain(terrain, window)) => {
+            ground_view::place(terrain, window, objects.as_ref(), options)?
+        }
+        _ => view,
+    };
     let (stored, mut survey, mut camera) = frame(whole, view, options)?;
     let subject = stored.as_ref().map_or(whole, Subject::Ground);
     let mut geometry = subject.geometry();
@@ -83,8 +101,10 @@ fn draw(
         [315.0, 45.0]
     } else {
         match subject {
-            Subject::Ground(_) | Subject::Terrain(..) => [camera.bearing() - 105.0, 23.0],
-            Subject::Model(_) | Subject::Scene(_) => [camera.bearing() - 130.0, 42.0],
+            Subject::Ground(_) | Subject::Terrain(..) if !wants_high_sun => {
+                [camera.bearing() - 105.0, 23.0]
+            }
+            _ => [camera.bearing() - 130.0, 42.0],
         }
     });
     let sun = toward(bearing, elevation);
@@ -96,7 +116,8 @@ fn draw(
     let pixels = match options.mode {
         Mode::Colour => {
             let surfaces =
-                Surfaces::new(subject, whole.terrain(), &survey, (view, camera), options)?;
+                Surfaces::new(subject, whole.terrain(), &survey, (view, camera), options)?
+                    .with_objects(objects.map(|objects| objects.seen_from(camera.position)));
             let integrator = Integrator::new(surfaces, geometry, &survey, view, sun, options)?;
             options.device.load(integrator.geometry())?;
             Pixels::Colour(film.trace_pixels(

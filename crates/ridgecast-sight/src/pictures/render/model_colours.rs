@@ -1,7 +1,9 @@
 //! The colours of models, and of a scene's instances.
 
 use super::colour::{Rgb, smoothstep};
+use super::objects::albedo;
 use super::subject::Subject;
+use ridgecast::internals::worlds::look_of;
 use ridgecast::{Hit, SceneGeometry};
 
 const CLAY: Rgb = Rgb([0.3, 0.15, 0.08]);
@@ -22,7 +24,12 @@ pub(super) fn paint(subject: Subject<'_>, hit: &Hit) -> Rgb {
     let Ok(instance) = scene.instance(id) else { return CLAY };
     match scene.geometry(instance.geometry) {
         Ok(SceneGeometry::Convex(_)) => PAINTS[id.index() % PAINTS.len()],
-        Ok(SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_)) => {
+        Ok(SceneGeometry::Forest(forest)) if let Some(id) = hit.part.object() => {
+            albedo(&look_of(&forest.terrain().recipe().scatter[id.rule()]), hit)
+        }
+        Ok(
+            SceneGeometry::HeightField(_) | SceneGeometry::Terrain(_) | SceneGeometry::Forest(_),
+        ) => {
             let levelness = hit.normal.dot(instance.pose.axes()[2]).abs() as f32;
             ROCK.mix(GRASS, smoothstep(levelness, 0.62, 0.88))
         }

@@ -43,6 +43,8 @@ pub enum View {
         /// What it looks at; by default the middle of the map.
         look_at: Option<Vec3>,
     },
+    /// From the height of an eye, near the middle of the window. Only for an endless terrain.
+    Ground,
 }
 
 /// The settings of [`render`](crate::render). Angles are degrees; bearings run clockwise from north.
@@ -78,6 +80,8 @@ pub struct RenderOptions {
     /// Where the rays are traced. For a GPU, the part of an endless terrain that is in view is
     /// baked first. [`Mode::Cost`] needs the CPU.
     pub device: Device,
+    /// Whether a colour picture from within an endless terrain shows its scattered objects; by default true.
+    pub has_objects: bool,
 }
 
 impl Default for RenderOptions {
@@ -96,6 +100,7 @@ impl Default for RenderOptions {
             horizon: None,
             max_cost: None,
             device: Device::CPU,
+            has_objects: true,
         }
     }
 }

@@ -28,6 +28,8 @@ impl<'a> Overview<'a> {
     pub fn around(terrain: &'a Terrain, region: Region) -> Result<Self, Error> {
         let mut recipe = terrain.recipe().clone();
         let detail = recipe.continent.map_or(0, |continent| continent.detail);
+        // Steps would be far too wide on cells this coarse.
+        recipe.steps.clear();
         let own = recipe.level_of_detail;
         recipe.level_of_detail = (LEVEL + detail).min(recipe.feature_size.ilog2()).max(own);
         let (shift, last) =

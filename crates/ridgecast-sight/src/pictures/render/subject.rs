@@ -1,8 +1,8 @@
 //! What a picture is of.
 
-use ridgecast::{Geometry, HeightField, Mesh, Region, Scene, Terrain};
+use ridgecast::{Forest, Geometry, HeightField, Mesh, Region, Scene, Terrain};
 
-/// What [`render`](crate::render) draws. A `&HeightField`, a `&Mesh` or a `&Scene` converts into it.
+/// What [`render`](crate::render) draws. A `&HeightField`, a `&Mesh`, a `&Scene` or a `&Forest` converts into it.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum Subject<'a> {
@@ -66,5 +66,11 @@ impl<'a> From<&'a Mesh> for Subject<'a> {
 impl<'a> From<&'a Scene> for Subject<'a> {
     fn from(scene: &'a Scene) -> Self {
         Self::Scene(scene)
+    }
+}
+
+impl<'a> From<&'a Forest> for Subject<'a> {
+    fn from(forest: &'a Forest) -> Self {
+        Self::Terrain(forest.terrain(), ridgecast_io::RecipeFile::DEFAULT_WINDOW)
     }
 }

@@ -4,6 +4,7 @@
 use super::camera::Camera;
 use super::colour::Rgb;
 use super::model_colours::paint;
+use super::objects::Objects;
 use super::options::{RenderOptions, View};
 use super::plinth::with_walls;
 use super::shading_normal::form_at;
@@ -11,7 +12,7 @@ use super::subject::{Subject, is_continent};
 use super::survey::Survey;
 use crate::error::Error;
 use ridgecast::internals::materials::{
-    Form, Palette, Riverside, palette_of, river_near, surface_like,
+    Form, Palette, Riverside, painted, palette_of, river_near, surface_like,
 };
 use ridgecast::{HeightField, Hit, Landscape, Ray, Terrain, Vec3};
 
@@ -29,6 +30,9 @@ pub(super) struct Surfaces<'a> {
     palette: Palette,
     /// What knows the rivers, if there are any to draw.
     rivers: Option<ridgecast::Surface<'a>>,
+    /// What knows the materials of steps.
+    world: Option<&'a Terrain>,
+    pub objects: Option<Objects>,
     camera: Camera,
     /// Where the palette's places count from.
     origin: [f64; 2],
@@ -86,7 +90,7 @@ impl<'a> Surfaces<'a> {
             .field()
             .filter(|_| !is_within)
             .map(|field| with_walls(field, survey.table_height));
-        let (palette, painted) = palette(world, survey, options)?;
+        let (palette, surface) = palette(world, survey, options)?;
         let has_rivers = options.water.is_some() && world.is_some_and(is_continent);
         Ok(Self {
             subject,
@@ -95,12 +99,18 @@ impl<'a> Surfaces<'a> {
             walled: walled.transpose()?,
             has_endless_water: matches!(view, View::Scenic | View::Horizon),
             palette,
-            rivers: painted.filter(|_| has_rivers),
+            rivers: surface.filter(|_| has_rivers),
+            world,
+            objects: None,
             camera,
             origin: world.map_or([0.0; 2], |terrain| terrain.lattice().origin()),
             water: options.water,
             floor,
         })
+    }
+
+    pub fn with_objects(self, objects: Option<Objects>) -> Self {
+        Self { objects, ..self }
     }
 
     /// The first surface along a ray, given its hit on the geometry. `None` is the sky.
@@ -150,12 +160,21 @@ impl<'a> Surfaces<'a> {
                 Some(river) => self.river(ray, bed, &river),
                 None => bed,
             }
+        } else if let Some(object) = hit.and_then(|hit| self.object(ray, hit)) {
+            object
         } else if self.walled.is_some() {
             self.wall(hit?)
         } else {
             matt(ray, hit?, paint(self.subject, hit?))
         };
         Some(surface)
+    }
+
+    fn object(&self, ray: &Ray, hit: &Hit) -> Option<Surface> {
+        let plain = matt(ray, hit, Rgb::default());
+        let (colour, normal) =
+            self.objects.as_ref()?.shade(plain.hit.as_ref()?, self.palette.grain())?;
+        Some(Surface { colour, normal, ..plain })
     }
 
     fn place(&self, point: Vec3) -> [f64; 2] {
@@ -169,6 +188,8 @@ impl<'a> Surfaces<'a> {
             (self.camera.footprint(hit.point) / self.palette.cell()).clamp(1e-3, 1.0) as f32;
         let (cover, [east, north]) =
             self.palette.cover(self.place(hit.point), hit.point.z, form, river, spacing);
+        let footprint = f64::from(spacing) * self.palette.cell();
+        let cover = self.world.map_or(cover, |world| painted(world, cover, hit.point, footprint));
         let tilt = Vec3::new(east.into(), north.into(), 0.0) * f64::from(cover.bumpiness);
         Surface {
             distance: hit.distance,

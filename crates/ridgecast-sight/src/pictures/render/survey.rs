@@ -129,6 +129,7 @@ impl Survey {
 fn terrains(scene: &Scene) -> impl Iterator<Item = (&Terrain, &Instance)> {
     scene.instances().filter_map(|(_, instance)| match scene.geometry(instance.geometry) {
         Ok(SceneGeometry::Terrain(terrain)) => Some((&**terrain, instance)),
+        Ok(SceneGeometry::Forest(forest)) => Some((forest.terrain(), instance)),
         _ => None,
     })
 }
@@ -155,7 +156,7 @@ fn beside_endless_ground(scene: &Scene) -> Result<Option<Aabb>, Error> {
     };
     for (_, instance) in scene.instances() {
         match scene.geometry(instance.geometry)? {
-            SceneGeometry::Terrain(_) => {}
+            SceneGeometry::Terrain(_) | SceneGeometry::Forest(_) => {}
             other => include(other.as_geometry(), instance, &mut points),
         }
     }

@@ -16,7 +16,7 @@ use super::cache::TILE_SHIFT;
 use super::pages::PAGE_SHIFT;
 use super::reading::with_pyramid;
 use crate::bvh::Visits;
-use crate::math::{Ray, Vec3};
+use crate::math::{Ray, Region, Vec3};
 use crate::query::batch::Answers;
 use crate::query::sealed::RayQueries;
 use crate::query::{Crossing, Geometry, Hit, QueryOptions};
@@ -24,6 +24,11 @@ use crate::volume::Aabb;
 pub(super) use lattice_ray::floor;
 use lattice_ray::{LatticeRay, Segment};
 use search::{Collector, Search};
+
+/// The descents of generated ground may test a cell just outside their segment, so steps must stay this many cells away.
+const STEP_CLEARANCE: f64 = 2.0;
+/// Replaying the steps on a page costs about as much as this many stencils.
+const STENCILS_PER_REPLAY: usize = 16;
 
 impl Geometry for Terrain {
     /// The whole lattice, between heights that no ground passes. They are far from tight.
@@ -183,11 +188,72 @@ impl Search<'_> {
 
     #[inline(never)]
     fn generate(&mut self, [start, end]: Segment) {
-        if !self.terrain.changes.is_empty() {
-            let cells = ((end - start) / self.line.steps_per_cell()) as u64;
-            self.cross_pages(cells.max(1).ilog2().max(PAGE_SHIFT), [start, end], None);
+        let shift =
+            || (((end - start) / self.line.steps_per_cell()) as u64).max(1).ilog2().max(PAGE_SHIFT);
+        let shift = (!self.terrain.changes.is_empty() || self.terrain.steps.is_some()).then(shift);
+        if let Some(shift) = shift.filter(|_| !self.terrain.changes.is_empty()) {
+            self.cross_pages(shift, [start, end], None);
         }
-        // Edits can make the terrain's range much larger than the recipe's.
+        match shift.filter(|_| self.terrain.steps.is_some()) {
+            Some(shift) => {
+                self.cross_near_steps(shift.min(self.terrain.max_index().ilog2()), [start, end])
+            }
+            None => self.cross_plain([start, end]),
+        }
+    }
+
+    /// Leaves a segment that no step reaches to the faster descents.
+    fn cross_near_steps(&mut self, shift: u32, segment: Segment) {
+        let cells = self.line.squares(0, segment);
+        let samples = Region::new(cells.first, [cells.len(0) + 1, cells.len(1) + 1]);
+        match self.terrain.steps_reach(samples, STEP_CLEARANCE) {
+            true => self.cross_steps(shift, segment, None),
+            false => self.cross_plain(segment),
+        }
+    }
+
+    /// Descends the squares of `1 << shift` cells that steps reach, by their bounds, down to pages.
+    fn cross_steps(&mut self, shift: u32, segment: Segment, parent: Option<[i64; 2]>) {
+        /// A square is bounded by cells that are 2 to this power narrower.
+        const FINER_BY: u32 = 3;
+        let (terrain, line) = (self.terrain, self.line);
+        line.for_each_square(shift, segment, |square, segment| {
+            // A ray along a grid line is in two squares at once. Each must visit only its own children.
+            if parent.is_some_and(|parent| square.map(|at| at >> 1) != parent)
+                || !terrain.has_square(square, shift)
+            {
+                return self.end;
+            }
+            let samples = Region::square(square, shift);
+            if !terrain.steps_reach(samples, STEP_CLEARANCE) {
+                self.cross_plain(segment);
+                return self.end;
+            }
+            self.visits.nodes += 1;
+            let range = with_pyramid(|pyramid| {
+                terrain.surround(pyramid, samples, shift - FINER_BY);
+                terrain.bound(pyramid, square, shift, shift - FINER_BY)
+            });
+            let mut page = [0.0; _];
+            match line.meets(range, segment) {
+                true if shift > PAGE_SHIFT => self.cross_steps(shift - 1, segment, Some(square)),
+                true if terrain.changes.page(square).is_none() => {
+                    with_pyramid(|pyramid| terrain.stepped_page(pyramid, square, true, &mut page));
+                    terrain.count_stencils(
+                        square.map(|at| at >> (TILE_SHIFT - PAGE_SHIFT)),
+                        STENCILS_PER_REPLAY,
+                    );
+                    self.cross_page(square, &page, segment);
+                }
+                _ => {}
+            }
+            self.end
+        });
+    }
+
+    /// Tests the generated ground along a segment.
+    fn cross_plain(&mut self, [start, end]: Segment) {
+        // Steps and edits can make the terrain's range much larger than that of the generated ground.
         let segment @ [start, end] = self.line.within(self.terrain.bounds.whole, [start, end]);
         if start > end.min(self.end) {
             return;

@@ -9,7 +9,7 @@ use crate::math::{Ray, Region};
 use crate::query::sealed::{DONE, RayQueries};
 use crate::query::{Crossing, Geometry, Hit, Part, QueryOptions};
 use crate::terrain::Terrain;
-use crate::terrain::pages::{PAGE_SHIFT, PAGE_SIDE};
+use crate::terrain::pages::{PAGE_SHIFT, PAGE_SIDE, Samples};
 
 /// The heights of a cell's west and east corners, in its south and its north row.
 type Corners = [[f32; 2]; 2];
@@ -84,15 +84,19 @@ impl Search<'_> {
                 && changes.range(square, shift).is_some_and(|range| self.line.meets(range, segment))
             {
                 match changes.page(square).filter(|_| shift == PAGE_SHIFT) {
-                    Some(page) => self.cross_cells(segment, |cell| {
-                        let offset = || Region::square(square, PAGE_SHIFT).offset(cell);
-                        (cell.map(|at| at >> PAGE_SHIFT) == square)
-                            .then(|| corners_at(&page.heights, offset(), PAGE_SIDE))
-                    }),
+                    Some(page) => self.cross_page(square, &page.heights, segment),
                     None => self.cross_pages(shift - 1, segment, Some(square)),
                 }
             }
             self.end
+        });
+    }
+
+    pub fn cross_page(&mut self, page: [i64; 2], heights: &Samples, segment: Segment) {
+        self.cross_cells(segment, |cell| {
+            let offset = || Region::square(page, PAGE_SHIFT).offset(cell);
+            (cell.map(|at| at >> PAGE_SHIFT) == page)
+                .then(|| corners_at(heights, offset(), PAGE_SIDE))
         });
     }
 

@@ -39,49 +39,49 @@ pub(in crate::mesh::formats) fn write_mesh(
     is_binary: bool,
 ) -> io::Result<()> {
     let node = json!({ "mesh": 0, "translation": y_up(origin.into()).to_array() });
-    write(out, &[Model { mesh, origin: origin.into(), finish }], vec![node], is_binary)
+    write(out, &[Model { mesh, origin: origin.into(), finish }], &mut [node].into_iter(), is_binary)
 }
 
 /// Writes meshes that have no texture, and the nodes that place them.
 pub(crate) fn write_gltf_scene(
     out: &mut impl Write,
     meshes: &[(MeshData, Finish<'_>)],
-    nodes: &[GltfNode],
+    nodes: &mut dyn Iterator<Item = GltfNode>,
     is_binary: bool,
 ) -> io::Result<()> {
     let models: Vec<_> = meshes
         .iter()
         .map(|(mesh, finish)| Model { mesh, origin: origin_for(mesh).into(), finish: *finish })
         .collect();
-    let node = |&GltfNode { ref name, mesh, pose, scale: [x, y, z] }: &GltfNode| {
+    let node = |GltfNode { name, mesh, pose, scale: [x, y, z] }| {
         let (origin, [i, j, k, w]) = (models[mesh].origin, pose.quaternion());
         let translation =
             y_up(pose.transform_point([origin.x * x, origin.y * y, origin.z * z])).to_array();
         let rotation = [i, k, 0.0 - j, w].map(|part| part.clamp(-1.0, 1.0));
         json!({ "name": name, "mesh": mesh, "translation": translation, "rotation": rotation, "scale": [x, z, y] })
     };
-    write(out, &models, nodes.iter().map(node).collect(), is_binary)
+    write(out, &models, &mut nodes.map(node), is_binary)
 }
 
 fn write(
     out: &mut impl Write,
     models: &[Model<'_>],
-    nodes: Vec<Value>,
+    nodes: &mut dyn Iterator<Item = Value>,
     is_binary: bool,
 ) -> io::Result<()> {
     const URI_START: &str = "data:application/octet-stream;base64,";
-    let (mut document, bytes) =
-        (document(models, nodes), models.iter().map(Model::bytes).sum::<usize>());
+    let (mut document, bytes) = (document(models), models.iter().map(Model::bytes).sum::<usize>());
     if !is_binary {
         document["buffers"][0]["uri"] = URI_START.into();
-        let json = document.to_string();
+    }
+    let mut json = with_nodes(&document, nodes);
+    if !is_binary {
         let (before, after) = json.rsplit_once(URI_START).unwrap_or_default();
         write!(out, "{before}{URI_START}")?;
         let mut encoder = base64::write::EncoderWriter::new(out, &STANDARD);
         models.iter().try_for_each(|model| model.write_buffer(&mut encoder))?;
         return writeln!(encoder.finish()?, "{after}");
     }
-    let mut json = document.to_string();
     json.extend(std::iter::repeat_n(' ', json.len().next_multiple_of(4) - json.len()));
     let whole = binary_length((28 + json.len() + bytes) as u64)?;
     let number = |value: usize| (value as u32).to_le_bytes();
@@ -93,8 +93,26 @@ fn write(
     models.iter().try_for_each(|model| model.write_buffer(out))
 }
 
+/// The text of a document, with its nodes and its scene. Each node is turned into text at once, since a forest of them
+/// would take ten times the memory as values.
+fn with_nodes(document: &Value, nodes: &mut dyn Iterator<Item = Value>) -> String {
+    let (mut list, mut numbers) = (String::new(), Vec::new());
+    for node in nodes {
+        list += if numbers.is_empty() { "" } else { "," };
+        list += &node.to_string();
+        numbers.push(numbers.len());
+    }
+    let (rest, numbers) =
+        (document.to_string(), serde_json::to_string(&numbers).unwrap_or_default());
+    rest.replacen(
+        r#""scenes":[],"nodes":[]"#,
+        &format!(r#""scenes":[{{"nodes":{numbers}}}],"nodes":[{list}]"#),
+        1,
+    )
+}
+
 /// The models follow each other in one buffer. Only a lone one may have a texture.
-fn document(models: &[Model<'_>], nodes: Vec<Value>) -> Value {
+fn document(models: &[Model<'_>]) -> Value {
     let (mut views, mut accessors, mut meshes, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for model in models {
         meshes.push(model.describe(bytes, &mut views, &mut accessors));
@@ -103,8 +121,8 @@ fn document(models: &[Model<'_>], nodes: Vec<Value>) -> Value {
     let mut document = json!({
         "asset": { "version": "2.0", "generator": "Ridgecast" },
         "scene": 0,
-        "scenes": [{ "nodes": (0..nodes.len()).collect::<Vec<_>>() }],
-        "nodes": nodes,
+        "scenes": [],
+        "nodes": [],
         "meshes": meshes,
         // The default material is a metal, which viewers show nearly black.
         "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.6, 0.6, 1.0], "metallicFactor": 0.0 } }],
@@ -112,6 +130,9 @@ fn document(models: &[Model<'_>], nodes: Vec<Value>) -> Value {
         "bufferViews": views,
         "buffers": [{ "byteLength": bytes }],
     });
+    if models.iter().all(|model| model.finish.colours.is_some()) {
+        document["materials"][0]["pbrMetallicRoughness"] = json!({ "metallicFactor": 0.0 });
+    }
     if models.iter().any(|model| model.finish.drape.is_some()) {
         document["materials"][0]["pbrMetallicRoughness"] =
             json!({ "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0 });
@@ -146,17 +167,18 @@ impl Model<'_> {
         self.mesh.vertices.iter().map(|&vertex| singles(y_up(Vec3::from(vertex) - self.origin)))
     }
 
-    /// The buffer holds the indices, the positions, any normals and UVs, and then any image.
+    /// The buffer holds the indices, the positions, any normals, colours and UVs, and then any image.
     fn bytes(&self) -> usize {
         let image = self.finish.drape.map_or(0, |drape| drape.png.len());
         self.bytes_before_image() + image.next_multiple_of(4)
     }
 
     fn bytes_before_image(&self) -> usize {
-        let Finish { is_smooth, drape } = self.finish;
+        let Finish { is_smooth, drape, colours } = self.finish;
         let MeshData { vertices, triangles, .. } = self.mesh;
         buffer_bytes(vertices.len() as u64, triangles.len() as u64, is_smooth, drape.is_some())
             as usize
+            + colours.map_or(0, size_of_val)
     }
 
     /// Adds the views and accessors of its bytes, which begin at `start`, and returns its mesh.
@@ -183,6 +205,9 @@ impl Model<'_> {
         if self.finish.is_smooth {
             attributes["NORMAL"] = add(vertices, 3).into();
         }
+        if self.finish.colours.is_some() {
+            attributes["COLOR_0"] = add(vertices, 3).into();
+        }
         if let Some(drape) = self.finish.drape {
             attributes["TEXCOORD_0"] = add(vertices, 2).into();
             views.push(json!({ "buffer": 0, "byteOffset": start, "byteLength": drape.png.len() }));
@@ -203,6 +228,9 @@ impl Model<'_> {
             .iter()
             .try_for_each(|corners| out.write_all(corners.map(u32::to_le_bytes).as_flattened()))?;
         self.write_vectors(out)?;
+        for colour in self.finish.colours.unwrap_or_default() {
+            out.write_all(colour.map(f32::to_le_bytes).as_flattened())?;
+        }
         let Some(drape) = self.finish.drape else { return Ok(()) };
         for &vertex in &self.mesh.vertices {
             out.write_all(drape.uv(vertex).map(f32::to_le_bytes).as_flattened())?;

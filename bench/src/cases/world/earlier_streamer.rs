@@ -1,16 +1,15 @@
-//! Keeps a quadtree of chunks around a point, fine near it and coarse far away.
+//! The streamer of the first release's example, with eight levels. It builds all that is missing within the frame.
 
 use ridgecast::{Chunk, ChunkMesh, Error, Region, Terrain, UpAxis};
 use std::collections::{HashMap, HashSet};
 
 const CELLS: i64 = 32;
-/// Three by three chunks of this level are drawn, which is 30 km across.
-const COARSEST: u32 = 5;
+/// Three by three chunks of this level are drawn.
+const COARSEST: u32 = 7;
 
 /// A chunk's level and index.
 type Square = (u32, [i64; 2]);
 
-/// A game would keep its GPU buffers here.
 #[derive(Default)]
 pub struct Streamer {
     meshes: HashMap<Chunk, ChunkMesh>,
@@ -42,17 +41,6 @@ impl Streamer {
     /// Drops the chunks that an edit has changed, so that they are built again.
     pub fn forget(&mut self, changed: Region) {
         self.meshes.retain(|chunk, _| !chunk.is_changed_by(changed));
-    }
-
-    /// The finest chunk at a place.
-    pub fn mesh_at(&self, terrain: &Terrain, on_map: [f64; 2]) -> Option<&ChunkMesh> {
-        let first = square_of(cell_at(terrain, on_map), 0).1.map(|at| at * CELLS);
-        let is_there = |chunk: &Chunk| chunk.level() == 0 && chunk.region().origin() == first;
-        self.meshes.iter().find(|(chunk, _)| is_there(chunk)).map(|(_, mesh)| mesh)
-    }
-
-    pub fn len(&self) -> usize {
-        self.meshes.len()
     }
 }
 

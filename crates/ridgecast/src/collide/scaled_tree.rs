@@ -1,20 +1,20 @@
 //! A tree of triangles under a scale. Boxes and corners are scaled as they are read, so shape queries meet
 //! the true triangles and measure in metres.
 
-use crate::collide::for_each_in_box;
+use super::for_each_in_box;
 use crate::math::{Pose, Ray, Scale, Vec3};
 use crate::query::QueryOptions;
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::volume::{Aabb, axes_along};
 
 /// Only x may be mirrored.
-pub(super) struct ScaledTree<'a> {
+pub(crate) struct ScaledTree<'a> {
     pub tree: &'a dyn TriangleTree,
     pub scale: Vec3,
 }
 
 /// A box around all points that the scale takes into `bounds`.
-pub(super) fn before_scaling(bounds: &Aabb, scale: Vec3) -> Aabb {
+pub(crate) fn before_scaling(bounds: &Aabb, scale: Vec3) -> Aabb {
     let near = Aabb::of_points([bounds.min().over(scale), bounds.max().over(scale)]);
     let rounding = near.min().abs().greater(near.max().abs()) * (4.0 * f64::EPSILON);
     Aabb::from_ordered(near.min() - rounding, near.max() + rounding)
