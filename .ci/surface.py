@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[1]
 CRATES = ["ridgecast", "ridgecast_gpu", "ridgecast_io", "ridgecast_sight"]
 SEALED_TRAITS = ["Geometry", "Volume"]
 DOCUMENTS = {
-    "recipe": "recipe/document.rs",
+    "recipe": "recipe/document.rs recipe/step_table.rs recipe/rule_table.rs",
     "scene": "scene/document.rs",
     "notes": "elevation/levels.rs elevation/notes.rs geo/place.rs",
 }

@@ -45,6 +45,9 @@ impl Platform {
         let arm = self.pose.local_point(sole);
         let motion = (now.pose.translation() - self.pose.translation())
             + (now.pose.transform_vector(arm) - self.pose.transform_vector(arm));
+        // A caller that carries the character itself must not see it carried twice.
+        let shift = start - self.position;
+        (shift.length() <= (shift - motion).length()).then_some(())?;
         let [x, y, z, w] = (now.pose * self.pose.inverse()).quaternion();
         let twist = 2.0 * libm::atan2(Vec3::new(x, y, z).dot(up) * w.signum(), w.abs());
 

@@ -59,6 +59,18 @@ fn it_keeps_its_place_and_its_heading_on_a_platform_that_moves_and_turns() {
 }
 
 #[test]
+fn one_that_the_caller_carries_is_not_carried_twice() {
+    let (mut scene, [deck]) = boxes([([0.0, 0.0, -0.25], [5.0, 5.0, 0.25], Some(1))]);
+    let (mut walker, mut moved) = standing(&scene, [0.0, 0.0]);
+    for frame in (1..=50).map(f64::from) {
+        scene.update(|scene| scene.set_pose(deck, Pose::at([0.02 * frame, 0.0, -0.25])?)).unwrap();
+        let carried = Pose::at(moved.pose.translation() + Vec3::X * 0.02).unwrap();
+        moved = walker.move_and_slide(&scene, carried, FALL).unwrap();
+    }
+    assert!((moved.pose.translation().x - 1.0).abs() < 1e-9);
+}
+
+#[test]
 fn it_stays_upright_on_a_deck_of_several_parts_that_rolls() {
     let (mut scene, parts) = boxes([
         ([-2.0, 0.0, -0.25], [2.0, 4.0, 0.25], Some(1)),
