@@ -134,6 +134,11 @@ def python() -> Iterator[str]:
                     yield f"{path}.{member}{signature(found) if is_written else ''}"
 
 
+def c() -> Iterator[str]:
+    generator = [sys.executable, "-B", ROOT / "c/generate.py", "--surface"]
+    yield from subprocess.check_output(generator, text=True).splitlines()
+
+
 def command_line() -> Iterator[str]:
     def help_of(*words: str) -> str:
         return subprocess.check_output([os.environ["RIDGECAST"], *words, "--help"], text=True)
@@ -168,6 +173,7 @@ def main() -> int:
     sections = {
         "Rust": rust,
         "Python": python,
+        "C": c,
         "Command line": command_line,
         "File keys": file_keys,
     }
