@@ -287,6 +287,66 @@ def test_a_streamer_notices_an_edit_in_a_copy(world):
         assert (counts[1].value > 0) == is_edited
 
 
+def xyz(vector):
+    return vector.x, vector.y, vector.z
+
+
+def test_a_character_rides_a_platform_and_pushes_a_crate(world):
+    scene, index = new("scene_new", 0), ctypes.c_int64()
+    for half_extents, at in [((9, 9, 1), (0, 0, -1)), ((1, 9, 2), (4, 0, 2))]:
+        box = new("convex_cuboid", struct("Vec3", *half_extents))
+        ok("scene_add_geometry", scene, box, byref(index))
+        instance = filled("Instance", "instance_default", scene, index)
+        instance.pose.translation = at
+        ok("scene_insert", scene, byref(instance), byref(index))
+
+    def move(pose, *motion):
+        arguments = world.character, scene, byref(pose), struct("Vec3", *motion), None
+        return filled("Movement", "character_move_and_slide", *arguments)
+
+    moved = move(struct("Pose", (0, 0, 1.5), (0, 0, 0, 1)), 0, 0, -1)
+    assert moved.has_ground and moved.ground_part.instance == 0 and not moved.has_pushed
+    platform = filled("Instance", "scene_instance", scene, 0)
+    platform.pose.translation.y = 0.5
+    ok("scene_replace", scene, 0, byref(platform))
+    moved = move(moved.pose, 5, 0, -0.1)
+    assert xyz(moved.carried) == pytest.approx((0, 0.5, 0))
+    assert moved.has_wall and xyz(moved.wall) == pytest.approx((-1, 0, 0))
+    assert moved.has_pushed and moved.pushed_part.instance == 1
+    assert moved.pushed_point.x == pytest.approx(3)
+    assert moved.pushed_motion.x == pytest.approx(3, abs=0.1)
+
+
+def test_a_contact_keeps_its_id_while_it_slides(world):
+    floor, box = (new("convex_cuboid", struct("Vec3", side, side, 1)) for side in (9, 1))
+
+    def ids(x):
+        pose, count = struct("Pose", (x, 0, 1.9), (0, 0, 0, 1)), ctypes.c_size_t()
+        contacts = array("RidgecastContact", *[struct("Contact")] * 4)
+        ok("contacts", floor, box, byref(pose), 0, None, contacts, 4, byref(count))
+        return {contact.id for contact in contacts[: count.value]}
+
+    assert ids(0) == ids(0.5) and len(ids(0)) == 4
+
+
+def test_new_chunks_morph_until_the_streamer_settles(world):
+    options = world.streamer_options
+    options.levels, options.workers, options.pixels = 2, 0, 1
+    streamer, is_settled = new("streamer_new", byref(options)), ctypes.c_bool()
+    new("streamer_settle", streamer, world.terrain, struct("Vec3", 0, 0, 1e9))
+    keys, added, weights, seen = [], ctypes.c_size_t(), (ctypes.c_float * 9)(), []
+    for _ in range(200):
+        update = new("streamer_update", streamer, world.terrain, struct("Vec3"))
+        ok("chunk_update_counts", update, byref(ctypes.c_size_t()), byref(added))
+        chunks = (filled("Chunk", "chunk_update_added", update, at) for at in range(added.value))
+        keys += [chunk.key for chunk in chunks if chunk.key.level == 0 and not chunk.colours]
+        if keys:
+            ok("streamer_morph_weights", streamer, keys[0], weights, 9)
+            seen.append(weights[4])
+    ok("streamer_is_settled", streamer, byref(is_settled))
+    assert is_settled and seen == sorted(seen, reverse=True) and seen[0] > 0.5 > seen[-1] == 0
+
+
 def test_poses_are_set_all_or_none(world):
     ok("scene_remove", world.scene, 2)
     poses = array("RidgecastPose", world.pose, world.pose)
