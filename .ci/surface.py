@@ -21,7 +21,7 @@ import ridgecast.mujoco
 from compatibility import breaks
 
 ROOT = Path(__file__).parents[1]
-CRATES = ["ridgecast", "ridgecast_gpu", "ridgecast_io", "ridgecast_sight"]
+CRATES = ["ridgecast", "ridgecast_gpu", "ridgecast_io", "ridgecast_rapier", "ridgecast_sight"]
 SEALED_TRAITS = ["Geometry", "Volume"]
 DOCUMENTS = {
     "recipe": "recipe/document.rs recipe/step_table.rs recipe/rule_table.rs",

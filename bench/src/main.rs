@@ -50,6 +50,8 @@ fn main() -> ExitCode {
             cases::endless::run(&mut report),
             cases::continent::run(&mut report),
             cases::world::run(&mut report),
+            #[cfg(feature = "rapier")]
+            cases::rapier::run(&mut report),
             cases::files::run(&mut report),
             cases::window::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
@@ -65,7 +67,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, scene, endless, continent, world, files, sight, python, rig, gpu or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, scene, endless, continent, world, rapier, files, sight, python, rig, gpu or bvh"
                 .into(),
         );
     }

@@ -13,6 +13,8 @@ pub mod fractal;
 pub mod gpu;
 pub mod mesh;
 pub mod python;
+#[cfg(feature = "rapier")]
+pub mod rapier;
 mod rays;
 pub mod rig;
 mod scatter;
