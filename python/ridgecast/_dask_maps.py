@@ -54,13 +54,13 @@ def _job(ground: AnyGround, options: dict[str, Any]) -> tuple[str, Any]:
 
 def _tiles(task: Any, file: MapFile, chunks: Size, *arguments: Any) -> Any:
     """An array on the map's grid. `task` gets the arguments and then a tile's region."""
-    tile, (rows, columns) = size_pair("chunks", chunks), file.shape
-    if math.ceil(columns / tile[0]) * math.ceil(rows / tile[1]) > 2**24:
+    tile, (height, width) = size_pair("chunks", chunks), file.shape
+    if math.ceil(width / tile[0]) * math.ceil(height / tile[1]) > 2**24:
         raise ValueError(f"chunks of {tile} make more than the limit of {2**24} tiles")
     return da.map_blocks(
         _tile,
         task,
-        rows,
+        height,
         *arguments,
         name=f"ridgecast-map-{tokenize(task, tile, *arguments)}",
         chunks=da.core.normalize_chunks(tile[::-1], file.shape),
@@ -68,9 +68,9 @@ def _tiles(task: Any, file: MapFile, chunks: Size, *arguments: Any) -> Any:
     )
 
 
-def _tile(task: Any, rows: int, *arguments: Any, block_info: Any = None) -> Any:
+def _tile(task: Any, height: int, *arguments: Any, block_info: Any = None) -> Any:
     (top, bottom), (left, right) = block_info[None]["array-location"]
-    return task(*arguments, ((left, rows - bottom), (right - left, bottom - top)))
+    return task(*arguments, ((left, height - bottom), (right - left, bottom - top)))
 
 
 def read(file: MapFile, chunks: Size = 4096) -> Any:
@@ -151,11 +151,11 @@ def sight_lines(
     ends = _sight.line_rows(observers, targets, observer_height, target_height, frequency)
     shape, (digest, content) = batch_shape(*ends), _job(ground, options)
     table = np.concatenate([np.broadcast_to(own, (*shape, own.shape[-1])) for _, own in ends], -1)
-    rows = da.from_array(table.reshape(-1, 7), chunks=(whole("chunks", chunks, 1, 2**31), -1))
+    links = da.from_array(table.reshape(-1, 7), chunks=(whole("chunks", chunks, 1, 2**31), -1))
     records = da.blockwise(
         _lines,
         "i",
-        rows,
+        links,
         "ij",
         content,
         None,
@@ -166,11 +166,11 @@ def sight_lines(
     return _sight.SightLines(**{own.name: records[own.name] for own in fields(_sight.SightLines)})
 
 
-def _lines(rows: Any, content: bytes, digest: str) -> Any:
+def _lines(links: Any, content: bytes, digest: str) -> Any:
     ground, options = opened(digest, content)
-    own = dict(zip(("observer_height", "target_height", "frequency"), rows[:, 4:].T, strict=True))
-    lines = _sight.sight_lines(ground, rows[:, :2], rows[:, 2:4], **own, **options)
-    records = np.empty(len(rows), _LINE)
+    own = dict(zip(("observer_height", "target_height", "frequency"), links[:, 4:].T, strict=True))
+    lines = _sight.sight_lines(ground, links[:, :2], links[:, 2:4], **own, **options)
+    records = np.empty(len(links), _LINE)
     for name in _LINE.names or ():
         records[name] = getattr(lines, name)
     return records
