@@ -300,8 +300,13 @@ def test_a_character_rides_a_platform_and_pushes_a_crate(world):
         instance.pose.translation = at
         ok("scene_insert", scene, byref(instance), byref(index))
 
+    options = filled("CharacterOptions", "character_options_default", world.shape)
+    assert not options.rides_platforms
+    options.rides_platforms = True
+    rider = new("character_new", world.shape, byref(options))
+
     def move(pose, *motion):
-        arguments = world.character, scene, byref(pose), struct("Vec3", *motion), None
+        arguments = rider, scene, byref(pose), struct("Vec3", *motion), None
         return filled("Movement", "character_move_and_slide", *arguments)
 
     moved = move(struct("Pose", (0, 0, 1.5), (0, 0, 0, 1)), 0, 0, -1)
@@ -315,6 +320,7 @@ def test_a_character_rides_a_platform_and_pushes_a_crate(world):
     assert moved.has_pushed and moved.pushed_part.instance == 1
     assert moved.pushed_point.x == pytest.approx(3)
     assert moved.pushed_motion.x == pytest.approx(3, abs=0.1)
+    call("character_free", rider)
 
 
 def test_a_contact_keeps_its_id_while_it_slides(world):

@@ -61,9 +61,10 @@ class Movement:
 
 
 class Character:
-    """A shape that slides along walls, climbs slopes and steps, and rides a scene's platforms.
+    """A shape that slides along walls, and climbs slopes and steps.
 
-    Lengths that are left out follow the shape's size. `max_slope` is 45 degrees by default.
+    Lengths that are left out follow the shape's size. `max_slope` is 45 degrees by default. With
+    `rides_platforms`, it moves and turns with the instance of a scene that it stands on.
 
     >>> import ridgecast
     >>> ground = ridgecast.HeightField([[0, 0], [0, 0]], cell_size=100)
@@ -81,7 +82,7 @@ class Character:
         max_slope: float | None = None,
         step_height: float | None = None,
         snap_distance: float | None = None,
-        rides_platforms: bool = True,
+        rides_platforms: bool = False,
     ) -> None:
         settings: dict[str, Any] = {"up": None if up is None else vector("up", up, 3), "skin": skin}
         settings |= {"max_slope": max_slope, "step_height": step_height}

@@ -117,7 +117,7 @@ def test_a_character_rides_pushes_and_crouches():
     scene, tall, low = rc.Scene(), rc.Convex.capsule(0.4, 0.5), rc.Convex.sphere(0.4)
     deck = scene.insert(rc.Convex.cuboid([9, 9, 0.5]), [0, 0, -0.5], moving=True)
     beam = scene.insert(rc.Convex.cuboid([0.5, 9, 0.1]), [-3, 0, 1.3], moving=True)
-    walker, fall = rc.Character(tall), np.array([0, 0, -0.1])
+    walker, fall = rc.Character(tall, rides_platforms=True), np.array([0, 0, -0.1])
     moved = walker.move_and_slide(scene, [2, 0, 0.95], fall)
     scene.set_poses(deck, rc.Pose([0, 1, -0.5], degrees=[0, 0, 90]))
     moved = walker.move_and_slide(scene, moved.pose, fall)

@@ -16,7 +16,7 @@ const _: () = shared_between_threads::<RidgecastCharacter>();
 #[repr(C)]
 pub struct RidgecastCharacterOptions {
     pub struct_size: usize,
-    /// Whether it moves and turns with the instance that it stands on.
+    /// Whether it moves and turns with the instance that it stands on; by default false.
     pub rides_platforms: Bool,
     pub up: RidgecastVec3,
     /// The gap that it keeps to everything; above zero.

@@ -26,7 +26,8 @@ pub struct CharacterOptions {
     pub step_height: f64,
     /// How far it drops to stay on the ground, when it walks downhill or off a step.
     pub snap_distance: f64,
-    /// Whether it moves and turns with the instance of a [`Scene`](crate::Scene) that it stands on; by default true.
+    /// Whether it moves and turns with the instance of a [`Scene`](crate::Scene) that it stands on; by default false.
+    /// With it, do not add the platform's speed to the motion.
     pub rides_platforms: bool,
 }
 
@@ -118,7 +119,7 @@ impl CharacterOptions {
             max_slope: 45.0,
             step_height: 0.2 * size,
             snap_distance: 0.2 * size,
-            rides_platforms: true,
+            rides_platforms: false,
         }
     }
 }
@@ -204,8 +205,9 @@ impl Character {
 
     /// Moves from `pose` by as much of `motion` as the world allows. Gravity is yours to add to it.
     ///
-    /// The character first follows its platform, if that has moved since the last call, and leaves what it overlaps. Then it walks the level part of the motion, at full
-    /// length uphill too, and last it rises or falls. It does not slip on ground that it can stand on.
+    /// A character that [rides platforms](CharacterOptions::rides_platforms) first follows what its platform has done
+    /// since the last call. Then it leaves what it overlaps, walks the level part of the motion, at full length uphill
+    /// too, and last rises or falls. It does not slip on ground that it can stand on.
     ///
     /// # Errors
     /// If the motion is not finite, or leads past the limit of coordinates.

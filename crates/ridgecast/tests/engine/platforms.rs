@@ -26,7 +26,10 @@ fn boxes<const N: usize>(
 }
 
 fn standing(scene: &Scene, [x, y]: [f64; 2]) -> (Character, Movement) {
-    let mut walker = Character::new(Convex::capsule(0.4, 0.5).unwrap()).unwrap();
+    let capsule = Convex::capsule(0.4, 0.5).unwrap();
+    let mut options = CharacterOptions::for_shape(&capsule);
+    options.rides_platforms = true;
+    let mut walker = Character::with_options(capsule, options).unwrap();
     let moved = walker.move_and_slide(scene, Pose::at([x, y, 0.93]).unwrap(), FALL).unwrap();
     assert!(moved.ground.is_some());
     (walker, moved)
@@ -102,16 +105,28 @@ fn it_stays_upright_on_a_deck_of_several_parts_that_rolls() {
 }
 
 #[test]
-fn a_wall_holds_it_back_and_a_teleport_or_the_option_leaves_it_behind() {
+fn by_default_the_caller_adds_the_speed_of_the_platform() {
+    let (mut scene, [belt]) = boxes([([0.0, 0.0, -0.25], [50.0, 5.0, 0.25], Some(1))]);
+    let mut walker = Character::new(Convex::capsule(0.4, 0.5).unwrap()).unwrap();
+    let (mut pose, speed) = (Pose::at([0.0, 0.0, 0.93]).unwrap(), Vec3::X * 0.25);
+    for frame in (1..=20).map(f64::from) {
+        let place = Pose::at(speed * frame - Vec3::Z * 0.25).unwrap();
+        scene.update(|scene| scene.set_pose(belt, place)).unwrap();
+        let moved = walker.move_and_slide(&scene, pose, FALL + speed).unwrap();
+        assert_eq!((moved.standing_on(), moved.carried), (Some(belt), Vec3::ZERO));
+        pose = moved.pose;
+    }
+    assert!((pose.translation().x - 5.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_wall_holds_it_back_and_a_teleport_or_the_default_leaves_it_behind() {
     let (mut scene, [belt, _]) = boxes([
         ([0.0, 0.0, -0.25], [50.0, 5.0, 0.25], Some(1)),
         ([3.0, 0.0, 2.0], [0.05, 5.0, 1.9], None),
     ]);
     let (mut walker, mut moved) = standing(&scene, [0.0, 0.0]);
-    let mut options = CharacterOptions::for_shape(walker.shape());
-    options.rides_platforms = false;
-    let (mut bystander, mut place) =
-        (Character::with_options(walker.shape().clone(), options).unwrap(), moved.pose);
+    let (mut bystander, mut place) = (Character::new(walker.shape().clone()).unwrap(), moved.pose);
     let slide = |scene: &mut Scene, x: f64| {
         scene.update(|scene| scene.set_pose(belt, Pose::at([x, 0.0, -0.25])?)).unwrap()
     };
