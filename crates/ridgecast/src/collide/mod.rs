@@ -34,4 +34,4 @@ pub(crate) use self_intersection::self_intersections;
 pub(crate) use shape_queries::clearance_of;
 pub(crate) use surface_contacts::gather_contacts;
 pub(crate) use surroundings::Surroundings;
-pub(crate) use traverse::for_each_in_box;
+pub(crate) use traverse::for_each_at_vertex;

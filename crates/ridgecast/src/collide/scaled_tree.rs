@@ -1,7 +1,7 @@
 //! A tree of triangles under a scale. Boxes and corners are scaled as they are read, so shape queries meet
 //! the true triangles and measure in metres.
 
-use super::for_each_in_box;
+use super::for_each_at_vertex;
 use crate::math::{Pose, Ray, Scale, Vec3};
 use crate::query::QueryOptions;
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
@@ -102,9 +102,6 @@ impl TriangleTree for ScaledTree<'_> {
         corner: usize,
         visit: &mut dyn FnMut(&TreeTriangle) -> bool,
     ) {
-        let corner = face.corners[corner];
-        for_each_in_box(self, &Aabb::of_points([corner]), &mut |other| {
-            !other.corners.contains(&corner) || visit(other)
-        });
+        for_each_at_vertex(self, face.corners[corner], visit);
     }
 }

@@ -65,13 +65,8 @@ impl<T: TriangleTree> ShapeQueries for T {
         Some(solid_below(&self.surface_bounds()?, self.depth_of_solid()))
     }
 
-    fn for_each_member(
-        &self,
-        _near: &Aabb,
-        _limit: f64,
-        visit: &mut dyn FnMut(&Member<'_>) -> f64,
-    ) {
-        visit(&Member::whole(self, MemberKind::Triangles(self)));
+    fn only_member(&self) -> Option<Member<'_>> {
+        Some(Member::whole(self, MemberKind::Triangles(self)))
     }
 }
 

@@ -110,8 +110,19 @@ impl Bound for Overlap {
     }
 }
 
+/// Visits the triangles that have a corner exactly at `vertex`, until `visit` returns false.
+pub(crate) fn for_each_at_vertex<T: TriangleTree + ?Sized>(
+    tree: &T,
+    vertex: Vec3,
+    visit: &mut dyn FnMut(&TreeTriangle) -> bool,
+) {
+    for_each_in_box(tree, &Aabb::of_points([vertex]), &mut |face| {
+        !face.corners.contains(&vertex) || visit(face)
+    });
+}
+
 /// Visits the triangles that meet `bounds`, and some others whose boxes do, until `visit` returns false.
-pub(crate) fn for_each_in_box<T: TriangleTree + ?Sized>(
+pub(super) fn for_each_in_box<T: TriangleTree + ?Sized>(
     tree: &T,
     bounds: &Aabb,
     visit: &mut dyn FnMut(&TreeTriangle) -> bool,

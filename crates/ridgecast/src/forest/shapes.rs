@@ -241,17 +241,8 @@ impl ShapeQueries for Forest {
         Some(self.terrain.solid_bounds()?.union(&self.bounds()?))
     }
 
-    fn for_each_member(
-        &self,
-        _near: &Aabb,
-        _limit: f64,
-        visit: &mut dyn FnMut(&Member<'_>) -> f64,
-    ) {
-        visit(&Member::whole(self, MemberKind::Endless(self)));
-    }
-
-    fn is_endless(&self) -> bool {
-        true
+    fn only_member(&self) -> Option<Member<'_>> {
+        Some(Member::whole(self, MemberKind::Endless(self)))
     }
 }
 

@@ -118,7 +118,7 @@ impl<V> ShapeQueries for BinaryMesh<V> {
         self.mesh.solid_bounds()
     }
 
-    fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64) {
-        self.mesh.for_each_member(near, limit, visit);
+    fn only_member(&self) -> Option<Member<'_>> {
+        self.mesh.only_member()
     }
 }

@@ -182,12 +182,7 @@ impl ShapeQueries for Convex {
         self.bounds()
     }
 
-    fn for_each_member(
-        &self,
-        _near: &Aabb,
-        _limit: f64,
-        visit: &mut dyn FnMut(&Member<'_>) -> f64,
-    ) {
-        visit(&Member::whole(self, MemberKind::Convex(self)));
+    fn only_member(&self) -> Option<Member<'_>> {
+        Some(Member::whole(self, MemberKind::Convex(self)))
     }
 }

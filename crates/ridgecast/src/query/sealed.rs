@@ -73,13 +73,25 @@ pub trait ShapeQueries {
     /// A box around the surface and the solid below ground. It need not be tight.
     fn solid_bounds(&self) -> Option<Aabb>;
 
+    /// The whole geometry as one member. A scene has none, and supplies the next two methods instead.
+    fn only_member(&self) -> Option<Member<'_>>;
+
     /// Visits at least the members within `limit` of a box. Each visit gives a new limit, and a
     /// negative one ends the search.
-    fn for_each_member(&self, near: &Aabb, limit: f64, visit: &mut dyn FnMut(&Member<'_>) -> f64);
+    fn for_each_member(
+        &self,
+        _near: &Aabb,
+        _limit: f64,
+        visit: &mut dyn FnMut(&Member<'_>) -> f64,
+    ) {
+        if let Some(member) = self.only_member() {
+            visit(&member);
+        }
+    }
 
     /// Whether it is or holds an endless terrain.
     fn is_endless(&self) -> bool {
-        false
+        self.only_member().is_some_and(|member| matches!(member.kind, MemberKind::Endless(_)))
     }
 }
 

@@ -138,6 +138,10 @@ impl ShapeQueries for Scene {
             .reduce(|one, other| one.union(&other))
     }
 
+    fn only_member(&self) -> Option<Member<'_>> {
+        None
+    }
+
     fn is_endless(&self) -> bool {
         let environments = &self.environments;
         environments.iter().chain([&environments.shared]).any(|set| !set.endless.is_empty())

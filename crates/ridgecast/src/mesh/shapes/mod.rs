@@ -5,7 +5,7 @@ mod winding_number;
 
 use super::Mesh;
 use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
-use crate::collide::for_each_in_box;
+use crate::collide::for_each_at_vertex;
 use crate::math::{Pose, Ray, Vec3, greater};
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::query::{Geometry, Part, QueryOptions};
@@ -106,9 +106,6 @@ impl TriangleTree for Mesh {
         corner: usize,
         visit: &mut dyn FnMut(&TreeTriangle) -> bool,
     ) {
-        let corner = face.corners[corner];
-        for_each_in_box(self, &Aabb::of_points([corner]), &mut |other| {
-            !other.corners.contains(&corner) || visit(other)
-        });
+        for_each_at_vertex(self, face.corners[corner], visit);
     }
 }
