@@ -109,7 +109,7 @@ namespace Ridgecast
         /// all.</summary>
         public ulong layers;
         /// <summary>Passes over this group; by default RIDGECAST_NONE.</summary>
-        public long excluded_group;
+        public long exclude_group;
         /// <summary>Sees only this environment and the shared instances; by default RIDGECAST_NONE,
         /// which sees all.</summary>
         public long environment;
@@ -211,9 +211,12 @@ namespace Ridgecast
         /// <summary>Three for each vertex, as unlit sRGB. NULL unless the surface was asked
         /// for.</summary>
         public float* colours;
-        /// <summary>RIDGECAST_MATERIAL_COUNT for each vertex. NULL unless the surface was asked
+        /// <summary>`material_count` weights for each vertex. NULL unless the surface was asked
         /// for.</summary>
         public float* materials;
+        /// <summary>Rock, scree, snow, forest, grass, sand and river bed. A later library may have
+        /// more after those.</summary>
+        public UIntPtr material_count;
         public UIntPtr triangle_count;
         /// <summary>Three for each triangle, counter-clockwise from above.</summary>
         public uint* triangles;
@@ -359,7 +362,7 @@ namespace Ridgecast
         public RidgecastVec3 motion;
         /// <summary>The axis that it turns about as it goes, with the degrees as its length. Zero
         /// for none.</summary>
-        public RidgecastVec3 turning;
+        public RidgecastVec3 turn;
         /// <summary>It stops this far short of what it meets.</summary>
         public double margin;
         /// <summary>Zeros, with the size set.</summary>
@@ -446,7 +449,8 @@ namespace Ridgecast
     public unsafe struct RidgecastCharacterOptions
     {
         public UIntPtr struct_size;
-        /// <summary>Whether it moves and turns with the instance that it stands on.</summary>
+        /// <summary>Whether it moves and turns with the instance that it stands on; by default
+        /// false.</summary>
         public Bool rides_platforms;
         public RidgecastVec3 up;
         /// <summary>The gap that it keeps to everything; above zero.</summary>
@@ -756,10 +760,6 @@ namespace Ridgecast
             RidgecastGeometry* terrain,
             RidgecastObjectId id,
             Bool* was_there);
-
-        /// <summary>The weights that each vertex has: rock, scree, snow, forest, grass, sand and
-        /// river bed.</summary>
-        public const int RIDGECAST_MATERIAL_COUNT = 7;
 
         /// <summary>Fills in the default settings.</summary>
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]

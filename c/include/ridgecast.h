@@ -171,7 +171,7 @@ typedef struct RidgecastQueryOptions {
     /// Sees only instances on one of these layers, a bit each; by default all.
     uint64_t layers;
     /// Passes over this group; by default RIDGECAST_NONE.
-    int64_t excluded_group;
+    int64_t exclude_group;
     /// Sees only this environment and the shared instances; by default RIDGECAST_NONE, which sees
     /// all.
     int64_t environment;
@@ -389,9 +389,6 @@ typedef struct RidgecastChunkKey {
     int64_t index[2];
 } RidgecastChunkKey;
 
-/// The weights that each vertex has: rock, scree, snow, forest, grass, sand and river bed.
-#define RIDGECAST_MATERIAL_COUNT 7
-
 /// Ground to draw. Its arrays live until their RidgecastChunkUpdate is freed.
 typedef struct RidgecastChunk {
     size_t struct_size;
@@ -413,8 +410,11 @@ typedef struct RidgecastChunk {
     const float *morph_normals;
     /// Three for each vertex, as unlit sRGB. NULL unless the surface was asked for.
     const float *colours;
-    /// RIDGECAST_MATERIAL_COUNT for each vertex. NULL unless the surface was asked for.
+    /// `material_count` weights for each vertex. NULL unless the surface was asked for.
     const float *materials;
+    /// Rock, scree, snow, forest, grass, sand and river bed. A later library may have more after
+    /// those.
+    size_t material_count;
     size_t triangle_count;
     /// Three for each triangle, counter-clockwise from above.
     const uint32_t *triangles;
@@ -773,7 +773,7 @@ typedef struct RidgecastSweep {
     RidgecastPose pose;
     RidgecastVec3 motion;
     /// The axis that it turns about as it goes, with the degrees as its length. Zero for none.
-    RidgecastVec3 turning;
+    RidgecastVec3 turn;
     /// It stops this far short of what it meets.
     double margin;
 } RidgecastSweep;
@@ -966,7 +966,7 @@ typedef struct RidgecastCharacter RidgecastCharacter;
 /// How a character walks. Start from ridgecast_character_options_default().
 typedef struct RidgecastCharacterOptions {
     size_t struct_size;
-    /// Whether it moves and turns with the instance that it stands on.
+    /// Whether it moves and turns with the instance that it stands on; by default false.
     bool rides_platforms;
     RidgecastVec3 up;
     /// The gap that it keeps to everything; above zero.

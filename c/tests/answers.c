@@ -68,7 +68,7 @@ static void show_added(RidgecastChunkUpdate *update, size_t count) {
         show_hash("array", chunk.morph_normals, 3 * vertices);
         show_hash("array", chunk.heights, chunk.side * chunk.side);
         show_hash("array", chunk.colours, 3 * vertices);
-        show_hash("array", chunk.materials, RIDGECAST_MATERIAL_COUNT * vertices);
+        show_hash("array", chunk.materials, chunk.material_count * vertices);
         show_hash("array", chunk.triangles, 3 * chunk.triangle_count);
     }
     ridgecast_chunk_update_free(update);
@@ -141,7 +141,7 @@ static void ask(const RidgecastGeometry *geometry, RidgecastVec3 at, const Ridge
 
     RidgecastSweep sweep = {sizeof sweep, pose, {0.25, 0, -20}, {0, 0, 0}, 0.125};
     sweep.pose.translation = raised(at, 4);
-    for (; sweep.turning.y <= 200; sweep.turning.y += 200) {
+    for (; sweep.turn.y <= 200; sweep.turn.y += 200) {
         RidgecastImpact impact = RIDGECAST_INIT(RidgecastImpact);
         OK(ridgecast_sweep(geometry, shape, &sweep, options, &impact));
         REQUIRE(impact.is_hit);
@@ -162,12 +162,12 @@ static void ask_and_free(RidgecastGeometry *geometry, RidgecastVec3 at) {
 
 static RidgecastVec3 ground(RidgecastGeometry *terrain) {
     RidgecastRegion region = {{-3, 2}, {33, 21}}, changed;
-    static float values[33 * 21 * RIDGECAST_MATERIAL_COUNT];
+    static float values[33 * 21 * 16];
     const char *maps[] = {"materials", "colour", "normal", "slope", "catchment", "water", "flow"};
     for (int index = 0; index < 7; index++) {
         size_t channels;
         OK(ridgecast_map_channels(maps[index], &channels));
-        OK(ridgecast_terrain_map(terrain, maps[index], region, values, 33 * 21 * channels));
+        OK(ridgecast_terrain_map(terrain, maps[index], region, values, sizeof values / sizeof *values));
         show_hash(maps[index], values, 33 * 21 * channels);
     }
     RidgecastEdit edits[] = {
@@ -277,7 +277,7 @@ static void solids_and_scene(void) {
         RidgecastQueryOptions options = RIDGECAST_INIT(RidgecastQueryOptions);
         OK(ridgecast_query_options_default(&options));
         if (filter == 1) options.layers = 1;
-        if (filter == 2) options.excluded_group = 5;
+        if (filter == 2) options.exclude_group = 5;
         if (filter == 3) options.environment = 4;
         ask(scene, zero, &options);
     }

@@ -191,7 +191,7 @@ class ThroughCuda(Accelerated):
                         "give it in out, or make the same call once before the capture"
                     )
                 memory = self.native.allocate(4 * math.prod(batch + tail))
-                self._own[name] = CudaArray(memory, batch + tail, dtype)
+                self._own[name] = CudaArray._of(memory, batch + tail, dtype)
             if is_capturing:
                 self._captured.add(self._own[name])
         return {name: self._own[name] for name in names}

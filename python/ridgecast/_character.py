@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Footing(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Footing:
     """What a character stands on."""
 
     point: Floats
@@ -28,7 +29,8 @@ class Footing(NamedTuple):
     """The id of a scattered object."""
 
 
-class Push(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Push:
     """What a character walked into hardest."""
 
     point: Floats

@@ -25,10 +25,18 @@ class CudaArray:
     `torch.as_tensor`, `cupy.asarray`, `jax.numpy.asarray` and `warp.array` take it.
     """
 
-    def __init__(self, memory: _native.DeviceMemory, shape: Shape, dtype: type) -> None:
-        self._memory, self._stream = memory, 0
-        self.shape, self.ndim = shape, len(shape)
-        self.dtype: np.dtype[Any] = np.dtype(dtype)
+    shape: Shape
+    ndim: int
+    dtype: np.dtype[Any]
+    _memory: _native.DeviceMemory
+    _stream = 0
+
+    @classmethod
+    def _of(cls, memory: _native.DeviceMemory, shape: Shape, dtype: type) -> CudaArray:
+        array = cls()
+        array._memory, array.dtype = memory, np.dtype(dtype)
+        array.shape, array.ndim = shape, len(shape)
+        return array
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

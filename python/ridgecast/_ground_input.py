@@ -33,7 +33,7 @@ class GroundInput:
         if isinstance(ground, MapFile):
             return cls(ground._file, files=(ground,))
         if isinstance(ground, Forest):
-            raise TypeError("sight sees only the ground, so give forest.ground(), or cast rays")
+            raise TypeError("sight sees only the ground, so give forest.terrain(), or cast rays")
         return cls(ground._handle) if isinstance(ground, Terrain) else cls.of_stored(ground)
 
     @classmethod

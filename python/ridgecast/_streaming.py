@@ -1,6 +1,6 @@
 """Keeps the chunks around a moving viewer."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,8 @@ from ._chunks import Chunk, Key, chunk_of, key_of
 from ._terrain import Terrain
 
 
-class ChunkUpdate(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ChunkUpdate:
     """Drop first: a chunk that was built again is in both lists."""
 
     dropped: list[Key]
@@ -54,7 +55,7 @@ class Streamer:
             raise TypeError(f"terrain must be a Terrain, but is {type(terrain).__name__}")
         counts = {"cells": cells, "levels": levels, "max_chunks": max_chunks, "workers": workers}
         counts["morph_updates"] = morph_updates
-        self.terrain = terrain
+        self._terrain = terrain
         self._streamer = _native.Streamer(
             {"pixels": pixels, "fov": fov, "screen": screen, "metres": metres, "reach": reach}
             | {"budget": budget, "prefetch": prefetch, "y_up": y_up, "surface": surface}
@@ -71,7 +72,7 @@ class Streamer:
 
     def _update(self, viewer: ArrayLike, waits: bool) -> ChunkUpdate:
         position = vector("viewer", viewer, 3)
-        dropped, added = self._streamer.update(self.terrain._handle, position, waits)
+        dropped, added = self._streamer.update(self._terrain._handle, position, waits)
         return ChunkUpdate(dropped, [chunk_of(fields) for fields in added])
 
     @property

@@ -1,6 +1,7 @@
 """Maps of a terrain's surface: its materials, colours, normals, slope and water; and its rivers."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +16,8 @@ MATERIALS: tuple[str, ...] = tuple(_native.material_names())
 """The materials, in the order of their weights."""
 
 
-class River(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class River:
     """A stretch of river between confluences, from upstream to downstream."""
 
     points: Floats

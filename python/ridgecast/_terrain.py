@@ -63,7 +63,7 @@ class Recipe(TypedDict, total=False):
     erosion: dict[str, Any] | Literal[False]
     curve: dict[str, Any] | Literal[False]
     continent: dict[str, Any] | Literal[False]
-    """A continent's `sea`, `mountains`, `wetness`, `detail` and `scale`."""
+    """A continent's `sea_share`, `mountains`, `wetness`, `detail` and `scale`."""
     window: dict[str, tuple[int, int]]
     """The `size` and `origin` that are used where a call gives none."""
     step: Sequence[Step]
@@ -191,7 +191,7 @@ class Terrain(Ground):
         """A copy on which queries meet the objects too."""
         return Forest._of(_native.with_objects(self._handle, True))
 
-    def chunk(
+    def build_chunk(
         self, key: Key, cells: int = 64, *, y_up: bool = False, surface: bool = False
     ) -> Chunk:
         """One chunk to draw, by its level and its index east and north. It is not stitched."""
@@ -213,15 +213,15 @@ class Terrain(Ground):
         map: SurfaceMap | None = None,
         textures: bool = False,
         least_catchment: float | None = None,
+        cog: bool = False,
     ) -> Written:
         """Writes the recipe to .toml, with edits and a guide beside it; or else a window's heights.
 
         A window is never held whole. The keywords match `ridgecast generate`'s flags. A recipe keeps
         the edits that others have saved to it since this terrain was read from it or written to it.
         """
-        writing = Writing(
-            preset, tile_size, height_range, max_error, base, local, map, textures, least_catchment
-        )
+        layout = preset, tile_size, height_range, max_error, base, local
+        writing = Writing(*layout, map, textures, least_catchment, cog)
         if not os.fspath(path).lower().endswith(".toml"):
             window = self._window(size, origin)
             return written(path, _native.write_window(path, self._handle, window, writing))
@@ -350,7 +350,7 @@ class Forest(Terrain):
         is_ready = handle.kind() == "Forest"
         return super()._of(handle if is_ready else _native.with_objects(handle, True))
 
-    def ground(self) -> Terrain:
+    def terrain(self) -> Terrain:
         """A copy on which queries meet the ground alone."""
         return Terrain._of(_native.with_objects(self._handle, False))
 

@@ -27,6 +27,6 @@ def test_a_sketched_continent_survives_a_pickle() -> None:
 
 def test_dask_tiles_join() -> None:
     lazy = pytest.importorskip("ridgecast.dask")
-    terrain = rc.Terrain(2, landscape="continent", continent={"sea": 0.2})
+    terrain = rc.Terrain(2, landscape="continent", continent={"sea_share": 0.2})
     tiled = lazy.heights(terrain, 200, (-50, 2**39), chunks=70).compute()
     np.testing.assert_array_equal(tiled, terrain.heights(200, (-50, 2**39)))

@@ -25,7 +25,7 @@ def test_a_course_is_that_of_its_settings_its_file_and_the_command_line(cli, tmp
         "2",
         "--bumps",
         "0.02",
-        "--lanes",
+        "--lane-count",
         "2",
     ]
     cli("generate", *flags, "--seed", 2**64 - 1, "-o", "theirs.npy")

@@ -81,7 +81,7 @@ def test_a_forest_is_solid_and_remembers_what_was_felled(tmp_path):
     for copy in [forest, scene, *copies, rc.Forest.read(tmp_path / "felled.toml")]:
         is_felled = copy.cast_rays(above, [0, 0, -1]).distance > 80
         assert is_felled.tolist() == [True] * 6 + [False] * (len(trees) - 6)
-    assert len(terrain.objects(21)) == len(trees) == len(forest.ground().objects(21)) + 6
+    assert len(terrain.objects(21)) == len(trees) == len(forest.terrain().objects(21)) + 6
     with pytest.raises(TypeError, match=r"forest.ground\(\)"):
         rc.viewshed(forest, (0, 0), radius=50)
 
@@ -102,7 +102,7 @@ def test_a_streamer_follows_the_viewer_and_the_edits(workers):
         take(streamer.update([x, 0, terrain.height_at((x, 0))]))
     terrain.edit(rc.Edit.crater((300, 20), 30, 9))
     take(streamer.settle([300, 0, terrain.height_at((300, 0))]))
-    underfoot, alone = chunks[0, 3, 0], terrain.chunk((0, 3, 0), 8, surface=True)
+    underfoot, alone = chunks[0, 3, 0], terrain.build_chunk((0, 3, 0), 8, surface=True)
     assert streamer.is_settled
     assert not streamer.morph_weights((0, 3, 0)).any()
     np.testing.assert_array_equal(underfoot.heights, terrain.heights(9, (24, 0)))

@@ -151,7 +151,7 @@ fn main() -> Result<(), Error> {
     }
     let mut forest = Forest::new(terrain.clone())?;
     ask(&forest, objects[0].position, everything)?;
-    forest.remove(objects[0].id)?;
+    forest.remove_object(objects[0].id)?;
     ask(&forest, objects[0].position, everything)?;
 
     let chunk = Chunk::new([-1, 2], 8, 1)?.with_up(UpAxis::Y);
@@ -217,7 +217,7 @@ fn main() -> Result<(), Error> {
         println!("{} {}", moved.ground.is_some(), moved.wall.is_some());
         show("moved", &[&pose.translation().to_array(), &ground, &wall]);
     }
-    let crouched = walker.change_shape(&terrain, pose, Convex::sphere(0.25)?, everything)?;
+    let crouched = walker.change_shape_with(&terrain, pose, Convex::sphere(0.25)?, everything)?;
     show("crouched", &[&crouched.expect("a smaller shape fits").translation().to_array()]);
     Ok(())
 }

@@ -171,7 +171,7 @@ pub extern "C" fn ridgecast_character_change_shape(
         let (world, shape) = (world.get("world")?.queries(), shape.get("shape")?.convex()?.clone());
         let (RidgecastCharacter(character), pose) =
             (character.get("character")?, pose.get("pose")?);
-        let changed = character.change_shape(world, pose.pose()?, shape, &options)?;
+        let changed = character.change_shape_with(world, pose.pose()?, shape, &options)?;
         *pose = changed.map_or(*pose, Into::into);
         has_changed.put(changed.is_some().into())
     })

@@ -1,11 +1,11 @@
 //! Edits and steps
 
-use crate::geometry::{RidgecastGeometry, wrong_type};
+use crate::geometry::RidgecastGeometry;
 use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::terrain::heights_of;
 use crate::values::RidgecastRegion;
-use ridgecast::{Edit, SceneGeometry};
+use ridgecast::Edit;
 use std::ffi::c_char;
 
 /// A smooth mound that is `metres` high.
@@ -87,11 +87,6 @@ pub extern "C" fn ridgecast_terrain_add_step(
         let [step] = <[_; 1]>::try_from(steps).map_err(|steps| {
             Failure::invalid(format_args!("the text has {} steps; give one at a time", steps.len()))
         })?;
-        let region = match terrain.get("terrain")?.single_mut()? {
-            SceneGeometry::Terrain(terrain) => terrain.add_step(step)?,
-            SceneGeometry::Forest(forest) => forest.add_step(step)?,
-            _ => return Err(wrong_type("a terrain or a forest")),
-        };
-        changed.put(region.into())
+        changed.put(terrain.get("terrain")?.endless_mut()?.add_step(step)?.into())
     })
 }

@@ -68,6 +68,12 @@ impl RidgecastGeometry {
         }
     }
 
+    /// The geometry, if it is a terrain or a forest.
+    pub fn endless_mut(&mut self) -> Outcome<&mut SceneGeometry> {
+        self.terrain()?;
+        self.single_mut()
+    }
+
     pub fn file(&self) -> Option<&RecipeFile> {
         match self {
             Self::Single(_, file) => file.as_deref(),

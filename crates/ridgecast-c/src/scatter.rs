@@ -1,10 +1,10 @@
 //! Scattered objects
 
-use crate::geometry::{RidgecastGeometry, wrong_type};
+use crate::geometry::RidgecastGeometry;
 use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastObjectId, RidgecastRegion, RidgecastVec3};
-use ridgecast::{Forest, ObjectId, SceneGeometry, Terrain};
+use ridgecast::{Forest, ObjectId, Terrain};
 use std::ffi::c_char;
 
 /// A tree, a rock or whatever else a recipe's rule has placed.
@@ -101,11 +101,6 @@ pub extern "C" fn ridgecast_terrain_remove_object(
     guard(|| {
         let (handle, was_there) = (terrain.get("terrain")?, was_there.slot("was_there")?);
         let id = ObjectId::new(rule_index(handle.terrain()?, id.rule)?, id.cell)?;
-        let removed = match handle.single_mut()? {
-            SceneGeometry::Terrain(terrain) => terrain.remove_object(id)?,
-            SceneGeometry::Forest(forest) => forest.remove(id)?,
-            _ => return Err(wrong_type("a terrain or a forest")),
-        };
-        was_there.put(removed.is_some().into())
+        was_there.put(handle.endless_mut()?.remove_object(id)?.is_some().into())
     })
 }

@@ -156,7 +156,7 @@ pub struct RidgecastSweep {
     pub pose: RidgecastPose,
     pub motion: RidgecastVec3,
     /// The axis that it turns about as it goes, with the degrees as its length. Zero for none.
-    pub turning: RidgecastVec3,
+    pub turn: RidgecastVec3,
     /// It stops this far short of what it meets.
     pub margin: f64,
 }
@@ -191,7 +191,7 @@ pub extern "C" fn ridgecast_sweep(
         let given = sweep.read(RidgecastSweep::default(), "sweep")?;
         let start =
             shape.get("shape")?.convex()?.at(given.pose.pose()?).with_margin(given.margin)?;
-        let sweep = start.moving(given.motion)?.turning(given.turning)?;
+        let sweep = start.moving(given.motion)?.turning(given.turn)?;
         let geometry = geometry.get("geometry")?.queries();
         impact.record("impact")?.put(match geometry.sweep_with(&sweep, &options.query()?) {
             Some(found) => RidgecastImpact {

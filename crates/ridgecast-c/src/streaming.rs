@@ -4,7 +4,8 @@ use crate::geometry::{RidgecastGeometry, shared_between_threads};
 use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastVec3};
-use ridgecast::{BuiltChunk, Chunk, Material, Streamer, StreamerOptions, Tolerance, UpAxis};
+use ridgecast::internals::materials::{built_chunk, values_of};
+use ridgecast::{BuiltChunk, Chunk, Streamer, StreamerOptions, SurfaceMap, Tolerance, UpAxis};
 use std::time::Duration;
 
 /// Keeps a quadtree of chunks around a viewer, without cracks, gaps or overlaps. It notices edits by itself.
@@ -38,14 +39,9 @@ pub struct RidgecastChunkKey {
 
 impl From<&Chunk> for RidgecastChunkKey {
     fn from(chunk: &Chunk) -> Self {
-        let side = chunk.region().size()[0] as i64 - 1;
-        Self { level: chunk.level(), index: chunk.region().origin().map(|at| at / side) }
+        Self { level: chunk.level(), index: chunk.index() }
     }
 }
-
-/// The weights that each vertex has: rock, scree, snow, forest, grass, sand and river bed.
-pub const RIDGECAST_MATERIAL_COUNT: i32 = 7;
-const _: () = assert!(RIDGECAST_MATERIAL_COUNT as usize == Material::ALL.len());
 
 /// Ground to draw. Its arrays live until their RidgecastChunkUpdate is freed.
 #[derive(Clone, Copy)]
@@ -70,8 +66,10 @@ pub struct RidgecastChunk {
     pub morph_normals: *const f32,
     /// Three for each vertex, as unlit sRGB. NULL unless the surface was asked for.
     pub colours: *const f32,
-    /// RIDGECAST_MATERIAL_COUNT for each vertex. NULL unless the surface was asked for.
+    /// `material_count` weights for each vertex. NULL unless the surface was asked for.
     pub materials: *const f32,
+    /// Rock, scree, snow, forest, grass, sand and river bed. A later library may have more after those.
+    pub material_count: usize,
     pub triangle_count: usize,
     /// Three for each triangle, counter-clockwise from above.
     pub triangles: *const u32,
@@ -90,10 +88,9 @@ growable!(RidgecastChunk, range);
 impl Added {
     fn new(mut built: BuiltChunk) -> Self {
         let surface = std::mem::take(&mut built.surface);
-        let weights =
-            surface.iter().flat_map(|point| Material::ALL.iter().map(|&one| point.weight(one)));
-        let colours = surface.iter().flat_map(|point| point.colour);
-        Self { built, colours: colours.collect(), materials: weights.collect() }
+        let [colours, materials] =
+            [SurfaceMap::Colour, SurfaceMap::Materials].map(|map| values_of(map, &surface));
+        Self { built, colours, materials }
     }
 
     fn view(&self) -> RidgecastChunk {
@@ -114,6 +111,7 @@ impl Added {
             morph_normals: morph_normals.as_ptr().cast(),
             colours: or_null(&self.colours),
             materials: or_null(&self.materials),
+            material_count: SurfaceMap::Materials.channels(),
             triangle_count: mesh.triangles.len(),
             triangles: mesh.triangles.as_ptr().cast(),
             heights: collider.heights.as_ptr(),
@@ -308,10 +306,7 @@ pub extern "C" fn ridgecast_terrain_build_chunk(
         update.make("update", || {
             let terrain = terrain.get("terrain")?.terrain()?;
             let chunk = Chunk::new(key.index, cells, key.level)?.with_up(up_axis(y_up));
-            let mut built = terrain.build_chunk(&chunk)?;
-            if has_surface {
-                built.surface = terrain.surface()?.chunk(&chunk)?;
-            }
+            let built = built_chunk(terrain, &chunk, has_surface)?;
             Ok(RidgecastChunkUpdate { dropped: Vec::new(), added: vec![Added::new(built)] })
         })
     })

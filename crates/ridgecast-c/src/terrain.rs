@@ -6,6 +6,7 @@ use crate::status::{Outcome, RidgecastStatus, guard};
 use crate::values::{RidgecastRegion, RidgecastVec3};
 use ridgecast::internals::support::copy_of_heights;
 use ridgecast::{HeightField, Lattice, Region, SceneGeometry, SurfaceMap, Terrain, Vec3};
+use ridgecast_io::internals::file_of;
 use ridgecast_io::{Files, RecipeFile};
 use std::ffi::c_char;
 use std::io::Cursor;
@@ -52,11 +53,7 @@ pub extern "C" fn ridgecast_terrain_write(
     guard(|| {
         let (handle, path) = (terrain.get("terrain")?, path.text("path")?);
         let terrain = handle.terrain()?;
-        let file = handle.file().cloned().unwrap_or_else(|| {
-            let mut file = RecipeFile::new(terrain.recipe().palette, 0);
-            file.recipe = terrain.recipe().clone();
-            file
-        });
+        let file = handle.file().cloned().unwrap_or_else(|| file_of(terrain));
         file.write_with(path, terrain)?;
         Ok(())
     })

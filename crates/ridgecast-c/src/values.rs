@@ -215,7 +215,7 @@ pub struct RidgecastQueryOptions {
     /// Sees only instances on one of these layers, a bit each; by default all.
     pub layers: u64,
     /// Passes over this group; by default RIDGECAST_NONE.
-    pub excluded_group: i64,
+    pub exclude_group: i64,
     /// Sees only this environment and the shared instances; by default RIDGECAST_NONE, which sees all.
     pub environment: i64,
 }
@@ -224,7 +224,7 @@ growable!(RidgecastQueryOptions, environment);
 const EVERYTHING: RidgecastQueryOptions = RidgecastQueryOptions {
     struct_size: 0,
     layers: u64::MAX,
-    excluded_group: RIDGECAST_NONE as i64,
+    exclude_group: RIDGECAST_NONE as i64,
     environment: RIDGECAST_NONE as i64,
 };
 
@@ -232,7 +232,7 @@ impl Const<RidgecastQueryOptions> {
     pub fn query(&self) -> Outcome<QueryOptions<'static>> {
         let given = self.read_optional(EVERYTHING, "options")?;
         let mut options = QueryOptions::default().on_layers(given.layers);
-        if let Some(group) = unless_none(given.excluded_group, "excluded_group")? {
+        if let Some(group) = unless_none(given.exclude_group, "exclude_group")? {
             options = options.excluding_group(group);
         }
         if let Some(environment) = unless_none(given.environment, "environment")? {

@@ -16,10 +16,10 @@ pub struct CourseFlags {
     levels: Option<u32>,
     /// The lanes of each kind [default: 1]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    lanes: Option<u32>,
+    lane_count: Option<u32>,
     /// The side of a tile in metres [default: 8]
     #[arg(long, value_name = "M", value_parser = values::positive, allow_hyphen_values = true)]
-    course_tile: Option<f64>,
+    course_tile_size: Option<f64>,
     /// The side of the level square in a tile's middle [default: 2]
     #[arg(long, value_name = "M", value_parser = values::finite, allow_hyphen_values = true)]
     platform: Option<f64>,
@@ -67,13 +67,13 @@ impl CourseFlags {
             ));
         }
         for lane in &mut settings.lanes {
-            lane.count = self.lanes.unwrap_or(lane.count);
+            lane.count = self.lane_count.unwrap_or(lane.count);
             lane.platform = self.platform.unwrap_or(lane.platform);
             lane.bumps = self.bumps.unwrap_or(lane.bumps);
         }
         settings.levels = self.levels.unwrap_or(settings.levels);
         settings.seed = seed.unwrap_or(settings.seed);
-        settings.tile_size = self.course_tile.unwrap_or(settings.tile_size);
+        settings.tile_size = self.course_tile_size.unwrap_or(settings.tile_size);
         settings.cell_size = cell_size.unwrap_or(settings.cell_size);
         settings.border = self.border.unwrap_or(settings.border);
         settings.difficulty = self.difficulty.unwrap_or(settings.difficulty);

@@ -120,7 +120,7 @@ impl Input {
         let geometry: Box<dyn Geometry> = match self {
             Self::Mesh(mesh) => return tree.geometry(mesh, path),
             Self::Scene(file) => Box::new(file.scene),
-            Self::Course(course) => Box::new(course.mesh()?),
+            Self::Course(course) => Box::new(course.to_mesh()?),
             Self::Map(map) => Box::new(
                 map.into_field_in(frame)
                     .map_err(|error| Failure::in_file(path, error))?

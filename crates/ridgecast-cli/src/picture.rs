@@ -102,7 +102,7 @@ impl PictureFlags {
         (options.image_size, options.bearing, options.fov) =
             (self.image_size, self.bearing, self.fov);
         (options.sun, options.samples, options.palette) = (self.sun, self.samples, self.palette);
-        (options.horizon, options.has_objects) = (self.horizon, !self.no_scatter);
+        (options.horizon, options.has_scatter) = (self.horizon, !self.no_scatter);
         (options.water, options.haze, options.max_cost) = (self.water, self.haze, self.max_cost);
         options
     }

@@ -27,7 +27,7 @@ pub struct SensorFlags {
     #[arg(long, value_name = "DEG", value_parser = values::fraction, allow_hyphen_values = true)]
     azimuth_step: Option<f64>,
     /// A LiDAR's first and last azimuth, counter-clockwise from ahead; it spins clockwise if the last is lower, as in 0,-360
-    #[arg(long, value_name = "FIRST,LAST", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "START,END", value_parser = values::numbers::<2>, allow_hyphen_values = true)]
     sector: Option<[f64; 2]>,
     #[arg(help = format!("The probes, forward by sideways [default: {}x{}]", defaults::PROBE_GRID[0], defaults::PROBE_GRID[1]))]
     #[arg(long, value_name = "NxM", value_parser = values::size, allow_hyphen_values = true)]
@@ -104,7 +104,9 @@ impl SensorFlags {
             (CAMERA, _, None) => {
                 Sensor::depth_camera(image_size, self.fov.unwrap_or(defaults::CAMERA_FOV))
             }
-            (CAMERA, _, Some(intrinsics)) => Sensor::pinhole(image_size, intrinsics),
+            (CAMERA, _, Some(intrinsics)) => {
+                Sensor::depth_camera_with_intrinsics(image_size, intrinsics)
+            }
             (name, ..) => Sensor::preset(name),
         }?;
         let Self { min_range, max_range, noise, seed, rate, dropout, planar: is_planar, .. } =

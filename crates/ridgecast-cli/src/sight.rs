@@ -11,7 +11,7 @@ use crate::world::World;
 use crate::writing::write;
 use ridgecast_io::internals::is_mesh_file;
 use ridgecast_io::{Crs, HeightMap, Heights, ReadOptions, WriteOptions};
-use ridgecast_sight::internals::visibility::flat_earth_warning;
+use ridgecast_sight::internals::visibility::{flat_earth_warning, set_refraction};
 use ridgecast_sight::{Ground, Plot, SightOptions};
 use std::path::{Path, PathBuf};
 
@@ -43,9 +43,8 @@ impl EyeFlags {
     ) -> Result<SightOptions, Failure> {
         let mut options = SightOptions::default();
         (options.observer_height, options.is_flat) = (self.observer_height, self.flat);
-        options.refraction = self.refraction.unwrap_or(options.refraction);
-        (options.has_air, options.is_observer_above_sea) =
-            (self.refraction.is_some(), self.observer_above_sea);
+        options.is_observer_above_sea = self.observer_above_sea;
+        set_refraction(&mut options, self.refraction);
         complete(&mut options);
         options.validate()?;
         Ok(options)
@@ -138,7 +137,7 @@ impl GroundInput {
             Opened::Map(map) => HeightInput::File(map),
             Opened::Other(Input::Recipe(world)) => HeightInput::World(world),
             Opened::Other(Input::Course(course)) => {
-                HeightInput::Map(HeightMap::of_field(&course.height_field()?))
+                HeightInput::Map(HeightMap::of_field(&course.to_field()?))
             }
             Opened::Other(_) => {
                 return Err(Failure::wrong_call(format!(

@@ -60,7 +60,8 @@ impl TableFlags {
         check: Check<'_, ENDS>,
     ) -> Result<SiteTable<ENDS>, Failure> {
         let (mut options, mut table) = (self.sites.options(map_crs), SiteTable::default());
-        (options.height_columns, options.skips_bad_rows) = (height_columns, self.skip_bad_rows);
+        [options.height_column, options.target_height_column] = height_columns;
+        options.skips_bad_rows = self.skip_bad_rows;
         read_table(path, outputs, |reader, name| {
             table = read_sites_checked(reader, name, &options, check)?;
             Ok(std::mem::take(&mut table.warnings))

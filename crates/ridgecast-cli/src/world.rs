@@ -83,7 +83,7 @@ impl ContinentFlags {
     fn apply(&self, continent: Option<&mut Continent>) -> Result<(), Failure> {
         match continent {
             Some(continent) => {
-                continent.sea = self.sea_share.unwrap_or(continent.sea);
+                continent.sea_share = self.sea_share.unwrap_or(continent.sea_share);
                 continent.mountains = self.mountains.unwrap_or(continent.mountains);
                 continent.wetness = self.wetness.unwrap_or(continent.wetness);
                 continent.detail = self.detail.unwrap_or(continent.detail);

@@ -83,7 +83,7 @@ impl CourseTable {
     }
 
     fn course(self) -> Result<Course, Fault> {
-        let mut settings = CourseSettings::new(CourseSettings::DEFAULT_KINDS.iter().copied());
+        let mut settings = CourseSettings::default();
         if let Some(lanes) = self.lanes {
             let lane = |(table, number): (LaneTable, usize)| {
                 table.lane().map_err(|fault| fault.within(format!("lane {number}")))
@@ -186,7 +186,7 @@ pub fn write_course(
     let (is_model, refused) =
         (matches!(extension.as_str(), "xml" | "mjcf"), |error| Fault::from(error).in_file(path));
     if !(is_model || extension == "toml" || is_mesh_file(path)) {
-        let map = HeightMap::of_field(&course.height_field().map_err(refused)?);
+        let map = HeightMap::of_field(&course.to_field().map_err(refused)?);
         return write_heights(path, &Heights::of_map(&map).map_err(refused)?, options, progress);
     } else if *options
         != (WriteOptions {
@@ -199,7 +199,7 @@ pub fn write_course(
     } else if extension == "toml" {
         return write_settings(path, course);
     }
-    let mesh = course.mesh().map_err(refused)?;
+    let mesh = course.to_mesh().map_err(refused)?;
     if !is_model {
         return write_mesh(path, &MeshData::of_mesh(&mesh));
     }

@@ -30,7 +30,7 @@ pub use crate::tables::{
 #[cfg(feature = "recipes")]
 pub use crate::recipe::{
     guide::{carry_over, thorn_warning, window_at_detail},
-    in_memory::{guide_of, keys_of, keys_of_steps, recipe_of_keys, steps_of_keys},
+    in_memory::{file_of, guide_of, keys_of, keys_of_steps, recipe_of_keys, steps_of_keys},
     merge::MergeBases,
     save::{save_recipe, save_terrain},
     steepness::steepness_warning,

@@ -129,7 +129,7 @@ impl Character {
         let shape = shape.body.snapshot(py).convex()?.clone();
         let changed =
             self.in_world(py, (world, pose, filter), |character, world, pose, query| {
-                character.change_shape(world, pose, shape, query)
+                character.change_shape_with(world, pose, shape, query)
             })?;
         Ok(changed.map(|pose| row_in(world, pose)))
     }

@@ -25,13 +25,13 @@ fn course_of(py: Python<'_>, handle: &Handle) -> Outcome<Course> {
 #[pyfunction]
 pub fn course(py: Python<'_>, keys: String) -> Outcome<Handle> {
     run_detached(py, move || {
-        Ok(Handle::new(course_of_keys(&keys).map_err(Failure::value)?.mesh()?))
+        Ok(Handle::new(course_of_keys(&keys).map_err(Failure::value)?.to_mesh()?))
     })
 }
 
 #[pyfunction]
 pub fn read_course(py: Python<'_>, path: PathBuf) -> Outcome<Handle> {
-    run_detached(py, move || Ok(Handle::new(ridgecast_io::read_course(path)?.mesh()?)))
+    run_detached(py, move || Ok(Handle::new(ridgecast_io::read_course(path)?.to_mesh()?)))
 }
 
 #[pyfunction]
@@ -63,7 +63,7 @@ pub fn course_tiles(py: Python<'_>, handle: &Handle) -> Outcome<Vec<Vec<TilePart
     let tiles = |level| {
         (0..lanes)
             .filter_map(|lane| course.tile([level, lane]))
-            .map(|tile| (tile.kind.name(), tile.difficulty, tile.spawn.into()))
+            .map(|tile| (tile.kind.name(), tile.difficulty, tile.spawn_point.into()))
             .collect()
     };
     Ok((0..levels).map(tiles).collect())
@@ -72,7 +72,7 @@ pub fn course_tiles(py: Python<'_>, handle: &Handle) -> Outcome<Vec<Vec<TilePart
 #[pyfunction]
 pub fn course_field(py: Python<'_>, handle: &Handle) -> Outcome<Handle> {
     let course = course_of(py, handle)?;
-    run(py, |_| Ok(Handle::new(course.height_field()?)))
+    run(py, |_| Ok(Handle::new(course.to_field()?)))
 }
 
 record!(HeightRow { value: f64 });

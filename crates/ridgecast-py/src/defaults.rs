@@ -30,7 +30,7 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     values.set_item("elevation_range", sensor::LIDAR_ELEVATIONS)?;
     values.set_item(
         "lanes",
-        CourseSettings::DEFAULT_KINDS.iter().map(|kind| kind.name()).collect::<Vec<_>>(),
+        CourseSettings::default().lanes.iter().map(|lane| lane.kind.name()).collect::<Vec<_>>(),
     )?;
     values.set_item("grid", sensor::PROBE_GRID)?;
     values.set_item("image_size", sensor::CAMERA_SIZE)?;

@@ -122,11 +122,11 @@ impl DeviceCache {
         if let Some((_, accelerator)) = known().get(&card).filter(|(own, _)| *own == region) {
             return Ok(accelerator.clone());
         }
-        let opened = run(py, |_| Ok(card.map_or_else(Accelerator::wgpu, Accelerator::cuda)?))?;
+        let opened = run(py, |_| Ok(card.map_or_else(Accelerator::gpu, Accelerator::cuda)?))?;
         if opened.is_software() {
             warn_of_software(py, opened.name())?;
         }
-        let accelerator = region.into_iter().fold(opened, Accelerator::baking);
+        let accelerator = region.into_iter().fold(opened, Accelerator::with_region);
         known().insert(card, (region, accelerator.clone()));
         Ok(accelerator)
     }

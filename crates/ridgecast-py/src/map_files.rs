@@ -89,7 +89,7 @@ pub fn read_sites(
     fn parts<const ENDS: usize>(table: SiteTable<ENDS>) -> SiteParts {
         (
             table.sites.as_flattened().iter().map(row_of).collect(),
-            table.numbers,
+            table.rows,
             table.columns,
             table.cells,
             table.warnings,
@@ -98,7 +98,8 @@ pub fn read_sites(
     let mut options = SiteOptions::default();
     (options.map_crs, options.site_crs) =
         (parsed("crs", systems[0].as_deref())?, parsed("site_crs", systems[1].as_deref())?);
-    (options.height_columns, options.skips_bad_rows) = (height_columns, skips_bad_rows);
+    [options.height_column, options.target_height_column] = height_columns;
+    options.skips_bad_rows = skips_bad_rows;
     run(py, |_| {
         let read = if are_links {
             SiteTable::<2>::read(path, &options).map(parts)

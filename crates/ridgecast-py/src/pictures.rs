@@ -87,7 +87,7 @@ impl Settings {
             (self.image_size, self.bearing, self.sun);
         (options.water, options.horizon, options.max_cost) =
             (self.water, self.horizon, self.max_cost);
-        options.has_objects = self.scatter.unwrap_or(options.has_objects);
+        options.has_scatter = self.scatter.unwrap_or(options.has_scatter);
         options.fov = self.fov.unwrap_or(options.fov);
         options.samples = self.samples.unwrap_or(options.samples);
         options.haze = self.haze.unwrap_or(options.haze);

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use ridgecast::internals::state::restored_pose;
 use ridgecast::internals::support::invalid_value;
 use ridgecast::{Error, Pose, Vec3};
-use ridgecast_sight::{Follow, Readings, RigOptions, Step};
+use ridgecast_sight::{Follow, Readings, RigOptions, RigStep};
 
 #[derive(FromPyObject)]
 pub struct Rigging<'py> {
@@ -157,12 +157,12 @@ impl Rig {
         })
     }
 
-    fn scan_counts(&mut self) -> Vec<u64> {
-        self.rig.scan_counts_mut().to_vec()
+    fn scan_counts(&self) -> Vec<u64> {
+        self.rig.scan_counts().to_vec()
     }
 
-    fn set_scan_counts(&mut self, counts: Vec<u64>) {
-        self.rig.scan_counts_mut().iter_mut().zip(counts).for_each(|(own, count)| *own = count);
+    fn set_scan_counts(&mut self, counts: Vec<u64>) -> Outcome<()> {
+        Ok(self.rig.set_scan_counts(&counts)?)
     }
 
     fn scan(
@@ -207,7 +207,7 @@ impl Rig {
                         .map_err(|error| Failure::value(format!("environment {robot}: {error}")))?;
                 }
             }
-            let mut step = Step::from(&start[..]);
+            let mut step = RigStep::from(&start[..]);
             (step.only, step.end_poses) = (Some(&only[..]), forms[1].as_ref().map(|_| &end[..]));
             Ok(rig.scan(body.geometry_ref(), step, readings)?)
         })

@@ -7,8 +7,10 @@ use crate::records::{ContactRow, add_contacts};
 use crate::rows::{Argument, row_of_pose};
 use crate::table::{Table, record, table_of};
 use pyo3::prelude::*;
+use ridgecast::internals::support::check_instance;
 use ridgecast::{Collisions, Instance, InstanceId, Pose, Scene, SceneGeometry};
-use ridgecast_io::{Frame, RecipeFile};
+use ridgecast_io::Frame;
+use ridgecast_io::internals::file_of;
 use std::collections::{HashMap, HashSet};
 
 pub fn handle_of_scene(scene: Scene, frame: Frame) -> Handle {
@@ -107,11 +109,7 @@ pub fn transient_geometries(py: Python<'_>, handle: &Handle) -> Outcome<Vec<usiz
 pub fn geometries(py: Python<'_>, handle: &Handle) -> Outcome<HashMap<usize, Handle>> {
     let copy = |geometry: &SceneGeometry| {
         let copy = Handle::new(geometry.clone());
-        let recipe = copy.body.snapshot(py).terrain().ok().map(|terrain| {
-            let mut file = RecipeFile::new(terrain.recipe().palette, 0);
-            file.recipe = terrain.recipe().clone();
-            file
-        });
+        let recipe = copy.body.snapshot(py).terrain().ok().map(file_of);
         Handle { recipe, ..copy }
     };
     let body = handle.body.snapshot(py);
@@ -146,7 +144,7 @@ pub fn insert(
             (instance.is_moving, instance.group, instance.environment) =
                 (is_moving, group, environment);
             instance.scale = scale.into();
-            let checked = instance.validate(state.scene.geometry(geometry)?);
+            let checked = check_instance(&instance, state.scene.geometry(geometry)?);
             checked
                 .map(|()| instance)
                 .map_err(|error| Failure::value(format!("instance {place}: {error}")))

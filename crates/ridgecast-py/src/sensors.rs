@@ -35,7 +35,9 @@ impl SensorParts {
             ("lidar", Some(sector), None) => {
                 Sensor::lidar_sector(&self.elevations, self.step, sector)?
             }
-            ("depth_camera", None, Some(intrinsics)) => Sensor::pinhole(self.grid, intrinsics)?,
+            ("depth_camera", None, Some(intrinsics)) => {
+                Sensor::depth_camera_with_intrinsics(self.grid, intrinsics)?
+            }
             (_, Some(_), _) | (_, _, Some(_)) => {
                 return Err(Failure::value(
                     "sector belongs to Sensor.lidar, and intrinsics to Sensor.depth_camera",

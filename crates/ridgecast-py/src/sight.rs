@@ -41,8 +41,8 @@ impl Sight {
         let mut options = SightOptions::default();
         (options.observer_height, options.target_height) =
             (self.observer_height, self.target_height);
-        options.refraction = self.refraction.unwrap_or(options.refraction);
-        (options.has_air, options.is_flat) = (self.refraction.is_some(), self.flat);
+        visibility::set_refraction(&mut options, self.refraction);
+        options.is_flat = self.flat;
         (options.radius, options.frequency) = (self.radius, self.frequency);
         (options.sector, options.vertical_limits, options.is_cropped) =
             (self.sector, self.vertical_limits, self.crop);
@@ -237,7 +237,7 @@ pub fn viewsheds(
         let seen = Viewsheds::new(ground, &observers, options, &interrupt.progress())?;
         let combinations =
             which.then(|| seen.combinations()).transpose()?.map(|(map, lists)| (map.into(), lists));
-        Ok((seen.counts()?.into(), seen.areas(), seen.best_cover(best), combinations))
+        Ok((seen.counts()?.into(), seen.areas(), seen.best(best), combinations))
     })
 }
 

@@ -7,7 +7,8 @@ use crate::threads::{run, run_to_completion};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use ridgecast::{BuiltChunk, Chunk, Material, MorphWeights, StreamerOptions, Tolerance, UpAxis};
+use ridgecast::internals::materials::{built_chunk, values_of};
+use ridgecast::{BuiltChunk, Chunk, MorphWeights, StreamerOptions, SurfaceMap, Tolerance, UpAxis};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -15,8 +16,8 @@ use std::time::Duration;
 type Key = (u32, i64, i64);
 
 fn key_of(chunk: &Chunk) -> Key {
-    let (region, side) = (chunk.region(), chunk.region().size()[0] as i64 - 1);
-    (chunk.level(), region.origin()[0] / side, region.origin()[1] / side)
+    let [east, north] = chunk.index();
+    (chunk.level(), east, north)
 }
 
 fn up_axis(is_y_up: bool) -> UpAxis {
@@ -29,9 +30,6 @@ fn fields_of(py: Python<'_>, built: BuiltChunk) -> PyResult<Bound<'_, PyDict>> {
         fields,
         BuiltChunk { chunk, mesh, error, morph_heights, morph_normals, collider, surface, .. },
     ) = (PyDict::new(py), built);
-    let weights = surface
-        .iter()
-        .flat_map(|point| Material::ALL.iter().map(|&material| point.weight(material)));
     for (name, values) in [
         ("positions", mesh.positions.into_flattened()),
         ("normals", mesh.normals.into_flattened()),
@@ -39,8 +37,8 @@ fn fields_of(py: Python<'_>, built: BuiltChunk) -> PyResult<Bound<'_, PyDict>> {
         ("morph_heights", morph_heights),
         ("morph_normals", morph_normals.into_flattened()),
         ("heights", collider.heights),
-        ("colours", surface.iter().flat_map(|point| point.colour).collect()),
-        ("materials", weights.collect()),
+        ("colours", values_of(SurfaceMap::Colour, &surface)),
+        ("materials", values_of(SurfaceMap::Materials, &surface)),
     ] {
         fields.set_item(name, PyArray1::from_vec(py, values))?;
     }
@@ -66,13 +64,7 @@ pub fn build_chunk<'py>(
         handle.body.snapshot(py),
         Chunk::new([key.1, key.2], cells, key.0)?.with_up(up_axis(is_y_up)),
     );
-    let built = run(py, |_| {
-        let mut built = body.terrain()?.build_chunk(&chunk)?;
-        if has_surface {
-            built.surface = body.terrain()?.surface()?.chunk(&chunk)?;
-        }
-        Ok(built)
-    })?;
+    let built = run(py, |_| Ok(built_chunk(body.terrain()?, &chunk, has_surface)?))?;
     Ok(fields_of(py, built)?)
 }
 

@@ -8,7 +8,7 @@ use crate::rows::Argument;
 use crate::table::{Plan, Table, record, tabulate_each};
 use crate::threads::{run, run_detached};
 use pyo3::prelude::*;
-use ridgecast::{Forest, Object, ObjectId, SceneGeometry};
+use ridgecast::{Forest, Object, ObjectId};
 use ridgecast_io::internals::{check_object_file, keys_of_steps, steps_of_keys};
 use ridgecast_io::{Frame, RecipeFile};
 use std::path::PathBuf;
@@ -43,11 +43,8 @@ pub fn add_step(
 ) -> Outcome<Option<RegionParts>> {
     let changed = handle.body.change(py, |body| {
         let step = steps_of_keys(keys).map_err(Failure::value)?.pop();
-        body.change_member(member, |ground| match (ground, step) {
-            (SceneGeometry::Terrain(terrain), Some(step)) => Ok(terrain.add_step(step)?),
-            (SceneGeometry::Forest(forest), Some(step)) => Ok(forest.add_step(step)?),
-            _ => Err(Failure::wrong_type("a Terrain or a Forest, and a step")),
-        })
+        let step = step.ok_or_else(|| Failure::wrong_type("a step"))?;
+        body.change_member(member, |ground| Ok(ground.add_step(step)?))
     })?;
     Ok(changed.map(|region| (region.origin(), region.size())))
 }
@@ -148,12 +145,7 @@ pub fn remove_objects(
     handle.body.change(py, |body| {
         body.change_member(member, |ground| {
             ids.iter().try_fold(0, |count, &id| {
-                let removed = match ground {
-                    SceneGeometry::Terrain(terrain) => terrain.remove_object(id)?,
-                    SceneGeometry::Forest(forest) => forest.remove(id)?,
-                    _ => return Err(Failure::wrong_type("a Terrain or a Forest")),
-                };
-                Ok(count + usize::from(removed.is_some()))
+                Ok(count + usize::from(ground.remove_object(id)?.is_some()))
             })
         })
     })

@@ -41,8 +41,8 @@ pub use pictures::render::{
     MAX_PICTURE_SIDE, Mode, Picture, Pixels, RenderOptions, Subject, View, render,
 };
 pub use sensors::{
-    Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Surroundings, Trajectory, scan,
-    scan_times,
+    Follow, Readings, Rig, RigOptions, RigStep, ScanOptions, Sensor, Surroundings, Trajectory,
+    scan, scan_times,
 };
 pub use visibility::line::{
     HorizonPoint, PathPoint, SightLine, SightOptions, horizon, path_profile, sight_line,

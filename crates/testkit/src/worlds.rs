@@ -77,7 +77,7 @@ pub fn random_step(random: &mut Random, lattice: &Lattice, place: [i64; 2], heig
         kind => {
             let points: Vec<_> = points
                 .into_iter()
-                .map(|position| Waypoint { position, height: stated(random) })
+                .map(|[x, y]| stated(random).map_or([x, y].into(), |z| Waypoint::from([x, y, z])))
                 .collect();
             let mut road = Road::new(points, cell * random.pick(&[0.5, 3.0]));
             (road.depth, road.reach) =

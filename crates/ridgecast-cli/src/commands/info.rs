@@ -60,7 +60,7 @@ fn course_facts(course: &Course) -> Vec<(&'static str, Value)> {
     let places = (0..levels).flat_map(|level| (0..lanes).map(move |lane| [level, lane]));
     let tiles = places.filter_map(|place @ [level, lane]| {
         let tile = course.tile(place)?;
-        Some(json!({ "level": level, "lane": lane, "kind": tile.kind.name(), "difficulty": tile.difficulty, "spawn": tile.spawn.to_array() }))
+        Some(json!({ "level": level, "lane": lane, "kind": tile.kind.name(), "difficulty": tile.difficulty, "spawn_point": tile.spawn_point.to_array() }))
     });
     vec![("levels", json!(levels)), ("lanes", json!(lanes)), ("tiles", tiles.collect())]
 }

@@ -69,7 +69,7 @@ impl Render {
                 RenderJob::of_geometry(GeometryRef::Model(&*model), &frame, options)?
             }
             Input::Course(course) => {
-                model = Box::new(course.mesh()?);
+                model = Box::new(course.to_mesh()?);
                 RenderJob::of_geometry(GeometryRef::Model(&*model), &frame, options)?
             }
             Input::Map(map) => self.job_of_map(map, options)?,

@@ -127,7 +127,7 @@ impl Scan {
                 GeometryRef::Model(&*model)
             }
             Input::Course(course) => {
-                model = Box::new(course.mesh()?);
+                model = Box::new(course.to_mesh()?);
                 GeometryRef::Model(&*model)
             }
             Input::Recipe(ref world) => GeometryRef::Terrain(&world.terrain),

@@ -27,7 +27,7 @@ impl Accelerator {
     ///
     /// # Errors
     /// If there is no adapter, or its driver refuses.
-    pub fn wgpu() -> Result<Self, Error> {
+    pub fn gpu() -> Result<Self, Error> {
         static SHARED: Mutex<Option<Arc<Portable>>> = Mutex::new(None);
         let context = crate::shared_gpu()?.context.clone();
         Ok(Self::on(match &mut *locked(&SHARED) {
@@ -56,7 +56,7 @@ impl Accelerator {
     /// The same GPU with a copy of its own, in which endless terrain is baked over this region. Beams miss the
     /// ground beyond it.
     #[must_use]
-    pub fn baking(self, region: impl Into<Region>) -> Self {
+    pub fn with_region(self, region: impl Into<Region>) -> Self {
         Self { region: Some(region.into()), ..Self::on(self.platform) }
     }
 

@@ -11,8 +11,8 @@ use crate::layout::quad_of;
 use ridgecast::internals::support::invalid_value;
 use ridgecast::limits::MAX_ENVIRONMENTS;
 use ridgecast::{Geometry, Pose};
-use ridgecast_sight::internals::rig::{Plan, Robot, check_step};
-use ridgecast_sight::{Error, Follow, Readings, RigOptions, Sensor, Step};
+use ridgecast_sight::internals::rig::{Plan, Robot, check_scan_counts, check_step};
+use ridgecast_sight::{Error, Follow, Readings, RigOptions, RigStep, Sensor};
 use std::ops::Range;
 
 const ROBOT_QUADS: usize = 12;
@@ -30,7 +30,7 @@ const COUNT_QUAD: usize = 4;
 ///
 /// let floor = HeightField::new(vec![0.0; 4], [2, 2], 100.0)?;
 /// let probes = Sensor::probes([17, 11], 0.1)?;
-/// let mut rig = Rig::new(&Accelerator::wgpu()?, probes, 2, RigOptions::default(), &[])?;
+/// let mut rig = Rig::new(&Accelerator::gpu()?, probes, 2, RigOptions::default(), &[])?;
 /// let poses = [Pose::at([5.0, 5.0, 0.5])?, Pose::at([9.0, 5.0, 0.75])?];
 /// let mut ranges = vec![0.0; 2 * 187];
 /// rig.scan(&floor, &poses[..], &[], Readings::of_ranges(&mut ranges))?;
@@ -160,10 +160,7 @@ impl Rig {
     /// # Errors
     /// If there is not one for each robot, or the device fails.
     pub fn set_scan_counts(&mut self, counts: &[u64]) -> Result<(), Error> {
-        if counts.len() != self.count() {
-            let remedy = format!("give one for each of the {} robots", self.count());
-            return Err(invalid_value("the number of scan counts", counts.len(), remedy).into());
-        }
+        check_scan_counts(self.count(), counts)?;
         let mut robots = self.read_robots()?;
         for (robot, &count) in robots.iter_mut().zip(counts) {
             robot[COUNT_QUAD][..2].copy_from_slice(&words_of(count));
@@ -177,11 +174,11 @@ impl Rig {
     ///
     /// # Errors
     /// If a list has the wrong length or names no robot, a moving instance is not in the scene, terrain is endless
-    /// and has no [region](Accelerator::baking), or the device fails.
+    /// and has no [region](Accelerator::with_region), or the device fails.
     pub fn scan<'a>(
         &mut self,
         geometry: &dyn Geometry,
-        step: impl Into<Step<'a>>,
+        step: impl Into<RigStep<'a>>,
         instance_poses: &[Pose],
         readings: Readings<'_>,
     ) -> Result<(), Error> {

@@ -190,7 +190,7 @@ pub(crate) fn checked_sides(size: [u64; 2]) -> Result<[usize; 2], Fault> {
 /// written.
 pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Fault> {
     let megabytes = (len as u64).saturating_mul(size_of::<T>() as u64) >> 20;
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
+    ridgecast::internals::support::zeroed(len).map_err(|_| {
         Fault::new(format!("cannot allocate the {megabytes} MiB that it needs; split the map"))
     })
 }

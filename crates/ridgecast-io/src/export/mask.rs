@@ -34,6 +34,7 @@ impl Mask {
     }
 }
 
+#[doc(hidden)]
 impl RowSource for Mask {
     fn fill(&self, region: Region, values: &mut [f32]) -> Result<(), String> {
         let whole = Region::from(self.size);

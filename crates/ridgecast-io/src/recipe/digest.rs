@@ -38,8 +38,8 @@ pub(super) fn of_recipe(recipe: &Recipe) -> [u8; 32] {
     recipe.period.inspect(|period| feed("period", period));
     recipe.guide.as_ref().inspect(|guide| feed(&of_guide(guide), &[]));
     recipe.curve.as_ref().inspect(|last| feed("curve", &curve(last)));
-    if let Some(Continent { sea, mountains, wetness, detail, scale, .. }) = recipe.continent {
-        feed("continent", &bits(&[sea, mountains, wetness, detail.into(), scale]));
+    if let Some(Continent { sea_share, mountains, wetness, detail, scale, .. }) = recipe.continent {
+        feed("continent", &bits(&[sea_share, mountains, wetness, detail.into(), scale]));
     }
     if let Some(erosion) = &recipe.erosion {
         feed(

@@ -214,7 +214,7 @@ erosion_table!(
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct ContinentTable {
-    sea: Option<f64>,
+    sea_share: Option<f64>,
     mountains: Option<f64>,
     wetness: Option<f64>,
     detail: Option<u32>,
@@ -224,17 +224,19 @@ struct ContinentTable {
 impl ContinentTable {
     /// Recipes of other landscapes get no such key, so that earlier releases can still read them.
     fn of(file: &RecipeFile) -> Option<Switchable<Self>> {
-        let Some(Continent { sea, mountains, wetness, detail, scale, .. }) = file.recipe.continent
+        let Some(Continent { sea_share, mountains, wetness, detail, scale, .. }) =
+            file.recipe.continent
         else {
             return (file.landscape == Landscape::Continent).then_some(Switchable::Off(false));
         };
-        let [sea, mountains, wetness, scale] = [sea, mountains, wetness, scale].map(Some);
-        Some(Switchable::Table(Self { sea, mountains, wetness, detail: Some(detail), scale }))
+        let [sea_share, mountains, wetness, scale] =
+            [sea_share, mountains, wetness, scale].map(Some);
+        Some(Switchable::Table(Self { sea_share, mountains, wetness, detail: Some(detail), scale }))
     }
 
     /// Replaces the settings that the table has, and keeps the others.
     fn over(self, mut continent: Continent) -> Continent {
-        continent.sea = self.sea.unwrap_or(continent.sea);
+        continent.sea_share = self.sea_share.unwrap_or(continent.sea_share);
         continent.mountains = self.mountains.unwrap_or(continent.mountains);
         continent.wetness = self.wetness.unwrap_or(continent.wetness);
         continent.detail = self.detail.unwrap_or(continent.detail);

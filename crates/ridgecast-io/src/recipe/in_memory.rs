@@ -7,7 +7,7 @@ use super::step_text::{checked_steps, tables_of};
 use crate::elevation::HeightMap;
 use crate::error::Fault;
 use crate::source::DISK;
-use ridgecast::Step;
+use ridgecast::{Step, Terrain};
 use std::path::Path;
 
 /// Builds a recipe from JSON that has the keys of a recipe file. `guide` is a map with its
@@ -21,6 +21,11 @@ pub fn recipe_of_keys(json: &str, guide: Option<(HeightMap, u32)>) -> Result<Rec
         document.over(guided.transpose()?, &DISK, Path::new(""))
     };
     make().map_err(|fault: Fault| fault.into_cause().replace("field", "key"))
+}
+
+/// A file for a terrain that came from none, such as a copy out of a scene.
+pub fn file_of(terrain: &Terrain) -> RecipeFile {
+    RecipeFile { recipe: terrain.recipe().clone(), ..RecipeFile::new(terrain.recipe().palette, 0) }
 }
 
 /// A recipe's keys as JSON. From these and [`guide_of`], [`recipe_of_keys`] makes the same world.

@@ -6,6 +6,7 @@ use super::versioned::parse;
 use crate::error::{Fault, FileError};
 use crate::text::decode;
 use ridgecast::Step;
+use ridgecast::internals::worlds::check_step;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use toml::de::DeTable;
@@ -31,7 +32,7 @@ struct StepList {
 /// ```
 ///
 /// # Errors
-/// If a step is not [valid](Step::validate).
+/// If a field of a step is outside its documented range or the [limits](ridgecast::limits).
 pub fn steps_to_text(steps: &[Step]) -> Result<String, FileError> {
     let text = || Ok(toml::to_string(&StepList { step: tables_of(steps)? })?);
     text().map_err(|fault: Fault| fault.in_file(Path::new("the steps")))
@@ -52,7 +53,7 @@ pub fn steps_from_text(text: &str) -> Result<Vec<Step>, FileError> {
 
 fn check(steps: &[Step]) -> Result<(), Fault> {
     (1..).zip(steps).try_for_each(|(number, step)| {
-        step.validate().map_err(|error| Fault::from(error).within(format_args!("step {number}")))
+        check_step(step).map_err(|error| Fault::from(error).within(format_args!("step {number}")))
     })
 }
 

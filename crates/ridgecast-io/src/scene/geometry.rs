@@ -163,7 +163,7 @@ impl Loader<'_> {
             if table.bake || table.thickness.or(table.cell_size).or(table.nodata).is_some() {
                 return Err("a course has its settings in its own file; give only file".into());
             }
-            return Ok(self.files.read_course(&path)?.mesh()?.into());
+            return Ok(self.files.read_course(&path)?.to_mesh()?.into());
         } else if is_toml(&path) {
             let mut file = self.files.read_recipe(&path)?;
             file.recipe.cell_size = options.cell_size.unwrap_or(file.recipe.cell_size);

@@ -8,6 +8,7 @@ use crate::recipe::lists::Exactly;
 use crate::recipe::versioned::parse_versioned;
 use crate::source::{DISK, Files};
 use crate::{Crs, Frame, Progress, links};
+use ridgecast::internals::support::check_instance;
 use ridgecast::{GeometryId, Instance, Pose, Scene};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -132,7 +133,7 @@ fn instance(
         Some(Scale::Uniform(factor)) => instance.scaled(factor),
         Some(Scale::ByAxis(Exactly(factors))) => instance.scaled_by_axis(factors),
     };
-    instance.validate(scene.geometry(geometry)?)?;
+    check_instance(&instance, scene.geometry(geometry)?)?;
     Ok(instance
         .on_layers(mask(&table.layers, instance.layers)?)
         .colliding_with(mask(&table.collides_with, instance.collides_with)?))

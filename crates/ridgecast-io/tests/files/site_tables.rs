@@ -77,8 +77,8 @@ fn every_way_to_give_a_place_agrees() {
 fn heights_limits_and_other_columns_are_read() {
     let text = "Name,x,y,Tip height (ft),radius,sector_start,sector_end,lower_limit,Freq MHz\n\"=A1, \"\"b\"\"\",1,2,100,500,350,10,-5,900\nT2,3,4,,,,,,5.8 GHz\n";
     assert!(sites(text).unwrap().warnings[0].contains("pass --height-column \"Tip height (ft)\""));
-    let read = table::<1>(text, |options| options.height_columns[0] = Some("tip_height_ft".into()))
-        .unwrap();
+    let read =
+        table::<1>(text, |options| options.height_column = Some("tip_height_ft".into())).unwrap();
     let [[first], [second]] = read.sites[..] else { panic!("{read:?}") };
     assert_eq!(
         (first.height, first.radius, first.sector, first.vertical_limits),
@@ -129,14 +129,14 @@ fn a_bad_row_is_an_error_unless_it_is_skipped() {
         assert_refused(sites(&text), "sites.csv, line 5", cause);
         let read = table::<1>(&text, |options| options.skips_bad_rows = true).unwrap();
         assert!(
-            read.numbers == [0, 2]
+            read.rows == [0, 2]
                 && read.warnings[0].starts_with("line 5 is skipped")
                 && read.warnings[0].contains(cause)
         );
     }
     assert_refused(sites("x,easting,y\n1,2,3"), "line 1", "two columns for x");
     assert_refused(
-        table::<1>("x,y\n1,2", |options| options.height_columns[0] = Some("tip".into())),
+        table::<1>("x,y\n1,2", |options| options.height_column = Some("tip".into())),
         "line 1",
         "no column \"tip\"",
     );

@@ -2,7 +2,7 @@
 
 use super::samples::{Grid, Index, Samples, region_of};
 use crate::error::Error;
-use ridgecast::internals::support::{RegionMath, zeroed_heights};
+use ridgecast::internals::support::{RegionMath, zeroed};
 use ridgecast::limits::MAX_LATTICE_INDEX;
 use ridgecast::{Region, Terrain};
 use ridgecast_io::MapFile;
@@ -113,7 +113,7 @@ impl Source<'_> {
         if shared == Some(region) && !read.is_empty() {
             return Ok(read);
         }
-        let mut heights = zeroed_heights(region.sample_count()?)?;
+        let mut heights = zeroed(region.sample_count()?)?;
         if shared != Some(region) {
             heights.fill(f32::NAN);
         }

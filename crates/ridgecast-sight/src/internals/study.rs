@@ -97,7 +97,7 @@ impl<'a> Links<'a> {
                 Some(false) => "hidden",
                 None => "unknown",
             };
-            let pair = if let Self::Listed(table) = self { table.numbers[number] } else { number };
+            let pair = if let Self::Listed(table) = self { table.rows[number] } else { number };
             let [x, y, z] = line.blocker.map_or([None; 3], |point| point.to_array().map(Some));
             let mut cells = vec![Cell::Whole(pair), Cell::Text(result.into())];
             cells.extend(
@@ -114,7 +114,7 @@ impl<'a> Links<'a> {
                 Self::Listed(table) => cells.extend(carried(table, number)),
                 Self::Between(tables, pairs) => {
                     for (table, row) in tables.into_iter().zip(pairs[number]) {
-                        cells.push(Cell::Whole(table.numbers[row]));
+                        cells.push(Cell::Whole(table.rows[row]));
                         cells.extend(carried(table, row));
                     }
                 }
@@ -150,7 +150,7 @@ pub fn observer_table<'a>(
     cover: Option<usize>,
 ) -> ResultTable<'a> {
     let (areas, mut ranks, mut covered) = (seen.areas(), vec![None; observers.sites.len()], 0.0);
-    for (rank, (observer, added)) in (1..).zip(seen.best_cover(cover.unwrap_or(0))) {
+    for (rank, (observer, added)) in (1..).zip(seen.best(cover.unwrap_or(0))) {
         covered += added;
         ranks[observer] =
             Some([Cell::Whole(rank), Cell::Number(Some(added)), Cell::Number(Some(covered))]);
@@ -160,7 +160,7 @@ pub fn observer_table<'a>(
     header.extend(observers.columns.clone());
     let row = move |number: usize| {
         let position @ [x, y] = observers.sites[number][0].position;
-        let mut cells = vec![Cell::Whole(observers.numbers[number])];
+        let mut cells = vec![Cell::Whole(observers.rows[number])];
         cells.extend([x, y, areas[number]].map(Some).map(Cell::Number));
         let unranked = [const { Cell::Number(None) }; 3];
         cells
@@ -181,7 +181,7 @@ pub fn combination_table<'a>(observers: &'a SiteTable<1>, lists: &[Vec<usize>]) 
     let header = names(&["value", "observer"]).into_iter().chain(observers.columns.clone());
     ResultTable::new(header, rows.len(), move |number| {
         let (value, observer) = rows[number];
-        let own = [value, observers.numbers[observer]].map(Cell::Whole);
+        let own = [value, observers.rows[observer]].map(Cell::Whole);
         (own.into_iter().chain(carried(observers, observer)).collect(), Shape::None)
     })
 }

@@ -19,6 +19,13 @@ pub const SUN_HOURS_CAPTION: &str = "hours of sun:";
 /// The legend's caption for [`sky_view`](crate::sky_view).
 pub const SKY_VIEW_CAPTION: &str = "sky view:";
 
+/// Sets the refraction that the user gave, if any. It then applies on any body.
+pub fn set_refraction(options: &mut SightOptions, given: Option<f64>) {
+    if let Some(refraction) = given {
+        (options.refraction, options.is_refraction_given) = (refraction, true);
+    }
+}
+
 /// Checks that an observer can stand where it is, with its own settings.
 ///
 /// # Errors

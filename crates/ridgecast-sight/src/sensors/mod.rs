@@ -13,7 +13,7 @@ mod surroundings;
 mod tiles;
 mod trajectory;
 
-pub use rig::{Follow, Readings, Rig, RigOptions, Step, plan};
+pub use rig::{Follow, Readings, Rig, RigOptions, RigStep, plan};
 pub use scan::{ScanOptions, scan, scan_times};
 pub use sensor::Sensor;
 pub use surroundings::Surroundings;

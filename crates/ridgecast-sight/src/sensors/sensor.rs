@@ -109,7 +109,10 @@ impl Sensor {
     ///
     /// # Errors
     /// If a focal length is not positive, a number is not finite, or as [`lidar`](Self::lidar).
-    pub fn pinhole(size: [usize; 2], [fx, fy, cx, cy]: [f64; 4]) -> Result<Self, Error> {
+    pub fn depth_camera_with_intrinsics(
+        size: [usize; 2],
+        [fx, fy, cx, cy]: [f64; 4],
+    ) -> Result<Self, Error> {
         [fx, fy].into_iter().try_for_each(|focal| check("a focal length", focal, 1e-3..=1e12))?;
         [cx, cy].into_iter().try_for_each(|at| check("the principal point", at, -1e9..=1e9))?;
         Ok(Self::new(

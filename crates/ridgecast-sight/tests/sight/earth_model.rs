@@ -2,7 +2,9 @@
 
 use crate::common::map_of;
 use ridgecast::Lattice;
-use ridgecast_sight::internals::visibility::{flat_earth_warning, locality, true_bearing};
+use ridgecast_sight::internals::visibility::{
+    flat_earth_warning, locality, set_refraction, true_bearing,
+};
 use ridgecast_sight::{Ground, Locality, SightOptions, horizon, sight_line};
 
 const MOON: &str = r#"GEOGCS["Moon",DATUM["Moon",SPHEROID["Moon",1737400,0]],PRIMEM["zero",0],UNIT["degree",0.0174532925199433]]"#;
@@ -13,11 +15,12 @@ fn the_moon_has_no_air_unless_it_is_given_some_and_no_earthly_sun() {
     map.place.crs = Some(MOON.parse().unwrap());
     let ground = Ground::of_map(&map).unwrap();
     let usual = SightOptions::default().refraction;
-    for (refraction, has_air, applied) in
-        [(usual, false, 0.0), (usual, true, usual), (0.25, false, 0.25)]
+    for (refraction, given, applied) in
+        [(usual, None, 0.0), (usual, Some(usual), usual), (0.25, None, 0.25)]
     {
         let mut options = SightOptions::default();
-        (options.refraction, options.has_air) = (refraction, has_air);
+        options.refraction = refraction;
+        set_refraction(&mut options, given);
         let top = horizon(&ground, [10.0, 0.0], &[90.0], &options).unwrap()[0].unwrap();
         let expected = (2.0 * 1_737_400.0 * options.observer_height / (1.0 - applied)).sqrt();
         assert!((top.distance - expected).abs() < 20.0, "{} {expected}", top.distance);

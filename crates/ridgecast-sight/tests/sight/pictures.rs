@@ -195,10 +195,10 @@ fn objects_are_drawn_with_their_shadows_and_steps_with_their_colour() {
         terrain.objects([11, 11]).unwrap()[0].position,
         Subject::Terrain(&terrain, [11, 11].into()),
     );
-    let from_above = |has_objects| {
+    let from_above = |has_scatter| {
         let pixels = draw(subject, Mode::Colour, |options| {
             options.view = Some(View::From { camera: post + Vec3::Z * 60.0, look_at: Some(post) });
-            (options.sun, options.has_objects) = (Some([180.0, 45.0]), has_objects);
+            (options.sun, options.has_scatter) = (Some([180.0, 45.0]), has_scatter);
         });
         let Ok(Pixels::Colour(pixels)) = pixels else { panic!("not colour") };
         // The post, its shadow 7 m to the north, and lit ground as far to the south.

@@ -7,7 +7,7 @@ use ridgecast::{
     Region, Scene, SceneGeometry, TileKind, Vec3,
 };
 use ridgecast_sight::{
-    Follow, Readings, Rig, RigOptions, ScanOptions, Sensor, Step, Trajectory, scan,
+    Follow, Readings, Rig, RigOptions, RigStep, ScanOptions, Sensor, Trajectory, scan,
 };
 use testkit::shapes::random_pose;
 use testkit::{Random, seeded};
@@ -22,7 +22,7 @@ fn scene_with(bodies: &[Pose]) -> Scene {
     settings.levels = 1;
     scene
         .update(|scene| {
-            let course = scene.add_geometry(Course::new(settings)?.mesh()?)?;
+            let course = scene.add_geometry(Course::new(settings)?.to_mesh()?)?;
             let [body, ball] = [
                 scene.add_geometry(Convex::cuboid([0.3, 0.2, 0.1])?)?,
                 scene.add_geometry(Convex::sphere(0.3)?)?,
@@ -42,7 +42,7 @@ fn scene_with(bodies: &[Pose]) -> Scene {
     scene
 }
 
-fn ranges_of(rig: &mut Rig, step: Step<'_>) -> Vec<f32> {
+fn ranges_of(rig: &mut Rig, step: RigStep<'_>) -> Vec<f32> {
     let mut ranges = vec![-1.0; rig.count() * rig.sensor().size().iter().product::<usize>()];
     rig.scan(&floor(), step, Readings::of_ranges(&mut ranges)).unwrap();
     ranges
@@ -61,7 +61,7 @@ proptest! {
         let kind = random.integer(0..=4);
         let sensor = match kind {
             0 => Sensor::probes([17, 11], 0.0973),
-            1 => Sensor::pinhole([90, 50], [40.37, 45.11, 41.23, 27.59]).and_then(Sensor::with_planar_depth),
+            1 => Sensor::depth_camera_with_intrinsics([90, 50], [40.37, 45.11, 41.23, 27.59]).and_then(Sensor::with_planar_depth),
             2 => Sensor::lidar(&[-40.0, -20.0, 0.0, 5.0, 10.0], 7.0),
             3 => Sensor::beams([7, 5], &beams, &delays),
             _ => Sensor::lidar_sector(&[-30.0, 0.0], 3.0, [100.0, -100.0]),
@@ -77,7 +77,7 @@ proptest! {
         let count = sensor.size().iter().product::<usize>();
         let [mut alone, mut range, mut incidence] = [(); 3].map(|()| vec![0.0; 3 * count]);
         let ([mut point, mut normal], [mut instance, mut label]) = ([(); 2].map(|()| vec![[0.0; 3]; 3 * count]), [(); 2].map(|()| vec![0; 3 * count]));
-        let (mut step, mut all) = (Step::from(&bodies[..]), Readings::of_ranges(&mut range));
+        let (mut step, mut all) = (RigStep::from(&bodies[..]), Readings::of_ranges(&mut range));
         step.end_poses = moves.then_some(&ends[..]);
         (all.point, all.normal, all.instance, all.label, all.incidence) = (&mut point, &mut normal, &mut instance, &mut label, &mut incidence);
         rig.scan(&scene, step, all).unwrap();
@@ -123,13 +123,13 @@ proptest! {
         (settings.levels, settings.tile_size, settings.border, settings.seed) = (1, 4.0, random.pick(&[0.0, 1.0]), seed);
         settings.lanes[1].bumps = 0.05;
         let course = Course::new(settings).unwrap();
-        let field = course.height_field().unwrap();
+        let field = course.to_field().unwrap();
         let mut heights = field.heights().to_vec();
         let hole = random.integer(0..=heights.len() as i64 - 1) as usize;
         heights[hole] = f32::NAN;
         let (region, lattice) = (Region::new([-3, 2], field.region().size()), Lattice::new([0.3, -0.2], [0.1, 0.125]));
         let ground: SceneGeometry = match random.chance(0.5) {
-            true => course.mesh().unwrap().into(),
+            true => course.to_mesh().unwrap().into(),
             false => HeightField::new(heights, region, lattice).unwrap().into(),
         };
         let (mut scene, shift) = (Scene::new().unwrap(), random.pick(&[Vec3::ZERO, Vec3::new(0.0, 0.0, -0.5)]));
@@ -226,7 +226,7 @@ fn noise_and_dropout_are_independent_and_repeat_on_any_threads() {
     }
 
     // A robot's noise does not depend on which others scan.
-    let (mut rig, mut step) = (Rig::new(sensor, 500, options).unwrap(), Step::from(&poses[..]));
+    let (mut rig, mut step) = (Rig::new(sensor, 500, options).unwrap(), RigStep::from(&poses[..]));
     step.only = Some(&[3]);
     let some = ranges_of(&mut rig, step);
     assert!(
@@ -255,7 +255,8 @@ fn a_warm_step_allocates_nothing_and_a_wrong_one_changes_nothing() {
         message.contains("39 poses")
             && rig.scan(&scene, &poses[..], Readings::of_ranges(&mut ranges[1..])).is_err()
     );
-    assert!(rig.scan_counts_mut().iter().all(|&count| count == 0));
+    assert!(rig.set_scan_counts(&[7]).unwrap_err().to_string().contains("one for each"));
+    assert!(rig.scan_counts().iter().all(|&count| count == 0));
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut step = || {
             rig.scan(&scene, &poses[..], Readings::of_ranges(&mut ranges)).unwrap();

@@ -228,8 +228,10 @@ fn sectors_and_presets_have_their_angles_and_firing_times() {
 
 #[test]
 fn a_camera_from_intrinsics_reads_planar_depth_up_to_a_far_plane() {
-    let camera =
-        Sensor::pinhole([5, 3], [2.0, 4.0, 1.0, 2.0]).unwrap().with_planar_depth().unwrap();
+    let camera = Sensor::depth_camera_with_intrinsics([5, 3], [2.0, 4.0, 1.0, 2.0])
+        .unwrap()
+        .with_planar_depth()
+        .unwrap();
     let down = Pose::from_degrees([0.0, 90.0, 0.0], [0.0, 0.0, 2.0]).unwrap();
     let seen =
         |range| points_of(&plane(), &camera.clone().with_range(range).unwrap(), down, |_| {});

@@ -43,7 +43,7 @@ proptest! {
             covered.iter_mut().zip(&views[best.0]).for_each(|(covered, &seen)| *covered |= seen == Some(true));
             expected.extend(Some(best).filter(|best| best.1 > 0.0));
         }
-        prop_assert_eq!(study.best_cover(3), expected);
+        prop_assert_eq!(study.best(3), expected);
     }
 }
 

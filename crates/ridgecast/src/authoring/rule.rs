@@ -182,10 +182,7 @@ impl ScatterRule {
     }
 
     /// Checks what can be checked without a terrain.
-    ///
-    /// # Errors
-    /// If a field is outside its documented range, or the objects cannot be that dense at that spacing.
-    pub fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         /// A model may be as wide as this many mean spacings, on each side.
         const WIDEST: f64 = 16.0;
         // Such a name is plain text in any table, model or script that it is written to.

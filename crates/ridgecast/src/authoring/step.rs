@@ -79,6 +79,7 @@ pub struct Road {
 
 /// A point of a [`Road`]. `[x, y]` and `[x, y, z]` convert into it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Waypoint {
     /// East and north.
     pub position: [f64; 2],
@@ -247,10 +248,7 @@ impl Step {
     }
 
     /// Checks what can be checked without a terrain.
-    ///
-    /// # Errors
-    /// If a field is outside its documented range or the [`limits`](crate::limits).
-    pub fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         self.check(&mut |_| false)
     }
 
@@ -273,16 +271,29 @@ impl Step {
     }
 }
 
-macro_rules! steps_from {
-    ($($kind:ident),*) => {$(
-        impl From<$kind> for Step {
-            fn from(value: $kind) -> Self {
-                Self::new(Action::$kind(value))
-            }
-        }
-    )*};
+impl From<Edit> for Step {
+    fn from(edit: Edit) -> Self {
+        Self::new(Action::Edit(edit))
+    }
 }
-steps_from!(Edit, Road, Level, Stamp);
+
+impl From<Road> for Step {
+    fn from(road: Road) -> Self {
+        Self::new(Action::Road(road))
+    }
+}
+
+impl From<Level> for Step {
+    fn from(level: Level) -> Self {
+        Self::new(Action::Level(level))
+    }
+}
+
+impl From<Stamp> for Step {
+    fn from(stamp: Stamp) -> Self {
+        Self::new(Action::Stamp(stamp))
+    }
+}
 
 pub(crate) fn check_steps(steps: &[Step]) -> Result<(), Error> {
     if steps.len() > MAX_STEPS {

@@ -183,6 +183,19 @@ impl Character {
         world: &dyn Geometry,
         pose: Pose,
         shape: Convex,
+    ) -> Result<Option<Pose>, Error> {
+        self.change_shape_with(world, pose, shape, &QueryOptions::default())
+    }
+
+    /// The same with options, such as a group that holds the character's own instance.
+    ///
+    /// # Errors
+    /// As [`change_shape`](Self::change_shape).
+    pub fn change_shape_with(
+        &mut self,
+        world: &dyn Geometry,
+        pose: Pose,
+        shape: Convex,
         query: &QueryOptions<'_>,
     ) -> Result<Option<Pose>, Error> {
         let CharacterOptions { up, skin, .. } = self.options;

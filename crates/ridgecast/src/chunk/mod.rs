@@ -102,6 +102,11 @@ impl Chunk {
         Self { up, ..self }
     }
 
+    /// Its place among the chunks of its level, as [`new`](Self::new) takes it.
+    pub fn index(&self) -> [i64; 2] {
+        self.first.map(|at| at / self.side())
+    }
+
     /// Its level of detail.
     pub fn level(&self) -> u32 {
         self.levels[1][1]
@@ -158,7 +163,7 @@ impl Chunk {
     }
 
     pub(crate) fn check_within(&self, max_index: i64) -> Result<(), Error> {
-        check_index(self.first.map(|at| at / self.side()), self.side(), max_index)
+        check_index(self.index(), self.side(), max_index)
     }
 }
 

@@ -24,7 +24,7 @@ const BASE: f64 = 0.125;
 /// A grid of tiles for training robots. Lanes lie side by side from south to north, and their levels get
 /// harder toward the east. The first tile's south-west corner is the origin.
 ///
-/// It is a pure function of its settings, and is cheap to clone. Queries go to its [`mesh`](Self::mesh).
+/// It is a pure function of its settings, and is cheap to clone. Queries go to its [mesh](Self::to_mesh).
 ///
 /// ```
 /// use ridgecast::{Course, CourseSettings, Geometry, Ray, TileKind, Vec3};
@@ -32,10 +32,10 @@ const BASE: f64 = 0.125;
 /// let mut settings = CourseSettings::new([TileKind::Rough, TileKind::StairsDown]);
 /// settings.levels = 3;
 /// let course = Course::new(settings)?;
-/// let start = course.tile([2, 1]).expect("the hardest stairs").spawn;
+/// let start = course.tile([2, 1]).expect("the hardest stairs").spawn_point;
 ///
 /// let ahead = Ray::new(start + Vec3::new(0.0, 0.0, 0.1), Vec3::X)?;
-/// let riser = course.mesh()?.cast_ray(&ahead).expect("the stairs lead up from there");
+/// let riser = course.to_mesh()?.cast_ray(&ahead).expect("the stairs lead up from there");
 /// assert_eq!(riser.normal, -Vec3::X);
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
@@ -60,7 +60,7 @@ pub struct Tile {
     /// From 0 to 1.
     pub difficulty: f64,
     /// Its middle, at the height of the highest ground on the inner half of its platform.
-    pub spawn: Vec3,
+    pub spawn_point: Vec3,
     first_cell: [usize; 2],
     floor: Option<f32>,
 }
@@ -116,11 +116,11 @@ impl Course {
                 [place / lanes.len(), place % lanes.len()].map(|tile| border + tile * side);
             ground.paste(first_cell, side, &plan.samples()?, &plan.steps());
             ground.split(first_cell.map(|first| first..first + side), &mut terraces);
-            let spawn = spawn_point(&settings, &ground, first_cell, &lanes[lane]);
+            let spawn_point = spawn_point(&settings, &ground, first_cell, &lanes[lane]);
             tiles.push(Tile {
                 kind: lanes[lane].kind,
                 difficulty,
-                spawn,
+                spawn_point,
                 first_cell,
                 floor: plan.floor(),
             });
@@ -167,7 +167,7 @@ impl Course {
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn height_field(&self) -> Result<HeightField, Error> {
+    pub fn to_field(&self) -> Result<HeightField, Error> {
         let (settings, ground) = (self.settings(), &self.0.ground);
         let [columns, rows] = ground.size;
         let height = |x: usize, y: usize| {

@@ -147,19 +147,15 @@ pub struct CourseSettings {
     pub shuffle: bool,
 }
 
-impl CourseSettings {
-    /// The kinds of a course that names none.
-    pub const DEFAULT_KINDS: &[TileKind] = &[
-        TileKind::Rough,
-        TileKind::Slope,
-        TileKind::SlopeDown,
-        TileKind::Stairs,
-        TileKind::StairsDown,
-        TileKind::Boxes,
-        TileKind::Gaps,
-        TileKind::Stones,
-    ];
+impl Default for CourseSettings {
+    /// A lane each of rough ground, both slopes, both stairs, boxes, gaps and stones.
+    fn default() -> Self {
+        use TileKind::*;
+        Self::new([Rough, Slope, SlopeDown, Stairs, StairsDown, Boxes, Gaps, Stones])
+    }
+}
 
+impl CourseSettings {
     /// The defaults, with these lanes or kinds.
     pub fn new(lanes: impl IntoIterator<Item = impl Into<Lane>>) -> Self {
         Self {

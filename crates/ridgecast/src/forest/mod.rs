@@ -36,7 +36,7 @@ const BUCKET_PITCHES: f64 = 1.5;
 /// let tree = forest.terrain().objects([60, 60])?[0];
 /// let down = Ray::new(tree.position + Vec3::Z * 100.0, -Vec3::Z)?;
 /// assert_eq!(forest.cast_ray(&down).and_then(|hit| hit.part.object()), Some(tree.id));
-/// forest.remove(tree.id)?;
+/// forest.remove_object(tree.id)?;
 /// assert_ne!(forest.cast_ray(&down).and_then(|hit| hit.part.object()), Some(tree.id));
 /// # Ok::<(), ridgecast::Error>(())
 /// ```
@@ -120,7 +120,7 @@ impl Forest {
     ///
     /// # Errors
     /// As that method.
-    pub fn remove(&mut self, id: ObjectId) -> Result<Option<Object>, Error> {
+    pub fn remove_object(&mut self, id: ObjectId) -> Result<Option<Object>, Error> {
         let removed = self.terrain.remove_object(id)?;
         removed.inspect(|object| self.forget(Rect::at([object.position.x, object.position.y])));
         Ok(removed)

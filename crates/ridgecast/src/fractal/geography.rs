@@ -23,7 +23,7 @@ use crate::error::{Error, check_range};
 pub struct Continent {
     /// Roughly the share of the world that is sea, 0 to 1. Even at 0, each square of one feature size has
     /// a little, and even at 1 there is land at the origin. A sketch overrides it.
-    pub sea: f64,
+    pub sea_share: f64,
     /// How mountainous the land is: 0 is all plains, and 1 nearly all ranges.
     pub mountains: f64,
     /// Rainfall, 0 to 16, where 1 is temperate. More gives wider rivers that begin higher up, and 0 dry valleys.
@@ -38,7 +38,7 @@ pub struct Continent {
 
 impl Default for Continent {
     fn default() -> Self {
-        Self { sea: 0.35, mountains: 0.5, wetness: 1.0, detail: 0, scale: 10.0 }
+        Self { sea_share: 0.35, mountains: 0.5, wetness: 1.0, detail: 0, scale: 10.0 }
     }
 }
 
@@ -49,7 +49,7 @@ impl Continent {
     pub(crate) const MAX_DETAIL: u32 = 3;
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        check_range("the continent's sea", self.sea, 0.0..=1.0)?;
+        check_range("the continent's sea share", self.sea_share, 0.0..=1.0)?;
         check_range("the continent's mountains", self.mountains, 0.0..=1.0)?;
         check_range("the continent's wetness", self.wetness, 0.0..=16.0)?;
         check_range("the continent's detail", self.detail, 0..=Self::MAX_DETAIL)?;

@@ -3,11 +3,16 @@
 pub use crate::math::{extend_rays, splitmix};
 pub use crate::simd::SimdPath;
 
-use crate::Error;
+use crate::{Error, Instance, SceneGeometry};
 
 /// An [`Error::InvalidValue`].
 pub fn invalid_value(name: &str, value: impl std::fmt::Debug, remedy: impl Into<String>) -> Error {
     Error::invalid(name, value, remedy)
+}
+
+/// Checks an instance as inserting it would, so that a caller can check all before it changes anything.
+pub fn check_instance(instance: &Instance, geometry: &SceneGeometry) -> Result<(), Error> {
+    instance.validate(geometry)
 }
 
 /// A copy on huge pages where the system has them, on which scattered rays are faster.
@@ -86,7 +91,7 @@ impl RegionMath for crate::Region {
     }
 }
 
-/// So many zeroes, or an error if the memory is refused.
-pub fn zeroed_heights(count: usize) -> Result<Vec<f32>, Error> {
+/// So many zeroes, or an error if the memory is refused. The system supplies the pages only as they are written.
+pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>, Error> {
     crate::memory::zeroed(count)
 }

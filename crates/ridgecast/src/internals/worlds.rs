@@ -4,7 +4,17 @@ pub use crate::edit::{Stroke, Tool};
 pub use crate::forest::models::{Look, look_of};
 
 use crate::forest::models::Solid;
-use crate::{Edit, Error, Forest, Hit, Model, Ray, SceneGeometry, Vec3};
+use crate::{Edit, Error, Forest, Hit, Model, Ray, ScatterRule, SceneGeometry, Step, Vec3};
+
+/// Checks what can be checked of a step without a terrain.
+pub fn check_step(step: &Step) -> Result<(), Error> {
+    step.validate()
+}
+
+/// The same for a scatter rule.
+pub fn check_rule(rule: &ScatterRule) -> Result<(), Error> {
+    rule.validate()
+}
 
 pub fn tool_of(edit: &Edit) -> &Tool {
     &edit.0

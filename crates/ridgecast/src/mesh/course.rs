@@ -15,7 +15,7 @@ impl Course {
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn mesh(&self) -> Result<Mesh, Error> {
+    pub fn to_mesh(&self) -> Result<Mesh, Error> {
         let (vertices, triangles) = self.triangles();
         let mut mesh = Mesh::new(&vertices, &triangles)?;
         mesh.course = Some(self.clone());
@@ -25,6 +25,7 @@ impl Course {
 
 impl Mesh {
     /// The course that this mesh was made from, unless its vertices have been moved since.
+    #[doc(hidden)]
     pub fn course(&self) -> Option<&Course> {
         self.course.as_ref()
     }

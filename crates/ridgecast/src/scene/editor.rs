@@ -89,7 +89,7 @@ impl SceneEditor<'_> {
     /// Adds an instance.
     ///
     /// # Errors
-    /// If its geometry's handle is stale, it is not [valid](Instance::validate), or there are already
+    /// If its geometry's handle is stale, its scale or environment is not allowed, or there are already
     /// [`MAX_PRIMITIVES`](crate::limits::MAX_PRIMITIVES).
     pub fn insert(&mut self, instance: Instance) -> Result<InstanceId, Error> {
         instance.validate(self.scene.geometry(instance.geometry)?)?;
@@ -133,7 +133,7 @@ impl SceneEditor<'_> {
     /// Changes anything about an instance, which keeps its handle.
     ///
     /// # Errors
-    /// If its handle or that of the new geometry is stale, or it is not [valid](Instance::validate).
+    /// If its handle or that of the new geometry is stale, or its scale or environment is not allowed.
     pub fn replace(&mut self, id: InstanceId, instance: Instance) -> Result<(), Error> {
         instance.validate(self.scene.geometry(instance.geometry)?)?;
         self.remove_from_tree(id)?;

@@ -1,5 +1,6 @@
 //! The geometries that a scene owns.
 
+use crate::authoring::Step;
 use crate::convex::Convex;
 use crate::edit::Edit;
 use crate::error::Error;
@@ -8,8 +9,8 @@ use crate::handles::Handle;
 use crate::height_field::HeightField;
 use crate::math::Region;
 use crate::mesh::Mesh;
-use crate::query::Geometry;
-use crate::terrain::Terrain;
+use crate::query::{Geometry, ObjectId};
+use crate::terrain::{Object, Terrain};
 
 /// Names a geometry of a [`Scene`](crate::Scene) until it is removed, and nothing after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +70,30 @@ impl SceneGeometry {
         }
     }
 
+    /// Adds a step to endless ground, as [`Terrain::add_step`] does.
+    ///
+    /// # Errors
+    /// As that method, or if this is neither a terrain nor a forest.
+    pub fn add_step(&mut self, step: impl Into<Step>) -> Result<Option<Region>, Error> {
+        match self {
+            Self::Terrain(terrain) => terrain.add_step(step),
+            Self::Forest(forest) => forest.add_step(step),
+            _ => Err(without_a_recipe()),
+        }
+    }
+
+    /// Removes a scattered object, as [`Terrain::remove_object`] does.
+    ///
+    /// # Errors
+    /// As that method, or if this is neither a terrain nor a forest.
+    pub fn remove_object(&mut self, id: ObjectId) -> Result<Option<Object>, Error> {
+        match self {
+            Self::Terrain(terrain) => terrain.remove_object(id),
+            Self::Forest(forest) => forest.remove_object(id),
+            _ => Err(without_a_recipe()),
+        }
+    }
+
     pub(super) fn scales_by_axis(&self) -> bool {
         match self {
             Self::Convex(shape) => shape.is_polyhedron(),
@@ -76,6 +101,11 @@ impl SceneGeometry {
             Self::HeightField(_) | Self::Terrain(_) | Self::Forest(_) => false,
         }
     }
+}
+
+fn without_a_recipe() -> Error {
+    let value = format_args!("not endless ground");
+    Error::invalid("the geometry to change", value, "use a terrain or a forest")
 }
 
 impl From<Convex> for SceneGeometry {

@@ -98,12 +98,8 @@ impl Instance {
         self.pose.transform_point(point.into().times(self.scale))
     }
 
-    /// Checks it as [`SceneEditor::insert`](crate::SceneEditor::insert) would.
-    ///
-    /// # Errors
-    /// If the scale or the environment is past the [`limits`](crate::limits), or this geometry cannot be
-    /// scaled by axis.
-    pub fn validate(&self, geometry: &SceneGeometry) -> Result<(), Error> {
+    /// Checks the scale and the environment against the limits, and that this geometry can take the scale.
+    pub(crate) fn validate(&self, geometry: &SceneGeometry) -> Result<(), Error> {
         let (size, refuse) = (self.scale.abs(), |remedy| {
             Err(Error::invalid("the instance's scale", self.scale.to_array(), remedy))
         });

@@ -19,7 +19,8 @@ impl Terrain {
     /// Gives a region that holds every changed sample, or `None` if the step is off the lattice.
     ///
     /// # Errors
-    /// If the step is not [valid](Step::validate), or past the [`limits`](crate::limits). The terrain then stays as it was.
+    /// If a field of the step is outside its documented range or the [`limits`](crate::limits). The terrain then stays
+    /// as it was.
     pub fn add_step(&mut self, step: impl Into<Step>) -> Result<Option<Region>, Error> {
         self.push_step(step.into())
     }

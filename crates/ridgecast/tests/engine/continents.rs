@@ -56,7 +56,7 @@ fn any_settings_drain_and_give_the_same_bits_in_any_window_on_any_path() {
     for seed in 0..12 {
         let random = &mut Random::new(seed);
         let mut recipe = continent(seed, |continent| {
-            (continent.sea, continent.mountains) =
+            (continent.sea_share, continent.mountains) =
                 (random.pick(&[0.0, 0.35, 1.0]), random.pick(&[0.0, 0.5, 1.0]));
             (continent.wetness, continent.detail) =
                 (random.pick(&[0.0, 1.0, 16.0]), random.pick(&[0, 0, 2]));
@@ -99,7 +99,7 @@ fn settings_do_what_they_say() {
         world(1, 9, change).heights(Region::new([-128; 2], [257; 2])).unwrap()
     };
     for sea in [0.15, 0.35, 0.7] {
-        let heights = overview(&|continent| continent.sea = sea);
+        let heights = overview(&|continent| continent.sea_share = sea);
         let share =
             heights.iter().filter(|&&height| height <= 0.0).count() as f64 / heights.len() as f64;
         assert!((share - sea).abs() < 0.08, "{share} for {sea}");
@@ -201,7 +201,7 @@ fn bad_settings_are_named() {
     let mut curved = continent(0, |_| {});
     curved.curve = Some(Curve::new([[0.0, 0.0], [1.0, 1.0]], 0.1));
     for (recipe, name) in [
-        (continent(0, |continent| continent.sea = f64::NAN), "sea"),
+        (continent(0, |continent| continent.sea_share = f64::NAN), "sea"),
         (continent(0, |continent| continent.mountains = 1.5), "mountains"),
         (continent(0, |continent| continent.wetness = -1.0), "wetness"),
         (continent(0, |continent| continent.detail = 99), "detail"),

@@ -35,7 +35,7 @@ proptest! {
     fn the_mesh_is_closed_and_has_the_heights_and_the_volume_of_the_blocks(seed: u64) {
         let mut random = Random::new(seed);
         let course = random_course(&mut random);
-        let mesh = course.mesh().unwrap();
+        let mesh = course.to_mesh().unwrap();
         let mut balance = HashMap::new();
         for (from, to) in mesh.indices().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
             *balance.entry((from.min(to), from.max(to))).or_insert(0) += if from < to { 1 } else { -1 };
@@ -92,14 +92,14 @@ proptest! {
 #[test]
 fn stairs_have_upright_risers_of_their_level_and_ramps_in_the_height_map() {
     let course = course_of(&[TileKind::Stairs], |_| {});
-    let (mesh, field) = (course.mesh().unwrap(), course.height_field().unwrap());
+    let (mesh, field) = (course.to_mesh().unwrap(), course.to_field().unwrap());
     for (level, riser) in [0.05, 0.14, 0.23].into_iter().enumerate() {
         let (west, tile) = (8.0 * level as f64, course.tile([level, 0]).unwrap());
         assert_eq!(
-            (tile.difficulty, tile.spawn.x, tile.spawn.y),
+            (tile.difficulty, tile.spawn_point.x, tile.spawn_point.y),
             (level as f64 / 2.0, west + 4.0, 4.0)
         );
-        assert!((tile.spawn.z - 10.0 * riser).abs() < 1e-6);
+        assert!((tile.spawn_point.z - 10.0 * riser).abs() < 1e-6);
         for step in (0..10).map(f64::from) {
             let hit = mesh
                 .cast_ray(&Ray::new([west, 4.03, (step + 0.5) * riser], Vec3::X).unwrap())
@@ -133,7 +133,7 @@ fn every_kind_gets_harder_and_keeps_its_spawn_off_the_floor() {
         if matches!(kind, TileKind::Gaps | TileKind::Stones) {
             let patches = course.flat_patches([2, lane], 500, 0.1, 0.01, 0).unwrap();
             assert!(patches.len() == 500 && patches.iter().all(|patch| patch.z > -0.1));
-            assert_eq!(course.tile([2, lane]).unwrap().spawn.z, 0.0);
+            assert_eq!(course.tile([2, lane]).unwrap().spawn_point.z, 0.0);
         }
     }
 }
@@ -145,7 +145,7 @@ fn a_course_keeps_its_heights_for_good() {
             (settings.seed, settings.jitter, settings.shuffle) = (seed, true, true);
             settings.lanes.iter_mut().for_each(|lane| lane.bumps = 0.02);
         });
-        let field = course.height_field().unwrap();
+        let field = course.to_field().unwrap();
         field.heights().iter().fold(0u64, |hash, height| {
             (hash ^ u64::from(height.to_bits())).wrapping_mul(0x100_0000_01b3)
         })

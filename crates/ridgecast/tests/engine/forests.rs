@@ -300,8 +300,8 @@ fn steps_clear_objects_and_edits_only_move_them() {
         before.iter().map(on_map).filter(|[_, y]| y.abs() > 5.0 + 0.2 * 100.0 / 300_f64.sqrt())
     ));
     assert!(beside.iter().all(|object| is_met(&forest, object)));
-    assert_eq!(forest.remove(beside[7].id).unwrap(), Some(beside[7]));
-    assert!(forest.remove(beside[7].id).unwrap().is_none() && !is_met(&forest, &beside[7]));
+    assert_eq!(forest.remove_object(beside[7].id).unwrap(), Some(beside[7]));
+    assert!(forest.remove_object(beside[7].id).unwrap().is_none() && !is_met(&forest, &beside[7]));
     assert_eq!(
         Terrain::new(forest.terrain().recipe().clone()).unwrap().objects(window).unwrap().len(),
         beside.len() - 1

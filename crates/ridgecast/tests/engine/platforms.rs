@@ -1,8 +1,8 @@
 //! A character on things that move, against things that it can push, and under things that make it crouch.
 
 use ridgecast::{
-    Character, CharacterOptions, Convex, Geometry, Instance, InstanceId, Movement, Pose,
-    QueryOptions, Scene, Vec3,
+    Character, CharacterOptions, Convex, Geometry, Instance, InstanceId, Movement, Pose, Scene,
+    Vec3,
 };
 
 const FALL: Vec3 = Vec3::new(0.0, 0.0, -0.05);
@@ -190,15 +190,15 @@ fn it_crouches_through_a_tunnel_and_stands_up_only_beyond_it() {
         ([0.0, 0.0, -0.25], [50.0, 5.0, 0.25], None),
         ([4.0, 0.0, 1.25], [2.0, 5.0, 0.05], None),
     ]);
-    let ((mut walker, moved), everything) = (standing(&scene, [0.0, 0.0]), QueryOptions::default());
+    let (mut walker, moved) = standing(&scene, [0.0, 0.0]);
     let (tall, low) = (walker.shape().clone(), Convex::capsule(0.4, 0.1).unwrap());
-    let mut pose = walker.change_shape(&scene, moved.pose, low, &everything).unwrap().unwrap();
+    let mut pose = walker.change_shape(&scene, moved.pose, low).unwrap().unwrap();
     assert!((pose.translation().z - (moved.pose.translation().z - 0.4)).abs() < 1e-9);
     for _ in 0..80 {
         pose = walker.move_and_slide(&scene, pose, FALL + Vec3::X * 0.1).unwrap().pose;
         let (x, risen) = (
             pose.translation().x,
-            walker.clone().change_shape(&scene, pose, tall.clone(), &everything).unwrap(),
+            walker.clone().change_shape(&scene, pose, tall.clone()).unwrap(),
         );
         assert!(risen.is_none_or(|risen| !scene.overlaps(&tall.at(risen))));
         assert!(

@@ -43,7 +43,7 @@ fn golden_hashes() {
 fn golden_hashes_of_continents() {
     use super::continents::{continent, sketched};
     let mut coarse =
-        continent(u64::MAX, |own| (own.sea, own.mountains, own.wetness) = (0.1, 0.8, 4.0));
+        continent(u64::MAX, |own| (own.sea_share, own.mountains, own.wetness) = (0.1, 0.8, 4.0));
     coarse.level_of_detail = 4;
     let recipes = [
         ("continent", continent(7, |_| {})),

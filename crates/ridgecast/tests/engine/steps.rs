@@ -167,7 +167,7 @@ fn a_curved_road_passes_through_its_points_and_may_cross_itself() {
 #[test]
 fn a_road_without_heights_keeps_its_grade_and_is_the_same_wherever_one_looks_first() {
     let mut road = Road::new([[0.0, 0.0], [30_000.0, 0.0]], 8.0);
-    road.points.insert(1, Waypoint { position: [24_000.0, 0.0], height: Some(1500.0) });
+    road.points.insert(1, Waypoint::from([24_000.0, 0.0, 1500.0]));
     road.grade = 0.07;
     let build = || with_steps(Recipe::new(5), [road.clone()]);
     let along = |terrain: &Terrain, column: i64| terrain.sample([column, 0]).unwrap();

@@ -30,7 +30,7 @@ fn load_the_stand_in() {
 fn accelerators() -> Vec<Accelerator> {
     static STAND_IN: Once = Once::new();
     let has_card = std::env::var_os("RIDGECAST_TEST_CARD").is_some();
-    let mut all = vec![Accelerator::wgpu().unwrap()];
+    let mut all = vec![Accelerator::gpu().unwrap()];
     // The stand-in is built as Linux builds libraries.
     if has_card || cfg!(target_os = "linux") {
         STAND_IN.call_once(|| {

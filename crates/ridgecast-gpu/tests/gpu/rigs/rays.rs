@@ -310,7 +310,7 @@ fn vertical_rays_on_a_riser_meet_its_higher_side() {
     let points = (1..80).flat_map(|x| (1..240).map(move |y| [line(x), line(y), 20.0]));
     let rays: Vec<_> = points.map(|point| Ray::new(point, -Vec3::Z).unwrap()).collect();
     let drop = |ray: &Ray| 20.0 - course.height_at([ray.origin().x, ray.origin().y]).unwrap();
-    assert_all_hit(&course.mesh().unwrap(), &rays, drop, 2e-5);
+    assert_all_hit(&course.to_mesh().unwrap(), &rays, drop, 2e-5);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::common::{hills, scale_and_separate, yard};
 use ridgecast::{Convex, Geometry, Instance, Pose, Ray, Scene, Vec3};
 use ridgecast_gpu::internals::accelerator_limited;
 use ridgecast_gpu::{Accelerator, Rig};
-use ridgecast_sight::{Follow, Readings, RigOptions, Sensor, Step};
+use ridgecast_sight::{Follow, Readings, RigOptions, RigStep, Sensor};
 use testkit::Random;
 
 /// All outputs. They start as 7, which shows the rows that are left alone.
@@ -123,11 +123,11 @@ fn every_sensor_reads_what_the_cpu_does_step_after_step() {
             let mut rig =
                 Rig::new(&accelerator, sensor.clone(), count, options.clone(), &[]).unwrap();
             let counts = [0, 1, u64::from(u32::MAX), 77, 1000];
-            on_cpu.scan_counts_mut().copy_from_slice(&counts);
+            on_cpu.set_scan_counts(&counts).unwrap();
             rig.set_scan_counts(&counts).unwrap();
             for round in 0..3 {
                 let [starts, ends] = [(); 2].map(|()| bodies(random, centre, count));
-                let mut step = Step::from(&starts[..]);
+                let mut step = RigStep::from(&starts[..]);
                 step.only = (round == 1).then_some(&[3, 0, 3]);
                 step.end_poses = (round == 2).then_some(&ends);
                 let [mut expected, mut arrays] = [(); 2].map(|()| Arrays::new(&sensor, count));
@@ -138,7 +138,7 @@ fn every_sensor_reads_what_the_cpu_does_step_after_step() {
                     &format!("sensor {number} in round {round} on {accelerator:?}"),
                 );
             }
-            assert_eq!(rig.scan_counts().unwrap(), on_cpu.scan_counts_mut());
+            assert_eq!(rig.scan_counts().unwrap(), on_cpu.scan_counts());
         }
     }
 }

@@ -59,7 +59,7 @@ fn rigs_share_one_field_and_an_edit_uploads_its_own_area() {
 fn endless_terrain_is_baked_over_a_region_and_follows_its_edits() {
     let terrain = Terrain::new(Recipe::of_landscape(Landscape::Fractal, 3).scaled_to(64)).unwrap();
     let (region, above) = (Region::new([-100, -100], [257, 257]), [30.0, 40.0, 3000.0]);
-    for accelerator in accelerators().into_iter().map(|own| own.baking(region)) {
+    for accelerator in accelerators().into_iter().map(|own| own.with_region(region)) {
         let (mut terrain, mut rig) = (terrain.clone(), rig_on(&accelerator, &probes(), 1, &[]));
         assert!(step(&accelerator, &mut rig, &terrain, above) > 4 * 257 * 257);
         assert_eq!(step(&accelerator, &mut rig, &terrain, above), 0);

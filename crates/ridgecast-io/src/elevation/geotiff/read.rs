@@ -10,7 +10,7 @@ use crate::Progress;
 use crate::elevation::affine::Affine;
 use crate::elevation::auxiliary::Auxiliary;
 use crate::elevation::layer::{Layer, Samples, chunk_at};
-use crate::elevation::map::{HeightMap, flip};
+use crate::elevation::map::{HeightMap, allocate, flip};
 use crate::elevation::nodata::nodata_test;
 use crate::elevation::pixels::{Pixels, coloured};
 use crate::elevation::{Reading, TileFile, checks};
@@ -19,7 +19,6 @@ use crate::links;
 use crate::read_options::Encoding;
 use crate::source::{Files, Input};
 use ridgecast::Region;
-use ridgecast::internals::support::zeroed_heights;
 use std::path::{Path, PathBuf};
 use tiff::tags::Tag;
 
@@ -93,7 +92,7 @@ impl GeoTiff<'_> {
         let Self { file: TileFile { files, path, options, .. }, layout, bands, .. } = self;
         let file = &files.open(path)?;
         layout.check_window(window, file.length())?;
-        let mut heights = zeroed_heights(window[0].len() * window[1].len())?;
+        let mut heights = allocate(window[0].len() * window[1].len())?;
         let blank = if self.nodata.is_some() { f64::NAN } else { 0.0 };
         let combine =
             &|start, bands: &[Vec<f64>], heights: &mut [f32]| self.combine(start, bands, heights);

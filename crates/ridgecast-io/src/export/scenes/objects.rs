@@ -5,6 +5,7 @@ use crate::error::{Fault, FileError};
 use crate::export::options::Written;
 use crate::features::if_enabled;
 use crate::links;
+use ridgecast::internals::worlds::check_rule;
 use ridgecast::{Object, ScatterRule, Vec3};
 use std::io::{self, Write};
 use std::path::Path;
@@ -31,7 +32,7 @@ pub fn write_objects(
     check_object_file(path)?;
     rules
         .iter()
-        .try_for_each(ScatterRule::validate)
+        .try_for_each(check_rule)
         .map_err(|error| Fault::bad_argument(error.to_string()).in_file(path))?;
     if let Some(stray) = objects.iter().find(|object| object.id.rule() >= rules.len()) {
         let cause = format!(

@@ -166,7 +166,9 @@ impl Columns<'_> {
             frequency: self.frequency()?,
             others: Vec::new(),
         };
-        for (names, chosen) in names_of(ends).iter().zip(&options.height_columns) {
+        for (names, chosen) in
+            names_of(ends).iter().zip([&options.height_column, &options.target_height_column])
+        {
             let mut end = End {
                 plane: None,
                 angles: None,

@@ -28,7 +28,7 @@ use std::path::Path;
 ///
 /// let text = "Name;Latitude;Longitude;Tip height\nT1;46°30'N;9°E;180\n";
 /// let mut options = SiteOptions::default();
-/// (options.map_crs, options.height_columns[0]) = (Crs::from_epsg(32632), Some("Tip height".into()));
+/// (options.map_crs, options.height_column) = (Crs::from_epsg(32632), Some("Tip height".into()));
 /// let turbines = SiteTable::<1>::from_reader(text.as_bytes(), "turbines.csv", &options)?;
 /// let [first] = turbines.sites[0];
 /// assert_eq!((first.position[0].round(), first.height), (500_000.0, Some(180.0)));
@@ -41,7 +41,7 @@ pub struct SiteTable<const ENDS: usize> {
     /// In the map's coordinates, and in the table's order.
     pub sites: Vec<[Observer; ENDS]>,
     /// The number of each one's row, from 0. Rows that were skipped count too.
-    pub numbers: Vec<usize>,
+    pub rows: Vec<usize>,
     /// The names of the columns that hold anything else, such as a site's name.
     pub columns: Vec<String>,
     /// Each row's text in those columns.
@@ -105,7 +105,7 @@ pub fn read_sites_checked<const ENDS: usize>(
             match sites.and_then(|sites| check(&sites).map(|()| sites)) {
                 Ok(sites) => {
                     table.sites.push(sites);
-                    table.numbers.push(number);
+                    table.rows.push(number);
                     table
                         .cells
                         .push(headings.others.iter().map(|&at| row.cell(at).to_owned()).collect());

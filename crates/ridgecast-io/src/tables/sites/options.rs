@@ -11,9 +11,11 @@ pub struct SiteOptions {
     /// The table's coordinate system. By default x and y are the map's, and latitude and longitude are WGS 84
     /// unless the map is in degrees itself.
     pub site_crs: Option<Crs>,
-    /// The column with the heights of the sites or of the links' first ends, and that for the second ends.
-    /// A name that ends in `ft` or `feet` means feet.
-    pub height_columns: [Option<String>; 2],
+    /// The column with the heights of the sites, or of the links' first ends. A name that ends in `ft` or `feet`
+    /// means feet.
+    pub height_column: Option<String>,
+    /// The same for the links' second ends.
+    pub target_height_column: Option<String>,
     /// Leaves a bad row out with a warning, where it would otherwise be an error.
     pub skips_bad_rows: bool,
 }

@@ -68,7 +68,7 @@ fn draw(
     let is_from_within = !matches!(view, View::Whole | View::Top);
     let objects = whole
         .terrain()
-        .filter(|_| options.has_objects && is_from_within)
+        .filter(|_| options.has_scatter && is_from_within)
         .map(Objects::of)
         .transpose()?
         .flatten();

@@ -81,7 +81,7 @@ pub struct RenderOptions {
     /// baked first. [`Mode::Cost`] needs the CPU.
     pub device: Device,
     /// Whether a colour picture from within an endless terrain shows its scattered objects; by default true.
-    pub has_objects: bool,
+    pub has_scatter: bool,
 }
 
 impl Default for RenderOptions {
@@ -100,7 +100,7 @@ impl Default for RenderOptions {
             horizon: None,
             max_cost: None,
             device: Device::CPU,
-            has_objects: true,
+            has_scatter: true,
         }
     }
 }

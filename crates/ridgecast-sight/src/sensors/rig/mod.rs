@@ -11,7 +11,7 @@ mod probes;
 mod readings;
 mod tracing;
 
-pub use options::{Follow, RigOptions, Step};
+pub use options::{Follow, RigOptions, RigStep};
 pub use readings::Readings;
 
 use super::noise;
@@ -90,13 +90,22 @@ impl Rig {
         &self.sensor
     }
 
-    /// How many scans each robot has made, which is all the state that a rig has. Zero them to repeat a run's
-    /// noise, or restore them to resume one.
-    pub fn scan_counts_mut(&mut self) -> &mut [u64] {
-        &mut self.scan_counts
+    /// How many scans each robot has made, which is all the state that a rig has.
+    pub fn scan_counts(&self) -> &[u64] {
+        &self.scan_counts
     }
 
-    /// Reads the sensors. `step` is a [`Step`], or just the pose of each robot's body.
+    /// Zero them to repeat a run's noise, or restore them to resume one.
+    ///
+    /// # Errors
+    /// If there is not one for each robot.
+    pub fn set_scan_counts(&mut self, counts: &[u64]) -> Result<(), Error> {
+        options::check_scan_counts(self.count(), counts)?;
+        self.scan_counts.copy_from_slice(counts);
+        Ok(())
+    }
+
+    /// Reads the sensors. `step` is a [`RigStep`], or just the pose of each robot's body.
     ///
     /// # Errors
     /// If a list has the wrong length or names no robot, or a beam starts outside the
@@ -104,7 +113,7 @@ impl Rig {
     pub fn scan<'a>(
         &mut self,
         surroundings: impl Into<Surroundings<'a>>,
-        step: impl Into<Step<'a>>,
+        step: impl Into<RigStep<'a>>,
         readings: Readings<'_>,
     ) -> Result<(), Error> {
         self.scan_step(surroundings.into(), &step.into(), readings)
@@ -113,7 +122,7 @@ impl Rig {
     fn scan_step(
         &mut self,
         surroundings: Surroundings<'_>,
-        step: &Step<'_>,
+        step: &RigStep<'_>,
         readings: Readings<'_>,
     ) -> Result<(), Error> {
         step.validate(self.count(), self.fan.period)?;
@@ -134,7 +143,7 @@ impl Rig {
     fn scan_strips(
         &self,
         surroundings: Surroundings<'_>,
-        step: &Step<'_>,
+        step: &RigStep<'_>,
         strips: Range<usize>,
         per_task: usize,
         mut readings: Readings<'_>,
@@ -167,7 +176,7 @@ impl Rig {
     fn scan_strip(
         &self,
         surroundings: Surroundings<'_>,
-        step: &Step<'_>,
+        step: &RigStep<'_>,
         robot: usize,
         beams: Range<usize>,
         mut readings: Readings<'_>,

@@ -107,6 +107,16 @@ impl RigOptions {
     }
 }
 
+/// Fails unless there is one count of scans for each robot.
+pub fn check_scan_counts(robots: usize, counts: &[u64]) -> Result<(), Error> {
+    match counts.len() {
+        length if length == robots => Ok(()),
+        length => Err(Error::InvalidOption(format!(
+            "there are {length} scan counts; give one for each of the {robots} robots"
+        ))),
+    }
+}
+
 fn of_robot<T: Copy>(list: &[T], robot: usize) -> T {
     list[robot.min(list.len() - 1)]
 }
@@ -114,7 +124,7 @@ fn of_robot<T: Copy>(list: &[T], robot: usize) -> T {
 /// What a rig is told at one step. A slice of poses converts into it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Step<'a> {
+pub struct RigStep<'a> {
     /// The pose of each robot's body.
     pub poses: &'a [Pose],
     /// The robots that scan; by default all. The readings of the others are left as they are.
@@ -124,13 +134,13 @@ pub struct Step<'a> {
     pub end_poses: Option<&'a [Pose]>,
 }
 
-impl<'a> From<&'a [Pose]> for Step<'a> {
+impl<'a> From<&'a [Pose]> for RigStep<'a> {
     fn from(poses: &'a [Pose]) -> Self {
         Self { poses, only: None, end_poses: None }
     }
 }
 
-impl Step<'_> {
+impl RigStep<'_> {
     pub(super) fn validate(&self, count: usize, period: Option<f64>) -> Result<(), Error> {
         let lengths = [Some(self.poses), self.end_poses].into_iter().flatten().map(<[_]>::len);
         let cause = if let Some(length) = lengths.into_iter().find(|&length| length != count) {

@@ -1,6 +1,8 @@
 //! A rig as plain numbers, for a device that makes its own rays.
 
-use super::{Follow, Readings, Rig, Step};
+pub use super::options::check_scan_counts;
+
+use super::{Follow, Readings, Rig, RigStep};
 use crate::error::Error;
 use crate::sensors::sensor::Pattern;
 use ridgecast::{Pose, Vec3};
@@ -81,7 +83,7 @@ impl Plan {
 pub fn check_step(
     [count, beams]: [usize; 2],
     rate: Option<f64>,
-    step: &Step<'_>,
+    step: &RigStep<'_>,
     readings: &Readings<'_>,
 ) -> Result<(), Error> {
     step.validate(count, rate.map(f64::recip))?;

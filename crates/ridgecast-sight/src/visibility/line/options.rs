@@ -17,10 +17,10 @@ pub struct SightOptions {
     /// The share K of the Earth's curvature that the air cancels: 1/7 by default, and about 1/4 for
     /// radio. A line of length L sags by (1 − K)·s·(L − s)/2R at the distance s.
     ///
-    /// The default is the Earth's air, so another body gets none, unless `has_air` is set.
+    /// The default stands for the Earth's air, so another body gets none. Any other value applies there too.
     pub refraction: f64,
-    /// Applies even the default refraction on a body other than the Earth.
-    pub has_air: bool,
+    /// A front end's user has asked for this refraction, so it applies on any body even if it equals the default.
+    pub(crate) is_refraction_given: bool,
     /// Takes the Earth as flat and lines as straight on the map, as it is without a coordinate system.
     pub is_flat: bool,
     /// How far a viewshed or a horizon reaches, in metres. Endless terrain needs it.
@@ -46,7 +46,7 @@ impl Default for SightOptions {
             observer_height: 2.0,
             target_height: 0.0,
             refraction: STANDARD_REFRACTION,
-            has_air: false,
+            is_refraction_given: false,
             is_flat: false,
             radius: None,
             frequency: None,
@@ -83,7 +83,7 @@ impl SightOptions {
 
     /// The refraction that applies on this ground.
     pub(crate) fn refraction_over(&self, ground: &Ground<'_>) -> f64 {
-        let is_chosen = self.has_air || self.refraction != STANDARD_REFRACTION;
+        let is_chosen = self.is_refraction_given || self.refraction != STANDARD_REFRACTION;
         if is_chosen || ground.is_on_earth() { self.refraction } else { 0.0 }
     }
 

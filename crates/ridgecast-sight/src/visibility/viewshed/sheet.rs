@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::ground::{Grid, Ground, Samples};
 use crate::parallel::for_each_chunk;
 use ridgecast::Region;
-use ridgecast::internals::support::{RegionMath, zeroed_heights};
+use ridgecast::internals::support::{RegionMath, zeroed};
 use ridgecast_io::internals::{RowSource, SampleType, heights_of_rows};
 use ridgecast_io::{HeightMap, Heights, Mask};
 
@@ -58,7 +58,7 @@ impl Sheet<'_> {
     /// # Errors
     /// If the memory is refused, or the ground under counts cannot be read.
     pub fn to_map(&self) -> Result<HeightMap, Error> {
-        let mut values = zeroed_heights(self.region.sample_count()?)?;
+        let mut values = zeroed(self.region.sample_count()?)?;
         self.fill_part(self.region, &mut values)?;
         Ok(HeightMap::on_grid(values, self.region.size(), &self.ground.place_of(self.region)))
     }

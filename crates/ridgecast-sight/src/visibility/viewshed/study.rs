@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::ground::Ground;
 use crate::visibility::line::SightOptions;
 use ridgecast::Region;
-use ridgecast::internals::support::{RegionMath, zeroed_heights};
+use ridgecast::internals::support::{RegionMath, zeroed};
 use ridgecast_io::{HeightMap, Observer, Progress};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -25,7 +25,7 @@ use std::ops::Range;
 /// options.radius = Some(1000.0);
 /// let masts = [[0.0, 0.0], [300.0, 0.0], [0.0, 900.0]].map(|at| Observer::new(at, Some(30.0)));
 /// let seen = Viewsheds::new(&ground, &masts, &options, &|_share_done| {})?;
-/// let (best, area) = seen.best_cover(2)[0];
+/// let (best, area) = seen.best(2)[0];
 /// assert!(seen.areas()[best] == area && seen.areas().iter().all(|&other| other <= area));
 /// # Ok::<(), ridgecast_sight::Error>(())
 /// ```
@@ -77,7 +77,7 @@ impl<'a> Viewsheds<'a> {
     pub fn combinations(&self) -> Result<(HeightMap, Vec<Vec<usize>>), Error> {
         const MOST_ENTRIES: usize = 1 << 24;
         let mut changes = Vec::new();
-        let mut numbers = zeroed_heights(self.region.sample_count()?)?;
+        let mut numbers = zeroed(self.region.sample_count()?)?;
         for (observer, runs) in self.views.iter().enumerate() {
             for run in runs {
                 match run.is_known {
@@ -123,7 +123,7 @@ impl<'a> Viewsheds<'a> {
     ///
     /// This is the greedy solution of maximum coverage: each step takes the one that adds the most, and the first
     /// among equals. Together they see at least 63% of what the best choice does, and usually nearly all of it.
-    pub fn best_cover(&self, count: usize) -> Vec<(usize, f64)> {
+    pub fn best(&self, count: usize) -> Vec<(usize, f64)> {
         let mut covered = vec![0u64; self.region.size().iter().product::<usize>().div_ceil(64)];
         // What an observer adds only shrinks, so it is found anew only once its old value is the greatest. The
         // bits of positive floats sort as they do.

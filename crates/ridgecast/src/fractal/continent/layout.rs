@@ -51,7 +51,7 @@ impl Generator {
         let coarsest = Coarsest {
             octaves: octaves.map(|up| axes(BLOCK_SHIFT - up, top + detail + up)).collect(),
             steps_to_sea,
-            sea: continent.sea as f32,
+            sea: continent.sea_share as f32,
             mountains: continent.mountains as f32,
         };
         let mut stages: Vec<_> = stages.collect();
