@@ -16,6 +16,7 @@ mod recipe_files;
 mod saving_recipes;
 mod scene_files;
 mod site_tables;
+mod stored_files;
 mod streams;
 mod surface_maps;
 mod surfaces;
