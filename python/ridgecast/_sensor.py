@@ -1,4 +1,7 @@
-"""LiDARs, height probes and depth cameras."""
+"""LiDARs, height probes and depth cameras.
+
+Stored pickles name `Sensor` in this module and hold its fields, so none of those may be renamed.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
