@@ -117,13 +117,7 @@ class Terrain(Ground):
     def wrapped(cls, size: Size, seed: int = 0, **recipe: Any) -> Terrain:
         """A world whose map of this size tiles. Sizes of 2**n + 1 keep the large features."""
         sides = size_pair("size", size)
-        usual = cls._of(_made(seed, recipe)).recipe
-        scale = 2 ** usual["level_of_detail"]
-        finer = 2 ** (usual.get("continent") or {}).get("detail", 0)
-        if any((side - 1) * scale % finer for side in sides):
-            raise ValueError(f"size is {sides}; at this detail, use a multiple of {finer}, plus 1")
-        period = [(side - 1) * scale // finer for side in sides]
-        cells = _native.wrapped_feature_size(usual["feature_size"], [side + 1 for side in period])
+        cells, period = _native.wrapping(_made(seed, recipe), sides)
         keys = {"feature_size": cells, "period": period, "window": {"size": sides}}
         return cls._of(_made(seed, {**keys, **recipe}))
 

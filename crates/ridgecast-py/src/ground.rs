@@ -11,7 +11,7 @@ use crate::threads::run;
 use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use ridgecast::internals::support::copy_of_heights;
-use ridgecast::{Edit, HeightField, Lattice, Recipe, Region, Terrain};
+use ridgecast::{Edit, HeightField, Lattice, Region, Terrain};
 use ridgecast_io::internals::{
     guide_of, keys_of, recipe_of_keys, steepness_warning, thorn_warning,
 };
@@ -49,10 +49,11 @@ pub fn terrain(
     })
 }
 
-/// The feature size with which a map of this size tiles.
+/// The feature size and the period with which a map of this size tiles.
 #[pyfunction]
-pub fn wrapped_feature_size(feature_size: u64, size: [usize; 2]) -> Outcome<u64> {
-    Ok(Recipe::new(0).scaled_to(feature_size).wrapped(size)?.feature_size)
+pub fn wrapping(handle: &Handle, size: [usize; 2]) -> Outcome<(u64, Option<[u64; 2]>)> {
+    let wrapped = handle.recipe_file()?.recipe.clone().wrapped(size)?;
+    Ok((wrapped.feature_size, wrapped.period))
 }
 
 #[pyfunction]

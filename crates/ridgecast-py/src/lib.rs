@@ -66,7 +66,7 @@ mod _native {
     use crate::ground::{
         cache_limit, edit, edited_patches, field, field_heights, field_of_map, fill_heights,
         layout, prefetch, recipe_guide, recipe_keys, recipe_warning, recipe_window, surface_at,
-        terrain, window_place, wrapped_feature_size,
+        terrain, window_place, wrapping,
     };
     #[pymodule_export]
     use crate::handle::Handle;
