@@ -86,3 +86,10 @@ def test_bad_input_is_refused():
         terrain.map_at("slope", [[0, 0], [np.nan, 0]])
     with pytest.raises(ValueError, match="limit"):
         terrain.map("colour", 10**6)
+
+
+def test_a_window_is_written_cloud_optimised(tmp_path):
+    terrain = ridgecast.Terrain(seed=7)
+    terrain.write(tmp_path / "window.tif", size=40, cog=True)
+    terrain.to_map(40).write(tmp_path / "map.tif", cog=True)
+    assert (tmp_path / "window.tif").read_bytes() == (tmp_path / "map.tif").read_bytes()

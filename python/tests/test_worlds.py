@@ -82,7 +82,7 @@ def test_a_forest_is_solid_and_remembers_what_was_felled(tmp_path):
         is_felled = copy.cast_rays(above, [0, 0, -1]).distance > 80
         assert is_felled.tolist() == [True] * 6 + [False] * (len(trees) - 6)
     assert len(terrain.objects(21)) == len(trees) == len(forest.terrain().objects(21)) + 6
-    with pytest.raises(TypeError, match=r"forest.ground\(\)"):
+    with pytest.raises(TypeError, match=r"forest.terrain\(\)"):
         rc.viewshed(forest, (0, 0), radius=50)
 
 

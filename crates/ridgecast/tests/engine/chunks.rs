@@ -177,6 +177,13 @@ fn edits_show_at_every_level_and_coarse_ground_stays_near_the_fine() {
 }
 
 #[test]
+fn a_chunk_gives_back_its_index() {
+    for (index, level) in [([0, 0], 0), ([-3, 5], 2), ([1 << 20, -1], 7)] {
+        assert_eq!(Chunk::new(index, 32, level).unwrap().index(), index);
+    }
+}
+
+#[test]
 fn bad_chunks_are_named() {
     let message = |chunk: Result<Chunk, ridgecast::Error>| chunk.unwrap_err().to_string();
     assert!(message(Chunk::new([0, 0], 48, 0)).contains("is 48; use a power of two"));
