@@ -6,10 +6,10 @@
 //! levels have already carved the longer valleys.
 
 use super::gullies::{self, Keys, STEEPEST};
-use super::hash::{Purpose, noise};
+use super::hash::{Purpose, native_noise};
 use super::patch::{Around, Patch, load};
 use super::plan::{Level, LevelErosion};
-use fearless_simd::{Simd, f32x16, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use std::f32::consts::FRAC_1_SQRT_2;
 
 const STEPS: usize = 2;
@@ -74,17 +74,17 @@ impl Eroder {
         heights: &Patch,
         step: usize,
     ) {
-        let (rows, columns) = heights.inner(2 + 2 * step);
+        let (rows, columns) = heights.inner(2 + 2 * step, S::f32s::LEN);
         for row in rows {
             for column in columns.clone() {
                 let index = row * heights.stride + column;
                 // Not zero, so that a pit can keep its water.
-                let mut total_weight = f32x16::splat(simd, 1e-18);
-                for descent in descents(&heights.around(simd, index), erosion) {
-                    total_weight += weight(descent);
+                let mut total_weight = S::f32s::splat(simd, 1e-18);
+                for descent in descents::<S>(&heights.around_native(simd, index), erosion) {
+                    total_weight += weight::<S>(descent);
                 }
                 let water = if step == 0 {
-                    f32x16::splat(simd, 1.0)
+                    S::f32s::splat(simd, 1.0)
                 } else {
                     load(simd, &self.water.values, index)
                 };
@@ -102,19 +102,19 @@ impl Eroder {
         step: usize,
     ) {
         let crags = if step + 1 == STEPS { erosion.crags } else { 0.0 };
-        let (rows, columns) = heights.inner(3 + 2 * step);
+        let (rows, columns) = heights.inner(3 + 2 * step, S::f32s::LEN);
         for row in rows {
             let row_key = Purpose::Crag.salt(self.keys[1].own[row]);
             for column in columns.clone() {
                 let index = row * heights.stride + column;
-                let around = heights.around(simd, index);
-                let descents = descents(&around, erosion);
-                let shed = self.water_per_weight.around(simd, index);
-                let mut inflow = f32x16::splat(simd, 0.0);
+                let around = heights.around_native(simd, index);
+                let descents = descents::<S>(&around, erosion);
+                let shed = self.water_per_weight.around_native(simd, index);
+                let mut inflow = S::f32s::splat(simd, 0.0);
                 let mut steepest = descents[0];
                 for way in 0..4 {
-                    inflow += shed.sides[way] * weight(-descents[way])
-                        + shed.corners[way] * weight(-descents[4 + way]);
+                    inflow += shed.sides[way] * weight::<S>(-descents[way])
+                        + shed.corners[way] * weight::<S>(-descents[4 + way]);
                     steepest = steepest.max(descents[way].max(descents[4 + way]));
                 }
                 self.water.store(index, inflow + 1.0);
@@ -134,7 +134,8 @@ impl Eroder {
                     * (dryness * dryness)
                     * highland
                     * slope.min(erosion.slope_limit);
-                let crag = noise(load(simd, &self.keys[0].own, column), row_key, crags) * on_crest;
+                let crag = native_noise::<S>(load(simd, &self.keys[0].own, column), row_key, crags)
+                    * on_crest;
                 self.spare.store(index, around.centre + (movement + crag));
             }
         }
@@ -143,7 +144,7 @@ impl Eroder {
 
 /// The slope down to each neighbour: the four sides, then the four corners.
 #[inline(always)]
-fn descents<S: Simd>(around: &Around<S>, erosion: &LevelErosion) -> [f32x16<S>; 8] {
+fn descents<S: Simd>(around: &Around<S::f32s>, erosion: &LevelErosion) -> [S::f32s; 8] {
     let mut descents = [around.centre; 8];
     for way in 0..4 {
         descents[way] = (around.centre - around.sides[way]) * erosion.slope_per_metre;
@@ -156,7 +157,7 @@ fn descents<S: Simd>(around: &Around<S>, erosion: &LevelErosion) -> [f32x16<S>; 
 /// The fourth power favours the steepest way enough to form streams, yet hides the eight
 /// directions of the grid.
 #[inline(always)]
-fn weight<S: Simd>(descent: f32x16<S>) -> f32x16<S> {
+fn weight<S: Simd>(descent: S::f32s) -> S::f32s {
     let descent = descent.max(0.0).min(STEEPEST);
     descent * descent * (descent * descent)
 }

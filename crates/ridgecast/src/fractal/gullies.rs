@@ -3,10 +3,10 @@
 //! Every fourth point anchors a wave with a hashed phase. A point takes the waves of the four anchors
 //! around it, lays them across its own gradient, and blends them by distance.
 
-use super::hash::{Indices, Purpose, noise};
+use super::hash::{Indices, Purpose, native_noise};
 use super::patch::{LANES, Patch, load};
 use super::plan::{Level, LevelErosion};
-use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, prelude::*};
 
 const ANCHOR_SPACING: i64 = 4;
 /// In points. With much shorter waves the grid shows, and with longer ones the levels blur into each other.
@@ -46,19 +46,19 @@ pub(super) fn cut<S: Simd>(
     out: &mut Patch,
 ) {
     let [west, south] = heights.span.first;
-    let (inner_rows, inner_columns) = heights.inner(1);
+    let (inner_rows, inner_columns) = heights.inner(1, S::f32s::LEN);
     // A vector is a whole number of anchor spacings, so this holds for all of them.
     let past_anchor_x =
-        f32x16::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
-    let east_share = smoothstep(past_anchor_x / ANCHOR_SPACING as f32);
+        S::f32s::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
+    let east_share = smoothstep::<S>(past_anchor_x / ANCHOR_SPACING as f32);
     for row in inner_rows {
         let past_anchor_y =
-            f32x16::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
-        let north_share = smoothstep(past_anchor_y / ANCHOR_SPACING as f32);
+            S::f32s::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
+        let north_share = smoothstep::<S>(past_anchor_y / ANCHOR_SPACING as f32);
         let anchor_rows = [0, 1].map(|side| Purpose::GullyPhase.salt(rows.anchors[side][row]));
         for column in inner_columns.clone() {
             let index = row * heights.stride + column;
-            let around = heights.around(simd, index);
+            let around = heights.around_native(simd, index);
             let [west, east, south, north] = around.sides;
             let slope_x =
                 ((east - west) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
@@ -73,13 +73,15 @@ pub(super) fn cut<S: Simd>(
             let from_north_west = from_south_west - per_y * ANCHOR_SPACING as f32;
             let anchors =
                 [load(simd, &columns.anchors[0], column), load(simd, &columns.anchors[1], column)];
-            let southern = blend_row(anchors, anchor_rows[0], from_south_west, per_x, east_share);
-            let northern = blend_row(anchors, anchor_rows[1], from_north_west, per_x, east_share);
+            let southern =
+                blend_row::<S>(anchors, anchor_rows[0], from_south_west, per_x, east_share);
+            let northern =
+                blend_row::<S>(anchors, anchor_rows[1], from_north_west, per_x, east_share);
             let wave = southern + (northern - southern) * north_share;
 
             // Both terms scale with the slope: on gentle ground they would dig pits.
             let slope = slope.min(erosion.slope_limit);
-            let jitter = noise(
+            let jitter = native_noise::<S>(
                 load(simd, &columns.own, column),
                 Purpose::Displacement.salt(rows.own[row]),
                 erosion.noise,
@@ -94,24 +96,26 @@ pub(super) fn cut<S: Simd>(
 /// The waves of two anchors in one row; `turns` is the phase gained since the western one.
 #[inline(always)]
 fn blend_row<S: Simd>(
-    anchors: [u32x16<S>; 2],
+    anchors: [S::u32s; 2],
     row_key: u32,
-    turns: f32x16<S>,
-    per_x: f32x16<S>,
-    east_share: f32x16<S>,
-) -> f32x16<S> {
-    let western = cosine(turns + noise(anchors[0], row_key, 0.5));
-    let eastern = cosine(turns - per_x * ANCHOR_SPACING as f32 + noise(anchors[1], row_key, 0.5));
+    turns: S::f32s,
+    per_x: S::f32s,
+    east_share: S::f32s,
+) -> S::f32s {
+    let western = cosine::<S>(turns + native_noise::<S>(anchors[0], row_key, 0.5));
+    let eastern = cosine::<S>(
+        turns - per_x * ANCHOR_SPACING as f32 + native_noise::<S>(anchors[1], row_key, 0.5),
+    );
     western + (eastern - western) * east_share
 }
 
 /// A cubic stand-in for the cosine of `turns` whole turns, with the same bits everywhere.
 #[inline(always)]
-fn cosine<S: Simd>(turns: f32x16<S>) -> f32x16<S> {
-    smoothstep((turns - turns.round_ties_even()).abs() * 2.0) * -2.0 + 1.0
+fn cosine<S: Simd>(turns: S::f32s) -> S::f32s {
+    smoothstep::<S>((turns - turns.round_ties_even()).abs() * 2.0) * -2.0 + 1.0
 }
 
 #[inline(always)]
-fn smoothstep<S: Simd>(share: f32x16<S>) -> f32x16<S> {
+fn smoothstep<S: Simd>(share: S::f32s) -> S::f32s {
     share * share * (share * -2.0 + 3.0)
 }

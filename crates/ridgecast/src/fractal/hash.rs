@@ -82,6 +82,13 @@ pub(super) fn noise<S: Simd>(
     bits.to_float::<f32x16<S>>() * (amplitude * TO_UNIT)
 }
 
+/// [`noise`] for one register of a row's points.
+#[inline(always)]
+pub(super) fn native_noise<S: Simd>(column_keys: S::u32s, row_key: u32, amplitude: f32) -> S::f32s {
+    let bits: S::i32s = scramble(column_keys ^ row_key).bitcast();
+    bits.to_float::<S::f32s>() * (amplitude * TO_UNIT)
+}
+
 /// [`noise`] for eight points, whose column and row keys are already joined by XOR.
 #[inline(always)]
 pub(super) fn noise_of<S: Simd>(joined_keys: u32x8<S>, amplitude: f32) -> f32x8<S> {

@@ -164,10 +164,26 @@ impl Patch {
 
     /// The sixteen points from `index` on, with those around each.
     #[inline(always)]
-    pub fn around<S: Simd>(&self, simd: S, index: usize) -> Around<S> {
-        let south = &self.values[index - self.stride - 1..][..LANES + 2];
-        let middle = &self.values[index - 1..][..LANES + 2];
-        let north = &self.values[index + self.stride - 1..][..LANES + 2];
+    pub fn around<S: Simd>(&self, simd: S, index: usize) -> Around<f32x16<S>> {
+        self.neighbourhood(simd, index)
+    }
+
+    /// The same for as many points as one register holds. A kernel with many live values uses this, because
+    /// sixteen lanes of each would not fit narrow registers.
+    #[inline(always)]
+    pub fn around_native<S: Simd>(&self, simd: S, index: usize) -> Around<S::f32s> {
+        self.neighbourhood(simd, index)
+    }
+
+    #[inline(always)]
+    fn neighbourhood<S: Simd, V: SimdBase<S, Element = f32>>(
+        &self,
+        simd: S,
+        index: usize,
+    ) -> Around<V> {
+        let south = &self.values[index - self.stride - 1..][..V::LEN + 2];
+        let middle = &self.values[index - 1..][..V::LEN + 2];
+        let north = &self.values[index + self.stride - 1..][..V::LEN + 2];
         Around {
             centre: load(simd, middle, 1),
             sides: [
@@ -191,28 +207,29 @@ impl Patch {
     pub fn inner(
         &self,
         ring: usize,
+        lanes: usize,
     ) -> (std::ops::Range<usize>, std::iter::StepBy<std::ops::Range<usize>>) {
-        (ring..self.span.len(1) - ring, (ring..self.span.len(0) - ring).step_by(LANES))
+        (ring..self.span.len(1) - ring, (ring..self.span.len(0) - ring).step_by(lanes))
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, index: usize, values: f32x16<S>) {
-        values.store_slice(&mut self.values[index..][..LANES]);
+    pub fn store<S: Simd, V: SimdBase<S, Element = f32>>(&mut self, index: usize, values: V) {
+        values.store_slice(&mut self.values[index..][..V::LEN]);
     }
 }
 
-pub(super) struct Around<S: Simd> {
-    pub centre: f32x16<S>,
+pub(super) struct Around<V> {
+    pub centre: V,
     /// West, east, south, north.
-    pub sides: [f32x16<S>; 4],
+    pub sides: [V; 4],
     /// South-west, south-east, north-west, north-east.
-    pub corners: [f32x16<S>; 4],
+    pub corners: [V; 4],
 }
 
-impl<S: Simd> Around<S> {
+impl<V: Copy> Around<V> {
     /// One of the sides, or from 4 on one of the corners.
     #[inline(always)]
-    pub fn towards(&self, way: usize) -> f32x16<S> {
+    pub fn towards(&self, way: usize) -> V {
         if way < 4 { self.sides[way] } else { self.corners[way - 4] }
     }
 }

@@ -19,7 +19,7 @@ macro_rules! for_each_vector {
         for_each_vector!($patch, $ring, $index, [column, row] => $body)
     };
     ($patch:expr, $ring:expr, $index:ident, [$column:ident, $row:ident] => $body:block) => {{
-        let ((rows, columns), stride) = ($patch.inner($ring), $patch.stride);
+        let ((rows, columns), stride) = ($patch.inner($ring, $crate::fractal::patch::LANES), $patch.stride);
         for $row in rows {
             for $column in columns.clone() {
                 let $index = $row * stride + $column;
@@ -63,7 +63,10 @@ impl LeastFall {
 
 /// The steepest fall to a neighbour, which is negative in a pit, and the step to it.
 #[inline(always)]
-pub(super) fn steepest<S: Simd>(heights: &Around<S>, diagonal: f32x16<S>) -> [f32x16<S>; 2] {
+pub(super) fn steepest<S: Simd>(
+    heights: &Around<f32x16<S>>,
+    diagonal: f32x16<S>,
+) -> [f32x16<S>; 2] {
     let simd = diagonal.simd;
     let (mut most, mut step) =
         ((heights.centre - heights.corners[2]) * diagonal, f32x16::splat(simd, 6.0));
@@ -80,7 +83,7 @@ pub(super) fn steepest<S: Simd>(heights: &Around<S>, diagonal: f32x16<S>) -> [f3
 
 /// One for the point itself, plus the cells of its donors.
 #[inline(always)]
-pub(super) fn gathered<S: Simd>(steps: &Around<S>, cells: &Around<S>) -> f32x16<S> {
+pub(super) fn gathered<S: Simd>(steps: &Around<f32x16<S>>, cells: &Around<f32x16<S>>) -> f32x16<S> {
     let simd = steps.centre.simd;
     let (mut sum, none) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
     for way in 0..4 {
@@ -161,7 +164,7 @@ impl Router<'_> {
     pub fn choose_steepest(&mut self, Layers { height, step, .. }: &mut Layers) {
         const READING_ORDER: [usize; 8] = [6, 3, 7, 0, 1, 4, 2, 5];
         self.ring += 1;
-        let (rows, count) = (height.inner(self.ring).0, height.span.len(0) - 2 * self.ring);
+        let (rows, count) = (height.inner(self.ring, 1).0, height.span.len(0) - 2 * self.ring);
         dispatch!(self.path, _simd => for row in rows {
             let first = row * height.stride + self.ring;
             let (own, steps) = (&height.values[first..][..count], &mut step.values[first..][..count]);

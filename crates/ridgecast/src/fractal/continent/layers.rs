@@ -66,7 +66,7 @@ impl<S: Simd> Ways<S> {
 
     /// The values that the steps lead to. A sink keeps its own.
     #[inline(always)]
-    pub fn pick(&self, values: &Around<S>) -> f32x16<S> {
+    pub fn pick(&self, values: &Around<f32x16<S>>) -> f32x16<S> {
         let mut picked = values.centre;
         for way in 0..8 {
             picked = self.0[way].select(values.towards(way), picked);
