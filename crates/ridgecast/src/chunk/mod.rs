@@ -119,7 +119,7 @@ impl Chunk {
 
     /// The lattice points that it covers.
     pub fn region(&self) -> Region {
-        Region::new(self.first, [self.side() as usize + 1; 2])
+        Region::from_corners(self.first, self.first.map(|at| at + self.side()))
     }
 
     /// Whether an edit that changed this region may have changed the chunk's mesh. Normals and coarse

@@ -189,7 +189,7 @@ impl super::Forest {
     #[inline]
     pub(super) fn buckets_under(&self, rect: &Rect) -> Region {
         let (first, last) = (self.bucket_at(rect.low), self.bucket_at(rect.high));
-        Region::new(first, [0, 1].map(|axis| (last[axis] - first[axis] + 1) as usize))
+        Region::from_corners(first, last)
     }
 
     /// Covers the rounding of a search near a rectangle.

@@ -65,7 +65,7 @@ impl RegionMath for crate::Region {
 
     #[inline]
     fn holds(&self, index: [i64; 2]) -> bool {
-        (0..2).all(|axis| ((index[axis] - self.origin()[axis]) as usize) < self.size()[axis])
+        (0..2).all(|axis| ((index[axis] - self.origin()[axis]) as u64) < self.size()[axis] as u64)
     }
 
     fn counted_from(&self, origin: [i64; 2]) -> Self {

@@ -9,14 +9,15 @@ use crate::limits::{MAX_LATTICE_INDEX, MAX_SAMPLES};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
     origin: [i64; 2],
-    size: [usize; 2],
+    /// The lattice is wider than a 32-bit `usize` can count.
+    size: [u64; 2],
 }
 
 impl Region {
     /// The region of `size` (width, height) samples whose south-west sample has the lattice
     /// index `origin`. Neighbouring tiles share a row or column of samples.
     pub const fn new(origin: [i64; 2], size: [usize; 2]) -> Self {
-        Self { origin, size }
+        Self { origin, size: [size[0] as u64, size[1] as u64] }
     }
 
     /// The lattice index of the south-west sample.
@@ -25,8 +26,12 @@ impl Region {
     }
 
     /// Width and height, in samples.
+    #[inline]
     pub const fn size(&self) -> [usize; 2] {
-        self.size
+        const fn saturated(side: u64) -> usize {
+            if side > usize::MAX as u64 { usize::MAX } else { side as usize }
+        }
+        [saturated(self.size[0]), saturated(self.size[1])]
     }
 
     /// Width times height.
@@ -41,14 +46,14 @@ impl Region {
         if width == 0 || height == 0 {
             return Err(bad_size("use at least one sample on each side".to_owned()));
         }
-        let count = width.checked_mul(height).filter(|&count| count as u64 <= MAX_SAMPLES);
+        let count = width.checked_mul(height).filter(|&count| count <= MAX_SAMPLES);
         let count = count.ok_or_else(|| {
             bad_size(format!(
                 "the limit is {MAX_SAMPLES} (2^31) samples, so work in several windows"
             ))
         })?;
         self.check_within(MAX_LATTICE_INDEX)?;
-        Ok(count)
+        Ok(count as usize)
     }
 
     /// [`sample_count`](Self::sample_count), and that so many heights were given.
@@ -64,21 +69,31 @@ impl Region {
     /// From the south-west sample to the north-east one, if that is any.
     #[inline]
     pub(crate) fn between(first: [i64; 2], last: [i64; 2]) -> Option<Self> {
-        let size = |axis: usize| (last[axis] - first[axis] + 1) as usize;
-        (first[0] <= last[0] && first[1] <= last[1]).then(|| Self::new(first, [size(0), size(1)]))
+        (first[0] <= last[0] && first[1] <= last[1]).then(|| Self::from_corners(first, last))
+    }
+
+    /// The same for corners that are in order.
+    #[inline]
+    pub(crate) fn from_corners(first: [i64; 2], last: [i64; 2]) -> Self {
+        Self { origin: first, size: [0, 1].map(|axis| (last[axis] - first[axis] + 1) as u64) }
+    }
+
+    /// The base-2 logarithm of its longer side, rounded down.
+    pub(crate) fn magnitude(&self) -> u32 {
+        self.size[0].max(self.size[1]).max(1).ilog2()
     }
 
     /// The samples of a square of `1 << shift` cells, by its index among such squares.
     #[inline]
     pub(crate) fn square([x, y]: [i64; 2], shift: u32) -> Self {
-        Self::new([x << shift, y << shift], [(1 << shift) + 1; 2])
+        Self { origin: [x << shift, y << shift], size: [(1 << shift) + 1; 2] }
     }
 
     /// The indices of the squares of `1 << shift` cells that have a sample in the region.
     pub(crate) fn squares(&self, shift: u32) -> Self {
         let (first, last) =
             (self.origin.map(|at| (at - 1) >> shift), self.last().map(|at| at >> shift));
-        Self::new(first, [0, 1].map(|axis| (last[axis] - first[axis] + 1) as usize))
+        Self::from_corners(first, last)
     }
 
     /// The lattice index of the north-east sample.
@@ -108,14 +123,14 @@ impl Region {
     /// Where a lattice point of the region is stored.
     #[inline]
     pub(crate) fn offset(&self, [x, y]: [i64; 2]) -> usize {
-        (self.last()[1] - y) as usize * self.size[0] + (x - self.origin[0]) as usize
+        (self.last()[1] - y) as usize * self.size[0] as usize + (x - self.origin[0]) as usize
     }
 
     /// Copies the heights that another region shares with this one.
     #[inline]
     pub(crate) fn paste(&self, heights: &mut [f32], source: &Self, source_heights: &[f32]) {
         let Some(shared) = self.overlap(source) else { return };
-        let ([west, south], [width, height]) = (shared.origin, shared.size);
+        let ([west, south], [width, height]) = (shared.origin, shared.size());
         for y in south..south + height as i64 {
             heights[self.offset([west, y])..][..width]
                 .copy_from_slice(&source_heights[source.offset([west, y])..][..width]);

@@ -9,7 +9,7 @@ use crate::chunk::Chunk;
 use crate::error::Error;
 use crate::materials::form::Form;
 use crate::math::{Lattice, Rect, Region, Vec3};
-use crate::sort::sort_by;
+use crate::sort::{sort_by, sort_by_key};
 use crate::terrain::Terrain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -257,6 +257,8 @@ impl Planner {
                     .filter(|(square, _)| !leaves.contains(square))
                     .map(|(_, chunk)| chunk),
             );
+            // A hash map's order differs between platforms.
+            sort_by_key(&mut plan.dropped, Square::of);
         }
         Ok(())
     }

@@ -58,7 +58,8 @@ impl Terrain {
         }
         let half = (1 << level) / 2;
         let first = points.origin().map(|at| (at << level) - half);
-        let area = Region::new(first, points.size().map(|side| side << level));
+        let area =
+            Region::from_corners(first, points.last().map(|at| ((at + 1) << level) - half - 1));
         // For each vertex, the sum of the changes of its samples, and the number of holes among them.
         let mut changes = memory::collected(heights.iter().map(|_| (0.0, 0_u64)))?;
         // One order of additions gives neighbouring chunks the same bits.

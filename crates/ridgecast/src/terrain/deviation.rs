@@ -12,7 +12,7 @@ use crate::steps::union;
 /// A level is compared with one that is this many levels finer. Each more takes four times as long.
 const FINER_BY: u32 = 2;
 /// It is compared in blocks of this many cells a side, which bounds the memory.
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 
 /// The triangles of some points of a level.
 struct Coarse<'a> {
@@ -61,7 +61,7 @@ impl Terrain {
     pub(crate) fn range_over(&self, samples: Region) -> [f64; 2] {
         /// Past this many cells, roads are not fitted for the sake of a tighter range.
         const TIGHT_CELLS: u32 = 256;
-        let shift = samples.size()[0].max(samples.size()[1]).max(2).ilog2();
+        let shift = samples.magnitude().max(1);
         let by = shift.saturating_sub(3);
         let cells = Span {
             first: samples.origin().map(|at| at >> by),
@@ -106,9 +106,9 @@ impl Terrain {
             };
             most = greater(most, own);
         }
-        let samples = Region::new(
+        let samples = Region::from_corners(
             points.origin().map(|at| at << level),
-            points.size().map(|side| ((side - 1) << level) + 1),
+            points.last().map(|at| at << level),
         );
         if level > FINER_BY && !self.changes.is_empty() {
             self.changes.for_each_page(samples, &mut |square, page| {
@@ -159,6 +159,13 @@ impl Terrain {
         pyramid.take_work();
         for cell in cells.points() {
             let (corners, parts) = (coarse.corners(cell), finer(Span::of_point(cell)));
+            let samples = Region::square(cell, level);
+            let replay = self.replay().filter(|_| self.steps_reach(samples, 0.0));
+            // Most cells cannot be the worst even by the looser bound of all their parts together.
+            if replay.is_none() && excess(self.generated_range(pyramid, parts, by), corners) <= most
+            {
+                continue;
+            }
             let (mut own, mut whole) = (0.0, [f64::INFINITY, f64::NEG_INFINITY]);
             for part in parts.points() {
                 let range = self.generated_range(pyramid, Span::of_point(part), by);
@@ -171,8 +178,7 @@ impl Terrain {
                 );
                 whole = [lesser(whole[0], range[0]), greater(whole[1], range[1])];
             }
-            let samples = Region::square(cell, level);
-            if let Some(replay) = self.replay().filter(|_| self.steps_reach(samples, 0.0)) {
+            if let Some(replay) = replay {
                 own = excess(
                     replay.bound(&Rect::of_points(&self.lattice, 0, samples), whole, true),
                     corners,

@@ -70,8 +70,7 @@ impl Terrain {
     /// [stamp](Edit::stamp) them on a new terrain of the same recipe gives this one again.
     pub fn edited_patches(&self) -> impl Iterator<Item = (Region, Vec<f32>)> {
         let most = self.max_index();
-        let lattice =
-            Region::new([-most; 2], [(2 * most as u64 + 1).try_into().unwrap_or(usize::MAX); 2]);
+        let lattice = Region::from_corners([-most; 2], [most; 2]);
         self.changes.pages_in_order(lattice).into_iter().filter_map(|(square, page)| {
             let own = self.own_samples(square);
             let Page { heights, original } = page;

@@ -192,8 +192,7 @@ impl Changes {
 
     /// Visits the pages that have a sample in the region, at a cost that follows their number.
     pub fn for_each_page<'a>(&'a self, region: Region, visit: &mut dyn FnMut(Region, &'a Page)) {
-        let [width, height] = region.size();
-        let shift = width.max(height).ilog2().clamp(PAGE_SHIFT, TOP_SHIFT);
+        let shift = region.magnitude().clamp(PAGE_SHIFT, TOP_SHIFT);
         region.squares(shift).indices().for_each(|index| self.descend(index, shift, region, visit));
     }
 

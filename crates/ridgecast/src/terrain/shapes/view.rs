@@ -88,8 +88,10 @@ impl View<'_> {
     fn samples_of(&self, level: u32, [west, south, east, north]: [u32; 4]) -> Region {
         let [x, y] = self.extent.origin();
         let line = |block: u32| i64::from(block) << (2 * level);
-        let size = [east - west, north - south].map(|blocks| line(blocks + 1) as usize + 1);
-        Region::new([x + line(west), y + line(south)], size)
+        Region::from_corners(
+            [x + line(west), y + line(south)],
+            [x + line(east + 1), y + line(north + 1)],
+        )
     }
 
     /// A window that holds the samples.
