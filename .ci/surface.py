@@ -139,6 +139,10 @@ def c() -> Iterator[str]:
     yield from subprocess.check_output(generator, text=True).splitlines()
 
 
+def javascript() -> Iterator[str]:
+    yield from subprocess.check_output(["node", ROOT / "js/surface.js"], text=True).splitlines()
+
+
 def command_line() -> Iterator[str]:
     def help_of(*words: str) -> str:
         return subprocess.check_output([os.environ["RIDGECAST"], *words, "--help"], text=True)
@@ -174,6 +178,7 @@ def main() -> int:
         "Rust": rust,
         "Python": python,
         "C": c,
+        "JavaScript": javascript,
         "Command line": command_line,
         "File keys": file_keys,
     }

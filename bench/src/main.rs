@@ -4,6 +4,7 @@ mod cases;
 mod collision_peers;
 mod embree;
 mod gdal;
+mod guest;
 mod native_peers;
 mod report;
 mod scenes;
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
             cases::window::run(&mut report),
             cases::sight::run(&mut report, arguments.data.as_deref()),
             cases::python::run(&mut report, arguments.data.as_deref()),
+            cases::wasm::run(&mut report, arguments.data.as_deref()),
             cases::rig::run(&mut report),
             cases::cuda::run(&mut report),
             #[cfg(feature = "gpu")]
@@ -67,7 +69,7 @@ fn main() -> ExitCode {
     let mut failures: Vec<Failure> = outcomes.into_iter().filter_map(Result::err).collect();
     if failures.is_empty() && report.is_empty() {
         failures.push(
-            "no case has that prefix; try fractal, field, mesh, collide, scene, endless, continent, world, rapier, files, sight, python, rig, gpu or bvh"
+            "no case has that prefix; try fractal, field, mesh, collide, scene, endless, continent, world, rapier, files, sight, python, wasm, rig, gpu or bvh"
                 .into(),
         );
     }

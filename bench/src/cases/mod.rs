@@ -21,5 +21,6 @@ mod scatter;
 pub mod scene;
 pub mod sight;
 mod slivers;
+pub mod wasm;
 pub mod window;
 pub mod world;

@@ -1,4 +1,4 @@
-//! Prints the engine's own answers to the calls of `c/tests/answers.c`, which must print the same bits.
+//! Prints the engine's own answers to the calls of `c/tests/answers.c` and `js/tests/bits.test.js`, which must print the same bits.
 
 use ridgecast::*;
 

@@ -2,7 +2,11 @@
 
 // Writing outputs.
 pub use crate::atomic::{clean_up_on_signals, write_whole};
+#[cfg(feature = "png")]
+pub use crate::elevation::png_of_heights;
 pub use crate::error::is_wrong_call;
+#[cfg(feature = "meshes")]
+pub use crate::export::model_of;
 pub use crate::export::{check_object_file, write_object_table};
 pub use crate::links::is_same_file;
 #[cfg(feature = "png")]
@@ -32,7 +36,7 @@ pub use crate::recipe::{
     guide::{carry_over, thorn_warning, window_at_detail},
     in_memory::{file_of, guide_of, keys_of, keys_of_steps, recipe_of_keys, steps_of_keys},
     merge::MergeBases,
-    save::{save_recipe, save_terrain},
+    save::{files_of_terrain, save_recipe, save_terrain},
     steepness::steepness_warning,
 };
 

@@ -17,8 +17,10 @@ pub(crate) fn follow(folder: &Path, name: &str) -> PathBuf {
 /// The relative name, with forward slashes, that a file in `folder` stores for `path`.
 pub(crate) fn name_from(folder: &Path, path: &Path) -> Result<String, Fault> {
     // Resolve symbolic links first: `..` from a linked folder leads to the parent of its target.
-    let real = |folder: &Path| {
-        folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder.join(".")))
+    // A browser has neither links nor a working folder, so there the names stay as they are.
+    let real = |folder: &Path| match cfg!(target_family = "wasm") {
+        true => Ok(folder.to_owned()),
+        false => folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder.join("."))),
     };
     let target = real(folder_of(path))?.join(path.file_name().unwrap_or_default());
     let name = pathdiff::diff_paths(&target, real(folder)?).unwrap_or(target);

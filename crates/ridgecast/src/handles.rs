@@ -77,6 +77,13 @@ impl Handles {
         Handle { index, generation: self.generations[index as usize] }
     }
 
+    /// The handle of any index that a caller gives, if that slot is in use.
+    pub fn find(&self, index: i64) -> Option<Handle> {
+        let index =
+            u32::try_from(index).ok().filter(|&at| (at as usize) < self.generations.len())?;
+        self.is_in_use(index).then(|| self.at(index))
+    }
+
     #[inline(always)]
     pub fn is_in_use(&self, index: u32) -> bool {
         self.generations[index as usize].get() % 2 == 1

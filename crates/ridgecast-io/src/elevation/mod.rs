@@ -53,3 +53,5 @@ pub use map::{HeightMap, Summary, summary_of};
 pub use map_file::{MapFile, block_at};
 pub use nodata::{fill_value_warnings, nodata_range};
 pub use open::{open_height_map, read_height_map, read_height_tiles};
+#[cfg(feature = "png")]
+pub use png_image::png_of_heights;

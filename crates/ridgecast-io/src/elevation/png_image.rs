@@ -4,14 +4,15 @@
 use super::map::{HeightMap, allocate, checked_count};
 use super::notes::Notes;
 use super::pixels::{Pixels, coloured};
-use super::{Reading, Writing};
+use super::{Heights, Levels, Reading, RowOrder, Writing};
 use crate::atomic::Output;
-use crate::error::Fault;
+use crate::error::{Fault, FileError};
 use crate::picture::{PixelFormat, encoder, to_byte};
 use crate::source::Input;
 use png::{BitDepth, Decoder, DecodingError, Transformations};
 use ridgecast::SurfaceMap;
 use std::io::{self, BufReader, Write};
+use std::path::Path;
 
 /// Deflate cannot shrink anything by more than this.
 const BEST_COMPRESSION: u64 = 1032;
@@ -93,6 +94,24 @@ pub(super) fn write(out: &mut Output<'_>, writing: &Writing<'_>) -> io::Result<(
     if writing.heights.channels() > 1 {
         return write_rgb(out, writing);
     }
+    write_levels(out, writing)
+}
+
+/// The 16-bit PNG that [`write_heights`](crate::write_heights) would write, in memory.
+pub fn png_of_heights(path: &Path, heights: &Heights<'_>) -> Result<Vec<u8>, FileError> {
+    let encode = || -> Result<_, Fault> {
+        let (levels, order) = (Some(Levels::fitting(heights.summary()?)), RowOrder::NorthFirst);
+        let mut bytes = Vec::new();
+        write_levels(
+            &mut bytes,
+            &Writing { heights, order, levels, is_cog: false, progress: &|_| {} },
+        )?;
+        Ok(bytes)
+    };
+    encode().map_err(|fault| fault.in_file(path))
+}
+
+fn write_levels(out: &mut dyn Write, writing: &Writing<'_>) -> io::Result<()> {
     let mut encoder = encoder(out, writing.heights.size(), PixelFormat::Grey16)?;
     if writing.levels.is_some_and(|levels| levels.zero_is_hole) {
         encoder.set_trns(vec![0, 0]);

@@ -26,6 +26,8 @@ mod textures;
 pub use mask::{Mask, write_mask};
 pub use options::{HeightRange, WriteOptions, Written};
 pub use preset::Preset;
+#[cfg(feature = "meshes")]
+pub use scenes::objects::model_of;
 pub use scenes::objects::{check_object_file, write_object_table, write_objects};
 pub use scenes::write_scene;
 pub use write::{write_heights, write_mesh};

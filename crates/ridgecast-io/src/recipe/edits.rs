@@ -93,20 +93,22 @@ pub(super) fn stage_edits(
             return Err(Fault::new(cause).in_file(path));
         }
     }
-    files.add(path, |out| {
-        let mut checksum = Sha256::new();
-        let mut put = |bytes: &[u8]| {
-            checksum.update(bytes);
-            out.write_all(bytes)
-        };
-        put(&header)?;
-        for (region, heights) in terrain.edited_patches() {
-            put(region.origin().map(i64::to_le_bytes).as_flattened())?;
-            put(region.size().map(|side| (side as u32).to_le_bytes()).as_flattened())?;
-            put(&heights.iter().flat_map(|height| height.to_le_bytes()).collect::<Vec<u8>>())?;
-        }
-        out.write_all(&checksum.finalize())
-    })
+    files.add(path, |out| encode_edits(out, terrain))
+}
+
+pub(super) fn encode_edits(out: &mut dyn Write, terrain: &Terrain) -> io::Result<()> {
+    let mut checksum = Sha256::new();
+    let mut put = |bytes: &[u8]| {
+        checksum.update(bytes);
+        out.write_all(bytes)
+    };
+    put(&header_of(terrain.recipe()))?;
+    for (region, heights) in terrain.edited_patches() {
+        put(region.origin().map(i64::to_le_bytes).as_flattened())?;
+        put(region.size().map(|side| (side as u32).to_le_bytes()).as_flattened())?;
+        put(&heights.iter().flat_map(|height| height.to_le_bytes()).collect::<Vec<u8>>())?;
+    }
+    out.write_all(&checksum.finalize())
 }
 
 /// Applies the saved edits to a terrain, and empties its cache.

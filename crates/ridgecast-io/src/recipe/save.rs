@@ -3,7 +3,9 @@
 
 use super::digest;
 use super::document::Document;
-use super::edits::{not_named, read_edits, stage_edits, stage_empty_edits, with_edits_locked};
+use super::edits::{
+    encode_edits, not_named, read_edits, stage_edits, stage_empty_edits, with_edits_locked,
+};
 use super::file::{GuideFile, RecipeFile};
 use super::in_memory::guide_of;
 use super::merge::{MergeBases, has_edits_of, merge};
@@ -43,6 +45,14 @@ impl RecipeFile {
     ) -> Result<Vec<PathBuf>, FileError> {
         Ok(save_terrain(path.as_ref(), self, terrain, &mut MergeBases::default())?.files)
     }
+
+    /// The terrain may have gained steps and lost objects since it was made from the recipe.
+    fn following(&self, terrain: &Terrain) -> Self {
+        let mut file = self.clone();
+        file.recipe.steps.clone_from(&terrain.recipe().steps);
+        file.recipe.scatter.clone_from(&terrain.recipe().scatter);
+        file
+    }
 }
 
 /// As [`RecipeFile::write`], with a warning if the recipe that it replaces had other edits.
@@ -65,10 +75,7 @@ pub fn save_terrain(
 ) -> Result<Written, FileError> {
     let edits = path.with_extension("edits");
     let save = || {
-        let (older, mut file) = (Named::by(path), file.clone());
-        // The terrain may have gained steps and lost objects since it was made from the recipe.
-        file.recipe.steps.clone_from(&terrain.recipe().steps);
-        file.recipe.scatter.clone_from(&terrain.recipe().scatter);
+        let (older, mut file) = (Named::by(path), file.following(terrain));
         let (saved, warning) =
             older.reconcile(terrain, bases.of(path)).map_err(|fault| fault.in_file(path))?;
         file.edits = saved.edited_patches().next().map(|_| edits.clone());
@@ -100,13 +107,35 @@ pub fn save_terrain(
     locked(path, || with_edits_locked(&edits, path, save))
 }
 
-fn stage_recipe(files: &mut FileSet, path: &Path, file: &RecipeFile) -> Result<(), FileError> {
+/// What [`RecipeFile::write_with`] would write into an empty folder, as names and bytes. A guide stays in its own file.
+pub fn files_of_terrain(
+    path: &Path,
+    file: &RecipeFile,
+    terrain: &Terrain,
+) -> Result<Vec<(PathBuf, Vec<u8>)>, FileError> {
+    let mut file = file.following(terrain);
+    file.edits = terrain.edited_patches().next().map(|_| path.with_extension("edits"));
+    let mut files = vec![(path.to_owned(), text_of(path, &file)?.into_bytes())];
+    if let Some(edits) = file.edits {
+        let mut bytes = Vec::new();
+        encode_edits(&mut bytes, terrain).map_err(|error| Fault::from(error).in_file(&edits))?;
+        files.push((edits, bytes));
+    }
+    Ok(files)
+}
+
+fn text_of(path: &Path, file: &RecipeFile) -> Result<String, FileError> {
     let text = || -> Result<String, Fault> {
         file.validate()?;
-        Ok(toml::to_string(&Document::of(file, folder_of(path))?)?)
+        let keys = toml::to_string(&Document::of(file, folder_of(path))?)?;
+        Ok(format!("# A Ridgecast recipe.\n{keys}"))
     };
-    let text = text().map_err(|fault| fault.in_file(path))?;
-    files.add(path, |out| write!(out, "# A Ridgecast recipe.\n{text}"))
+    text().map_err(|fault| fault.in_file(path))
+}
+
+fn stage_recipe(files: &mut FileSet, path: &Path, file: &RecipeFile) -> Result<(), FileError> {
+    let text = text_of(path, file)?;
+    files.add(path, |out| out.write_all(text.as_bytes()))
 }
 
 /// Adds the guide's map at `at`, and names it in `file`.

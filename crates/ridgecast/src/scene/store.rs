@@ -145,6 +145,14 @@ impl Scene {
         &self.geometries[instance.geometry.0.index as usize].geometry
     }
 
+    pub(crate) fn find_instance(&self, index: i64) -> Option<InstanceId> {
+        self.instance_handles.find(index).map(InstanceId)
+    }
+
+    pub(crate) fn find_geometry(&self, index: i64) -> Option<GeometryId> {
+        self.geometry_handles.find(index).map(GeometryId)
+    }
+
     #[inline]
     pub(super) fn id_at(&self, index: u32) -> InstanceId {
         InstanceId(self.instance_handles.at(index))

@@ -12,18 +12,43 @@ use fearless_simd::Level;
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-/// What every processor of the target can run. On x86-64 that is SSE2, which compiles several times as
-/// fast as the plain Rust that other targets get.
-#[cfg(target_arch = "x86_64")]
-pub type Baseline = fearless_simd::Sse2;
-#[cfg(not(target_arch = "x86_64"))]
-pub type Baseline = fearless_simd::Fallback;
+pub use floor::Baseline;
+pub(crate) use floor::baseline;
 
-pub(crate) fn baseline() -> Baseline {
-    #[cfg(target_arch = "x86_64")]
-    return Level::baseline().as_sse2().expect("SSE2 is part of x86-64");
-    #[cfg(not(target_arch = "x86_64"))]
-    Baseline::new()
+// `Baseline` is what every processor of the target can run.
+std::cfg_select! {
+    target_arch = "x86_64" => {
+        mod floor {
+            /// It compiles several times as fast as the plain Rust that other targets get.
+            pub type Baseline = fearless_simd::Sse2;
+            pub const NAME: &str = "scalar";
+
+            pub fn baseline() -> Baseline {
+                fearless_simd::Level::baseline().as_sse2().expect("SSE2 is part of x86-64")
+            }
+        }
+    }
+    all(target_arch = "wasm32", target_feature = "simd128") => {
+        mod floor {
+            /// A WebAssembly module cannot choose at run time, so one that is built with SIMD has no other path.
+            pub type Baseline = fearless_simd::WasmSimd128;
+            pub const NAME: &str = "simd128";
+
+            pub fn baseline() -> Baseline {
+                fearless_simd::Level::baseline().as_wasm_simd128().expect("it is built with SIMD")
+            }
+        }
+    }
+    _ => {
+        mod floor {
+            pub type Baseline = fearless_simd::Fallback;
+            pub const NAME: &str = "scalar";
+
+            pub fn baseline() -> Baseline {
+                Baseline::new()
+            }
+        }
+    }
 }
 
 /// An instruction set that this processor is known to have.
@@ -86,7 +111,7 @@ impl SimdPath {
     /// The name by which `RIDGECAST_SIMD` knows this path.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Scalar(_) => "scalar",
+            Self::Scalar(_) => floor::NAME,
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
@@ -128,9 +153,20 @@ pub(crate) use dispatch;
 
 /// As [`dispatch!`], but gives `None` on the scalar path. That is for kernels which trace many rays at
 /// once: without wide vectors they are the slowest of all to compile.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! dispatch_wide {
     ($path:expr, $simd:ident => $kernel:expr) => {
         $crate::simd::dispatch!($path, $simd => Some($kernel), None)
+    };
+}
+/// Other targets have one path, and only WebAssembly's has vectors.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+macro_rules! dispatch_wide {
+    ($path:expr, $simd:ident => $kernel:expr) => {
+        match cfg!(target_feature = "simd128") {
+            true => Some($crate::simd::dispatch!($path, $simd => $kernel)),
+            false => None,
+        }
     };
 }
 pub(crate) use dispatch_wide;

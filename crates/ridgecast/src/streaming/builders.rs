@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 /// Each job holds the state of the terrain that it is for, so edits need not wait for it.
 pub(super) enum Job {
@@ -109,14 +110,13 @@ impl Builders {
                     .for_each(|outcome| take(outcome.unwrap_or_else(|panic| resume_unwind(panic))));
             }
             Self::Caller { jobs, budget, usual } => {
-                // A platform without a clock can still use a budget of zero.
-                let (start, mut spent) = ((!budget.is_zero()).then(Instant::now), Duration::ZERO);
+                let (start, mut spent) = (Instant::now(), Duration::ZERO);
                 while let Some(job) = jobs.pop_front() {
                     take(job.run());
-                    let Some(elapsed) = start.map(|start| start.elapsed()) else { return };
+                    let elapsed = start.elapsed();
                     // The next job is expected to take as long as the slower of the latest ones.
                     (*usual, spent) = ((*usual * 7 / 8).max(elapsed - spent), elapsed);
-                    if spent + *usual > *budget {
+                    if spent + *usual >= *budget {
                         return;
                     }
                 }

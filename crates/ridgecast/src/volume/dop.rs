@@ -69,7 +69,18 @@ impl<const SLABS: usize> Dop<SLABS> {
         }
     }
 
-    fn uncut(&self) -> Aabb {
+    /// Measured from the centre of the uncut box.
+    pub(super) fn slabs(&self) -> [dop_area::Slab; SLABS] {
+        let ([x, y, z], lengths) =
+            ([Vec3::X, Vec3::Y, Vec3::Z].map(Self::project), Self::lengths());
+        let centre = Self::project(self.uncut().centre());
+        from_fn(|slab| dop_area::Slab {
+            normal: Vec3::new(x[slab], y[slab], z[slab]) / lengths[slab],
+            sides: [self.low, self.high].map(|side| (side[slab] - centre[slab]) / lengths[slab]),
+        })
+    }
+
+    pub(super) fn uncut(&self) -> Aabb {
         let [min, max] = [self.low, self.high].map(|side| Vec3::new(side[0], side[1], side[2]));
         Aabb::from_ordered(min, max)
     }
@@ -95,14 +106,7 @@ impl<const SLABS: usize> Volume for Dop<SLABS> {
     }
 
     fn area(&self) -> f64 {
-        let ([x, y, z], lengths) =
-            ([Vec3::X, Vec3::Y, Vec3::Z].map(Self::project), Self::lengths());
-        let centre = Self::project(self.uncut().centre());
-        let slabs: [dop_area::Slab; SLABS] = from_fn(|slab| dop_area::Slab {
-            normal: Vec3::new(x[slab], y[slab], z[slab]) / lengths[slab],
-            sides: [self.low, self.high].map(|side| (side[slab] - centre[slab]) / lengths[slab]),
-        });
-        dop_area::area(&slabs, self.uncut().size().length())
+        dop_area::area(&self.slabs(), self.uncut().size().length())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The surface area of a k-DOP, from clipping each of its planes by all the others.
+//! The faces and the surface area of a k-DOP, from clipping each of its planes by all the others.
 
 use crate::math::Vec3;
 
@@ -11,8 +11,17 @@ pub(super) struct Slab {
 
 /// No two slabs may be parallel, and their intersection must lie within `reach` of zero.
 pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
-    let (mut face, mut spare) = (Vec::new(), Vec::new());
     let mut area = 0.0;
+    for_each_face(slabs, reach, &mut |face, normal| {
+        let fan = face.windows(2).map(|edge| (edge[0] - face[0]).cross(edge[1] - face[0]));
+        area += fan.map(|twice| twice.dot(normal)).sum::<f64>().abs() / 2.0;
+    });
+    area
+}
+
+/// Visits the corners and the normal of each plane's polygon, which may be empty.
+pub(super) fn for_each_face(slabs: &[Slab], reach: f64, visit: &mut dyn FnMut(&[Vec3], Vec3)) {
+    let (mut face, mut spare) = (Vec::new(), Vec::new());
     for (index, Slab { normal, sides }) in slabs.iter().enumerate() {
         let across = normal.cross(if normal.x.abs() < 0.9 { Vec3::X } else { Vec3::Y });
         let across = across.normalize() * (2.0 * reach);
@@ -24,11 +33,9 @@ pub(super) fn area(slabs: &[Slab], reach: f64) -> f64 {
                 clip(&mut face, -other.normal, -other.sides[0], &mut spare);
                 clip(&mut face, other.normal, other.sides[1], &mut spare);
             }
-            let fan = face.windows(2).map(|edge| (edge[0] - face[0]).cross(edge[1] - face[0]));
-            area += fan.map(|twice| twice.dot(*normal)).sum::<f64>().abs() / 2.0;
+            visit(&face, *normal);
         }
     }
-    area
 }
 
 /// Keeps the part of a convex polygon that is at most `limit` along `normal`.

@@ -73,6 +73,25 @@ pub fn write_object_table(
     })
 }
 
+/// Triangles, with the linear RGB of each vertex.
+#[cfg(feature = "meshes")]
+type PaintedMesh = (crate::MeshData, Vec<[f32; 3]>);
+
+/// A rule's model as it is drawn, unless it has no triangles. Errors cite `path`.
+#[cfg(feature = "meshes")]
+pub fn model_of(path: &Path, rule: &ScatterRule) -> Result<Option<PaintedMesh>, FileError> {
+    use ridgecast::internals::worlds::{Look, geometry_of, look_of};
+
+    let Some(model) = &rule.model else { return Ok(None) };
+    let triangles = || super::gltf::triangles_of(&geometry_of(model)?);
+    let (look, (mesh, _)) = (look_of(rule), triangles().map_err(|fault| fault.in_file(path))?);
+    let mut colours = vec![look.albedo; mesh.vertices.len()];
+    for &vertex in mesh.triangles[..look.trunk_triangles].as_flattened() {
+        colours[vertex as usize] = Look::BARK;
+    }
+    Ok((!mesh.triangles.is_empty()).then_some((mesh, colours)))
+}
+
 #[cfg(feature = "meshes")]
 fn instances(
     files: &mut FileSet,
@@ -82,32 +101,18 @@ fn instances(
     written: &mut Written,
 ) -> Result<(), FileError> {
     use crate::mesh::formats::{Finish, GltfNode, write_gltf_scene};
-    use ridgecast::internals::worlds::{Look, geometry_of, look_of};
 
     let (mut counts, mut models, mut numbers) = (vec![0; rules.len()], Vec::new(), Vec::new());
     objects.iter().for_each(|object| counts[object.id.rule()] += 1);
     for (rule, &count) in rules.iter().zip(&counts) {
-        let triangles = |model| super::gltf::triangles_of(&geometry_of(model)?);
-        let mesh = rule
-            .model
-            .as_ref()
-            .filter(|_| count > 0)
-            .map(triangles)
-            .transpose()
-            .map_err(|fault| fault.in_file(path))?;
-        let mesh = mesh.map(|(mesh, _)| mesh).filter(|mesh| !mesh.triangles.is_empty());
-        numbers.push(mesh.as_ref().map(|_| models.len()));
-        let Some(mesh) = mesh else {
+        let model = if count > 0 { model_of(path, rule)? } else { None };
+        numbers.push(model.as_ref().map(|_| models.len()));
+        let Some((mesh, colours)) = model else {
             written.warnings.extend((count > 0).then(|| {
                 format!("{} has no model, so its {count} objects are left out", rule.kind)
             }));
             continue;
         };
-        let (look, mut colours) = (look_of(rule), vec![look_of(rule).albedo; mesh.vertices.len()]);
-        mesh.triangles[..look.trunk_triangles]
-            .as_flattened()
-            .iter()
-            .for_each(|&at| colours[at as usize] = Look::BARK);
         *written.triangles.get_or_insert(0) += count * mesh.triangles.len();
         models.push((mesh, colours));
     }
