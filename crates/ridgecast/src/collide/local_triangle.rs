@@ -80,9 +80,39 @@ impl<'a> LocalTriangle<'a> {
         }
     }
 
+    /// The gap if it lies straight between the face and the core's lowest point, as it does for most
+    /// shapes that rest on a surface. That spares them GJK and EPA.
+    #[inline]
+    fn gap_to_face(&self, core: &Core<'_>, shift: Vec3) -> Option<Gap> {
+        let ([a, b, c], normal) = (self.top, self.normal);
+        let lowest = core.support(-normal).0 + shift;
+        let (height, edges) = ((lowest - a).dot(normal), [[a, b], [b, c], [c, a]]);
+        let is_over =
+            |[start, end]: [Vec3; 2]| (end - start).cross(lowest - start).dot(normal) > 0.0;
+        // If no other side of the prism is as near to that point as the top, no other way out is shorter.
+        let is_far_within = |[start, end]: [Vec3; 2]| {
+            let edge = end - start;
+            edge.cross(lowest - start).z > -height * (edge.x.abs() + edge.y.abs())
+        };
+        let is_on_face = match height > 0.0 {
+            true => edges.into_iter().all(is_over),
+            false => {
+                self.underside.thickness * normal.z > -2.0 * height
+                    && lowest.z + height > self.underside.floor
+                    && edges.into_iter().all(is_far_within)
+            }
+        };
+        is_on_face.then(|| Gap::exact(height, normal, lowest - normal * height))
+    }
+
     #[inline]
     pub fn gap(&self, core: &Core<'_>, shift: Vec3, limit: f64) -> Option<Gap> {
-        self.measure(core, shift, limit, |cores, limit, start| cores.gap(limit, start))
+        self.measure(core, shift, limit, |cores, limit, start| {
+            match self.gap_to_face(core, shift) {
+                Some(gap) => gap.is_within(limit).then_some(gap),
+                None => cores.gap(limit, start),
+            }
+        })
     }
 
     #[inline]

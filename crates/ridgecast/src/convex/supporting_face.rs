@@ -119,7 +119,8 @@ impl SupportingFace {
 }
 
 fn normal_of(points: &[Vec3], ring: &[CornerId]) -> Vec3 {
-    let [a, b, c] = [0, 1, 2].map(|place| points[usize::from(ring[place])]);
+    let corner = |place: usize| points[usize::from(ring[place])];
+    let (a, b, c) = (corner(0), corner(1), corner(2));
     let area = (b - a).cross(c - a);
     let is_wide =
         area.sum_of_magnitudes() > THIN * (b - a).sum_of_magnitudes() * (c - a).sum_of_magnitudes();

@@ -58,13 +58,19 @@ impl Terrain {
         heights: &mut [f32],
     ) -> bool {
         const MOST_PAGES: usize = 9;
-        let (pages, mut page) = (self.squares_with(region, PAGE_SHIFT), [0.0; _]);
+        let pages = self.squares_with(region, PAGE_SHIFT);
         self.plan.cache.limit() > 0
             && pages.len(0) * pages.len(1) <= MOST_PAGES
             && pages.points().all(|index| {
-                let is_had = self.unedited_page(pyramid, index, false, &mut page);
-                region.paste(heights, &Region::square(index, PAGE_SHIFT), &page);
-                is_had
+                let square = Region::square(index, PAGE_SHIFT);
+                let mut paste = |page: &[f32]| region.paste(heights, &square, page);
+                // A query needs a few samples of a page, so it takes them without copying the rest.
+                self.plan.cache.with_tile(Content::Page, index, &mut paste) || {
+                    let mut page = [0.0; _];
+                    let is_had = self.unedited_page(pyramid, index, false, &mut page);
+                    paste(&page);
+                    is_had
+                }
             })
     }
 
