@@ -67,7 +67,7 @@ impl<'a> Path<'a> {
     /// A sweep turns a piece about its own origin, which goes straight. If that is not the centre of the turn, its
     /// arc is followed in chords. An arc of the angle a and the radius r lies within r a² / 8 of its chord.
     fn chords(&self, piece: &Piece) -> usize {
-        let origin = piece.pose(self.other.start).translation();
+        let origin = piece.origin(&self.other.start);
         let [own, ground] = [&self.other, &self.ground].map(|it| it.spin.length() * self.duration);
         let travel = (self.other.velocity - self.ground.velocity).length() * self.duration;
         let bend = (origin - self.other.centre).length() * (own + ground).powi(2)

@@ -4,10 +4,12 @@ use rapier3d::math::{Pose as RapierPose, Vector};
 use rapier3d::parry::query::Unsupported;
 use ridgecast::{Pose, Vec3};
 
+#[inline]
 pub fn wide(vector: Vector) -> Vec3 {
     vector.to_array().into()
 }
 
+#[inline]
 pub fn narrow(vector: Vec3) -> Vector {
     Vector::new(vector.x as f32, vector.y as f32, vector.z as f32)
 }

@@ -124,7 +124,7 @@ where
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         match Pair::new(pos12, first, second)? {
-            Some(pair) => manifolds::update(&pair, prediction, manifolds, workspace),
+            Some(pair) => manifolds::update(&pair, pos12, prediction, manifolds, workspace),
             None => DefaultQueryDispatcher
                 .contact_manifolds(pos12, first, second, prediction, manifolds, workspace),
         }

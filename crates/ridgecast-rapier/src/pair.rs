@@ -70,6 +70,7 @@ impl<'a> Pair<'a> {
     }
 
     /// The gap in parry's terms: each side in the frame of its own shape, and in the caller's order.
+    #[inline]
     pub fn contact(&self, gap: &Gap) -> Contact {
         let (to_collider, to_other) = (self.ground.to_collider, self.pose.inverse());
         let contact = Contact::new(

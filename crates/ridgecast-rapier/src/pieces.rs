@@ -4,7 +4,7 @@ use crate::convert::{refused, wide, wide_pose};
 use rapier3d::math::{Real, Vector};
 use rapier3d::parry::query::Unsupported;
 use rapier3d::parry::shape::{Cone, Cylinder, Shape, Triangle, TypedShape};
-use ridgecast::{Convex, Error, Placed, Pose};
+use ridgecast::{Convex, Error, Placed, Pose, Vec3};
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -28,6 +28,11 @@ impl Piece {
     /// Its pose when the whole shape stands at `shape_pose`.
     pub fn pose(&self, shape_pose: Pose) -> Pose {
         self.pose.map_or(shape_pose, |own| shape_pose * own)
+    }
+
+    /// The translation of that pose.
+    pub fn origin(&self, shape_pose: &Pose) -> Vec3 {
+        shape_pose.transform_point(self.pose.map_or(Vec3::ZERO, |own| own.translation()))
     }
 
     /// The piece as a query takes it, with its border and a further margin.

@@ -8,6 +8,7 @@ use rapier3d::parry::mass_properties::MassProperties;
 use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::{FeatureId, Shape, ShapeType, SharedShape, TypedShape};
 use ridgecast::{Geometry, Pose, Terrain, Vec3};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Half the side of the shape's box. It is far past where `f32` can simulate anything, and the box's volume is
 /// still finite. Being the same for all ground, it also holds whatever an edit raises.
@@ -21,6 +22,13 @@ pub struct TerrainShape {
     terrain: Terrain,
     pub(crate) to_collider: Pose,
     pub(crate) to_terrain: Pose,
+    /// Two shapes with the same revision are the same ground at the same pose.
+    pub(crate) revision: u64,
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl TerrainShape {
@@ -29,7 +37,7 @@ impl TerrainShape {
     /// The pose is in `f64`, so it can bring any place of the world to the origin, where rapier's `f32` is precise:
     /// `Pose::Y_UP * Pose::at([-east, -north, -height])?`.
     pub fn new(terrain: Terrain, pose: Pose) -> Self {
-        Self { terrain, to_collider: pose, to_terrain: pose.inverse() }
+        Self { terrain, to_collider: pose, to_terrain: pose.inverse(), revision: next_revision() }
     }
 
     /// A collider of this shape, whose friction, groups and events can still be set.
@@ -57,6 +65,7 @@ impl TerrainShape {
 
     /// The ground, for edits and steps.
     pub fn terrain_mut(&mut self) -> &mut Terrain {
+        self.revision = next_revision();
         &mut self.terrain
     }
 

@@ -7,6 +7,7 @@ use rapier3d::parry::query::{
 };
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::*;
+use ridgecast::Edit;
 use ridgecast_rapier::{TerrainDispatcher, TerrainShape};
 use testkit::Random;
 
@@ -199,6 +200,54 @@ fn contacts_keep_their_data_while_a_shape_slides_over_seams() {
             }
         }
     }
+}
+
+#[test]
+fn kept_contacts_stay_true_while_a_shape_creeps() {
+    let deepest = |manifolds: &[query::ContactManifold<(), ()>]| {
+        let points = manifolds.iter().flat_map(|manifold| &manifold.points);
+        points.fold(0.015_f32, |least, point| least.min(point.dist))
+    };
+    for_each_case(2.0..3.0, |ground, shape, mut pose, random| {
+        let options = ShapeCastOptions { target_distance: 0.025, ..Default::default() };
+        let hit = TerrainDispatcher.cast_shapes(&pose, Vector::NEG_Y, ground, shape, options);
+        pose.translation.y -= hit.unwrap().unwrap().time_of_impact;
+        // Either the shape sinks, or it only turns.
+        let (sinks, spin) = (random.chance(0.5), direction(random) * 7e-4);
+        let (mut kept, mut workspace) = (Vec::new(), None);
+        for _ in 0..30 {
+            match sinks {
+                true => pose.translation.y -= 7e-4,
+                false => pose.rotation = Rotation::from_scaled_axis(spin) * pose.rotation,
+            }
+            let mut fresh = Vec::new();
+            for (manifolds, workspace) in [(&mut kept, &mut workspace), (&mut fresh, &mut None)] {
+                TerrainDispatcher
+                    .contact_manifolds(&pose, ground, shape, 0.02, manifolds, workspace)
+                    .unwrap();
+            }
+            assert!((deepest(&kept) - deepest(&fresh)).abs() < 1e-4);
+        }
+    });
+}
+
+#[test]
+fn a_shape_at_rest_gets_new_contacts_after_any_other_change() {
+    let (mut ground, ball) = (hills_with_plane(20.0, 0.0), Ball::new(0.5));
+    let (mut manifolds, mut workspace) = (Vec::<query::ContactManifold<(), ()>>::new(), None);
+    let mut count = |ground: &TerrainShape, prediction: f32, is_cleared: bool| {
+        manifolds.retain(|_| !is_cleared);
+        let pose = Pose::from_translation(Vector::Y * 0.53);
+        TerrainDispatcher
+            .contact_manifolds(&pose, ground, &ball, prediction, &mut manifolds, &mut workspace)
+            .unwrap();
+        manifolds.len()
+    };
+    assert_eq!(count(&ground, 0.02, false), 0);
+    assert_eq!(count(&ground, 0.04, false), 1);
+    assert_eq!(count(&ground, 0.04, true), 1);
+    ground.terrain_mut().edit(&Edit::crater(on_terrain(0.0, 0.0), 8.0, 2.0).unwrap()).unwrap();
+    assert_eq!(count(&ground, 0.04, false), 0);
 }
 
 #[test]
