@@ -17,6 +17,7 @@
 //! ```
 
 mod casts;
+mod character;
 mod continuous;
 mod convert;
 mod dispatcher;
@@ -25,6 +26,7 @@ mod pair;
 mod pieces;
 mod shape;
 
+pub use character::move_character;
 pub use dispatcher::TerrainDispatcher;
 pub use shape::TerrainShape;
 

@@ -4,7 +4,7 @@ use crate::ground::*;
 use rapier3d::control::KinematicCharacterController;
 use rapier3d::prelude::*;
 use ridgecast::Edit;
-use ridgecast_rapier::TerrainShape;
+use ridgecast_rapier::{TerrainShape, move_character};
 
 #[test]
 fn bullets_do_not_pass_thin_ground_from_either_side() {
@@ -90,22 +90,46 @@ fn rapiers_character_walks_as_on_a_mesh_of_the_same_triangles() {
     let corners = near.iter().flat_map(|it| [it.a, it.b, it.c]).collect();
     let mut on_mesh = PhysicsWorld::new();
     on_mesh.colliders.insert(ColliderBuilder::trimesh(corners, indices).unwrap());
+    let (mut world, walker) = (world_on(&ground).0, KinematicCharacterController::default());
+    world.step();
+    on_mesh.step();
 
-    let [ours, expected] = [world_on(&ground).0, on_mesh].map(|mut world| {
-        world.step();
-        let walker = KinematicCharacterController::default();
-        let (mut pose, stride) =
-            (Pose::from_translation(Vector::Y * 1.2), Vector::new(0.1, -0.1, 0.03));
-        for _ in 0..200 {
-            let queries = world.query_pipeline();
-            pose.translation += walker
-                .move_shape(1.0 / 60.0, &queries, &capsule, &pose, stride, |_| ())
-                .translation;
+    // It falls from a height, walks, and jumps once. Each move is compared from the same start.
+    let (mut pose, mut grounded) = (Pose::from_translation(Vector::Y * 2.0), 0);
+    for step in 0..200 {
+        let stride = Vector::new(0.1, if step == 100 { 0.7 } else { -0.1 }, 0.03);
+        let (dt, queries) = (1.0 / 60.0, world.query_pipeline());
+        let ours = move_character(&walker, dt, &queries, &capsule, &pose, stride, |_| ());
+        let expected =
+            walker.move_shape(dt, &on_mesh.query_pipeline(), &capsule, &pose, stride, |_| ());
+        assert_eq!(ours.grounded, expected.grounded, "at step {step}");
+        assert!(ours.translation.distance(expected.translation) < 0.02, "at step {step}");
+        pose.translation += ours.translation;
+        grounded += usize::from(ours.grounded);
+    }
+    assert!((150..195).contains(&grounded), "grounded in {grounded} steps");
+    assert!((0.0..0.05).contains(&clearance(&ground, &capsule, &pose, 0.5)));
+}
+
+#[test]
+fn rapiers_character_snaps_to_a_slope_only_if_asked() {
+    let (ground, capsule) = (hills_with_plane(20.0, 0.5), Capsule::new_y(0.5, 0.4));
+    let (mut world, _) = world_on(&ground);
+    world.step();
+    let default = KinematicCharacterController::default();
+    for walker in [default, KinematicCharacterController { snap_to_ground: None, ..default }] {
+        let mut pose = Pose::from_translation(Vector::Y * 0.97);
+        // Each stride is level, and the slope falls away under it by 10 cm.
+        for _ in 0..20 {
+            let (queries, stride) = (world.query_pipeline(), Vector::X * -0.2);
+            let moved =
+                move_character(&walker, 1.0 / 60.0, &queries, &capsule, &pose, stride, |_| ());
+            pose.translation += moved.translation;
+            assert_eq!(moved.grounded, walker.snap_to_ground.is_some());
         }
-        pose
-    });
-    assert!((0.0..0.05).contains(&clearance(&ground, &capsule, &ours, 0.5)));
-    assert!(ours.translation.distance(expected.translation) < 0.2, "{ours:?} is not {expected:?}");
+        let fall = if walker.snap_to_ground.is_some() { 2.0 } else { 0.0 };
+        assert!(pose.translation.distance(Vector::new(-4.0, 0.97 - fall, 0.0)) < 0.01, "{pose:?}");
+    }
 }
 
 #[test]
