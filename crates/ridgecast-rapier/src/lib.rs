@@ -34,3 +34,7 @@ pub use shape::TerrainShape;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/physics.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorials/island.md")]
+struct Tutorial;
