@@ -4,13 +4,20 @@ import { launch, PLAYGROUND, settled } from "../tests/browser.js";
 
 const FLIGHT_MILLISECONDS = 15_000;
 
-// The page makes all its calls, but the driver skips the drawing, which a graphics card would do.
-const site = await launch(PLAYGROUND, ["--disable-gl-drawing-for-tests"]);
-const page = await site.open("", {
-  prepare: () => {},
-  reducedMotion: "no-preference",
-  viewport: { width: 1280, height: 720 },
-});
+/** The page makes all its calls, but each draws one triangle, since here the processor would have to draw the rest. */
+function prepare() {
+  for (const name of ["drawElements", "drawElementsInstanced"]) {
+    const draw = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (mode, _, type, offset) {
+      draw.call(this, mode, 3, type, offset, 1);
+    };
+  }
+}
+
+const site = await launch(PLAYGROUND);
+// Without a graphics card, the main thread also copies each frame's pixels, so they are few.
+const screen = { viewport: { width: 1280, height: 720 }, deviceScaleFactor: 0.25 };
+const page = await site.open("", { prepare, reducedMotion: "no-preference", ...screen });
 await settled(page);
 const first = await page.evaluate(() => performance.getEntriesByName("first ground")[0].startTime);
 

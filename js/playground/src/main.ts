@@ -53,6 +53,7 @@ async function start(): Promise<void> {
   show(chosen("view"));
 
   let last = performance.now();
+  requestAnimationFrame(() => setTimeout(() => performance.mark("first ground")));
   renderer.setAnimationLoop((now) => {
     const seconds = Math.min(Math.max(now - last, 0) / 1000, LONGEST_FRAME);
     last = now;

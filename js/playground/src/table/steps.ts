@@ -107,7 +107,7 @@ export class StepsView extends Table {
   #seconds = Infinity;
 
   constructor() {
-    super(3.3);
+    super(3.8);
     const slider = field("iteration");
     slider.max = String(ITERATIONS);
     slider.oninput = () => this.#show(false);

@@ -44,7 +44,7 @@ export class TreeView extends Table {
 
   /** @param onOpen Called when a mesh has been read, so that the page can show it. */
   constructor(private readonly onOpen: () => void) {
-    super(2.5);
+    super(2.8);
     const picker = element<HTMLInputElement>("#file");
     element("#open").onclick = () => picker.click();
     element("#tree").oninput = (event) => {

@@ -4,7 +4,7 @@ import { Convex, type Manifold, Scene, type Terrain, type Vec3 } from "ridgecast
 import { Vector3 } from "three";
 import type { Crater } from "../address.js";
 import { MOST_BALLS } from "../constants.js";
-import { stepOf, using } from "./world.js";
+import { SEA_LEVEL, stepOf, using } from "./world.js";
 
 const BALLS_PER_DROP = 12;
 const TIME_STEP = 1 / 60;
@@ -31,10 +31,7 @@ export class Balls {
   #owed = 0;
   #awake = 0;
 
-  constructor(
-    terrain: Terrain,
-    private readonly seaLevel: number,
-  ) {
+  constructor(terrain: Terrain) {
     this.#ground = this.#scene.addGeometry(terrain);
     this.#scene.insert(this.#ground);
   }
@@ -99,7 +96,7 @@ export class Balls {
     for (const { position, velocity, radius } of balls) {
       // Under true gravity, the large balls that suit a far view would seem to hang in the air.
       const gravity = Math.max(9.81, 8 * radius);
-      const sunk = Math.max(0, Math.min(1, (this.seaLevel - position.z + radius) / (2 * radius)));
+      const sunk = Math.max(0, Math.min(1, (SEA_LEVEL - position.z + radius) / (2 * radius)));
       velocity.z += gravity * (2.5 * sunk - 1) * TIME_STEP;
       velocity.multiplyScalar(1 - 4 * sunk * TIME_STEP);
       position.addScaledVector(velocity, TIME_STEP);

@@ -7,6 +7,7 @@ import { handOver } from "./handover.js";
 import { Inhabitant } from "./world.js";
 
 const SIDE = CELLS + 1;
+const PIXELS: Record<string, number> = { continent: 40, alpine: 30, fractal: 6 };
 /** The seconds that one update of the streamer may take. */
 const BUDGET = 0.04;
 /** The width of the coarsest chunks, in metres. */
@@ -108,16 +109,16 @@ export class Chunks extends Inhabitant {
       cells: CELLS,
       levels,
       reach: REACH,
-      // The error of a coarse chunk is a bound, several times its true one.
-      pixels: 30,
-      maxChunks: 500,
+      // A chunk's error is a bound, which on eroded ground is several times the true one.
+      pixels: PIXELS[settings.landscape] ?? 16,
+      maxChunks: 400,
       budget: BUDGET,
       morphUpdates: 8,
       surface: true,
     });
   }
 
-  /** The page asks once a frame, so where frames are slow this keeps building for as long as one takes. */
+  /** The page asks once a frame, so where frames are slow this keeps building for as long as one takes. The first answer has ground. */
   update(viewer: Vec3, seconds: number): ChunkNews {
     const [streamer, deadline] = [this.#streamer!, performance.now() + 1000 * (seconds - BUDGET)];
     const [dropped, added] = [[] as string[], new Map<string, Chunk>()];
@@ -125,7 +126,7 @@ export class Chunks extends Inhabitant {
       const update = streamer.update(viewer);
       dropped.push(...update.dropped.map(nameOf).filter((name) => !added.delete(name)));
       for (const chunk of update.added) added.set(nameOf(chunk.key), chunk);
-    } while (!streamer.isSettled && performance.now() < deadline);
+    } while (!streamer.isSettled && (performance.now() < deadline || streamer.keys.length === 0));
     const weights = streamer.keys.map((key) => [nameOf(key), streamer.morphWeights(key)] as const);
     return handOver({
       dropped,

@@ -5,7 +5,7 @@ import type { Crater, Settings, Viewpoint } from "../address.js";
 import { Balls } from "./balls.js";
 import { handOver } from "./handover.js";
 import { outlook } from "./outlook.js";
-import { Inhabitant, stepOf } from "./world.js";
+import { Inhabitant, SEA_LEVEL, stepOf } from "./world.js";
 
 const FARTHEST_CLICK = 20_000;
 /** From the middle of the walker's capsule, up to its eyes and down to its feet. */
@@ -36,14 +36,13 @@ export class Physics extends Inhabitant {
   #walker?: { position: Vec3; rising: number; isStanding: boolean };
   #forest?: Forest;
   #balls?: Balls;
-  #seaLevel = -Infinity;
 
   override load(settings: Settings): void {
     super.load(settings);
-    this.#seaLevel = ["continent", "islands"].includes(settings.landscape) ? 0 : -Infinity;
+
     this.#forest?.free();
     this.#balls?.free();
-    this.#balls = new Balls(this.terrain, this.#seaLevel);
+    this.#balls = new Balls(this.terrain);
     this.#forest = this.#walker = undefined;
   }
 
@@ -63,11 +62,11 @@ export class Physics extends Inhabitant {
 
   /** Where a ray meets the ground or the sea. */
   pick(eye: Vec3, direction: Vec3): Vec3 | null {
-    const toSea = direction[2] < 0 ? (this.#seaLevel - eye[2]) / direction[2] : Infinity;
+    const toSea = direction[2] < 0 ? (SEA_LEVEL - eye[2]) / direction[2] : Infinity;
     const maxDistance = Math.max(0, Math.min(toSea, FARTHEST_CLICK));
     const hit = this.terrain.castRay(eye, direction, { maxDistance });
     if (hit || toSea > FARTHEST_CLICK) return hit?.point ?? null;
-    return [eye[0] + direction[0] * toSea, eye[1] + direction[1] * toSea, this.#seaLevel];
+    return [eye[0] + direction[0] * toSea, eye[1] + direction[1] * toSea, SEA_LEVEL];
   }
 
   drop(point: Vec3, radius: number): void {
@@ -75,7 +74,7 @@ export class Physics extends Inhabitant {
   }
 
   advance(seconds: number, { eye, velocity, jumps }: Stride): Moment {
-    const floor = Math.max(this.terrain.heightAt(eye), this.#seaLevel);
+    const floor = Math.max(this.terrain.heightAt(eye), SEA_LEVEL);
     const balls = this.#balls?.advance(seconds) ?? null;
     if (!velocity) {
       this.#walker = undefined;
@@ -92,8 +91,8 @@ export class Physics extends Inhabitant {
     const moved = this.#character.moveAndSlide(this.#forest, { position: walker.position }, motion);
     const [x, y, z] = moved.pose.position;
     // At sea it swims, with its eyes above the water.
-    walker.position = [x, y, Math.max(z, this.#seaLevel)];
-    walker.isStanding = walker.rising <= 0 && (moved.ground !== null || z <= this.#seaLevel);
+    walker.position = [x, y, Math.max(z, SEA_LEVEL)];
+    walker.isStanding = walker.rising <= 0 && (moved.ground !== null || z <= SEA_LEVEL);
     if (walker.isStanding || moved.hitCeiling) walker.rising = 0;
     return handOver({ floor, balls, eye: [x, y, walker.position[2] + EYES] });
   }

@@ -5,9 +5,10 @@ import type { Crater, Settings } from "../address.js";
 
 /** Cells of 2.5 m, on which one can walk. */
 const CONTINENT_DETAIL = 2;
+export const SEA_LEVEL = 0;
 /** These borrow the continent's trees. */
 const WOODED = ["alpine", "hills", "islands"];
-const CACHE_BYTES = 160 << 20;
+const CACHE_BYTES = 192 << 20;
 
 export function stepOf([x, y, radius]: Crater): Step {
   return {

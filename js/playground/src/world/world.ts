@@ -52,8 +52,7 @@ export class World implements View {
   #mast: Vec3 | null = null;
   #loading: Promise<unknown> = Promise.resolve();
   #loads = 0;
-  #isNew = false;
-  #hasGround = false;
+
   #hasChanged = true;
   #unsimulated = 0;
 
@@ -74,16 +73,20 @@ export class World implements View {
     const load = async (): Promise<Recipe> => {
       await Promise.all(Object.values(this.#errands).map((errand) => errand.finish()));
       await Promise.all([chunks, physics, scenery].map((worker) => worker.load(settings)));
-      const [recipe, start, models] = await Promise.all([
+      const [recipe, start, models, ground] = await Promise.all([
         physics.recipe(),
         at ?? physics.outlook(),
         scenery.models(),
+        // The view is not chosen yet, but it will be near the origin, where the coarsest chunks are the same.
+        chunks.update(at ? [at[0], at[1], at[2]] : [0, 0, 0], 0),
       ]);
+      this.#ground.clear();
+      this.#ground.apply(ground);
       this.traveller.jumpTo(start);
       this.#props.reset(models);
       this.#air.light.show(null);
       this.#air.sight.show(null);
-      [this.settings, this.#doneAt, this.#mast, this.#isNew] = [settings, {}, null, true];
+      [this.settings, this.#doneAt, this.#mast, this.#hasChanged] = [settings, {}, null, true];
       this.onChange();
       return recipe;
     };
@@ -102,7 +105,7 @@ export class World implements View {
     this.#unsimulated += seconds;
     this.#errands.physics.send(() => this.#simulate());
     if (this.#isDue("chunks")) this.#errands.chunks.send(() => this.#stream(seconds));
-    if (this.#isNew) return !this.#hasGround;
+
     if (this.#isDue("light")) this.#errands.scenery.send(() => this.#shade());
     if (this.#isDue("stands")) this.#errands.scenery.send(() => this.#plant());
     for (const spot of wishes.clicks) this.#errands.tool.send(() => this.#useTool(spot));
@@ -124,12 +127,8 @@ export class World implements View {
 
   async #stream(seconds: number): Promise<void> {
     const at = this.camera.position.clone();
-    const news = await this.crew.chunks.update(at.toArray(), this.#isNew ? 0 : 2 * seconds);
-    if (this.#isNew && news.added.length > 0) {
-      this.#ground.clear();
-      if (!this.#hasGround) performance.mark("first ground");
-      [this.#isNew, this.#hasGround] = [false, true];
-    }
+    const news = await this.crew.chunks.update(at.toArray(), 2 * seconds);
+
     this.#ground.apply(news);
     this.#doneAt.chunks = news.isSettled ? at : undefined;
     this.#hasChanged = true;
@@ -168,7 +167,7 @@ export class World implements View {
     }
     if (this.tool === "balls")
       await this.crew.physics.drop(point, MathUtils.clamp(range / 90, 0.3, 25));
-    if (this.tool === "dig") await this.#dig(point, MathUtils.clamp(range / 11, 8, LARGEST_CRATER));
+    if (this.tool === "dig") await this.#dig(point, MathUtils.clamp(range / 9, 8, LARGEST_CRATER));
     if (this.tool === "sight") this.#props.showMast((this.#mast = point), range);
     if (this.#mast && ["sight", "dig"].includes(this.tool)) {
       const paint = await this.crew.scenery.sight(this.#mast);

@@ -15,7 +15,7 @@ vec3 land(vec4 light) {
 
   // The texture is sheared by the height, so that it does not smear down cliffs.
   vec2 sheared = place + (eye.z + offset.z) * vec2(0.6, 0.45);
-  vec3 fine = grainAt(sheared, 16.0);
+  vec3 fine = grainAt(sheared, 16.0) + 0.8 * grainAt(sheared.yx, 2.0);
   vec3 middling = grainAt(sheared, 256.0);
   vec3 broad = grainAt(sheared, 4096.0);
   // Beyond the last trees, the forest is a texture.
