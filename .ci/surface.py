@@ -26,6 +26,7 @@ SEALED_TRAITS = ["Geometry", "Volume"]
 DOCUMENTS = {
     "recipe": "recipe/document.rs recipe/step_table.rs recipe/rule_table.rs",
     "scene": "scene/document.rs",
+    "course": "course.rs",
     "notes": "elevation/levels.rs elevation/notes.rs geo/place.rs",
 }
 
@@ -42,7 +43,7 @@ def declaration(item: Item) -> str:
         r"\s+", " ", re.split(r" \{$| \{ .*|(?<=Self) = ", "\n".join(lines), flags=re.MULTILINE)[0]
     )
     text = re.sub(r"\((pub\(\w+\) )?[^()]*\);$", "" if "struct " in text else r"\g<0>", text)
-    return re.sub(r"pub |(?<![&\w])mut |(?<=\() |,? (?=\))|[,;]$", "", text.strip())
+    return re.sub(r"pub |(?<![&\w])mut |(?<=[(\[]) |,? (?=[)\]])|[,;]$", "", text.strip())
 
 
 def closed_members(index: dict[str, Item], item: Item, members: list[int]) -> list[str] | None:

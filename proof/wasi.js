@@ -16,12 +16,14 @@ function start() {
 }
 
 function runEach() {
+  // With fast calls, Node 20's WASI aborts when the program's memory has grown.
+  const flags = ["--no-warnings", "--no-turbo-fast-api-calls"];
   const run = (...own) =>
-    spawnSync(process.execPath, ["--no-warnings", __filename, program, ...own], { encoding: "utf8" });
+    spawnSync(process.execPath, [...flags, __filename, program, ...own], { encoding: "utf8" });
   const counts = { passed: 0, failed: 0, "need threads": 0 };
   for (const [, name] of run("--list", ...words).stdout.matchAll(/^(.*): test$/gm)) {
     const { status, stderr } = run("--exact", "--nocapture", name);
-    const needsThreads = stderr.includes("kind: Unsupported");
+    const needsThreads = /kind: Unsupported|a thread cannot start/.test(stderr);
     const outcome = status === 0 ? "passed" : needsThreads ? "need threads" : "failed";
     counts[outcome]++;
     if (outcome !== "passed") console.log(`${outcome}: ${name}`);

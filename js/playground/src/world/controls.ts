@@ -3,6 +3,7 @@
 import {
   addressOf,
   FIRST_SETTINGS,
+  RANGES,
   readAddress,
   type Settings,
   SLIDERS,
@@ -67,6 +68,7 @@ function joinAddress(world: World): void {
 }
 
 function joinForm(world: World): void {
+  for (const name of SLIDERS) [field(name).min, field(name).max] = RANGES[name].map(String);
   const change = (name: string): void => {
     const { value } = field(name);
     const slider = SLIDERS.find((own) => own === name);
