@@ -11,7 +11,7 @@ fn a_continent_is_saved_with_its_settings() {
     folder.run("generate world.toml -o rebuilt.asc");
     folder.write(
         "short.toml",
-        "version = 1\nseed = 3\n[continent]\nsea = 0.2\nmountains = 0.8\nwetness = 2\ndetail = 3\n",
+        "version = 1\nseed = 3\n[continent]\nsea_share = 0.2\nmountains = 0.8\nwetness = 2\ndetail = 3\n",
     );
     folder.run("generate short.toml --size 65 -o short.asc");
     assert!(folder.read("direct.asc") == folder.read("rebuilt.asc"));
@@ -21,7 +21,11 @@ fn a_continent_is_saved_with_its_settings() {
     folder.run("edit world.toml crater:40,40,10,3");
     folder.assert_refused("generate world.toml --mountains 0.7 -o a.npy", 1, "--no-edits");
     folder.assert_refused("generate --mountains 0.7 -o a.npy", 2, "--landscape continent");
-    folder.assert_refused("generate --landscape continent --sea-share 2 -o a.npy", 2, "sea is 2");
+    folder.assert_refused(
+        "generate --landscape continent --sea-share 2 -o a.npy",
+        2,
+        "sea share is 2",
+    );
 }
 
 #[test]
