@@ -58,9 +58,6 @@ impl Tracer {
         let rays = padded(rays, &mut spare);
         let bundles = Bundle::pair(simd, rays);
         prefetch_run(rays, 2 * PACKET_SIZE, PACKET_SIZE);
-        if let Answers::Nearest(hits) = answers {
-            prefetch_run(hits, PACKET_SIZE, PACKET_SIZE);
-        }
         let cull_rays = CullPacket::new(simd, &self.space, &bundles, rays);
         let (slabs, triangles) = (SlabRays::new(&cull_rays), TriangleCulls::new(&cull_rays));
         let mut hits = PacketHits::new(simd, &self.grid, &bundles, answers);
@@ -79,6 +76,10 @@ impl Tracer {
                     hits.offer(leaf.leaf, &cells, triangles.cull(&cells, entering, near))
                 },
             );
+        }
+        // Together with the rays, these would be more lines than the processor can wait for.
+        if let Answers::Nearest(hits) = answers {
+            prefetch_run(hits, PACKET_SIZE, PACKET_SIZE);
         }
         hits.write(answers);
         hits.doubtful

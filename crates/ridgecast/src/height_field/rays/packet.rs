@@ -8,12 +8,13 @@
 use super::cull_ray::CullPacket;
 use super::slab_test::{PlaneTimes, Quadrant, SlabRay};
 use crate::height_field::index::Index;
-use crate::height_field::tree::{
-    BRANCHING, CELLS_PER_NODE, HeightTree, LeafBox, MAX_LEVELS, MinMaxNode,
-};
+use crate::height_field::tree::{CELLS_PER_NODE, HeightTree, LeafBox, MAX_LEVELS, MinMaxNode};
 use crate::simd::bundle::PACKET_SIZE;
 use crate::simd::lanes::{Interval, set_bits};
-use fearless_simd::{Simd, f32x16, mask32x16, prelude::*};
+use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*};
+
+/// Where a packet's bounds enter no more children than this, nearly all its rays do too, and are not tested.
+const FEW_CHILDREN: u32 = 4;
 
 /// The parts of a [`SlabRay`], for each axis, with one ray per lane.
 pub(crate) struct SlabRays<S: Simd> {
@@ -29,7 +30,7 @@ pub(crate) struct Packet<'a, S: Simd> {
     pub members: u32,
     /// Enters whatever any member enters.
     pub bounds: SlabRay,
-    /// The lowest node over all their origins, if there is one.
+    /// The lowest node over all their origins, if there is one and they do not start above all the ground.
     home: Option<Index>,
 }
 
@@ -86,7 +87,7 @@ impl<S: Simd> SlabRays<S> {
         ];
         let is_home =
             first.simd_eq(last) & origins.low.simd_ge(0.0) & origins.high.simd_le(last_cell);
-        let home = (is_home.to_bitmask() & 3 == 3)
+        let home = (is_home.to_bitmask() & 3 == 3 && origins.low[2] <= last_cell[2])
             .then_some(Index::new(first[0] as i32 as usize, first[1] as i32 as usize));
         Packet { rays: self, members, bounds, home }
     }
@@ -121,20 +122,30 @@ impl<S: Simd> Packet<'_, S> {
         turns
     }
 
-    /// A mask of the rays that may enter the child at `at` of a node of that level.
+    /// A mask of the rays that may enter the child at `at`, which is in that lane of a node of that level.
     #[inline(always)]
-    fn rays_entering(&self, level: usize, at: Index, height_range: [f32; 2]) -> u32 {
-        let (rays, side) = (self.rays, ((BRANCHING as i64) << (2 * level)) as f32);
-        let (west, south) = (at.x() as i32 as f32 * side, at.y() as i32 as f32 * side);
-        let (x, y) = ([west, west + side], [south, south + side]);
-        let (mut enter, mut leave) = (f32x16::splat(rays.limits.simd, 0.0), rays.limits);
-        for (axis, sides) in [x, y, height_range].iter().enumerate() {
+    fn rays_entering(
+        &self,
+        (node, level): (&MinMaxNode, usize),
+        (at, lane): (Index, usize),
+    ) -> u32 {
+        let (rays, simd) = (self.rays, self.rays.limits.simd);
+        let side = f32x16::splat(simd, self.bounds.quadrant.child_side(level));
+        let (mut enter, mut leave) = (f32x16::splat(simd, 0.0), rays.limits);
+        for axis in 0..3 {
             let backward = self.bounds.signs >> axis & 1;
-            enter = enter
-                .max(rays.inverse_steps[axis].mul_add(sides[backward], rays.enter_offsets[axis]));
-            leave = leave.min(
-                rays.inverse_steps[axis].mul_add(sides[1 - backward], rays.leave_offsets[axis]),
-            );
+            let [first, last] = if axis < 2 {
+                let index: f32x16<S> =
+                    i32x16::splat(simd, [at.x(), at.y()][axis] as i32).to_float();
+                [(index + backward as f32) * side, (index + (1 - backward) as f32) * side]
+            } else {
+                [
+                    f32x16::splat(simd, node.0[backward][lane]),
+                    f32x16::splat(simd, node.0[1 - backward][lane]),
+                ]
+            };
+            enter = enter.max(rays.inverse_steps[axis].mul_add(first, rays.enter_offsets[axis]));
+            leave = leave.min(rays.inverse_steps[axis].mul_add(last, rays.leave_offsets[axis]));
         }
         enter.simd_le(leave).to_bitmask() as u32
     }
@@ -156,6 +167,7 @@ impl<S: Simd> Packet<'_, S> {
             let mut node = tree.node(level, at);
             let mut turns =
                 self.cull_children(node, level, at, live) & !std::mem::take(&mut visited);
+            let mut is_narrow = level > 0 && turns.count_ones() <= FEW_CHILDREN;
             loop {
                 while turns == 0 || live & active == 0 {
                     if level == tree.root_level || active == 0 {
@@ -168,13 +180,19 @@ impl<S: Simd> Packet<'_, S> {
                     (level, at) = (level + 1, at.parent());
                     let (later, entered) = waiting[level % MAX_LEVELS];
                     (node, turns, live) = (tree.node(level, at), later.into(), entered.into());
+                    is_narrow = false;
                 }
                 let (within, lane) = self.bounds.quadrant.first(turns);
                 turns &= turns - 1;
-                let (child, height_range) = (at.child(within), node.child_range(lane));
-                let entering = live & active & self.rays_entering(level, child, height_range);
+                let (child, mut entering) = (at.child(within), live & active);
+                if !is_narrow {
+                    entering &= self.rays_entering((node, level), (child, lane));
+                }
                 if entering != 0 && level == 0 {
-                    active &= !visit(LeafBox { leaf: child, height_range }, entering);
+                    active &= !visit(
+                        LeafBox { leaf: child, height_range: node.child_range(lane) },
+                        entering,
+                    );
                 } else if entering != 0 {
                     waiting[level % MAX_LEVELS] = (turns as u16, live as u16);
                     (level, at, live) = (level - 1, child, entering);

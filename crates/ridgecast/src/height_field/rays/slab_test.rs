@@ -132,6 +132,7 @@ struct ChildPlanes {
     /// The same for every row of children.
     pub x: [[f32; BRANCHING]; 2],
     pub node_side: f32,
+    pub child_side: f32,
 }
 
 /// Tables for all rays whose x and y have the same signs. A child's *turn* is its place in the order in
@@ -159,8 +160,12 @@ impl Quadrant {
     const fn new(signs: usize) -> Self {
         let (west, south) = (signs & 1, signs >> 1);
         let mut quadrant = Self {
-            planes: [ChildPlanes { y: [[0.0; 16]; 2], x: [[0.0; 4]; 2], node_side: 0.0 };
-                MAX_LEVELS],
+            planes: [ChildPlanes {
+                y: [[0.0; 16]; 2],
+                x: [[0.0; 4]; 2],
+                node_side: 0.0,
+                child_side: 0.0,
+            }; MAX_LEVELS],
             turns_of_lanes: [[0; 256]; 2],
             child_of_turn: [Index::new(0, 0); 16],
             flip: west * 0b0011 + south * 0b1100,
@@ -178,7 +183,7 @@ impl Quadrant {
             let (column, row, mut level) = (lane % BRANCHING, lane / BRANCHING, 0);
             while level < MAX_LEVELS {
                 let (planes, side) = (&mut quadrant.planes[level], (4_u64 << (2 * level)) as f32);
-                planes.node_side = side * BRANCHING as f32;
+                (planes.child_side, planes.node_side) = (side, side * BRANCHING as f32);
                 planes.x[west][column] = column as f32 * side;
                 planes.x[1 - west][column] = (column + 1) as f32 * side;
                 planes.y[south][lane] = row as f32 * side;
@@ -199,6 +204,12 @@ impl Quadrant {
     fn in_visiting_order(&self, lanes: usize) -> u32 {
         let [low, high] = &self.turns_of_lanes;
         u32::from(low[lanes & 0xff] | high[lanes >> 8 & 0xff])
+    }
+
+    /// In cells, for a node of that level.
+    #[inline(always)]
+    pub fn child_side(&self, level: usize) -> f32 {
+        self.planes(level).child_side
     }
 
     /// The bit of a node in its parent's mask of turns.
