@@ -85,17 +85,21 @@ impl DynamicTree {
     ) {
         let PairCache { candidates, marks, .. } = &mut self.pairs;
         let (marks, exact) = (&marks[..], &self.exact[..]);
-        // The boxes of each run are fetched while the one before it is tested.
+        // The boxes of each run are fetched while the one before it is tested, pair for pair. Asked for all at once,
+        // many were still missing when their test came.
         let (mut run, mut doubts): (&mut [Candidate], _) = (&mut [], 0);
         for next in candidates.chunks_mut(64).chain([&mut [][..]]) {
             let doubts_next = mask_of(next, |candidate| is_in_doubt(candidate, marks));
-            for slot in set_bits::<64>(doubts_next).flat_map(|place| next[place].slots()) {
-                prefetch_run(exact, slot, 1);
-            }
+            let mut upcoming = set_bits::<64>(doubts_next);
+            let fetch = |place: usize| {
+                next[place].slots().into_iter().for_each(|slot| prefetch_run(exact, slot, 1))
+            };
             for place in set_bits::<64>(doubts) {
+                upcoming.by_ref().take(1).for_each(fetch);
                 let [one, other] = run[place].slots();
                 run[place].0 = run[place].0 & !1 | u64::from(exact[one].overlaps(&exact[other]));
             }
+            upcoming.for_each(fetch);
             let (mut meeting, mut count) = ([Candidate(0); 64], 0);
             for &candidate in run.iter() {
                 meeting[count % 64] = candidate;
