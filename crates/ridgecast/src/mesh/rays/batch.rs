@@ -22,13 +22,13 @@ impl Tracer {
             let count = group.len();
             // After a packet comes most likely another. Otherwise two rays tell whether it is worth a try.
             let follows_packet = answered == start && start > 0;
-            if count < SHORTEST_PACKET
-                || !(follows_packet || self.space.stay_close(&group[0], &group[count - 1]))
-            {
+            let stay_close = || self.space.stay_close(&group[0], &group[count - 1]);
+            if count < SHORTEST_PACKET || !(follows_packet || stay_close()) {
                 continue;
             }
             if self.try_packet(group, answers.part(start, count))
-                || self.try_split_packet(group, answers.part(start, count))
+                || (!follows_packet || stay_close())
+                    && self.try_split_packet(group, answers.part(start, count))
             {
                 if answered < start {
                     self.answer_scattered(
@@ -56,9 +56,6 @@ impl Tracer {
     /// has many such tiles.
     #[inline(never)]
     fn try_split_packet(&self, rays: &[Ray], mut answers: Answers<'_>) -> bool {
-        if !self.space.stay_close(&rays[0], &rays[rays.len() - 1]) {
-            return false;
-        }
         let headings: ArrayVec<_, PACKET_SIZE> = rays.iter().map(heading).collect();
         let like = |first: usize| {
             let same = headings.iter().enumerate().filter(|&(_, &own)| own == headings[first]);
