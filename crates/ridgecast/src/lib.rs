@@ -51,6 +51,7 @@ mod memory;
 mod mesh;
 mod parallel;
 mod query;
+mod raster;
 mod revision;
 mod scene;
 mod simd;

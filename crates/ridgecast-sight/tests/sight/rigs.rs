@@ -166,6 +166,35 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    #[test]
+    fn cameras_that_are_rasterised_read_what_rays_do_on_every_path(seed: u64) {
+        let mut random = Random::new(seed);
+        let mut pose = |_| { let at = Vec3::new(random.real(0.0..8.0), random.real(0.0..8.0), 0.7); random_pose(&mut random, at) };
+        let bodies: Vec<_> = (0..5).map(&mut pose).collect();
+        let size = random.pick(&[[64, 48], [21, 7], [150, 61]]);
+        let camera = Sensor::depth_camera(size, 100.0).unwrap().with_range([0.3, 4.0]).unwrap();
+        let camera = if random.chance(0.5) { camera.with_planar_depth().unwrap() } else { camera };
+        let camera = camera.with_noise(random.pick(&[0.0, 0.0, 0.01]), seed).unwrap().with_dropout(random.pick(&[0.0, 0.0, 0.1])).unwrap();
+        let (scene, mut options) = (scene_with(&bodies), RigOptions::default());
+        (options.excluded_groups, options.miss) = (vec![Some(1), None, Some(1), Some(1), Some(1)], 9.0);
+        let read = |path: SimdPath, labels: &mut [i32]| {
+            // A new thread remembers no picture that was given up.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+            let (mut ranges, mut step) = (vec![-1.0; 5 * size[0] * size[1]], RigStep::from(&bodies[..]));
+            let (mut readings, mut rig) = (Readings::of_ranges(&mut ranges), Rig::new(camera.clone(), 5, options.clone()).unwrap());
+            (readings.label, step.only) = (labels, Some(&[4, 0, 1, 3][..]));
+            pool.install(|| path.force(|| rig.scan(&scene, step, readings))).unwrap();
+            ranges
+        };
+        // Labels take rays.
+        let by_rays = read(SimdPath::current().unwrap(), &mut vec![0; 5 * size[0] * size[1]]);
+        prop_assert!(SimdPath::available().into_iter().all(|path| read(path, &mut []) == by_rays));
+    }
+}
+
 #[test]
 fn a_sensor_follows_its_body_in_three_ways() {
     let body = [Pose::from_degrees([0.0, 60.0, 90.0], [0.0, 0.0, 2.0]).unwrap()];

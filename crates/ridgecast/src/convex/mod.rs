@@ -4,6 +4,7 @@
 //! The algorithms here work on cores, in a frame whose origin is near them, and the radii are
 //! applied last. Every tolerance is relative to the size of the coordinates involved.
 
+mod bundle_cast;
 pub(crate) mod clipping;
 pub(crate) mod closed_form;
 mod dimensions;

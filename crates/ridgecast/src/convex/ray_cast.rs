@@ -6,6 +6,9 @@ use crate::bvh::Visits;
 use crate::math::{Pose, Ray, Vec3};
 use std::hint::select_unpredictable;
 
+/// A ray whose step across a tube is shorter runs along its axis.
+pub(super) const LEAST_SQUARED_STEP: f64 = 1e-200;
+
 /// The ray parameters at which a line enters and leaves, each with the outward normal there.
 #[derive(Clone, Copy)]
 pub(crate) struct Chord(pub [(f64, Vec3); 2]);
@@ -133,7 +136,7 @@ fn through_box(ray: &Ray, half_extents: Vec3) -> Option<Chord> {
 #[inline(always)]
 fn through_tube(ray: &Ray, radius: f64) -> Option<Chord> {
     let [origin, step] = [ray.origin, ray.step].map(|vector| Vec3 { z: 0.0, ..vector });
-    match step.dot(step) > 1e-200 {
+    match step.dot(step) > LEAST_SQUARED_STEP {
         true => through_ball(origin, step, radius),
         false => (origin.length() <= radius).then_some(Chord::WHOLE_LINE),
     }

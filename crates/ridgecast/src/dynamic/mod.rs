@@ -26,5 +26,6 @@ mod upkeep;
 pub(crate) use filter::Filter;
 pub(crate) use packet::{Limits, RayPacket};
 pub use proxy::Proxy;
+pub(crate) use search::Measures;
 pub(crate) use stream::STREAM_SIZE;
 pub use tree::DynamicTree;

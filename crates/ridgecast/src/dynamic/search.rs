@@ -14,6 +14,9 @@ use crate::volume::{Aabb, Volume};
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 
+/// Measures eight boxes, from their low and their high sides by axis. An unused one is inverted.
+pub(crate) type Measures<'a> = dyn Fn([&[[f64; WIDTH]; 3]; 2]) -> [f64; WIDTH] + 'a;
+
 impl DynamicTree {
     /// Calls `visit` for every box that meets `bounds`.
     pub fn for_each_overlap(&self, bounds: &Aabb, mut visit: impl FnMut(Proxy)) {
@@ -98,6 +101,17 @@ impl DynamicTree {
         visit: &mut dyn FnMut(Proxy, &mut f64),
     ) {
         self.descend(|node| node.distances(near), layers, limit, visit);
+    }
+
+    /// Visits the boxes whose measure is within the limit, roughly the lowest first.
+    pub(crate) fn descend_by(
+        &self,
+        measures: &Measures<'_>,
+        limit: f64,
+        layers: u64,
+        visit: &mut dyn FnMut(Proxy, &mut f64),
+    ) {
+        self.descend(|node| measures([&node.low, &node.high]), layers, limit, visit);
     }
 
     /// Visits the boxes that have at least this share of the area of the box around all.

@@ -4,6 +4,7 @@ pub mod backend;
 pub mod indices;
 pub mod materials;
 pub mod probes;
+pub mod raster;
 pub mod state;
 pub mod support;
 pub mod testing;

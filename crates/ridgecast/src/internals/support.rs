@@ -20,6 +20,12 @@ pub fn copy_of_heights(heights: &[f32]) -> Result<Vec<f32>, Error> {
     crate::memory::collected(heights.iter().copied())
 }
 
+/// Asks the processor to fetch an item, which need not exist.
+#[inline(always)]
+pub fn prefetch_item<T>(items: &[T], index: usize) {
+    crate::memory::prefetch(items.as_ptr().wrapping_add(index));
+}
+
 /// The arithmetic of regions, whose indices must be within the lattice's limits.
 pub trait RegionMath: Sized {
     /// The samples from a first to a last index, unless there are none.

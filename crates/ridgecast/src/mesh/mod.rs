@@ -1,7 +1,7 @@
 //! A triangle mesh with its BVH8.
 
 pub(crate) mod binary;
-mod bvh8;
+pub(crate) mod bvh8;
 mod course;
 mod options;
 mod rays;
@@ -171,6 +171,12 @@ impl Mesh {
     /// The memory in use: vertices, indices and tree together.
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.surface.bytes() + self.tracer.tree.bytes()
+    }
+
+    /// The tree, and the point from which its coordinates count.
+    #[inline]
+    pub(crate) fn tree(&self) -> (&Bvh8, Vec3) {
+        (&self.tracer.tree, self.surface.origin)
     }
 
     pub(crate) fn hit_on_triangle(&self, ray: &Ray, index: u32) -> Option<Hit> {

@@ -8,7 +8,8 @@ use super::part::Part;
 use super::triangle::{CERTAIN_EDGE, Location, PLANE_ROUNDING, Triangle, TriangleHit};
 use crate::math::exact::{Difference, determinant, exact_area_vector};
 use crate::math::{Ray, Vec3, greater, lesser};
-use crate::simd::real::{Rays, Real};
+use crate::simd::real::{Rays, Real, Vectors, narrowed};
+use fearless_simd::{Simd, f32x8, f64x8, prelude::*};
 
 /// A computed distance is within 2^-24 of the true one, as a share. After a hit, a search must still
 /// look this much farther. Otherwise the order of its visits could decide between near ties.
@@ -188,5 +189,76 @@ impl PreparedTriangle {
         let offset = to_b * weights[0] + to_c * weights[1];
         let (point, inward) = (self.first_corner + offset, (to_b + to_c) * (1.0 / 3.0) - offset);
         Hit::new(distance, point, unit_normal, part, weights, inward, self.size * THINNESS)
+    }
+}
+
+/// Eight triangles, one in each lane, prepared for rays that all start at one point. Each edge function is then
+/// a dot product with the ray's step. The parameter of a hit has the bits that [`PreparedTriangle::filter`] gives.
+pub(crate) struct TrianglesFromEye<S: Simd> {
+    /// Turned away from the eye.
+    normals: Vectors<f64x8<S>>,
+    /// Their products with a step are the numerators of the two weights.
+    sides: [Vectors<f64x8<S>>; 2],
+    /// The numerator of the ray parameter.
+    ahead: f64x8<S>,
+    /// Twice the filter's, so that it too is certain although it rounds otherwise. Infinity if the eye is near
+    /// the plane.
+    certain: f64x8<S>,
+    /// Its negative.
+    surely_outside: f64x8<S>,
+}
+
+impl<S: Simd> TrianglesFromEye<S> {
+    /// The corners count from `origin`, as in a [`LocalTriangle`].
+    #[inline(always)]
+    pub fn new(origin: Vec3, [a, b, c]: &[Vectors<f64x8<S>>; 3], eye: Vec3) -> Self {
+        let (to_b, to_c, to_corner) =
+            (b.minus_each(a), c.minus_each(a), a.minus(-origin).minus(eye));
+        let (normals, ([x, y, z], [u, v, w])) = (to_b.cross(&to_c), (to_b.0, to_c.0));
+        let size = (x.magnitude() + u.magnitude())
+            + (y.magnitude() + v.magnitude())
+            + (z.magnitude() + w.magnitude());
+        let (depth, scale) =
+            (to_corner.dot_each(&normals), (to_corner.sum_of_magnitudes() + size) * size);
+        let (sign, ahead) = (depth.sign(), depth.magnitude());
+        let is_clear = ahead.exceeds(scale * (size * PLANE_ROUNDING) * CLEAR_OF_PLANE);
+        let certain =
+            is_clear.select(scale * (2.0 * CERTAIN_EDGE), f64x8::splat(x.simd, f64::INFINITY));
+        let to_corner = to_corner.times(sign);
+        Self {
+            normals: normals.times(sign),
+            sides: [to_c.cross(&to_corner), to_corner.cross(&to_b)],
+            ahead,
+            certain,
+            surely_outside: -certain,
+        }
+    }
+
+    /// The normals of the planes through the eye and each edge, and a bound on their errors, rounded. A ray whose step
+    /// points out of one of those planes misses.
+    #[inline(always)]
+    pub fn edge_normals(&self) -> ([[f32x8<S>; 3]; 3], f32x8<S>) {
+        let [second, third] = &self.sides;
+        let first = self.normals.minus_each(second).minus_each(third);
+        ([first.narrowed(), second.narrowed(), third.narrowed()], narrowed(self.certain))
+    }
+
+    /// The parameters at which eight rays meet the triangle in `lane`. A miss gets infinity, and a ray that needs
+    /// the exact test gets `doubtful`.
+    #[inline(always)]
+    pub fn parameters(&self, lane: usize, steps: &Vectors<f64x8<S>>, doubtful: f64) -> f64x8<S> {
+        let ([x, y, z], simd) = (steps.0, self.ahead.simd);
+        let mut weights = [x; 2];
+        for (weight, Vectors(side)) in weights.iter_mut().zip(&self.sides) {
+            *weight = x.mul_add(side[0][lane], y.mul_add(side[1][lane], z * side[2][lane]));
+        }
+        let (whole, [second, third]) = (steps.dot(self.normals.lane(lane)), weights);
+        let inside = second.min(third).min(whole - second - third);
+        let otherwise = inside
+            .simd_lt(self.surely_outside[lane])
+            .select(f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, doubtful));
+        inside
+            .simd_gt(self.certain[lane])
+            .select(f64x8::splat(simd, self.ahead[lane]) / whole, otherwise)
     }
 }

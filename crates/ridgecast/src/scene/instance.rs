@@ -123,7 +123,7 @@ impl Instance {
     }
 
     #[inline]
-    pub(super) fn is_scaled(&self) -> bool {
+    pub(crate) fn is_scaled(&self) -> bool {
         self.scale != UNSCALED
     }
 

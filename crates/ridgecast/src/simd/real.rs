@@ -4,7 +4,7 @@
 //! gets the same bits as a single ray, on every instruction set.
 
 use crate::math::{self, Ray, Vec3};
-use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
+use fearless_simd::{Simd, f32x8, f64x8, mask64x8, prelude::*};
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Sub};
 
 /// One `f64`, or a vector with one for each ray.
@@ -140,6 +140,27 @@ impl<R: Real> Vectors<R> {
     }
 
     #[inline(always)]
+    pub fn times(&self, factors: R) -> Self {
+        Self([self.0[0] * factors, self.0[1] * factors, self.0[2] * factors])
+    }
+
+    #[inline(always)]
+    pub fn minus_each(&self, other: &Self) -> Self {
+        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+    }
+
+    #[inline(always)]
+    pub fn dot_each(&self, other: &Self) -> R {
+        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+    }
+
+    /// The coordinates along three axes.
+    #[inline(always)]
+    pub fn along(&self, [x, y, z]: &[Vec3; 3]) -> Self {
+        Self([self.dot(*x), self.dot(*y), self.dot(*z)])
+    }
+
+    #[inline(always)]
     pub fn cross(&self, other: &Self) -> Self {
         let ([x, y, z], [u, v, w]) = (self.0, other.0);
         Self([y * w - z * v, z * u - x * w, x * v - y * u])
@@ -149,6 +170,29 @@ impl<R: Real> Vectors<R> {
     pub fn sum_of_magnitudes(&self) -> R {
         self.0[0].magnitude() + self.0[1].magnitude() + self.0[2].magnitude()
     }
+}
+
+impl<S: Simd> Vectors<f64x8<S>> {
+    #[inline(always)]
+    pub fn widened([x, y, z]: [f32x8<S>; 3]) -> Self {
+        let (xy, zz) = (x.simd.widen_f32x16(x.combine(y)), x.simd.widen_f32x16(z.combine(z)));
+        Self([xy.0, xy.1, zz.0])
+    }
+
+    #[inline(always)]
+    pub fn narrowed(&self) -> [f32x8<S>; 3] {
+        [narrowed(self.0[0]), narrowed(self.0[1]), narrowed(self.0[2])]
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    }
+}
+
+#[inline(always)]
+pub(crate) fn narrowed<S: Simd>(numbers: f64x8<S>) -> f32x8<S> {
+    numbers.simd.narrow_f64x8(numbers, numbers).split().0
 }
 
 /// The fields of [`Ray`], for each ray.

@@ -24,6 +24,7 @@ mod mesh_topology;
 mod no_allocation;
 mod planning;
 mod platforms;
+mod rasteriser;
 mod recipes;
 mod scaled_instances;
 mod scenes;

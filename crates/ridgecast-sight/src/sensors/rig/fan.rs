@@ -5,9 +5,10 @@
 //! the order of the readings.
 
 use super::probes::Probes;
-use crate::sensors::sensor::Sensor;
+use crate::sensors::sensor::{Pattern, Sensor};
 use crate::sensors::tiles::{RINGS_PER_BAND, in_tiles};
 use crate::sensors::trajectory::between;
+use ridgecast::internals::raster::Screen;
 use ridgecast::internals::support::extend_rays;
 use ridgecast::{Error, Pose, Ray, Vec3};
 use std::ops::Range;
@@ -26,12 +27,16 @@ pub(super) struct Fan {
     pub places: Vec<u32>,
     /// What they read for each metre along them.
     pub scales: Vec<f32>,
+    /// The same by place, unless all are 1.
+    pub scales_by_place: Option<Vec<f32>>,
     max_distances: Vec<f64>,
     pub delays: Vec<f64>,
     /// The seconds from one scan to the next.
     pub period: Option<f64>,
     /// Set if the beams are height probes.
     pub probes: Option<Probes>,
+    /// One for each strip, if the sensor is a camera that can be rasterised.
+    screens: Vec<Screen>,
     per_strip: usize,
 }
 
@@ -56,18 +61,25 @@ impl Fan {
         if probes.is_none() {
             (order, per_band) = (in_tiles(columns, 0..rings).collect(), RINGS_PER_BAND * columns);
         }
+        let per_strip = BEAMS_PER_STRIP.next_multiple_of(per_band);
         let scales = order.iter().map(|&[column, ring]| sensor.reading_per_metre(column, ring));
         Self {
             beams: order.iter().map(|&[column, ring]| sensor.beam(column, ring)).collect(),
             places: order.iter().map(|&[column, ring]| (ring * columns + column) as u32).collect(),
             scales: scales.clone().map(|scale| scale as f32).collect(),
+            scales_by_place: sensor
+                .is_planar
+                .then(|| in_rings.iter().map(|[_, direction]| direction.x as f32).collect()),
             max_distances: scales.map(|scale| sensor.limits[1] / scale).collect(),
             delays: order
                 .iter()
                 .map(|&[column, ring]| delays[sensor.firing_of(delays.len(), column, ring)])
                 .collect(),
             period: sensor.rate.map(f64::recip),
-            per_strip: BEAMS_PER_STRIP.next_multiple_of(per_band),
+            screens: screens_of(sensor, per_strip / columns)
+                .filter(|_| probes.is_none())
+                .unwrap_or_default(),
+            per_strip,
             probes,
         }
     }
@@ -82,6 +94,15 @@ impl Fan {
 
     pub fn strip(&self, number: usize) -> Range<usize> {
         number * self.per_strip..self.len().min((number + 1) * self.per_strip)
+    }
+
+    pub fn is_rasterised(&self) -> bool {
+        !self.screens.is_empty()
+    }
+
+    /// That of the strip which starts at this beam.
+    pub fn screen(&self, first_beam: usize) -> Option<&Screen> {
+        self.is_rasterised().then(|| &self.screens[first_beam / self.per_strip])
     }
 
     pub fn batches(&self, strip: Range<usize>) -> impl Iterator<Item = Range<usize>> {
@@ -127,4 +148,24 @@ impl Fan {
         }
         Ok(())
     }
+}
+
+fn screens_of(sensor: &Sensor, rows_per_strip: usize) -> Option<Vec<Screen>> {
+    let (&Pattern::Camera { pixel, centre }, [columns, rows]) = (&sensor.pattern, sensor.size)
+    else {
+        return None;
+    };
+    let screen = |first: usize| {
+        let beam = |[column, row]: [usize; 2]| {
+            let scale = sensor.reading_per_metre(column, first + row);
+            (sensor.beam(column, first + row)[1], sensor.limits[1] / scale)
+        };
+        Screen::new(
+            [columns, rows_per_strip.min(rows - first)],
+            pixel,
+            [centre[0], centre[1] - first as f64],
+            &beam,
+        )
+    };
+    (0..rows).step_by(rows_per_strip).map(screen).collect()
 }

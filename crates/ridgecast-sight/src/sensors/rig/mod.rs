@@ -2,7 +2,7 @@
 //!
 //! A step has three stages, which know each other only by their buffers: `fan` makes rays from a pose,
 //! `tracing` finds their hits, and `readings` adds noise and writes the caller's arrays. For height probes on bare
-//! ground, `probes` stands in for the first two.
+//! ground, `probes` stands in for the first two, and so does the engine's rasteriser for a camera among meshes and shapes.
 
 mod fan;
 mod options;
@@ -21,8 +21,12 @@ use crate::error::Error;
 use crate::parallel::task_length;
 use fan::{Fan, Placement};
 use readings::Recorder;
+use ridgecast::Pose;
 use std::ops::Range;
 use tracing::{Buffers, Tracer};
+
+/// Cameras are sorted by place within a task, which takes long tasks.
+const SORTED_TASKS_PER_THREAD: usize = 6;
 
 /// One sensor for each of many robots, each in its own environment of a scene.
 ///
@@ -131,7 +135,12 @@ impl Rig {
         step.only.into_iter().flatten().for_each(|&robot| self.is_chosen[robot] = true);
 
         let strips = self.count() * self.fan.strip_count();
-        self.scan_strips(surroundings, step, 0..strips, task_length(strips), readings)?;
+        let per_task = match (self.fan.is_rasterised(), rayon::current_num_threads()) {
+            (false, _) => task_length(strips),
+            (true, 1) => strips,
+            (true, threads) => strips.div_ceil(SORTED_TASKS_PER_THREAD * threads),
+        };
+        self.scan_strips(surroundings, step, 0..strips, per_task, readings)?;
         self.scan_counts
             .iter_mut()
             .zip(&self.is_chosen)
@@ -162,15 +171,37 @@ impl Rig {
             return first.and(second);
         }
         Buffers::with(|buffers| {
-            strips.into_iter().try_for_each(|strip| {
+            let mut order = std::mem::take(&mut buffers.order);
+            order.clear();
+            let chosen = strips.clone().filter(|strip| self.is_chosen[strip / per_robot]);
+            if self.fan.is_rasterised() {
+                order.extend(
+                    chosen.map(|strip| (self.turn_of(&step.poses[strip / per_robot]), strip)),
+                );
+                order.sort_unstable();
+            } else {
+                order.extend(chosen.map(|strip| (0, strip)));
+            }
+            // The error is that of the first robot that has one, in whatever order they scan.
+            let mut failure = None;
+            for &(_, strip) in &order {
                 let (robot, beams) = (strip / per_robot, self.fan.strip(strip % per_robot));
-                let own = readings.split_off(beams.len());
-                match self.is_chosen[robot] {
-                    true => self.scan_strip(surroundings, step, robot, beams, own, buffers),
-                    false => Ok(()),
+                let own = readings.part(offset(strip) - offset(strips.start), beams.len());
+                if let Err(error) = self.scan_strip(surroundings, step, robot, beams, own, buffers)
+                    && failure.as_ref().is_none_or(|&(first, _)| strip < first)
+                {
+                    failure = Some((strip, error));
                 }
-            })
+            }
+            buffers.order = order;
+            failure.map_or(Ok(()), |(_, error)| Err(error))
         })
+    }
+
+    /// Sorts robots from west to east along lanes, so that each camera finds much of what it sees in the cache.
+    fn turn_of(&self, body: &Pose) -> i64 {
+        let place = body.translation() / self.sensor.limits[1];
+        i64::from((2.0 * place.y) as i32) << 32 | i64::from((16.0 * place.x) as i32 as u32)
     }
 
     fn scan_strip(
@@ -201,28 +232,27 @@ impl Rig {
             first_beam: beams.start,
         };
         let is_plain = !readings.needs_rays() && placement.end.is_none() && is_excluded.is_empty();
+        let (geometry, masks) = (surroundings.geometry, &tracer.masks());
+        let Buffers { batch: buffers, rasteriser, cells, .. } = buffers;
+        if let Some(screen) = fan.screen(beams.start).filter(|_| is_plain)
+            && let Some(picture) = rasteriser.draw(screen, &placement.start, geometry, masks)
+        {
+            recorder.record_rings(beams, picture, buffers, &mut readings);
+            return Ok(());
+        }
+        let (probes, start) =
+            (fan.probes.as_ref().filter(|_| is_plain), (&placement.start, sensor.limits[1]));
         for batch in fan.batches(beams) {
-            let probes = fan.probes.as_ref().filter(|_| is_plain);
-            let (start, Buffers { cells, distances, .. }) =
-                ((&placement.start, sensor.limits[1]), &mut *buffers);
-            if probes
-                .and_then(|probes| {
-                    probes.look_up(
-                        (surroundings.geometry, &tracer.masks()),
-                        start,
-                        batch.clone(),
-                        cells,
-                        distances,
-                    )
-                })
-                .is_none()
+            if let Some(probes) = probes
+                && let Some(distances) =
+                    probes.look_up((geometry, masks), start, batch.clone(), cells)
             {
-                let made = fan.make_rays(&placement, batch.clone(), &mut buffers.rays);
-                made.map_err(|error| {
-                    Error::InvalidOption(format!("environment {robot}: {error}"))
-                })?;
-                tracer.trace(readings.needs_hits(), buffers)?;
+                recorder.record_rings(batch, distances, buffers, &mut readings);
+                continue;
             }
+            let made = fan.make_rays(&placement, batch.clone(), &mut buffers.rays);
+            made.map_err(|error| Error::InvalidOption(format!("environment {robot}: {error}")))?;
+            tracer.trace(readings.needs_hits(), buffers)?;
             recorder.record(batch, buffers, &mut readings);
         }
         Ok(())

@@ -7,11 +7,14 @@
 use fearless_simd::{Simd, f32x16, f64x8, mask64x8, prelude::*};
 use ridgecast::internals::backend::Kind;
 use ridgecast::internals::probes::{grid_of, only_instance_near};
-use ridgecast::internals::support::SimdPath;
+use ridgecast::internals::support::{SimdPath, prefetch_item};
 use ridgecast::{Aabb, Geometry, Pose, QueryOptions, Vec3};
 use std::ops::Range;
 
 const LANES: usize = 16;
+
+/// The ground under a pattern is prefetched if it spans fewer cells than this.
+const PREFETCHED_SIDE: isize = 32;
 
 /// Sixteen numbers, as the halves that vectors of `f64` take.
 type Block = [[f64; LANES / 2]; 2];
@@ -22,6 +25,8 @@ pub(super) struct Probes {
     origins: Vec<[Block; 2]>,
     /// How far from the sensor they lie.
     reach: f64,
+    /// The same forward or back, and to either side.
+    extents: [f64; 2],
 }
 
 /// A batch on its way through the passes.
@@ -38,6 +43,7 @@ pub(super) struct Cells {
     /// The west and the east height of its south and of its north side.
     sides: Vec<[[[f32; 2]; LANES]; 2]>,
     steps: Vec<[f32; LANES]>,
+    distances: Vec<[f32; LANES]>,
 }
 
 /// Ground in its own frame. Line k along an axis stands at `origin + k * cell_size`.
@@ -103,19 +109,21 @@ impl Probes {
             })
         };
         let reach = beams.iter().map(|[origin, _]| origin.length()).fold(0.0, f64::max);
-        Some(Self { origins: beams.chunks(LANES).map(block).collect(), reach })
+        let extents = [0, 1].map(|axis| {
+            beams.iter().map(|[origin, _]| origin.to_array()[axis].abs()).fold(0.0, f64::max)
+        });
+        Some(Self { origins: beams.chunks(LANES).map(block).collect(), reach, extents })
     }
 
-    /// Replaces `distances` with those of a batch, or gives `None` if rays are needed: the sensor is tilted,
+    /// The distances of a batch, or `None` if rays are needed: the sensor is tilted,
     /// something else is near, or a probe is off the ground, under it or at a hole.
-    pub fn look_up(
+    pub fn look_up<'a>(
         &self,
         (geometry, query): (&dyn Geometry, &QueryOptions<'_>),
         (pose, max_distance): (&Pose, f64),
         batch: Range<usize>,
-        cells: &mut Cells,
-        distances: &mut Vec<f32>,
-    ) -> Option<()> {
+        cells: &'a mut Cells,
+    ) -> Option<&'a [f32]> {
         debug_assert!(batch.start.is_multiple_of(LANES));
         (pose.axes()[2] == Vec3::Z).then_some(())?;
         let (mut geometry, mut position) = (Kind::of(geometry), pose.translation());
@@ -132,36 +140,41 @@ impl Probes {
             position = position - ground.pose.translation();
         }
         let origins = &self.origins[batch.start / LANES..batch.end.div_ceil(LANES)];
-        distances.resize(origins.len() * LANES, 0.0);
-        let job =
-            Job { grid: Grid::of(geometry)?, origins, axes: pose.axes(), position, max_distance };
-        let blocks = distances.as_chunks_mut().0;
+        let job = Job {
+            grid: Grid::of(geometry)?,
+            origins,
+            extents: self.extents,
+            axes: pose.axes(),
+            position,
+            max_distance,
+        };
+        job.prefetch();
         let is_done = match SimdPath::current().ok()? {
             #[cfg(target_arch = "x86_64")]
             SimdPath::Avx2(simd) => simd.vectorize(
                 #[inline(always)]
-                || job.run(simd, cells, blocks),
+                || job.run(simd, cells),
             ),
             #[cfg(target_arch = "x86_64")]
             SimdPath::Avx512(simd) => simd.vectorize(
                 #[inline(always)]
-                || job.run(simd, cells, blocks),
+                || job.run(simd, cells),
             ),
             #[cfg(target_arch = "aarch64")]
             SimdPath::Neon(simd) => simd.vectorize(
                 #[inline(always)]
-                || job.run(simd, cells, blocks),
+                || job.run(simd, cells),
             ),
-            SimdPath::Scalar(simd) => job.run(simd, cells, blocks),
+            SimdPath::Scalar(simd) => job.run(simd, cells),
         };
-        distances.truncate(batch.len());
-        is_done.then_some(())
+        is_done.then(|| &cells.distances.as_flattened()[..batch.len()])
     }
 }
 
 struct Job<'a> {
     grid: Grid<'a>,
     origins: &'a [[Block; 2]],
+    extents: [f64; 2],
     axes: [Vec3; 3],
     /// In the ground's frame.
     position: Vec3,
@@ -185,8 +198,35 @@ impl<S: Simd> Places<S> {
 }
 
 impl Job<'_> {
+    /// Asks for the ground under a small pattern, which then arrives while its cells are being found.
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, cells: &mut Cells, distances: &mut [[f32; LANES]]) -> bool {
+    fn prefetch(&self) {
+        let (Grid { origin, cell_size, first, size, sides, rows, steps }, [ahead, aside, _]) =
+            (&self.grid, self.axes);
+        let reach = [[ahead.x, aside.x], [ahead.y, aside.y]]
+            .map(|[ahead, aside]| ahead.abs() * self.extents[0] + aside.abs() * self.extents[1]);
+        let [[west, east], [south, north]] = [0, 1].map(|axis| {
+            let (place, per_metre) =
+                (self.position.to_array()[axis] - origin[axis], cell_size[axis].recip());
+            [-reach[axis], reach[axis]]
+                .map(|offset| ((place + offset) * per_metre - first[axis]) as i32 as isize)
+        });
+        if east - west >= PREFETCHED_SIDE || north - south >= PREFETCHED_SIDE {
+            return;
+        }
+        let fetch = |heights: &[f32], first: isize| {
+            [west, east + 1]
+                .into_iter()
+                .for_each(|column| prefetch_item(heights, first.wrapping_add(column) as usize));
+        };
+        for row in south..north + 2 {
+            fetch(sides[0], (rows[0] as isize).wrapping_add(row.wrapping_mul(rows[1] as isize)));
+            steps.iter().for_each(|steps| fetch(steps, row.wrapping_mul(size[0] as isize)));
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, cells: &mut Cells) -> bool {
         let count = self.origins.len();
         cells.shares.resize(count, Default::default());
         cells.samples.resize(count, Default::default());
@@ -194,11 +234,12 @@ impl Job<'_> {
         cells.on_lines.resize(count, Default::default());
         cells.sides.resize(count, Default::default());
         cells.steps.resize(count, Default::default());
+        cells.distances.resize(count, Default::default());
         if !self.find_cells(simd, cells) {
             return false;
         }
         self.fetch(cells);
-        self.interpolate(simd, cells, distances)
+        self.interpolate(simd, cells)
     }
 
     /// Finds the nearest line, and then the side of it exactly, since a riser may stand on it.
@@ -278,7 +319,9 @@ impl Job<'_> {
         let blocks = cells.step_indices.iter().zip(&cells.on_lines).zip(&mut cells.steps);
         for ((indices, &[on_x, on_y]), steps) in blocks {
             let index = |lane: usize| indices[lane / 8][lane % 8] as usize;
-            *steps = std::array::from_fn(|lane| all[index(lane)]);
+            for (lane, step) in steps.iter_mut().enumerate() {
+                *step = all[index(lane)];
+            }
             let mut lanes = on_x | on_y;
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
@@ -294,10 +337,10 @@ impl Job<'_> {
 
     /// Whether all probes start above the ground.
     #[inline(always)]
-    fn interpolate<S: Simd>(&self, simd: S, cells: &Cells, distances: &mut [[f32; LANES]]) -> bool {
+    fn interpolate<S: Simd>(&self, simd: S, cells: &mut Cells) -> bool {
         let mut are_above = u64::MAX;
         let blocks = cells.shares.iter().zip(&cells.sides).zip(&cells.steps);
-        for (((shares, sides), steps), distances) in blocks.zip(distances) {
+        for (((shares, sides), steps), distances) in blocks.zip(&mut cells.distances) {
             let step = if self.grid.steps.is_some() {
                 f32x16::from_slice(simd, steps)
             } else {

@@ -2,7 +2,7 @@
 
 use super::fan::{Fan, Placement};
 use super::options::RigOptions;
-use super::tracing::Buffers;
+use super::tracing::Batch;
 use crate::error::Error;
 use crate::sensors::noise;
 use crate::sensors::sensor::Sensor;
@@ -55,6 +55,22 @@ impl<'a> Readings<'a> {
         self.needs_hits() || !self.point.is_empty()
     }
 
+    /// Lends `count` beams from the `first` on.
+    pub(super) fn part(&mut self, first: usize, count: usize) -> Readings<'_> {
+        fn part<T>(array: &mut [T], beams: Range<usize>) -> &mut [T] {
+            array.get_mut(beams).unwrap_or_default()
+        }
+        let beams = || first..first + count;
+        Readings {
+            range: part(self.range, beams()),
+            point: part(self.point, beams()),
+            normal: part(self.normal, beams()),
+            instance: part(self.instance, beams()),
+            label: part(self.label, beams()),
+            incidence: part(self.incidence, beams()),
+        }
+    }
+
     /// Takes the first `count` beams away.
     pub(super) fn split_off(&mut self, count: usize) -> Self {
         fn front<'a, T>(array: &mut &'a mut [T], count: usize) -> &'a mut [T] {
@@ -83,7 +99,7 @@ pub(super) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn record(&self, batch: Range<usize>, buffers: &mut Buffers, readings: &mut Readings<'_>) {
+    pub fn record(&self, batch: Range<usize>, buffers: &mut Batch, readings: &mut Readings<'_>) {
         self.measure(batch.clone(), &mut buffers.distances);
         if readings.needs_rays() {
             self.record_details(batch.clone(), buffers, readings);
@@ -91,17 +107,36 @@ impl Recorder<'_> {
         if readings.range.is_empty() {
             return;
         }
-        let (miss, distances) = (self.options.miss, &mut buffers.distances);
-        distances
-            .iter_mut()
-            .for_each(|reading| *reading = if reading.is_nan() { miss } else { *reading });
-        if self.fan.probes.is_some() {
-            readings.range[batch.start - self.first_beam..][..batch.len()]
-                .copy_from_slice(distances);
-        } else {
-            for (&place, &reading) in self.fan.places[batch].iter().zip(&*distances) {
-                readings.range[place as usize - self.first_beam] = reading;
-            }
+        for (&place, &reading) in self.fan.places[batch].iter().zip(&buffers.distances) {
+            readings.range[place as usize - self.first_beam] =
+                if reading.is_nan() { self.options.miss } else { reading };
+        }
+    }
+
+    /// Records ranges from distances that come ring after ring, and not in the order of tracing. They fill whole bands.
+    pub fn record_rings(
+        &self,
+        beams: Range<usize>,
+        distances: &[f32],
+        buffers: &mut Batch,
+        readings: &mut Readings<'_>,
+    ) {
+        let &Sensor { noise, dropout, limits: [nearest, _], .. } = self.sensor;
+        if noise > 0.0 || dropout > 0.0 || readings.range.is_empty() {
+            let in_order = self.fan.places[beams.clone()]
+                .iter()
+                .map(|&place| distances[place as usize - beams.start]);
+            buffers.distances.clear();
+            buffers.distances.extend(in_order);
+            return self.record(beams, buffers, readings);
+        }
+        let (nearest, miss) = (nearest as f32, self.options.miss);
+        let ranges = readings.range[beams.start - self.first_beam..].iter_mut().zip(distances);
+        match &self.fan.scales_by_place {
+            None => ranges.for_each(|(range, &distance)| *range = within(distance, nearest, miss)),
+            Some(scales) => ranges.zip(&scales[beams]).for_each(|((range, distance), scale)| {
+                *range = within(distance * scale, nearest, miss)
+            }),
         }
     }
 
@@ -109,12 +144,7 @@ impl Recorder<'_> {
     fn measure(&self, batch: Range<usize>, distances: &mut [f32]) {
         let &Sensor { noise, dropout, limits: [nearest, _], .. } = self.sensor;
         for (distance, scale) in distances.iter_mut().zip(&self.fan.scales[batch.clone()]) {
-            let reading = *distance * scale;
-            *distance = if (reading >= nearest as f32) & (reading < f32::INFINITY) {
-                reading
-            } else {
-                f32::NAN
-            };
+            *distance = within(*distance * scale, nearest as f32, f32::NAN);
         }
         if noise > 0.0 {
             noise::add_gaussian(distances, self.noise_key, batch.start, noise as f32);
@@ -130,7 +160,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn record_details(&self, batch: Range<usize>, buffers: &Buffers, readings: &mut Readings<'_>) {
+    fn record_details(&self, batch: Range<usize>, buffers: &Batch, readings: &mut Readings<'_>) {
         let Self { options, fan, placement, .. } = *self;
         let singles = |vector: Vec3| vector.to_array().map(|along| along as f32);
         let needs_hits = readings.needs_hits();
@@ -172,6 +202,12 @@ impl Recorder<'_> {
             });
         }
     }
+}
+
+/// The reading, or `miss` if it is too near or no hit.
+#[inline(always)]
+fn within(reading: f32, nearest: f32, miss: f32) -> f32 {
+    if (reading >= nearest) & (reading < f32::INFINITY) { reading } else { miss }
 }
 
 /// Computes and writes an item only if its array is wanted.

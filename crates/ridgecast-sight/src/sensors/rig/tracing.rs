@@ -3,18 +3,28 @@
 use super::options::RigOptions;
 use super::probes::Cells;
 use crate::sensors::surroundings::Surroundings;
-use ridgecast::{Error, Hit, Part, QueryOptions, Ray};
+use ridgecast::internals::raster::{DepthBuffer, Screen};
+use ridgecast::{Error, Geometry, Hit, Part, Pose, QueryOptions, Ray};
 use std::cell::Cell;
 
 /// One batch on its way through the stages.
 #[derive(Default)]
-pub(super) struct Buffers {
+pub(super) struct Batch {
     pub rays: Vec<Ray>,
     /// Infinity for a miss.
     pub distances: Vec<f32>,
     /// Filled only if asked for.
     pub hits: Vec<Option<Hit>>,
+}
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    pub batch: Batch,
+    /// A camera's strip.
+    pub rasteriser: Rasteriser,
     pub cells: Cells,
+    /// A task's strips, each after the key by which they are sorted.
+    pub order: Vec<(i64, usize)>,
 }
 
 impl Buffers {
@@ -25,6 +35,39 @@ impl Buffers {
         let result = work(&mut buffers);
         SPARE.set(buffers);
         result
+    }
+}
+
+/// Draws cameras' strips. A picture that is given up has cost time, so after several in a row it tries only
+/// now and then. Rays give the same bits.
+#[derive(Default)]
+pub(super) struct Rasteriser {
+    depths: DepthBuffer,
+    /// The strips that it will still pass over, and how many it does after the next one that it gives up.
+    pause: u8,
+    next_pause: u8,
+}
+
+impl Rasteriser {
+    const LONGEST_PAUSE: u8 = 31;
+
+    pub fn draw(
+        &mut self,
+        screen: &Screen,
+        camera: &Pose,
+        geometry: &dyn Geometry,
+        query: &QueryOptions<'_>,
+    ) -> Option<&[f32]> {
+        if self.pause > 0 {
+            self.pause -= 1;
+            return None;
+        }
+        let picture = self.depths.draw(screen, camera, geometry, query);
+        (self.pause, self.next_pause) = match picture {
+            Some(_) => (0, 0),
+            None => (self.next_pause, Self::LONGEST_PAUSE.min(2 * self.next_pause + 1)),
+        };
+        picture
     }
 }
 
@@ -52,7 +95,7 @@ impl Tracer<'_> {
     pub fn trace(
         &self,
         needs_hits: bool,
-        Buffers { rays, distances, hits, .. }: &mut Buffers,
+        Batch { rays, distances, hits, .. }: &mut Batch,
     ) -> Result<(), Error> {
         let Self { surroundings, is_excluded, .. } = *self;
         let is_seen = |part: Part| {

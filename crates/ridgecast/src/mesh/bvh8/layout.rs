@@ -105,6 +105,13 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// Prefetches all of a node or of a leaf.
+    #[inline(always)]
+    pub fn fetch_whole(self, link: Link) {
+        self.fetch(link);
+        prefetch(self.0.as_ptr().wrapping_add(link.0 as usize + NODE_WORDS));
+    }
+
     /// Prefetches what follows: the end of a leaf and its sibling, or a node's first leaf. This ray or the
     /// next often needs that.
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 mod collapse;
 pub(super) mod frames;
-pub(super) mod layout;
+pub(crate) mod layout;
 pub(super) mod refit;
 
 use super::options::Quality;
