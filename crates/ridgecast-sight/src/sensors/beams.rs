@@ -2,9 +2,10 @@
 //! from its own pose, which gives its cloud the motion distortion of a real one.
 
 use super::noise;
-use super::sensor::Sensor;
+use super::sensor::{Pattern, Sensor, toward};
 use super::trajectory::Trajectory;
-use ridgecast::{Pose, Vec3};
+use ridgecast::internals::support::extend_rays;
+use ridgecast::{Error, Pose, Ray, Vec3};
 use ridgecast_io::ScanPoint;
 
 pub(super) struct Beams<'a> {
@@ -51,6 +52,35 @@ impl<'a> Beams<'a> {
             if self.sensor.spins() { pose.translation() } else { pose.transform_point(origin) },
             pose.transform_vector(direction),
         ]
+    }
+
+    /// Appends the rays of the beams that `wanted` lists by column and ring.
+    pub fn extend_rays(&self, rays: &mut Vec<Ray>, wanted: &[[usize; 2]]) -> Result<(), Error> {
+        let farthest = self.sensor.range[1];
+        let Pattern::Spinning { azimuths, elevations, .. } = &self.sensor.pattern else {
+            let lines = wanted.iter().map(|&[column, ring]| self.in_world(column, ring));
+            return extend_rays(
+                rays,
+                lines.map(|[origin, direction]| (origin, direction, farthest)),
+            );
+        };
+        // Along a ring there is nothing to look up or decide, which makes these loops twice as fast.
+        wanted.chunk_by(|one, next| *next == [one[0] + 1, one[1]]).try_for_each(|run| {
+            let [first, ring] = run[0];
+            let (turns, elevation) = (azimuths[first..][..run.len()].iter(), elevations[ring]);
+            let line = move |&azimuth, pose: &Pose| {
+                (pose.translation(), pose.transform_vector(toward(azimuth, elevation)), farthest)
+            };
+            match self.firings[..] {
+                [(_, pose)] => extend_rays(rays, turns.map(move |turn| line(turn, &pose))),
+                _ => extend_rays(
+                    rays,
+                    turns
+                        .zip(&self.firings[first..])
+                        .map(move |(turn, (_, pose))| line(turn, pose)),
+                ),
+            }
+        })
     }
 
     /// The point of a beam that hits nothing.

@@ -2,9 +2,12 @@
 
 use super::beams::Beams;
 use crate::error::Error;
-use ridgecast::internals::support::extend_rays;
+use ridgecast::internals::support::prefetch_item;
 use ridgecast::{Device, Geometry, Hit, QueryOptions, Ray};
 use ridgecast_io::ScanPoint;
+
+/// Points are fetched this far ahead of their writing.
+const AHEAD: usize = 32;
 
 /// One thread's caster, whose buffers are reused from batch to batch.
 pub(super) struct RayCaster<'a> {
@@ -29,18 +32,14 @@ impl<'a> RayCaster<'a> {
         first: usize,
         points: &mut [ScanPoint],
     ) -> Result<(), Error> {
-        let ([columns, _], [nearest, farthest]) = (beams.sensor.size, beams.sensor.range);
+        let ([columns, _], [nearest, _]) = (beams.sensor.size, beams.sensor.range);
         self.rays.clear();
-        let line = |&[column, ring]: &[usize; 2]| {
-            let [origin, direction] = beams.in_world(column, ring);
-            (origin, direction, farthest)
-        };
-        extend_rays(&mut self.rays, wanted.iter().map(line))?;
+        beams.extend_rays(&mut self.rays, wanted)?;
         self.device.cast_rays(self.geometry, &self.rays, &self.query, &mut self.hits)?;
         debug_assert_eq!(self.hits.len(), wanted.len());
         for (&[column, ring], hit) in wanted.iter().zip(&self.hits) {
-            let point = &mut points[ring * columns + column - first];
-            *point = beams.miss(column, ring);
+            let (index, mut point) = (ring * columns + column - first, beams.miss(column, ring));
+            prefetch_item(points, index + AHEAD);
             if let Some(hit) = hit.as_ref().filter(|hit| hit.distance >= nearest) {
                 (point.range, point.position) = (hit.distance, hit.point);
                 point.instance = hit.part.instance().map(|instance| instance.index() as u32);
@@ -48,6 +47,7 @@ impl<'a> RayCaster<'a> {
                     point.intensity = hit.normal.dot(beams.in_world(column, ring)[1]).abs() as f32;
                 }
             }
+            points[index] = point;
         }
         Ok(())
     }

@@ -282,8 +282,7 @@ impl Sensor {
             |index: usize, axis: usize| index as f64 - (self.size[axis] - 1) as f64 / 2.0;
         match &self.pattern {
             Pattern::Spinning { azimuths, elevations, .. } => {
-                let ((left, forward), (up, along)) = (azimuths[column], elevations[ring]);
-                [Vec3::ZERO, Vec3::new(forward * along, left * along, up)]
+                [Vec3::ZERO, toward(azimuths[column], elevations[ring])]
             }
             Pattern::Probes { spacing } => {
                 [Vec3::new(from_centre(column, 0), -from_centre(ring, 1), 0.0) * *spacing, -Vec3::Z]
@@ -295,6 +294,12 @@ impl Sensor {
             Pattern::Table(table) => table.beams[ring * self.size[0] + column],
         }
     }
+}
+
+/// A direction, from the sine and cosine of its azimuth and of its elevation.
+#[inline(always)]
+pub(super) fn toward((left, forward): (f64, f64), (up, along): (f64, f64)) -> Vec3 {
+    Vec3::new(forward * along, left * along, up)
 }
 
 pub(super) fn checked_size(size @ [columns, rings]: [usize; 2]) -> Result<[usize; 2], Error> {
