@@ -7,7 +7,7 @@
 
 use super::gullies::{self, Keys, STEEPEST};
 use super::hash::{Purpose, native_noise};
-use super::patch::{Around, Patch, load};
+use super::patch::{Around, Patch, load, registers, store};
 use super::plan::{Level, LevelErosion};
 use fearless_simd::{Simd, prelude::*};
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -57,11 +57,11 @@ impl Eroder {
         for (axis, keys) in self.keys.iter_mut().enumerate() {
             keys.fill(simd, level, heights, axis);
         }
-        gullies::cut(simd, erosion, &self.keys, heights, &mut self.spare);
+        gullies::cut(simd, *erosion, &self.keys, heights, &mut self.spare);
         std::mem::swap(heights, &mut self.spare);
         for step in 0..STEPS {
-            self.share_water(simd, erosion, heights, step);
-            self.move_ground(simd, erosion, heights, step);
+            self.share_water(simd, *erosion, heights, step);
+            self.move_ground(simd, *erosion, heights, step);
             std::mem::swap(heights, &mut self.spare);
         }
     }
@@ -70,25 +70,23 @@ impl Eroder {
     fn share_water<S: Simd>(
         &mut self,
         simd: S,
-        erosion: &LevelErosion,
+        erosion: LevelErosion,
         heights: &Patch,
         step: usize,
     ) {
-        let (rows, columns) = heights.inner(2 + 2 * step, S::f32s::LEN);
-        for row in rows {
-            for column in columns.clone() {
-                let index = row * heights.stride + column;
+        let (rows, count) = heights.inner_runs::<S>(2 + 2 * step);
+        for [_, first] in rows {
+            let (band, water) = (heights.band(first, count), &self.water.values[first..][..count]);
+            let shares = &mut self.water_per_weight.values[first..][..count];
+            for at in registers::<S>(count) {
                 // Not zero, so that a pit can keep its water.
                 let mut total_weight = S::f32s::splat(simd, 1e-18);
-                for descent in descents::<S>(&heights.around_native(simd, index), erosion) {
-                    total_weight += weight::<S>(descent);
+                for descent in descents::<S>(&band.around(simd, at), &erosion) {
+                    total_weight += weight::<S>(descent.max(0.0).min(STEEPEST));
                 }
-                let water = if step == 0 {
-                    S::f32s::splat(simd, 1.0)
-                } else {
-                    load(simd, &self.water.values, index)
-                };
-                self.water_per_weight.store(index, water / total_weight);
+                let water =
+                    if step == 0 { S::f32s::splat(simd, 1.0) } else { load(simd, water, at) };
+                store(water / total_weight, shares, at);
             }
         }
     }
@@ -97,27 +95,34 @@ impl Eroder {
     fn move_ground<S: Simd>(
         &mut self,
         simd: S,
-        erosion: &LevelErosion,
+        erosion: LevelErosion,
         heights: &Patch,
         step: usize,
     ) {
         let crags = if step + 1 == STEPS { erosion.crags } else { 0.0 };
-        let (rows, columns) = heights.inner(3 + 2 * step, S::f32s::LEN);
-        for row in rows {
+        let ring = 3 + 2 * step;
+        let (rows, count) = heights.inner_runs::<S>(ring);
+        let column_keys = &self.keys[0].own[ring..][..count];
+        for [row, first] in rows {
+            let (band, shares) =
+                (heights.band(first, count), self.water_per_weight.band(first, count));
+            let water = &mut self.water.values[first..][..count];
+            let moved = &mut self.spare.values[first..][..count];
             let row_key = Purpose::Crag.salt(self.keys[1].own[row]);
-            for column in columns.clone() {
-                let index = row * heights.stride + column;
-                let around = heights.around_native(simd, index);
-                let descents = descents::<S>(&around, erosion);
-                let shed = self.water_per_weight.around_native(simd, index);
+            for at in registers::<S>(count) {
+                let around = band.around(simd, at);
+                let descents = descents::<S>(&around, &erosion);
+                let shed: Around<S::f32s> = shares.around(simd, at);
                 let mut inflow = S::f32s::splat(simd, 0.0);
                 let mut steepest = descents[0];
                 for way in 0..4 {
-                    inflow += shed.sides[way] * weight::<S>(-descents[way])
-                        + shed.corners[way] * weight::<S>(-descents[4 + way]);
+                    // A neighbour's way down is this point's way up.
+                    let side = weight::<S>(descents[way].min(0.0).max(-STEEPEST));
+                    let corner = weight::<S>(descents[4 + way].min(0.0).max(-STEEPEST));
+                    inflow += shed.sides[way] * side + shed.corners[way] * corner;
                     steepest = steepest.max(descents[way].max(descents[4 + way]));
                 }
-                self.water.store(index, inflow + 1.0);
+                store(inflow + 1.0, water, at);
 
                 let highland = (around.centre * erosion.highland_per_metre).max(0.0).min(1.0);
                 let dry_slope = highland * (erosion.highland_slope - erosion.lowland_slope)
@@ -134,9 +139,9 @@ impl Eroder {
                     * (dryness * dryness)
                     * highland
                     * slope.min(erosion.slope_limit);
-                let crag = native_noise::<S>(load(simd, &self.keys[0].own, column), row_key, crags)
-                    * on_crest;
-                self.spare.store(index, around.centre + (movement + crag));
+                let crag =
+                    native_noise::<S>(load(simd, column_keys, at), row_key, crags) * on_crest;
+                store(around.centre + (movement + crag), moved, at);
             }
         }
     }
@@ -157,9 +162,8 @@ fn descents<S: Simd>(around: &Around<S::f32s>, erosion: &LevelErosion) -> [S::f3
 /// The fourth power favours the steepest way enough to form streams, yet hides the eight
 /// directions of the grid.
 #[inline(always)]
-fn weight<S: Simd>(descent: S::f32s) -> S::f32s {
-    let descent = descent.max(0.0).min(STEEPEST);
-    descent * descent * (descent * descent)
+fn weight<S: Simd>(slope: S::f32s) -> S::f32s {
+    slope * slope * (slope * slope)
 }
 
 #[cfg(test)]

@@ -4,11 +4,14 @@
 //! around it, lays them across its own gradient, and blends them by distance.
 
 use super::hash::{Indices, Purpose, native_noise};
-use super::patch::{LANES, Patch, load};
+use super::patch::{Around, LANES, Patch, load, registers, store};
 use super::plan::{Level, LevelErosion};
 use fearless_simd::{Simd, prelude::*};
 
 const ANCHOR_SPACING: i64 = 4;
+/// How far each of a run of points lies past its anchor. It is a table because V8 would work it out anew for each vector.
+static PAST_ANCHOR: [f32; LANES + ANCHOR_SPACING as usize] =
+    [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3.];
 /// In points. With much shorter waves the grid shows, and with longer ones the levels blur into each other.
 const WAVELENGTH: f32 = 4.5;
 /// Noise acts as if all ground were this share of the slope limit steeper, so that flat ground gets some too.
@@ -40,25 +43,30 @@ impl Keys {
 #[inline(always)]
 pub(super) fn cut<S: Simd>(
     simd: S,
-    erosion: &LevelErosion,
+    erosion: LevelErosion,
     [columns, rows]: &[Keys; 2],
     heights: &Patch,
     out: &mut Patch,
 ) {
     let [west, south] = heights.span.first;
-    let (inner_rows, inner_columns) = heights.inner(1, S::f32s::LEN);
+    let (inner_rows, count) = heights.inner_runs::<S>(1);
+    let own_keys = &columns.own[1..][..count];
+    let anchor_keys = [&columns.anchors[0][1..][..count], &columns.anchors[1][1..][..count]];
     // A vector is a whole number of anchor spacings, so this holds for all of them.
-    let past_anchor_x =
-        S::f32s::from_fn(simd, |lane| (west + 1 + lane as i64).rem_euclid(ANCHOR_SPACING) as f32);
+    let past_anchor_x: S::f32s =
+        load(simd, &PAST_ANCHOR, (west + 1).rem_euclid(ANCHOR_SPACING) as usize);
     let east_share = smoothstep::<S>(past_anchor_x / ANCHOR_SPACING as f32);
-    for row in inner_rows {
-        let past_anchor_y =
-            S::f32s::splat(simd, (south + row as i64).rem_euclid(ANCHOR_SPACING) as f32);
+    for [row, first] in inner_rows {
+        let past_anchor_y = S::f32s::splat(
+            simd,
+            PAST_ANCHOR[(south + row as i64).rem_euclid(ANCHOR_SPACING) as usize],
+        );
         let north_share = smoothstep::<S>(past_anchor_y / ANCHOR_SPACING as f32);
         let anchor_rows = [0, 1].map(|side| Purpose::GullyPhase.salt(rows.anchors[side][row]));
-        for column in inner_columns.clone() {
-            let index = row * heights.stride + column;
-            let around = heights.around_native(simd, index);
+        let row_key = Purpose::Displacement.salt(rows.own[row]);
+        let (band, out) = (heights.band(first, count), &mut out.values[first..][..count]);
+        for at in registers::<S>(count) {
+            let around: Around<S::f32s> = band.around(simd, at);
             let [west, east, south, north] = around.sides;
             let slope_x =
                 ((east - west) * (0.5 * erosion.slope_per_metre)).max(-STEEPEST).min(STEEPEST);
@@ -71,8 +79,7 @@ pub(super) fn cut<S: Simd>(
             let (per_x, per_y) = (-slope_y * per_slope, slope_x * per_slope);
             let from_south_west = past_anchor_x * per_x + past_anchor_y * per_y;
             let from_north_west = from_south_west - per_y * ANCHOR_SPACING as f32;
-            let anchors =
-                [load(simd, &columns.anchors[0], column), load(simd, &columns.anchors[1], column)];
+            let anchors = [load(simd, anchor_keys[0], at), load(simd, anchor_keys[1], at)];
             let southern =
                 blend_row::<S>(anchors, anchor_rows[0], from_south_west, per_x, east_share);
             let northern =
@@ -81,14 +88,10 @@ pub(super) fn cut<S: Simd>(
 
             // Both terms scale with the slope: on gentle ground they would dig pits.
             let slope = slope.min(erosion.slope_limit);
-            let jitter = native_noise::<S>(
-                load(simd, &columns.own, column),
-                Purpose::Displacement.salt(rows.own[row]),
-                erosion.noise,
-            );
+            let jitter = native_noise::<S>(load(simd, own_keys, at), row_key, erosion.noise);
             let displacement = wave * slope * erosion.gullies
                 + jitter * (slope + NOISE_ON_FLATS * erosion.slope_limit);
-            out.store(index, around.centre + displacement);
+            store(around.centre + displacement, out, at);
         }
     }
 }

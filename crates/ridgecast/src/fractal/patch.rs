@@ -165,25 +165,66 @@ impl Patch {
     /// The sixteen points from `index` on, with those around each.
     #[inline(always)]
     pub fn around<S: Simd>(&self, simd: S, index: usize) -> Around<f32x16<S>> {
-        self.neighbourhood(simd, index)
+        self.band(index, LANES).around(simd, 0)
     }
 
-    /// The same for as many points as one register holds. A kernel with many live values uses this, because
-    /// sixteen lanes of each would not fit narrow registers.
+    /// So many points from `index` on, with those around them.
     #[inline(always)]
-    pub fn around_native<S: Simd>(&self, simd: S, index: usize) -> Around<S::f32s> {
-        self.neighbourhood(simd, index)
+    pub fn band(&self, index: usize, count: usize) -> Band<'_> {
+        let row = |start: usize| &self.values[start - 1..][..count + 2];
+        Band {
+            south: row(index - self.stride),
+            middle: row(index),
+            north: row(index + self.stride),
+        }
     }
 
+    /// The rows that are at least `ring` from the border, each with the index of its first such point. Also how many
+    /// points to take from there, to fill whole registers.
+    ///
+    /// A kernel that cuts its slices for a row, all of this length, checks one bound for each register. One that has
+    /// many live values works a register at a time, because sixteen lanes of each would not fit narrow registers.
     #[inline(always)]
-    fn neighbourhood<S: Simd, V: SimdBase<S, Element = f32>>(
+    pub fn inner_runs<S: Simd>(
         &self,
-        simd: S,
-        index: usize,
-    ) -> Around<V> {
-        let south = &self.values[index - self.stride - 1..][..V::LEN + 2];
-        let middle = &self.values[index - 1..][..V::LEN + 2];
-        let north = &self.values[index + self.stride - 1..][..V::LEN + 2];
+        ring: usize,
+    ) -> (impl Iterator<Item = [usize; 2]> + use<S>, usize) {
+        let (rows, stride) = (self.inner(ring).0, self.stride);
+        let count = (self.span.len(0) - 2 * ring).next_multiple_of(S::f32s::LEN);
+        (rows.map(move |row| [row, row * stride + ring]), count)
+    }
+
+    /// The rows, and the first column of each vector, that cover all points at least `ring`
+    /// from the border.
+    #[inline(always)]
+    pub fn inner(
+        &self,
+        ring: usize,
+    ) -> (std::ops::Range<usize>, std::iter::StepBy<std::ops::Range<usize>>) {
+        (ring..self.span.len(1) - ring, (ring..self.span.len(0) - ring).step_by(LANES))
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, index: usize, values: f32x16<S>) {
+        values.store_slice(&mut self.values[index..][..LANES]);
+    }
+}
+
+/// Parts of three rows, with one more point at each end.
+pub(super) struct Band<'a> {
+    south: &'a [f32],
+    middle: &'a [f32],
+    north: &'a [f32],
+}
+
+impl Band<'_> {
+    #[inline(always)]
+    pub fn around<S: Simd, V: SimdBase<S, Element = f32>>(&self, simd: S, at: usize) -> Around<V> {
+        let (south, middle, north) = (
+            &self.south[at..][..V::LEN + 2],
+            &self.middle[at..][..V::LEN + 2],
+            &self.north[at..][..V::LEN + 2],
+        );
         Around {
             centre: load(simd, middle, 1),
             sides: [
@@ -200,22 +241,12 @@ impl Patch {
             ],
         }
     }
+}
 
-    /// The rows, and the first column of each vector, that cover all points at least `ring`
-    /// from the border.
-    #[inline(always)]
-    pub fn inner(
-        &self,
-        ring: usize,
-        lanes: usize,
-    ) -> (std::ops::Range<usize>, std::iter::StepBy<std::ops::Range<usize>>) {
-        (ring..self.span.len(1) - ring, (ring..self.span.len(0) - ring).step_by(lanes))
-    }
-
-    #[inline(always)]
-    pub fn store<S: Simd, V: SimdBase<S, Element = f32>>(&mut self, index: usize, values: V) {
-        values.store_slice(&mut self.values[index..][..V::LEN]);
-    }
+/// Where each register starts among so many points.
+#[inline(always)]
+pub(super) fn registers<S: Simd>(count: usize) -> impl Iterator<Item = usize> {
+    (0..count / S::f32s::LEN).map(|register| register * S::f32s::LEN)
 }
 
 pub(super) struct Around<V> {
@@ -245,4 +276,9 @@ pub(super) fn store_interleaved<S: Simd>(even: f32x16<S>, odd: f32x16<S>, out: &
 #[inline(always)]
 pub(super) fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], index: usize) -> V {
     V::from_slice(simd, &values[index..][..V::LEN])
+}
+
+#[inline(always)]
+pub(super) fn store<S: Simd, V: SimdBase<S>>(vector: V, values: &mut [V::Element], index: usize) {
+    vector.store_slice(&mut values[index..][..V::LEN]);
 }

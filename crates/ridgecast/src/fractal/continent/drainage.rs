@@ -19,7 +19,7 @@ macro_rules! for_each_vector {
         for_each_vector!($patch, $ring, $index, [column, row] => $body)
     };
     ($patch:expr, $ring:expr, $index:ident, [$column:ident, $row:ident] => $body:block) => {{
-        let ((rows, columns), stride) = ($patch.inner($ring, $crate::fractal::patch::LANES), $patch.stride);
+        let ((rows, columns), stride) = ($patch.inner($ring), $patch.stride);
         for $row in rows {
             for $column in columns.clone() {
                 let $index = $row * stride + $column;
@@ -164,7 +164,7 @@ impl Router<'_> {
     pub fn choose_steepest(&mut self, Layers { height, step, .. }: &mut Layers) {
         const READING_ORDER: [usize; 8] = [6, 3, 7, 0, 1, 4, 2, 5];
         self.ring += 1;
-        let (rows, count) = (height.inner(self.ring, 1).0, height.span.len(0) - 2 * self.ring);
+        let (rows, count) = (height.inner(self.ring).0, height.span.len(0) - 2 * self.ring);
         dispatch!(self.path, _simd => for row in rows {
             let first = row * height.stride + self.ring;
             let (own, steps) = (&height.values[first..][..count], &mut step.values[first..][..count]);
