@@ -3,9 +3,7 @@
 use crate::pointers::{Const, Mut};
 use crate::status::{Failure, Outcome, RIDGECAST_WRONG_TYPE, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastVec3};
-use ridgecast::{
-    Collisions, Convex, Geometry, GeometryId, InstanceId, Scene, SceneGeometry, Terrain,
-};
+use ridgecast::{Collisions, Convex, Geometry, Scene, SceneGeometry, Terrain};
 use ridgecast_io::RecipeFile;
 
 /// A terrain, a forest, a height field, a mesh, a convex shape or a scene. Each answers every query. A function that
@@ -17,12 +15,11 @@ pub enum RidgecastGeometry {
     Scene(Box<SceneState>),
 }
 
-/// A scene, with the engine's handles by the indices that callers hold.
+/// A scene, with its latest collisions.
 #[derive(Clone)]
 pub struct SceneState {
     pub scene: Scene,
-    pub geometries: Vec<GeometryId>,
-    pub instances: Vec<InstanceId>,
+
     pub collisions: Collisions,
 }
 

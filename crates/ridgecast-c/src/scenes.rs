@@ -8,6 +8,7 @@ use crate::values::{
     Bool, RidgecastContact, RidgecastPose, RidgecastRegion, RidgecastVec3, contact_count,
     contacts_of, or_none, unless_none,
 };
+use ridgecast::internals::indices::{geometry_at, instance_at};
 use ridgecast::{Collisions, GeometryId, Instance, InstanceId, Pose, Scene};
 
 /// A geometry in a place, and what it takes part in. Start from ridgecast_instance_default().
@@ -49,31 +50,18 @@ impl From<&Instance> for RidgecastInstance {
     }
 }
 
-/// The engine's handle at an index. The engine itself refuses one that is stale.
-fn id_at<T: Copy>(ids: &[T], index: i64, name: &str) -> Outcome<T> {
-    let id = usize::try_from(index).ok().and_then(|index| ids.get(index).copied());
-    id.ok_or_else(|| Failure::invalid(format_args!("{name} is {index}, which the scene lacks")))
-}
-
-/// Notes a new handle, whose index is a freed one or the next.
-fn register<T: Copy>(ids: &mut Vec<T>, index: usize, id: T) -> i64 {
-    ids.resize(ids.len().max(index + 1), id);
-    ids[index] = id;
-    index as i64
-}
-
 impl SceneState {
     fn geometry_id(&self, index: i64) -> Outcome<GeometryId> {
-        id_at(&self.geometries, index, "geometry")
+        Ok(geometry_at(&self.scene, index)?)
     }
 
     fn instance_id(&self, index: i64) -> Outcome<InstanceId> {
-        id_at(&self.instances, index, "instance")
+        Ok(instance_at(&self.scene, index)?)
     }
 
     fn instance_of(&self, given: &Const<RidgecastInstance>) -> Outcome<Instance> {
         // The defaults do not depend on the geometry, so any one gives them.
-        let any = self.geometries.first().copied();
+        let any = self.scene.geometries().next().map(|(id, _)| id);
         let any =
             any.ok_or_else(|| Failure::invalid("the scene has no geometry; add one first"))?;
         let given = given.read((&Instance::fixed(any, Pose::IDENTITY)).into(), "instance")?;
@@ -100,8 +88,7 @@ pub extern "C" fn ridgecast_scene_new(
         scene.make("scene", || {
             Ok(RidgecastGeometry::Scene(Box::new(SceneState {
                 scene: Scene::with_margin(margin)?,
-                geometries: Vec::new(),
-                instances: Vec::new(),
+
                 collisions: Collisions::default(),
             })))
         })
@@ -119,7 +106,7 @@ pub extern "C" fn ridgecast_scene_add_geometry(
         let (index, member) = (index.slot("index")?, geometry.get("geometry")?.single()?.clone());
         let state = scene.get("scene")?.state_mut()?;
         let id = state.scene.update(|scene| scene.add_geometry(member))?;
-        index.put(register(&mut state.geometries, id.index(), id))
+        index.put(id.index() as i64)
     })
 }
 
@@ -206,7 +193,7 @@ pub extern "C" fn ridgecast_scene_insert(
         let (index, state) = (index.slot("index")?, scene.get("scene")?.state_mut()?);
         let instance = state.instance_of(&instance)?;
         let id = state.scene.update(|scene| scene.insert(instance))?;
-        index.put(register(&mut state.instances, id.index(), id))
+        index.put(id.index() as i64)
     })
 }
 
@@ -261,12 +248,11 @@ pub extern "C" fn ridgecast_scene_set_poses(
     guard(|| {
         let state = scene.get("scene")?.state_mut()?;
         let (indices, poses) = (indices.slice(count, "indices")?, poses.slice(count, "poses")?);
-        let live = |index| -> Outcome<_> {
-            let id = state.instance_id(index)?;
-            Ok(state.scene.instance(id).map(|_| id)?)
-        };
+
         let moves = (0..count).map(|at| {
-            let id = live(indices[at]).map_err(|failure| failure.in_element("indices", at))?;
+            let id = state
+                .instance_id(indices[at])
+                .map_err(|failure| failure.in_element("indices", at))?;
             Ok((id, poses[at].pose().map_err(|failure| failure.in_element("poses", at))?))
         });
         let moves = moves.collect::<Outcome<Vec<_>>>()?;

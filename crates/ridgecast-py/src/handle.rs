@@ -7,8 +7,8 @@ use crate::members::Members;
 use crate::records::own;
 use pyo3::prelude::*;
 use ridgecast::{
-    Collisions, Convex, Forest, Geometry, HeightField, InstanceId, Lattice, Mesh, Pose, Scene,
-    SceneGeometry, Terrain,
+    Collisions, Convex, Forest, Geometry, HeightField, Lattice, Mesh, Pose, Scene, SceneGeometry,
+    Terrain,
 };
 use ridgecast_io::internals::{MergeBases, frame_parts, restored_frame};
 use ridgecast_io::{Frame, RecipeFile};
@@ -37,8 +37,7 @@ pub enum Body {
 #[derive(Clone)]
 pub struct SceneState {
     pub scene: Scene,
-    /// The id for each index that is in use. Python knows an instance only by its index.
-    pub instances: Vec<Option<InstanceId>>,
+
     pub members: Members,
     pub collisions: Collisions,
 }

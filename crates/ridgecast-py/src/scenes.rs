@@ -7,6 +7,7 @@ use crate::records::{ContactRow, add_contacts};
 use crate::rows::{Argument, row_of_pose};
 use crate::table::{Table, record, table_of};
 use pyo3::prelude::*;
+use ridgecast::internals::indices::instance_at;
 use ridgecast::internals::support::check_instance;
 use ridgecast::{Collisions, Instance, InstanceId, Pose, Scene, SceneGeometry};
 use ridgecast_io::Frame;
@@ -14,25 +15,15 @@ use ridgecast_io::internals::file_of;
 use std::collections::{HashMap, HashSet};
 
 pub fn handle_of_scene(scene: Scene, frame: Frame) -> Handle {
-    let ids: Vec<_> = scene.instances().map(|(id, _)| id).collect();
     let (mut members, collisions) = (Members::default(), Collisions::default());
     scene.geometries().for_each(|(id, _)| members.add(id, false));
-    let mut state = SceneState { scene, instances: Vec::new(), members, collisions };
-    register(&mut state, &ids);
+    let state = SceneState { scene, members, collisions };
     Handle::of(Body::Scene(Box::new(state)), frame)
-}
-
-fn register(state: &mut SceneState, ids: &[InstanceId]) {
-    for &id in ids {
-        state.instances.resize(state.instances.len().max(id.index() + 1), None);
-        state.instances[id.index()] = Some(id);
-    }
 }
 
 fn ids_of(state: &SceneState, indices: &[i64]) -> Outcome<Vec<InstanceId>> {
     let id_of = |(place, &index): (usize, &i64)| {
-        let id = usize::try_from(index).ok().and_then(|index| *state.instances.get(index)?);
-        id.ok_or_else(|| {
+        instance_at(&state.scene, index).map_err(|_| {
             Failure::value(format!("instances[{place}] is {index}, which the scene lacks"))
         })
     };
@@ -157,7 +148,7 @@ pub fn insert(
             };
             instances.into_iter().map(insert).collect()
         })?;
-        register(state, &ids);
+
         Ok(ids.into_iter().map(InstanceId::index).collect())
     })
 }
@@ -169,7 +160,7 @@ pub fn remove(py: Python<'_>, handle: &Handle, instances: Integers<'_>) -> Outco
         let (state, mut seen) = (body.state_mut()?, HashSet::new());
         let mut ids = ids_of(state, &indices)?;
         ids.retain(|&id| seen.insert(id));
-        ids.iter().for_each(|id| state.instances[id.index()] = None);
+
         Ok(state.scene.update(|scene| {
             for id in ids {
                 let geometry = scene.remove(id)?.geometry;
