@@ -12,8 +12,10 @@ const load = (name) => new Float64Array(new Uint8Array(readFileSync(name)).buffe
 
 function generating(side) {
   const terrain = new Terrain({ seed: 1 });
-  const ours = () => terrain.heights({ size: side });
-  assert.deepEqual(ours(), new Float32Array(load("heights")));
+  const heights = new Float32Array(side * side);
+  const ours = () => terrain.fillHeights({ size: side }, heights);
+  ours();
+  assert.deepEqual(heights, new Float32Array(load("heights")));
   return { ours };
 }
 

@@ -4,7 +4,7 @@ import { contents, fromJson, toJson } from "./convert.js";
 import { Geometry } from "./geometry.js";
 import { handleOf, native, wrap } from "./module.js";
 import type { Edit, Material, Recipe, Step, SurfaceMap } from "./recipe.js";
-import type { Files, ObjectId, Region, Vec2, Vec3, Window } from "./values.js";
+import type { Files, ObjectId, Region, Vec2, Vec3, PartialRegion } from "./values.js";
 
 /** In the order of their weights. A later release may add some at the end. */
 export const MATERIALS: readonly Material[] = [
@@ -118,7 +118,7 @@ export class HeightField extends Ground {
   /** @param heights Row by row from the north. NaN is a hole. */
   constructor(
     heights: ArrayLike<number>,
-    region: Window & { size: number | Vec2 },
+    region: PartialRegion & { size: number | Vec2 },
     lattice: { origin?: Vec2; cellSize: Vec2 },
   ) {
     super(native().Handle.new_field(Float32Array.from(heights), region, lattice));
@@ -156,28 +156,34 @@ export class Terrain extends Ground {
    * Files by their names. A name in `.toml` gives the recipe, and its edits if there are any. One in `.png`
    * gives a window as a 16-bit height map.
    */
-  write(name: string, window?: Window): Record<string, Uint8Array<ArrayBuffer>> {
+  write(name: string, window?: PartialRegion): Record<string, Uint8Array<ArrayBuffer>> {
     return Object.fromEntries(
       handleOf(this).write(name, window) as [string, Uint8Array<ArrayBuffer>][],
     );
   }
 
   /** NaN is a hole. */
-  heights(window?: Window): Float32Array {
+  heights(window?: PartialRegion): Float32Array {
     return handleOf(this).heights(window);
   }
 
+  /** The same into an array of your own, with one number for each sample. Use it for large windows. */
+  fillHeights(window: PartialRegion, heights: Float32Array): void {
+    if (!(heights instanceof Float32Array)) throw new TypeError("heights must be a Float32Array");
+    handleOf(this).fill_heights(window, heights);
+  }
+
   /** The channels of each sample lie side by side. */
-  map(name: SurfaceMap, window?: Window): Float32Array {
+  map(name: SurfaceMap, window?: PartialRegion): Float32Array {
     return handleOf(this).map(name, window);
   }
 
   /** The rivers of a continent that drain at least so many square metres. */
-  rivers(window?: Window, leastCatchment = 1e6): River[] {
+  rivers(window?: PartialRegion, leastCatchment = 1e6): River[] {
     return handleOf(this).rivers(window, leastCatchment) as River[];
   }
 
-  bake(window?: Window): HeightField {
+  bake(window?: PartialRegion): HeightField {
     return wrap(HeightField, handleOf(this).bake(window));
   }
 
@@ -197,7 +203,7 @@ export class Terrain extends Ground {
   }
 
   /** The window's east and north border belong to its neighbours. */
-  objects(window?: Window): Objects {
+  objects(window?: PartialRegion): Objects {
     return handleOf(this).objects(window) as Objects;
   }
 

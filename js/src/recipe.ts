@@ -56,19 +56,19 @@ export interface Erosion {
 }
 
 /** The least and the most. An open end is null, or infinite. */
-export type Range = readonly [least: number | null, most: number | null];
+export type Interval = readonly [least: number | null, most: number | null];
 
 export interface ScatterRule {
   kind: string;
   density: number;
   spacing?: number;
   materials?: readonly Material[];
-  slope?: Range;
-  height?: Range;
-  water?: Range;
+  slope?: Interval;
+  height?: Interval;
+  water?: Interval;
   submerged?: boolean;
-  yaw?: Range;
-  scale?: Range;
+  yaw?: Interval;
+  scale?: Interval;
   lift?: number;
   colour?: Vec3;
   model?: "conifer" | "broadleaf" | "shrub" | "rock";

@@ -25,7 +25,7 @@ export interface Region {
 }
 
 /** A region to ask for. What is left out comes from the recipe's window, or is 1025² samples at 0, 0. */
-export interface Window {
+export interface PartialRegion {
   origin?: Vec2;
   size?: number | Vec2;
 }

@@ -55,6 +55,14 @@ test("a saved world opens here and natively with the same heights", () => {
   );
 });
 
+test("a tall window fills an array as it is returned", () => {
+  const [terrain, window] = [new Terrain(), { origin: [-3, -700], size: [5, 1100] }];
+  const heights = new Float32Array(5500);
+  terrain.fillHeights(window, heights);
+  assert.deepEqual(heights, terrain.heights(window));
+  assert.throws(() => terrain.fillHeights(WINDOW, heights), /5500 numbers; the window needs 1089/);
+});
+
 test("a recipe keeps the name of its guide", () => {
   const guide = new Terrain({ seed: 1 }).write("maps/guide.png", { size: 9 });
   const terrain = Terrain.read("a.toml", {

@@ -143,6 +143,29 @@ impl Handle {
         Ok(terrain.heights(region)?)
     }
 
+    /// It goes band by band, so the module's memory, which never shrinks, need not hold the whole window.
+    pub fn fill_heights(&self, region: JsValue, out: &js_sys::Float32Array) -> Outcome<()> {
+        const ROWS: usize = 512;
+        let (terrain, region) = self.window(region)?;
+        let (count, [width, rows], [west, south]) =
+            (region.sample_count()?, region.size(), region.origin());
+        if out.length() as usize != count {
+            return Err(JsError::new(&format!(
+                "the array has {} numbers; the window needs {count}",
+                out.length()
+            )));
+        }
+        for top in (0..rows).step_by(ROWS) {
+            let bottom = rows.min(top + ROWS);
+            let band = terrain.heights(Region::new(
+                [west, south + (rows - bottom) as i64],
+                [width, bottom - top],
+            ))?;
+            out.subarray((top * width) as u32, (bottom * width) as u32).copy_from(&band);
+        }
+        Ok(())
+    }
+
     pub fn map(&self, name: &str, region: JsValue) -> Outcome<Vec<f32>> {
         let (terrain, region) = self.window(region)?;
         Ok(terrain.surface()?.map(name.parse::<SurfaceMap>()?, region)?)
