@@ -16,6 +16,7 @@ pub trait Outline: Volume {
     fn outline(&self, lines: &mut Vec<[Vec3; 2]>);
 }
 
+#[doc(hidden)]
 impl Outline for Obb {
     fn outline(&self, lines: &mut Vec<[Vec3; 2]>) {
         let arms = [0, 1, 2].map(|axis| self.axes()[axis] * self.half_extents()[axis]);
@@ -29,12 +30,14 @@ impl Outline for Obb {
     }
 }
 
+#[doc(hidden)]
 impl Outline for Aabb {
     fn outline(&self, lines: &mut Vec<[Vec3; 2]>) {
         self.rounded_box().0.outline(lines);
     }
 }
 
+#[doc(hidden)]
 impl Outline for Sphere {
     /// A great circle around each axis.
     fn outline(&self, lines: &mut Vec<[Vec3; 2]>) {
@@ -48,6 +51,7 @@ impl Outline for Sphere {
     }
 }
 
+#[doc(hidden)]
 impl<const SLABS: usize> Outline for Dop<SLABS> {
     /// Each edge comes once for each of its faces.
     fn outline(&self, lines: &mut Vec<[Vec3; 2]>) {
