@@ -17,7 +17,8 @@ export type {
 } from "./ground.js";
 export { Mesh } from "./mesh.js";
 export type { MeshOptions } from "./mesh.js";
-export { init, Resource } from "./module.js";
+export { init } from "./module.js";
+export type { Resource } from "./module.js";
 export type * from "./recipe.js";
 export { Scene } from "./scene.js";
 export type { Collisions, InstanceOptions } from "./scene.js";

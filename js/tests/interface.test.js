@@ -198,7 +198,7 @@ test("bad arguments are named, and leave the module whole", () => {
         ),
       /2 origins, 3 directions/,
     ],
-    [() => field.contacts(field, {}), /needs a Convex/],
+    [() => field.contacts(field, {}), /needs a convex shape/],
     [() => field.contacts({}, {}), /needs a geometry/],
     [() => field.contacts(ball, [0, 0, 1]), /pose must be an object/],
     [() => field.contacts(ball, { position: [0, 0, 1, 1] }), /pose\.position: it has 4 numbers/],

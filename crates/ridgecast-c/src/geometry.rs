@@ -1,102 +1,29 @@
 //! Geometries
 
 use crate::pointers::{Const, Mut};
-use crate::status::{Failure, Outcome, RIDGECAST_WRONG_TYPE, RidgecastStatus, guard};
+use crate::status::{Outcome, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastVec3};
-use ridgecast::{Collisions, Convex, Geometry, Scene, SceneGeometry, Terrain};
-use ridgecast_io::RecipeFile;
+use ridgecast::SceneGeometry;
+use ridgecast_io::internals::Held;
 
 /// A terrain, a forest, a height field, a mesh, a convex shape or a scene. Each answers every query. A function that
 /// asks for a terrain also takes a forest.
 #[derive(Clone)]
-pub enum RidgecastGeometry {
-    /// A terrain comes with the file that it was read from, which names its guide and its window.
-    Single(SceneGeometry, Option<Box<RecipeFile>>),
-    Scene(Box<SceneState>),
-}
-
-/// A scene, with its latest collisions.
-#[derive(Clone)]
-pub struct SceneState {
-    pub scene: Scene,
-
-    pub collisions: Collisions,
-}
+pub struct RidgecastGeometry(pub Held);
 
 /// Compiles only for a handle that keeps the header's rules on threads.
 pub const fn shared_between_threads<T: Send + Sync>() {}
 const _: () = shared_between_threads::<RidgecastGeometry>();
 
-pub fn wrong_type(wanted: &str) -> Failure {
-    Failure::new(RIDGECAST_WRONG_TYPE, format_args!("this needs {wanted}"))
-}
-
 impl RidgecastGeometry {
     pub fn new(geometry: impl Into<SceneGeometry>) -> Self {
-        Self::Single(geometry.into(), None)
-    }
-
-    pub fn queries(&self) -> &dyn Geometry {
-        match self {
-            Self::Single(geometry, _) => geometry.as_geometry(),
-            Self::Scene(state) => &state.scene,
-        }
-    }
-
-    pub fn single(&self) -> Outcome<&SceneGeometry> {
-        match self {
-            Self::Single(geometry, _) => Ok(geometry),
-            Self::Scene(_) => Err(wrong_type("a geometry other than a scene")),
-        }
-    }
-
-    pub fn single_mut(&mut self) -> Outcome<&mut SceneGeometry> {
-        match self {
-            Self::Single(geometry, _) => Ok(geometry),
-            Self::Scene(_) => Err(wrong_type("a geometry other than a scene")),
-        }
-    }
-
-    pub fn terrain(&self) -> Outcome<&Terrain> {
-        match self {
-            Self::Single(SceneGeometry::Terrain(terrain), _) => Ok(terrain),
-            Self::Single(SceneGeometry::Forest(forest), _) => Ok(forest.terrain()),
-            _ => Err(wrong_type("a terrain or a forest")),
-        }
+        Self(Held::of(geometry))
     }
 
     /// The geometry, if it is a terrain or a forest.
     pub fn endless_mut(&mut self) -> Outcome<&mut SceneGeometry> {
-        self.terrain()?;
-        self.single_mut()
-    }
-
-    pub fn file(&self) -> Option<&RecipeFile> {
-        match self {
-            Self::Single(_, file) => file.as_deref(),
-            Self::Scene(_) => None,
-        }
-    }
-
-    pub fn convex(&self) -> Outcome<&Convex> {
-        match self {
-            Self::Single(SceneGeometry::Convex(shape), _) => Ok(shape),
-            _ => Err(wrong_type("a convex shape")),
-        }
-    }
-
-    pub fn state(&self) -> Outcome<&SceneState> {
-        match self {
-            Self::Scene(state) => Ok(state),
-            Self::Single(..) => Err(wrong_type("a scene")),
-        }
-    }
-
-    pub fn state_mut(&mut self) -> Outcome<&mut SceneState> {
-        match self {
-            Self::Scene(state) => Ok(state),
-            Self::Single(..) => Err(wrong_type("a scene")),
-        }
+        self.0.terrain()?;
+        Ok(self.0.single_mut()?)
     }
 }
 
@@ -132,7 +59,7 @@ pub extern "C" fn ridgecast_bounds(
     bounds: Mut<RidgecastAabb>,
 ) -> RidgecastStatus {
     guard(|| {
-        bounds.slot("bounds")?.put(match geometry.get("geometry")?.queries().bounds() {
+        bounds.slot("bounds")?.put(match geometry.get("geometry")?.0.queries().bounds() {
             Some(found) => RidgecastAabb {
                 is_empty: false.into(),
                 min: found.min().into(),

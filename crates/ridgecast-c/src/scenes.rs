@@ -1,7 +1,7 @@
 //! Scenes
 
 use crate::edits::RidgecastEdit;
-use crate::geometry::{RidgecastGeometry, SceneState};
+use crate::geometry::RidgecastGeometry;
 use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::values::{
@@ -9,7 +9,8 @@ use crate::values::{
     contacts_of, or_none, unless_none,
 };
 use ridgecast::internals::indices::{geometry_at, instance_at};
-use ridgecast::{Collisions, GeometryId, Instance, InstanceId, Pose, Scene};
+use ridgecast::{Instance, InstanceId, Pose, Scene};
+use ridgecast_io::internals::Held;
 
 /// A geometry in a place, and what it takes part in. Start from ridgecast_instance_default().
 #[derive(Clone, Copy)]
@@ -50,30 +51,19 @@ impl From<&Instance> for RidgecastInstance {
     }
 }
 
-impl SceneState {
-    fn geometry_id(&self, index: i64) -> Outcome<GeometryId> {
-        Ok(geometry_at(&self.scene, index)?)
-    }
-
-    fn instance_id(&self, index: i64) -> Outcome<InstanceId> {
-        Ok(instance_at(&self.scene, index)?)
-    }
-
-    fn instance_of(&self, given: &Const<RidgecastInstance>) -> Outcome<Instance> {
-        // The defaults do not depend on the geometry, so any one gives them.
-        let any = self.scene.geometries().next().map(|(id, _)| id);
-        let any =
-            any.ok_or_else(|| Failure::invalid("the scene has no geometry; add one first"))?;
-        let given = given.read((&Instance::fixed(any, Pose::IDENTITY)).into(), "instance")?;
-        let mut instance = Instance::fixed(self.geometry_id(given.geometry)?, given.pose.pose()?)
-            .on_layers(given.layers)
-            .colliding_with(given.collides_with)
-            .scaled_by_axis(given.scale);
-        instance.is_moving = given.is_moving.get();
-        instance.group = unless_none(given.group, "group")?;
-        instance.environment = unless_none(given.environment, "environment")?;
-        Ok(instance)
-    }
+fn instance_of(scene: &Scene, given: &Const<RidgecastInstance>) -> Outcome<Instance> {
+    // The defaults do not depend on the geometry, so any one gives them.
+    let any = scene.geometries().next().map(|(id, _)| id);
+    let any = any.ok_or_else(|| Failure::invalid("the scene has no geometry; add one first"))?;
+    let given = given.read((&Instance::fixed(any, Pose::IDENTITY)).into(), "instance")?;
+    let mut instance = Instance::fixed(geometry_at(scene, given.geometry)?, given.pose.pose()?)
+        .on_layers(given.layers)
+        .colliding_with(given.collides_with)
+        .scaled_by_axis(given.scale);
+    instance.is_moving = given.is_moving.get();
+    instance.group = unless_none(given.group, "group")?;
+    instance.environment = unless_none(given.environment, "environment")?;
+    Ok(instance)
 }
 
 /// An empty scene. Instances collide when they are within `margin` of each other, which may be 0.
@@ -85,13 +75,7 @@ pub extern "C" fn ridgecast_scene_new(
     scene: Mut<*mut RidgecastGeometry>,
 ) -> RidgecastStatus {
     guard(|| {
-        scene.make("scene", || {
-            Ok(RidgecastGeometry::Scene(Box::new(SceneState {
-                scene: Scene::with_margin(margin)?,
-
-                collisions: Collisions::default(),
-            })))
-        })
+        scene.make("scene", || Ok(RidgecastGeometry(Held::of_scene(Scene::with_margin(margin)?))))
     })
 }
 
@@ -103,9 +87,9 @@ pub extern "C" fn ridgecast_scene_add_geometry(
     index: Mut<i64>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (index, member) = (index.slot("index")?, geometry.get("geometry")?.single()?.clone());
-        let state = scene.get("scene")?.state_mut()?;
-        let id = state.scene.update(|scene| scene.add_geometry(member))?;
+        let (index, member) = (index.slot("index")?, geometry.get("geometry")?.0.single()?.clone());
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let id = scene.update(|scene| scene.add_geometry(member))?;
         index.put(id.index() as i64)
     })
 }
@@ -118,10 +102,10 @@ pub extern "C" fn ridgecast_scene_replace_geometry(
     geometry: Const<RidgecastGeometry>,
 ) -> RidgecastStatus {
     guard(|| {
-        let member = geometry.get("geometry")?.single()?.clone();
-        let state = scene.get("scene")?.state_mut()?;
-        let id = state.geometry_id(index)?;
-        Ok(state.scene.update(|scene| scene.geometry_mut(id).map(|old| *old = member))?)
+        let member = geometry.get("geometry")?.0.single()?.clone();
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let id = geometry_at(scene, index)?;
+        Ok(scene.update(|scene| scene.geometry_mut(id).map(|old| *old = member))?)
     })
 }
 
@@ -132,9 +116,9 @@ pub extern "C" fn ridgecast_scene_remove_geometry(
     index: i64,
 ) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state_mut()?;
-        let id = state.geometry_id(index)?;
-        Ok(state.scene.update(|scene| scene.remove_geometry(id).map(drop))?)
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let id = geometry_at(scene, index)?;
+        Ok(scene.update(|scene| scene.remove_geometry(id).map(drop))?)
     })
 }
 
@@ -147,8 +131,8 @@ pub extern "C" fn ridgecast_scene_geometry(
 ) -> RidgecastStatus {
     guard(|| {
         copy.make("copy", || {
-            let state = scene.get("scene")?.state()?;
-            Ok(RidgecastGeometry::new(state.scene.geometry(state.geometry_id(index)?)?.clone()))
+            let scene = scene.get("scene")?.0.scene()?.0;
+            Ok(RidgecastGeometry::new(scene.geometry(geometry_at(scene, index)?)?.clone()))
         })
     })
 }
@@ -163,9 +147,9 @@ pub extern "C" fn ridgecast_scene_edit(
 ) -> RidgecastStatus {
     guard(|| {
         let (changed, edit) = (changed.slot("changed")?, edit.edit()?);
-        let state = scene.get("scene")?.state_mut()?;
-        let id = state.geometry_id(index)?;
-        changed.put(state.scene.update(|scene| scene.geometry_mut(id)?.edit(&edit))?.into())
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let id = geometry_at(scene, index)?;
+        changed.put(scene.update(|scene| scene.geometry_mut(id)?.edit(&edit))?.into())
     })
 }
 
@@ -177,7 +161,7 @@ pub extern "C" fn ridgecast_instance_default(
     instance: Mut<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let id = scene.get("scene")?.state()?.geometry_id(geometry)?;
+        let id = geometry_at(scene.get("scene")?.0.scene()?.0, geometry)?;
         instance.record("instance")?.put((&Instance::fixed(id, Pose::IDENTITY)).into())
     })
 }
@@ -190,9 +174,9 @@ pub extern "C" fn ridgecast_scene_insert(
     index: Mut<i64>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (index, state) = (index.slot("index")?, scene.get("scene")?.state_mut()?);
-        let instance = state.instance_of(&instance)?;
-        let id = state.scene.update(|scene| scene.insert(instance))?;
+        let (index, scene) = (index.slot("index")?, scene.get("scene")?.0.scene_mut()?.0);
+        let instance = instance_of(scene, &instance)?;
+        let id = scene.update(|scene| scene.insert(instance))?;
         index.put(id.index() as i64)
     })
 }
@@ -205,8 +189,8 @@ pub extern "C" fn ridgecast_scene_instance(
     instance: Mut<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state()?;
-        instance.record("instance")?.put(state.scene.instance(state.instance_id(index)?)?.into())
+        let scene = scene.get("scene")?.0.scene()?.0;
+        instance.record("instance")?.put(scene.instance(instance_at(scene, index)?)?.into())
     })
 }
 
@@ -218,9 +202,9 @@ pub extern "C" fn ridgecast_scene_replace(
     instance: Const<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state_mut()?;
-        let (id, instance) = (state.instance_id(index)?, state.instance_of(&instance)?);
-        Ok(state.scene.update(|scene| scene.replace(id, instance))?)
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let (id, instance) = (instance_at(scene, index)?, instance_of(scene, &instance)?);
+        Ok(scene.update(|scene| scene.replace(id, instance))?)
     })
 }
 
@@ -231,9 +215,9 @@ pub extern "C" fn ridgecast_scene_remove(
     index: i64,
 ) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state_mut()?;
-        let id = state.instance_id(index)?;
-        Ok(state.scene.update(|scene| scene.remove(id).map(drop))?)
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let id = instance_at(scene, index)?;
+        Ok(scene.update(|scene| scene.remove(id).map(drop))?)
     })
 }
 
@@ -246,17 +230,16 @@ pub extern "C" fn ridgecast_scene_set_poses(
     count: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state_mut()?;
+        let scene = scene.get("scene")?.0.scene_mut()?.0;
         let (indices, poses) = (indices.slice(count, "indices")?, poses.slice(count, "poses")?);
 
         let moves = (0..count).map(|at| {
-            let id = state
-                .instance_id(indices[at])
-                .map_err(|failure| failure.in_element("indices", at))?;
+            let id = instance_at(scene, indices[at])
+                .map_err(|error| Failure::from(error).in_element("indices", at))?;
             Ok((id, poses[at].pose().map_err(|failure| failure.in_element("poses", at))?))
         });
         let moves = moves.collect::<Outcome<Vec<_>>>()?;
-        Ok(state.scene.update(|scene| {
+        Ok(scene.update(|scene| {
             moves.into_iter().try_for_each(|(id, pose)| scene.set_pose(id, pose))
         })?)
     })
@@ -266,8 +249,8 @@ pub extern "C" fn ridgecast_scene_set_poses(
 #[unsafe(no_mangle)]
 pub extern "C" fn ridgecast_scene_collide(mut scene: Mut<RidgecastGeometry>) -> RidgecastStatus {
     guard(|| {
-        let state = scene.get("scene")?.state_mut()?;
-        state.scene.collide(&mut state.collisions);
+        let (scene, collisions) = scene.get("scene")?.0.scene_mut()?;
+        scene.collide(collisions);
         Ok(())
     })
 }
@@ -293,7 +276,7 @@ pub extern "C" fn ridgecast_scene_collisions(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = &scene.get("scene")?.state()?.collisions;
+        let found = scene.get("scene")?.0.scene()?.1;
         let slots = pairs.slots(capacity, count.announce(found.len())?, "pairs")?;
         slots.fill(found.iter().map(|collision| pair_of(&collision.instances)))
     })
@@ -308,7 +291,7 @@ pub extern "C" fn ridgecast_scene_began(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.state()?.collisions.began();
+        let found = scene.get("scene")?.0.scene()?.1.began();
         pairs
             .slots(capacity, count.announce(found.len())?, "pairs")?
             .fill(found.iter().map(pair_of))
@@ -324,7 +307,7 @@ pub extern "C" fn ridgecast_scene_ended(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.state()?.collisions.ended();
+        let found = scene.get("scene")?.0.scene()?.1.ended();
         pairs
             .slots(capacity, count.announce(found.len())?, "pairs")?
             .fill(found.iter().map(pair_of))
@@ -340,7 +323,7 @@ pub extern "C" fn ridgecast_scene_contacts(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = &scene.get("scene")?.state()?.collisions;
+        let found = scene.get("scene")?.0.scene()?.1;
         let needed = found.iter().map(|collision| contact_count(collision.manifolds)).sum();
         let slots = contacts.records(capacity, count.announce(needed)?, "contacts")?;
         slots.fill(

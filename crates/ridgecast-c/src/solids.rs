@@ -1,10 +1,11 @@
 //! Meshes and convex shapes
 
-use crate::geometry::{RidgecastGeometry, wrong_type};
+use crate::geometry::RidgecastGeometry;
 use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::values::RidgecastVec3;
 use ridgecast::{Convex, Mesh, MeshOptions, Quality, SceneGeometry, Vec3};
+use ridgecast_io::internals::WrongType;
 
 /// The tree that answers soonest.
 pub const RIDGECAST_QUALITY_HIGH: i32 = 0;
@@ -50,9 +51,9 @@ fn mesh_of(
 }
 
 fn update(mut mesh: Mut<RidgecastGeometry>, vertices: &[impl Into<Vec3> + Copy]) -> Outcome {
-    match mesh.get("mesh")?.single_mut()? {
+    match mesh.get("mesh")?.0.single_mut()? {
         SceneGeometry::Mesh(mesh) => Ok(mesh.update(vertices).map(drop)?),
-        _ => Err(wrong_type("a mesh")),
+        _ => Err(WrongType("a mesh").into()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Errors
 
 use ridgecast_io::FileError;
+use ridgecast_io::internals::WrongType;
 use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
@@ -65,6 +66,12 @@ impl From<ridgecast::Error> for Failure {
             ridgecast::Error::OutOfMemory { .. } => Self::new(RIDGECAST_OUT_OF_MEMORY, error),
             _ => Self::invalid(error),
         }
+    }
+}
+
+impl From<WrongType> for Failure {
+    fn from(error: WrongType) -> Self {
+        Self::new(RIDGECAST_WRONG_TYPE, error)
     }
 }
 

@@ -5,8 +5,8 @@ use crate::pointers::{Const, Mut, growable};
 use crate::status::{Failure, Outcome, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastVec3};
 use ridgecast::internals::materials::{built_chunk, values_of};
-use ridgecast::{BuiltChunk, Chunk, Streamer, StreamerOptions, SurfaceMap, Tolerance, UpAxis};
-use std::time::Duration;
+use ridgecast::internals::streaming::{budget_of, up_axis};
+use ridgecast::{BuiltChunk, Chunk, Streamer, StreamerOptions, SurfaceMap, Tolerance};
 
 /// Keeps a quadtree of chunks around a viewer, without cracks, gaps or overlaps. It notices edits by itself.
 pub struct RidgecastStreamer {
@@ -156,10 +156,6 @@ pub struct RidgecastStreamerOptions {
 }
 growable!(RidgecastStreamerOptions, prefetch);
 
-fn up_axis(y_up: bool) -> UpAxis {
-    if y_up { UpAxis::Y } else { UpAxis::Z }
-}
-
 impl RidgecastStreamerOptions {
     fn usual() -> Self {
         let usual = StreamerOptions::default();
@@ -186,9 +182,7 @@ impl RidgecastStreamerOptions {
             0.0 => Tolerance::Pixels { pixels, fov, screen },
             _ => Tolerance::Metres(metres),
         };
-        options.budget = Duration::try_from_secs_f64(budget).map_err(|_| {
-            Failure::invalid(format_args!("budget is {budget}; use zero or more seconds"))
-        })?;
+        options.budget = budget_of(Some(budget))?;
         (options.cells, options.levels) = (self.cells, self.levels);
         (options.max_chunks, options.workers) = (self.max_chunks, self.workers);
         (options.reach, options.prefetch) = ((reach != 0.0).then_some(reach), self.prefetch);
@@ -243,7 +237,7 @@ pub extern "C" fn ridgecast_streamer_update(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.terrain()?;
+            let terrain = terrain.get("terrain")?.0.terrain()?;
             Ok(streamer.get("streamer")?.streamer.update(terrain, viewer)?.into())
         })
     })
@@ -259,7 +253,7 @@ pub extern "C" fn ridgecast_streamer_settle(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.terrain()?;
+            let terrain = terrain.get("terrain")?.0.terrain()?;
             Ok(streamer.get("streamer")?.streamer.settle(terrain, viewer)?.into())
         })
     })
@@ -304,7 +298,7 @@ pub extern "C" fn ridgecast_terrain_build_chunk(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.terrain()?;
+            let terrain = terrain.get("terrain")?.0.terrain()?;
             let chunk = Chunk::new(key.index, cells, key.level)?.with_up(up_axis(y_up));
             let built = built_chunk(terrain, &chunk, has_surface)?;
             Ok(RidgecastChunkUpdate { dropped: Vec::new(), added: vec![Added::new(built)] })

@@ -1,18 +1,18 @@
 //! Terrain, heights and maps
 
-use crate::geometry::{RidgecastGeometry, wrong_type};
+use crate::geometry::RidgecastGeometry;
 use crate::pointers::{Const, Mut, check_room};
 use crate::status::{Outcome, RidgecastStatus, guard};
 use crate::values::{RidgecastRegion, RidgecastVec3};
 use ridgecast::internals::support::copy_of_heights;
 use ridgecast::{HeightField, Lattice, Region, SceneGeometry, SurfaceMap, Terrain, Vec3};
-use ridgecast_io::internals::file_of;
+use ridgecast_io::internals::{Held, WrongType, file_of};
 use ridgecast_io::{Files, RecipeFile};
 use std::ffi::c_char;
 use std::io::Cursor;
 
 fn handle_of(terrain: Terrain, file: RecipeFile) -> RidgecastGeometry {
-    RidgecastGeometry::Single(terrain.into(), Some(Box::new(file)))
+    RidgecastGeometry(Held::of_terrain(terrain, file))
 }
 
 /// The endless terrain of a recipe's TOML text, such as "version = 1\nseed = 7". It opens no file.
@@ -52,8 +52,8 @@ pub extern "C" fn ridgecast_terrain_write(
 ) -> RidgecastStatus {
     guard(|| {
         let (handle, path) = (terrain.get("terrain")?, path.text("path")?);
-        let terrain = handle.terrain()?;
-        let file = handle.file().cloned().unwrap_or_else(|| file_of(terrain));
+        let terrain = handle.0.terrain()?;
+        let file = handle.0.file().cloned().unwrap_or_else(|| file_of(terrain));
         file.write_with(path, terrain)?;
         Ok(())
     })
@@ -67,8 +67,8 @@ pub extern "C" fn ridgecast_terrain_set_cache_limit(
     bytes: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let SceneGeometry::Terrain(terrain) = terrain.get("terrain")?.single_mut()? else {
-            return Err(wrong_type("a terrain"));
+        let SceneGeometry::Terrain(terrain) = terrain.get("terrain")?.0.single_mut()? else {
+            return Err(WrongType("a terrain").into());
         };
         **terrain = Terrain::clone(terrain).with_cache_limit(bytes);
         Ok(())
@@ -83,12 +83,7 @@ pub extern "C" fn ridgecast_terrain_prefetch(
     y: f64,
     radius: f64,
 ) -> RidgecastStatus {
-    guard(|| match terrain.get("terrain")? {
-        RidgecastGeometry::Single(SceneGeometry::Forest(forest), _) => {
-            Ok(forest.prefetch([x, y], radius)?)
-        }
-        other => Ok(other.terrain()?.prefetch([x, y], radius)?),
-    })
+    guard(|| terrain.get("terrain")?.0.prefetch([x, y], radius))
 }
 
 /// The height of each sample of a region. NaN is a hole.
@@ -100,7 +95,7 @@ pub extern "C" fn ridgecast_terrain_heights(
     capacity: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let (terrain, region) = (terrain.get("terrain")?.terrain()?, Region::from(region));
+        let (terrain, region) = (terrain.get("terrain")?.0.terrain()?, Region::from(region));
         Ok(terrain
             .fill_heights(region, heights.buffer(capacity, region.sample_count()?, "heights")?)?)
     })
@@ -129,7 +124,7 @@ pub extern "C" fn ridgecast_terrain_map(
         let (map, region) = (map.text("map")?.parse::<SurfaceMap>()?, Region::from(region));
         let needed = region.sample_count()?.saturating_mul(map.channels());
         let values = values.buffer(capacity, needed, "values")?;
-        Ok(terrain.get("terrain")?.terrain()?.surface()?.fill_map(map, region, values)?)
+        Ok(terrain.get("terrain")?.0.terrain()?.surface()?.fill_map(map, region, values)?)
     })
 }
 
@@ -142,7 +137,7 @@ pub extern "C" fn ridgecast_terrain_bake(
 ) -> RidgecastStatus {
     guard(|| {
         field.make("field", || {
-            Ok(RidgecastGeometry::new(terrain.get("terrain")?.terrain()?.bake(region)?))
+            Ok(RidgecastGeometry::new(terrain.get("terrain")?.0.terrain()?.bake(region)?))
         })
     })
 }
@@ -184,21 +179,6 @@ pub extern "C" fn ridgecast_height_field_new(
     })
 }
 
-/// Asks a height field or a terrain, whichever the handle is.
-fn ask<T>(
-    ground: &Const<RidgecastGeometry>,
-    of_field: impl FnOnce(&HeightField) -> T,
-    of_terrain: impl FnOnce(&Terrain) -> T,
-) -> Outcome<T> {
-    match ground.get("ground")? {
-        RidgecastGeometry::Single(SceneGeometry::HeightField(field), _) => Ok(of_field(field)),
-        other => other
-            .terrain()
-            .map(of_terrain)
-            .map_err(|_| wrong_type("a terrain, a forest or a height field")),
-    }
-}
-
 /// The lattice of a terrain or a height field.
 #[unsafe(no_mangle)]
 pub extern "C" fn ridgecast_lattice(
@@ -206,7 +186,7 @@ pub extern "C" fn ridgecast_lattice(
     lattice: Mut<RidgecastLattice>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = ask(&ground, HeightField::lattice, Terrain::lattice)?;
+        let found = ground.get("ground")?.0.ask(HeightField::lattice, Terrain::lattice)?;
         lattice
             .slot("lattice")?
             .put(RidgecastLattice { origin: found.origin(), cell_size: found.cell_size() })
@@ -222,8 +202,10 @@ pub extern "C" fn ridgecast_height_at(
     height: Mut<f64>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found =
-            ask(&ground, |field| field.height_at([x, y]), |terrain| terrain.height_at([x, y]))?;
+        let found = ground
+            .get("ground")?
+            .0
+            .ask(|field| field.height_at([x, y]), |terrain| terrain.height_at([x, y]))?;
         height.slot("height")?.put(found.unwrap_or(f64::NAN))
     })
 }
@@ -237,8 +219,10 @@ pub extern "C" fn ridgecast_normal_at(
     normal: Mut<RidgecastVec3>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found =
-            ask(&ground, |field| field.normal_at([x, y]), |terrain| terrain.normal_at([x, y]))?;
+        let found = ground
+            .get("ground")?
+            .0
+            .ask(|field| field.normal_at([x, y]), |terrain| terrain.normal_at([x, y]))?;
         normal.slot("normal")?.put(found.unwrap_or(Vec3::from([f64::NAN; 3])).into())
     })
 }

@@ -8,9 +8,9 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use ridgecast::internals::materials::{built_chunk, values_of};
-use ridgecast::{BuiltChunk, Chunk, MorphWeights, StreamerOptions, SurfaceMap, Tolerance, UpAxis};
+use ridgecast::internals::streaming::{budget_of, tolerance_of, up_axis};
+use ridgecast::{BuiltChunk, Chunk, MorphWeights, StreamerOptions, SurfaceMap};
 use std::sync::{Mutex, MutexGuard};
-use std::time::Duration;
 
 /// A chunk's level, and its index among the chunks of that level.
 type Key = (u32, i64, i64);
@@ -18,10 +18,6 @@ type Key = (u32, i64, i64);
 fn key_of(chunk: &Chunk) -> Key {
     let [east, north] = chunk.index();
     (chunk.level(), east, north)
-}
-
-fn up_axis(is_y_up: bool) -> UpAxis {
-    if is_y_up { UpAxis::Y } else { UpAxis::Z }
 }
 
 /// The arrays are flat.
@@ -91,25 +87,8 @@ pub struct Settings {
 impl Settings {
     fn options(&self) -> Outcome<StreamerOptions> {
         let mut options = StreamerOptions::default();
-        options.tolerance = match (self.metres, options.tolerance) {
-            (Some(_), _) if self.pixels.or(self.fov).or(self.screen).is_some() => {
-                return Err(Failure::value(
-                    "give the tolerance either in metres, or in pixels with fov and screen",
-                ));
-            }
-            (Some(metres), _) => Tolerance::Metres(metres),
-            (None, Tolerance::Pixels { pixels, fov, screen }) => Tolerance::Pixels {
-                pixels: self.pixels.unwrap_or(pixels),
-                fov: self.fov.unwrap_or(fov),
-                screen: self.screen.unwrap_or(screen),
-            },
-            (None, usual) => usual,
-        };
-        if let Some(seconds) = self.budget {
-            let refusal =
-                |_| Failure::value(format!("budget is {seconds}; use zero or more seconds"));
-            options.budget = Duration::try_from_secs_f64(seconds).map_err(refusal)?;
-        }
+        options.tolerance = tolerance_of(self.metres, [self.pixels, self.fov, self.screen])?;
+        options.budget = budget_of(self.budget)?;
         (options.cells, options.levels) =
             (self.cells.unwrap_or(options.cells), self.levels.unwrap_or(options.levels));
         (options.reach, options.prefetch) = (self.reach, self.prefetch.unwrap_or(options.prefetch));

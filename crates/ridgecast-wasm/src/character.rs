@@ -26,7 +26,7 @@ pub struct Character(ridgecast::Character);
 impl Character {
     #[wasm_bindgen(constructor)]
     pub fn new(shape: &Handle, options: JsValue) -> Outcome<Self> {
-        let (shape, given) = (shape.convex()?, settings::<Keys>("options", options)?);
+        let (shape, given) = (shape.0.convex()?, settings::<Keys>("options", options)?);
         let mut options = CharacterOptions::for_shape(shape);
         overlay!(options, given: skin, max_slope, step_height, snap_distance, rides_platforms);
         options.up = given.up.map_or(options.up, |up| up.0.into());
@@ -41,7 +41,8 @@ impl Character {
         options: JsValue,
     ) -> Outcome {
         let (from, motion) = (pose("pose", from)?, vector("motion", motion)?);
-        let moved = self.0.move_and_slide_with(world.queries(), from, motion, &query(options)?)?;
+        let moved =
+            self.0.move_and_slide_with(world.0.queries(), from, motion, &query(options)?)?;
         Ok(record! {
             pose: moved.pose,
             ground: moved.ground,
@@ -62,7 +63,7 @@ impl Character {
         shape: &Handle,
         options: JsValue,
     ) -> Outcome {
-        let (from, shape) = (pose("pose", from)?, shape.convex()?.clone());
-        Ok(self.0.change_shape_with(world.queries(), from, shape, &query(options)?)?.to_js())
+        let (from, shape) = (pose("pose", from)?, shape.0.convex()?.clone());
+        Ok(self.0.change_shape_with(world.0.queries(), from, shape, &query(options)?)?.to_js())
     }
 }

@@ -54,7 +54,7 @@ impl Handle {
 
     /// Pairs of a name and its bytes.
     pub fn write(&self, name: &str, region: JsValue) -> Outcome {
-        let (path, (terrain, file)) = (Path::new(name), self.terrain()?);
+        let (path, (terrain, file)) = (Path::new(name), self.terrain_and_file()?);
         let files = match path.extension().map(|ending| ending.to_ascii_lowercase()) {
             Some(ending) if ending == "toml" => files_of_terrain(path, file, terrain)?,
             Some(ending) if ending == "png" => {

@@ -3,72 +3,17 @@
 use crate::Outcome;
 use crate::arguments::{overlay, pose, settings, triples, vector};
 use crate::results::ToJs;
-use ridgecast::{
-    Collisions, Convex, Geometry, Mesh, MeshOptions, Quality, Scene, SceneGeometry, Terrain,
-};
-use ridgecast_io::RecipeFile;
+use ridgecast::{Convex, Mesh, MeshOptions, Quality, SceneGeometry};
+use ridgecast_io::internals::{Held, WrongType};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub struct Handle(pub(crate) Held);
 
-pub enum Held {
-    /// A terrain comes with the file that it was read from, which names its guide and its window.
-    Single(SceneGeometry, Option<Box<RecipeFile>>),
-    Scene(Box<Scene>, Box<Collisions>),
-}
-
-pub fn wrong_type(wanted: &str) -> JsError {
-    JsError::new(&format!("this needs {wanted}"))
-}
-
 impl Handle {
     pub fn of(geometry: impl Into<SceneGeometry>) -> Self {
-        Self(Held::Single(geometry.into(), None))
-    }
-
-    pub fn queries(&self) -> &dyn Geometry {
-        match &self.0 {
-            Held::Single(geometry, _) => geometry.as_geometry(),
-            Held::Scene(scene, _) => &**scene,
-        }
-    }
-
-    pub fn single(&self) -> Outcome<&SceneGeometry> {
-        match &self.0 {
-            Held::Single(geometry, _) => Ok(geometry),
-            Held::Scene(..) => Err(wrong_type("a geometry other than a scene")),
-        }
-    }
-
-    pub fn single_mut(&mut self) -> Outcome<&mut SceneGeometry> {
-        match &mut self.0 {
-            Held::Single(geometry, _) => Ok(geometry),
-            Held::Scene(..) => Err(wrong_type("a geometry other than a scene")),
-        }
-    }
-
-    pub fn terrain(&self) -> Outcome<(&Terrain, &RecipeFile)> {
-        match &self.0 {
-            Held::Single(SceneGeometry::Terrain(terrain), Some(file)) => Ok((terrain, file)),
-            Held::Single(SceneGeometry::Forest(forest), Some(file)) => Ok((forest.terrain(), file)),
-            _ => Err(wrong_type("a Terrain")),
-        }
-    }
-
-    pub fn convex(&self) -> Outcome<&Convex> {
-        match &self.0 {
-            Held::Single(SceneGeometry::Convex(shape), _) => Ok(shape),
-            _ => Err(wrong_type("a Convex")),
-        }
-    }
-
-    pub fn mesh(&self) -> Outcome<&Mesh> {
-        match &self.0 {
-            Held::Single(SceneGeometry::Mesh(mesh), _) => Ok(mesh),
-            _ => Err(wrong_type("a Mesh")),
-        }
+        Self(Held::of(geometry))
     }
 }
 
@@ -122,24 +67,24 @@ impl Handle {
     }
 
     pub fn vertices(&self) -> Outcome<Vec<f64>> {
-        Ok(self.mesh()?.vertices().flat_map(|vertex| vertex.to_array()).collect())
+        Ok(self.0.mesh()?.vertices().flat_map(|vertex| vertex.to_array()).collect())
     }
 
     pub fn triangles(&self) -> Outcome<Vec<u32>> {
-        Ok(self.mesh()?.indices().as_flattened().to_vec())
+        Ok(self.0.mesh()?.indices().as_flattened().to_vec())
     }
 
     pub fn update_mesh(&mut self, vertices: &[f64]) -> Outcome<bool> {
-        update_mesh(self.single_mut()?, vertices)
+        update_mesh(self.0.single_mut()?, vertices)
     }
 
     pub fn bounds(&self) -> JsValue {
-        self.queries().bounds().to_js()
+        self.0.queries().bounds().to_js()
     }
 
     pub fn distance(&self, other: &Self, own_pose: JsValue, other_pose: JsValue) -> Outcome {
         let (first, second) = (pose("firstPose", own_pose)?, pose("secondPose", other_pose)?);
-        Ok(ridgecast::distance(self.queries(), &first, other.queries(), &second)?.to_js())
+        Ok(ridgecast::distance(self.0.queries(), &first, other.0.queries(), &second)?.to_js())
     }
 
     pub fn intersects(
@@ -149,11 +94,11 @@ impl Handle {
         other_pose: JsValue,
     ) -> Outcome<bool> {
         let (first, second) = (pose("firstPose", own_pose)?, pose("secondPose", other_pose)?);
-        Ok(ridgecast::intersects(self.queries(), &first, other.queries(), &second)?)
+        Ok(ridgecast::intersects(self.0.queries(), &first, other.0.queries(), &second)?)
     }
 }
 
 pub fn update_mesh(geometry: &mut SceneGeometry, vertices: &[f64]) -> Outcome<bool> {
-    let SceneGeometry::Mesh(mesh) = geometry else { return Err(wrong_type("a Mesh")) };
+    let SceneGeometry::Mesh(mesh) = geometry else { return Err(WrongType("a mesh").into()) };
     Ok(mesh.update(triples("vertices", vertices)?)?)
 }

@@ -2,14 +2,16 @@
 
 use crate::Outcome;
 use crate::arguments::{Numbers, numbers, region, settings};
-use crate::geometry::{Handle, Held, wrong_type};
+use crate::geometry::Handle;
 use crate::results::{ToJs, column, list_of, record};
 use ridgecast::{
     Action, Forest, HeightField, Lattice, Object, ObjectId, Region, River, SceneGeometry, Step,
     SurfaceMap, Terrain,
 };
 use ridgecast_io::RecipeFile;
-use ridgecast_io::internals::{keys_of, model_of, recipe_of_keys, steps_of_keys};
+use ridgecast_io::internals::{
+    Held, WrongType, file_following, keys_of, model_of, recipe_of_keys, steps_of_keys,
+};
 use serde::Deserialize;
 use std::path::Path;
 use wasm_bindgen::prelude::*;
@@ -21,7 +23,7 @@ fn refused(cause: String) -> JsError {
 /// From the JSON of one table.
 fn step_of(table: &str) -> Outcome<Step> {
     let steps = steps_of_keys(&format!("[{table}]")).map_err(refused)?;
-    steps.into_iter().next().ok_or_else(|| wrong_type("a step"))
+    Ok(steps.into_iter().next().ok_or(WrongType("a step"))?)
 }
 
 pub fn edit(ground: &mut SceneGeometry, table: &str) -> Outcome {
@@ -56,31 +58,17 @@ impl Handle {
         let Keys { cache_limit, thickness } = settings("options", options)?;
         terrain = cache_limit.into_iter().fold(terrain, Terrain::with_cache_limit);
         terrain = thickness.into_iter().try_fold(terrain, Terrain::with_thickness)?;
-        Ok(Self(Held::Single(terrain.into(), Some(Box::new(file)))))
+        Ok(Self(Held::of_terrain(terrain, file)))
     }
 
     /// The terrain, and the given region of it.
     pub fn window(&self, given: JsValue) -> Outcome<(&Terrain, Region)> {
-        let (terrain, file) = self.terrain()?;
+        let (terrain, file) = self.terrain_and_file()?;
         Ok((terrain, region(given, file.window)?))
     }
 
-    fn field(&self) -> Outcome<&HeightField> {
-        match self.single()? {
-            SceneGeometry::HeightField(field) => Ok(field),
-            _ => Err(wrong_type("a HeightField")),
-        }
-    }
-
-    fn ask<T>(
-        &self,
-        of_field: impl FnOnce(&HeightField) -> T,
-        of_terrain: impl FnOnce(&Terrain) -> T,
-    ) -> Outcome<T> {
-        match self.single()? {
-            SceneGeometry::HeightField(field) => Ok(of_field(field)),
-            _ => Ok(of_terrain(self.terrain()?.0)),
-        }
+    pub fn terrain_and_file(&self) -> Outcome<(&Terrain, &RecipeFile)> {
+        Ok((self.0.terrain()?, self.0.file().ok_or(WrongType("a terrain"))?))
     }
 }
 
@@ -104,38 +92,39 @@ impl Handle {
     }
 
     pub fn forest(&self) -> Outcome<Self> {
-        let (terrain, file) = self.terrain()?;
-        Ok(Self(Held::Single(Forest::new(terrain.clone())?.into(), Some(Box::new(file.clone())))))
+        Ok(Self(self.0.with(Forest::new(self.0.terrain()?.clone())?)))
     }
 
     /// As JSON.
     pub fn recipe(&self) -> Outcome<String> {
-        let (terrain, mut file) = self.terrain().map(|(terrain, file)| (terrain, file.clone()))?;
-        file.recipe = terrain.recipe().clone();
-        keys_of(&file).map_err(refused)
+        let (terrain, file) = self.terrain_and_file()?;
+        keys_of(&file_following(file, terrain)).map_err(refused)
     }
 
     pub fn lattice(&self) -> Outcome {
-        let lattice = self.ask(HeightField::lattice, Terrain::lattice)?;
+        let lattice = self.0.ask(HeightField::lattice, Terrain::lattice)?;
         Ok(record! { origin: lattice.origin(), cellSize: lattice.cell_size() })
     }
 
     pub fn height_at(&self, x: f64, y: f64) -> Outcome<f64> {
         let found =
-            self.ask(|field| field.height_at([x, y]), |terrain| terrain.height_at([x, y]))?;
+            self.0.ask(|field| field.height_at([x, y]), |terrain| terrain.height_at([x, y]))?;
         Ok(found.unwrap_or(f64::NAN))
     }
 
     pub fn normal_at(&self, x: f64, y: f64) -> Outcome {
-        Ok(self.ask(|field| field.normal_at([x, y]), |terrain| terrain.normal_at([x, y]))?.to_js())
+        Ok(self
+            .0
+            .ask(|field| field.normal_at([x, y]), |terrain| terrain.normal_at([x, y]))?
+            .to_js())
     }
 
     pub fn field_region(&self) -> Outcome {
-        Ok(self.field()?.region().to_js())
+        Ok(self.0.field()?.region().to_js())
     }
 
     pub fn field_heights(&self) -> Outcome<Vec<f32>> {
-        Ok(self.field()?.heights().to_vec())
+        Ok(self.0.field()?.heights().to_vec())
     }
 
     pub fn heights(&self, region: JsValue) -> Outcome<Vec<f32>> {
@@ -177,11 +166,7 @@ impl Handle {
     }
 
     pub fn prefetch(&self, centre: JsValue, radius: f64) -> Outcome<()> {
-        let centre = numbers("centre", centre)?;
-        match self.single()? {
-            SceneGeometry::Forest(forest) => Ok(forest.prefetch(centre, radius)?),
-            _ => Ok(self.terrain()?.0.prefetch(centre, radius)?),
-        }
+        self.0.prefetch(numbers("centre", centre)?, radius)
     }
 
     pub fn rivers(&self, region: JsValue, least_catchment: f64) -> Outcome {
@@ -219,19 +204,19 @@ impl Handle {
                 }
             }))
         };
-        let models = self.terrain()?.0.recipe().scatter.iter().map(model);
+        let models = self.0.terrain()?.recipe().scatter.iter().map(model);
         Ok(list_of(models.collect::<Outcome<Vec<_>>>()?.into_iter()))
     }
 
     pub fn edit(&mut self, table: &str) -> Outcome {
-        edit(self.single_mut()?, table)
+        edit(self.0.single_mut()?, table)
     }
 
     pub fn add_step(&mut self, table: &str) -> Outcome {
-        add_step(self.single_mut()?, table)
+        add_step(self.0.single_mut()?, table)
     }
 
     pub fn remove_object(&mut self, id: JsValue) -> Outcome<bool> {
-        remove_object(self.single_mut()?, id)
+        remove_object(self.0.single_mut()?, id)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::arguments::{query, triples};
-use crate::geometry::{Handle, wrong_type};
+use crate::geometry::Handle;
 use crate::results::{ToJs, list, record};
 use ridgecast::internals::support::extend_rays;
 use ridgecast::{Hit, InstanceId, Ray, Vec3};
@@ -14,7 +14,7 @@ const BLOCK: usize = 4096;
 /// From its origin, its direction and its greatest distance. One typed array crosses the border much sooner than two lists.
 fn ray_of(numbers: &[f64]) -> Outcome<Ray> {
     let &[x, y, z, east, north, up, max_distance] = numbers else {
-        return Err(wrong_type("a ray"));
+        return Err(JsError::new("this needs a ray"));
     };
     Ok(Ray::new([x, y, z], [east, north, up])?.with_max_distance(max_distance)?)
 }
@@ -100,16 +100,16 @@ impl Columns {
 #[wasm_bindgen]
 impl Handle {
     pub fn cast_ray(&self, ray: &[f64], options: JsValue) -> Outcome {
-        Ok(self.queries().cast_ray_with(&ray_of(ray)?, &query(options)?).to_js())
+        Ok(self.0.queries().cast_ray_with(&ray_of(ray)?, &query(options)?).to_js())
     }
 
     pub fn cast_ray_any(&self, ray: &[f64], options: JsValue) -> Outcome<bool> {
-        Ok(self.queries().cast_ray_any_with(&ray_of(ray)?, &query(options)?))
+        Ok(self.0.queries().cast_ray_any_with(&ray_of(ray)?, &query(options)?))
     }
 
     pub fn cast_ray_all(&self, ray: &[f64], options: JsValue) -> Outcome {
         let (ray, mut crossings) = (ray_of(ray)?, Vec::new());
-        self.queries().cast_ray_all_with(&ray, &query(options)?, &mut crossings);
+        self.0.queries().cast_ray_all_with(&ray, &query(options)?, &mut crossings);
         Ok(list(&crossings))
     }
 
@@ -127,7 +127,7 @@ impl Handle {
         let [instance, triangle] = [count; 2].map(js_sys::Int32Array::new_with_length);
         let (mut hits, mut columns) = (Vec::new(), Columns::default());
         batch.for_each_block(|first, rays| {
-            self.queries().cast_rays_with(rays, &options, &mut hits);
+            self.0.queries().cast_rays_with(rays, &options, &mut hits);
             columns.fill(&hits);
             let (first, end) = (first as u32, (first + rays.len()) as u32);
             distance.subarray(first, end).copy_from(&columns.distance);
@@ -158,7 +158,7 @@ impl Handle {
         let (batch, options) = (Batch::new(origins, directions, max_distances)?, query(options)?);
         let (mut all, mut blocked) = (Vec::with_capacity(batch.count), Vec::new());
         batch.for_each_block(|_, rays| {
-            self.queries().cast_rays_any_with(rays, &options, &mut blocked);
+            self.0.queries().cast_rays_any_with(rays, &options, &mut blocked);
             all.extend(blocked.iter().map(|&is_blocked| u8::from(is_blocked)));
             Ok(())
         })?;
@@ -175,7 +175,7 @@ impl Handle {
         let (batch, options) = (Batch::new(origins, directions, max_distances)?, query(options)?);
         let mut distances = vec![0.0; batch.count];
         batch.for_each_block(|first, rays| {
-            Ok(self.queries().ray_distances_with(
+            Ok(self.0.queries().ray_distances_with(
                 rays,
                 &options,
                 &mut distances[first..][..rays.len()],

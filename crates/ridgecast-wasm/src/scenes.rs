@@ -1,11 +1,12 @@
 //! Scenes. Their geometries and instances go by index.
 
 use crate::arguments::{Numbers, overlay, pose, settings, value};
-use crate::geometry::{Handle, Held, update_mesh, wrong_type};
+use crate::geometry::{Handle, update_mesh};
 use crate::results::{list, list_of, record};
 use crate::{Outcome, ground};
 use ridgecast::internals::indices::{geometry_at, instance_at};
 use ridgecast::{Instance, Scene, SceneGeometry};
+use ridgecast_io::internals::Held;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -29,10 +30,7 @@ struct InstanceKeys {
 
 impl Handle {
     fn scene(&mut self) -> Outcome<&mut Scene> {
-        match &mut self.0 {
-            Held::Scene(scene, _) => Ok(scene),
-            Held::Single(..) => Err(wrong_type("a Scene")),
-        }
+        Ok(self.0.scene_mut()?.0)
     }
 
     fn change<T>(
@@ -49,11 +47,11 @@ impl Handle {
 #[wasm_bindgen]
 impl Handle {
     pub fn new_scene(margin: f64) -> Outcome<Self> {
-        Ok(Self(Held::Scene(Box::new(Scene::with_margin(margin)?), Box::default())))
+        Ok(Self(Held::of_scene(Scene::with_margin(margin)?)))
     }
 
     pub fn add_geometry(&mut self, geometry: &Self) -> Outcome<usize> {
-        let copy = geometry.single()?.clone();
+        let copy = geometry.0.single()?.clone();
         Ok(self.scene()?.update(|scene| scene.add_geometry(copy))?.index())
     }
 
@@ -100,7 +98,7 @@ impl Handle {
     }
 
     pub fn collide(&mut self) -> Outcome {
-        let Held::Scene(scene, found) = &mut self.0 else { return Err(wrong_type("a Scene")) };
+        let (scene, found) = self.0.scene_mut()?;
         scene.collide(found);
         let pairs = found
             .iter()

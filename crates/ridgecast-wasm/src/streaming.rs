@@ -5,9 +5,9 @@ use crate::arguments::{numbers, overlay, settings, vector};
 use crate::geometry::Handle;
 use crate::results::{ToJs, list_of, record};
 use ridgecast::internals::materials::{built_chunk, values_of};
-use ridgecast::{BuiltChunk, Chunk, ChunkUpdate, StreamerOptions, SurfaceMap, Tolerance, UpAxis};
+use ridgecast::internals::streaming::{budget_of, tolerance_of, up_axis};
+use ridgecast::{BuiltChunk, Chunk, ChunkUpdate, StreamerOptions, SurfaceMap};
 use serde::Deserialize;
-use std::time::Duration;
 use wasm_bindgen::prelude::*;
 
 fn key_of(chunk: &Chunk) -> JsValue {
@@ -18,10 +18,6 @@ fn key_of(chunk: &Chunk) -> JsValue {
 fn chunk_of(key: JsValue, cells: usize) -> Outcome<Chunk> {
     let [level, x, y]: [i64; 3] = numbers("key", key)?;
     Ok(Chunk::new([x, y], cells, level.try_into().unwrap_or(u32::MAX))?)
-}
-
-fn up_axis(y_up: Option<bool>) -> UpAxis {
-    if y_up == Some(true) { UpAxis::Y } else { UpAxis::Z }
 }
 
 impl ToJs for BuiltChunk {
@@ -70,9 +66,9 @@ impl Handle {
             surface: Option<bool>,
         }
         let (Keys { cells, y_up, surface }, terrain) =
-            (settings("options", options)?, self.terrain()?.0);
+            (settings("options", options)?, self.0.terrain()?);
         let chunk = chunk_of(key, cells.unwrap_or(StreamerOptions::default().cells))?
-            .with_up(up_axis(y_up));
+            .with_up(up_axis(y_up == Some(true)));
         Ok(built_chunk(terrain, &chunk, surface == Some(true))?.to_js())
     }
 }
@@ -101,23 +97,10 @@ impl StreamerKeys {
         overlay!(options, given: cells, levels, max_chunks, morph_updates, prefetch);
         // The module has one thread. A page runs the whole streamer in a worker instead.
         (options.workers, options.reach) = (0, given.reach);
-        (options.up, options.has_surface) = (up_axis(given.y_up), given.surface == Some(true));
-        if let Some(seconds) = given.budget {
-            options.budget = Duration::try_from_secs_f64(seconds).map_err(|_| {
-                JsError::new(&format!("budget is {seconds}; use zero or more seconds"))
-            })?;
-        }
-        if let Tolerance::Pixels { pixels, fov, screen } = &mut options.tolerance {
-            for (usual, own) in [(pixels, given.pixels), (fov, given.fov), (screen, given.screen)] {
-                *usual = own.unwrap_or(*usual);
-            }
-        }
-        if let Some(metres) = given.metres {
-            if given.pixels.or(given.fov).or(given.screen).is_some() {
-                return Err(JsError::new("the tolerance is in metres and in pixels; give one"));
-            }
-            options.tolerance = Tolerance::Metres(metres);
-        }
+        (options.up, options.has_surface) =
+            (up_axis(given.y_up == Some(true)), given.surface == Some(true));
+        options.tolerance = tolerance_of(given.metres, [given.pixels, given.fov, given.screen])?;
+        options.budget = budget_of(given.budget)?;
         Ok(options)
     }
 }
@@ -137,11 +120,11 @@ impl Streamer {
     }
 
     pub fn update(&mut self, terrain: &Handle, viewer: JsValue) -> Outcome {
-        Ok(self.streamer.update(terrain.terrain()?.0, vector("viewer", viewer)?)?.to_js())
+        Ok(self.streamer.update(terrain.0.terrain()?, vector("viewer", viewer)?)?.to_js())
     }
 
     pub fn settle(&mut self, terrain: &Handle, viewer: JsValue) -> Outcome {
-        Ok(self.streamer.settle(terrain.terrain()?.0, vector("viewer", viewer)?)?.to_js())
+        Ok(self.streamer.settle(terrain.0.terrain()?, vector("viewer", viewer)?)?.to_js())
     }
 
     pub fn is_settled(&self) -> bool {

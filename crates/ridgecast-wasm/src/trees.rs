@@ -84,7 +84,7 @@ impl Bvh {
             VolumeName::Dop18 => built::<Dop18>,
             VolumeName::Dop26 => built::<Dop26>,
         };
-        build(&mesh.mesh()?.triangles().collect::<Vec<_>>(), options)
+        build(&mesh.0.mesh()?.triangles().collect::<Vec<_>>(), options)
     }
 
     pub fn statistics(&self) -> JsValue {

@@ -45,14 +45,14 @@ impl RecipeFile {
     ) -> Result<Vec<PathBuf>, FileError> {
         Ok(save_terrain(path.as_ref(), self, terrain, &mut MergeBases::default())?.files)
     }
+}
 
-    /// The terrain may have gained steps and lost objects since it was made from the recipe.
-    fn following(&self, terrain: &Terrain) -> Self {
-        let mut file = self.clone();
-        file.recipe.steps.clone_from(&terrain.recipe().steps);
-        file.recipe.scatter.clone_from(&terrain.recipe().scatter);
-        file
-    }
+/// The terrain may have gained steps and lost objects since it was made from the file's recipe.
+pub fn file_following(file: &RecipeFile, terrain: &Terrain) -> RecipeFile {
+    let mut file = file.clone();
+    file.recipe.steps.clone_from(&terrain.recipe().steps);
+    file.recipe.scatter.clone_from(&terrain.recipe().scatter);
+    file
 }
 
 /// As [`RecipeFile::write`], with a warning if the recipe that it replaces had other edits.
@@ -75,7 +75,7 @@ pub fn save_terrain(
 ) -> Result<Written, FileError> {
     let edits = path.with_extension("edits");
     let save = || {
-        let (older, mut file) = (Named::by(path), file.following(terrain));
+        let (older, mut file) = (Named::by(path), file_following(file, terrain));
         let (saved, warning) =
             older.reconcile(terrain, bases.of(path)).map_err(|fault| fault.in_file(path))?;
         file.edits = saved.edited_patches().next().map(|_| edits.clone());
@@ -113,7 +113,7 @@ pub fn files_of_terrain(
     file: &RecipeFile,
     terrain: &Terrain,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>, FileError> {
-    let mut file = file.following(terrain);
+    let mut file = file_following(file, terrain);
     file.edits = terrain.edited_patches().next().map(|_| path.with_extension("edits"));
     let mut files = vec![(path.to_owned(), text_of(path, &file)?.into_bytes())];
     if let Some(edits) = file.edits {

@@ -206,7 +206,7 @@ impl Patch {
 
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, index: usize, values: f32x16<S>) {
-        values.store_slice(&mut self.values[index..][..LANES]);
+        store(values, &mut self.values, index);
     }
 }
 

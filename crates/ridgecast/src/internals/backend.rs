@@ -4,7 +4,7 @@ pub use crate::device::{Backend, Candidate, Kind, Light, Lighting};
 pub use crate::query::Masks;
 pub use crate::revision::Revision;
 
-use crate::{Aabb, Bvh, Device, Error, Geometry, HeightField, Mesh, Region, Scene, Terrain};
+use crate::{Bvh, Device, Error, Geometry, HeightField, Mesh, Region, Scene, Terrain, Volume};
 use std::sync::Arc;
 
 /// An [`Error::Device`].
@@ -57,7 +57,7 @@ pub enum Branch<'a> {
     Leaf(&'a [u32]),
 }
 
-pub fn node_of(tree: &Bvh<Aabb>, number: usize) -> (Aabb, Branch<'_>) {
+pub fn node_of<V: Volume>(tree: &Bvh<V>, number: usize) -> (V, Branch<'_>) {
     let node = &tree.nodes[number];
     match node.is_leaf() {
         true => (node.volume, Branch::Leaf(node.primitives(&tree.order))),

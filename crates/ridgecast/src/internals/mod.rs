@@ -6,6 +6,7 @@ pub mod materials;
 pub mod probes;
 pub mod raster;
 pub mod state;
+pub mod streaming;
 pub mod support;
 pub mod testing;
 pub mod trees;

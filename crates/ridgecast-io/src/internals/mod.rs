@@ -36,9 +36,15 @@ pub use crate::recipe::{
     guide::{carry_over, thorn_warning, window_at_detail},
     in_memory::{file_of, guide_of, keys_of, keys_of_steps, recipe_of_keys, steps_of_keys},
     merge::MergeBases,
-    save::{files_of_terrain, save_recipe, save_terrain},
+    save::{file_following, files_of_terrain, save_recipe, save_terrain},
     steepness::steepness_warning,
 };
+
+// The handle of C and JavaScript.
+#[cfg(feature = "recipes")]
+mod held;
+#[cfg(feature = "recipes")]
+pub use held::{Held, WrongType};
 
 // Geodesy for sight lines, frames for pickles, and the units and grid mappings of xarray.
 pub use crate::geo::internals::*;
