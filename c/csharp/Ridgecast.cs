@@ -556,7 +556,7 @@ namespace Ridgecast
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* ridgecast_last_error();
 
-        /// <summary>The library's version, such as "0.1.0". RIDGECAST_VERSION is that of the
+        /// <summary>The library's version, such as "0.1.1". RIDGECAST_VERSION is that of the
         /// header.</summary>
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* ridgecast_version();

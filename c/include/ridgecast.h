@@ -38,7 +38,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RIDGECAST_VERSION "0.1.0"
+#define RIDGECAST_VERSION "0.1.1"
 
 /// Initialises a struct with its size, and zeros.
 #ifdef __cplusplus
@@ -86,7 +86,7 @@ const char *ridgecast_last_error(void);
 
 // ---- The library --------------------------------------------------------------------------------
 
-/// The library's version, such as "0.1.0". RIDGECAST_VERSION is that of the header.
+/// The library's version, such as "0.1.1". RIDGECAST_VERSION is that of the header.
 const char *ridgecast_version(void);
 
 /// Starts the pool with 1 to 1,024 threads. Call it before anything else, or not at all: by default

@@ -3,7 +3,7 @@
 use crate::status::{Failure, RidgecastStatus, guard};
 use std::ffi::c_char;
 
-/// The library's version, such as "0.1.0". RIDGECAST_VERSION is that of the header.
+/// The library's version, such as "0.1.1". RIDGECAST_VERSION is that of the header.
 #[unsafe(no_mangle)]
 pub extern "C" fn ridgecast_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
