@@ -134,9 +134,11 @@ def pose_rows(name: str, poses: PoseLike) -> Rows:
     if array.shape[-2:] == (4, 4):
         return Rows(name, _of_matrices(name, array))
     if array.shape[-1:] not in ((3,), (0,)):
-        raise ValueError(
-            f"{name} has the shape {array.shape}; use a Pose, positions or 4 x 4 matrices"
-        )
+        remedy = "use a Pose, positions or 4 x 4 matrices"
+        # Only a rig has a setting for the order of a quaternion's numbers.
+        if array.shape[-1:] == (7,):
+            remedy += ", such as Pose(rows[..., :3], quaternion=rows[..., 3:])"
+        raise ValueError(f"{name} has the shape {array.shape}; {remedy}")
     return Rows(name, _made(rows(name, array, 3), "degrees", rows(name, (0, 0, 0), 3)))
 
 

@@ -94,6 +94,14 @@ class Bridge:
             self._gathered(data, name, width)
             for name, width in (("geom_xpos", 3), ("geom_xmat", 9))
         )
+        try:
+            poses = Pose(positions, rotation=rotations.reshape(count, len(self.geoms), 3, 3))
+        except ValueError:
+            self._refuse_unposed(positions, rotations)
+            raise
+        self._scene.set_poses(self.instances, poses)
+
+    def _refuse_unposed(self, positions: NDArray[Any], rotations: NDArray[Any]) -> None:
         is_finite = np.isfinite(positions).all(axis=-1) & np.isfinite(rotations).all(axis=-1)
         is_posed = is_finite & rotations.any(axis=-1)
         if not is_posed.all():
@@ -103,9 +111,9 @@ class Bridge:
                 if is_finite[environment, place]
                 else "has a pose that is not finite"
             )
-            raise ValueError(f"environment {environment}: geom {self.geoms[place]} {cause}")
-        turns = rotations.reshape(count, len(self.geoms), 3, 3)
-        self._scene.set_poses(self.instances, Pose(positions, rotation=turns))
+            raise ValueError(
+                f"environment {environment}: geom {self.geoms[place]} {cause}"
+            ) from None
 
     def _gathered(self, data: Any, name: str, width: int) -> NDArray[Any]:
         count = len(self.instances)
@@ -120,7 +128,7 @@ class Bridge:
                 f"{name} has the shape {array.shape}; {count} environments of this model need "
                 f"{(count, self._geom_count, width)}"
             )
-        return array.reshape(count, self._geom_count, width)[:, self.geoms]
+        return array.reshape(count, self._geom_count, width).take(self.geoms, axis=1)
 
 
 def _is_visible(model: Any) -> NDArray[np.bool_]:

@@ -19,6 +19,8 @@ def test_all_forms_of_a_pose_agree():
     np.testing.assert_allclose((pose @ many).matrix, pose.matrix @ many.matrix, atol=1e-15)
     np.testing.assert_allclose(many.inverse()[1].matrix, np.linalg.inv(many.matrix[1]), atol=1e-15)
     assert rc.Pose.Y_UP.transform_vectors([0, 1, 2]).tolist() == [0, 2, -1]
+    with pytest.raises(ValueError, match=r"such as Pose\(rows"):
+        FLOOR.overlaps(BALL, np.ones((2, 7)))
 
 
 def test_shape_queries_on_a_floor():
