@@ -3,15 +3,18 @@
 use crate::Failure;
 use ridgecast::internals::testing::SimdPath;
 use ridgecast::{
-    Collisions, Convex, Device, Edit, Geometry, Instance, Landscape, Mesh, Pose, Quality, Ray,
-    Recipe, Region, Scene, Style, Terrain, Vec3,
+    Collisions, Convex, Device, Edit, Forest, Geometry, Instance, Landscape, Mesh, Pose, Quality,
+    Ray, Recipe, Region, Scene, Style, Terrain, Vec3,
 };
 use ridgecast_io::HeightMap;
-use ridgecast_sight::{Ground, Sensor, SightOptions, Sun, scan, sky_view, sunlit, viewshed};
+use ridgecast_sight::{
+    Ground, Readings, Rig, Sensor, SightOptions, Sun, scan, sky_view, sunlit, viewshed,
+};
 use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use testkit::Random;
 use testkit::meshes::lumpy_ball;
+use testkit::slivers::needles;
 
 /// Floats print so that they read back exactly, so the text holds every bit but a NaN's.
 fn show(name: &str, result: impl Debug) {
@@ -68,6 +71,31 @@ pub fn run() -> Result<(), Failure> {
     scene.collide(&mut collisions);
     show("collisions", collisions.iter().collect::<Vec<_>>());
 
+    let mut scaled = Scene::new()?;
+    scaled.update(|scene| {
+        let (ground, ball) = (
+            scene.add_geometry(field.clone())?,
+            scene.add_geometry(Mesh::new(&ball, &triangles)?)?,
+        );
+        scene.insert(Instance::fixed(ground, Pose::IDENTITY).scaled(0.97))?;
+        poses.iter().try_for_each(|&pose| {
+            let scale = Vec3::new(9.0, -9.0, 9.0) + within(random, 6.0);
+            scene.insert(Instance::fixed(ball, pose).scaled_by_axis(scale)).map(drop)
+        })
+    })?;
+    let ((corners, indices), _) = needles(&lumpy_ball(random, 2), 16, centre);
+    let slivers = Mesh::new(&corners, &indices)?;
+
+    let continent = Terrain::new(Recipe::of_landscape(Landscape::Continent, 7))?;
+    let window = Region::new([-128, -128], [257, 257]);
+    show("rivers and objects", (continent.rivers(window, 1e5)?, continent.objects(window)?));
+    let woods = Vec3::Z * continent.height_at([0.0; 2]).ok_or("no ground")?;
+    let mut forest = Scene::new()?;
+    forest.update(|scene| {
+        let geometry = scene.add_geometry(Forest::new(continent)?)?;
+        scene.insert(Instance::fixed(geometry, Pose::at(centre - woods)?))
+    })?;
+
     let mut rays = Vec::new();
     for number in 0..6000 {
         let coherent = [centre + Vec3::Z * 500.0, Vec3::new(f64::from(number) / 4000.0, 0.3, -1.0)];
@@ -78,13 +106,17 @@ pub fn run() -> Result<(), Failure> {
         };
         rays.push(Ray::new(origin, direction)?.with_max_distance(900.0)?);
     }
-    let geometries: [(_, &dyn Geometry); 5] = [
+    let geometries: [(_, &dyn Geometry); 8] = [
         ("terrain", &terrain),
         ("field", &field),
         ("mesh", &mesh),
         ("fast mesh", &fast),
         ("scene", &scene),
+        ("scaled scene", &scaled),
+        ("slivers", &slivers),
+        ("forest", &forest),
     ];
+    let camera = Sensor::depth_camera([32, 24], 90.0)?;
     for (name, geometry) in geometries {
         let (mut hits, mut blocked, mut crossings, mut manifolds) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -100,6 +132,12 @@ pub fn run() -> Result<(), Failure> {
             answers.push((manifolds.clone(), impact, geometry.closest_point(pose.translation())?));
         }
         show(&format!("shapes on the {name}"), answers);
+        for (sensor, beams) in [(Sensor::probes([17, 11], 0.1)?, 187), (camera.clone(), 32 * 24)] {
+            let (mut rig, mut ranges) =
+                (Rig::new(sensor, 8, Default::default())?, vec![0.0; 8 * beams]);
+            rig.scan(geometry, &poses[..8], Readings::of_ranges(&mut ranges))?;
+            show(&format!("{beams} beams of a rig on the {name}"), ranges);
+        }
     }
 
     let (mut map, mut points) = (HeightMap::new(field.heights().to_vec(), [257, 257]), Vec::new());

@@ -16,6 +16,23 @@ pub fn pipes(side: u32, segments: u32) -> Indexed {
     mesh
 }
 
+/// `side`² copies of a ball, each stretched to a length of about 100, in a slanted bundle. With each one's pose and scale.
+pub fn needles(ball: &Indexed, side: u32, place: Vec3) -> (Indexed, Vec<(Pose, Vec3)>) {
+    let (slant, scale) = ([35.0, 35.0, 20.0], Vec3::new(0.1, 0.1, 50.0));
+    let turned = |place| Pose::from_degrees(slant, place).expect("a place");
+    let stretched =
+        ball.0.iter().map(|at| Vec3::new(at.x * scale.x, at.y * scale.y, at.z * scale.z));
+    let needle: Indexed = (stretched.collect(), ball.1.clone());
+    let (mut mesh, mut copies) = (Indexed::default(), Vec::new());
+    for index in 0..side * side {
+        let foot = [f64::from(index / side) * 0.5, f64::from(index % side) * 0.5, 0.0];
+        let pose = turned(turned(place).transform_point(foot));
+        add(&mut mesh, needle.clone(), &pose);
+        copies.push((pose, scale));
+    }
+    (mesh, copies)
+}
+
 /// The same triangles at a pose.
 pub fn placed(mesh: Indexed, pose: &Pose) -> Indexed {
     (mesh.0.iter().map(|&vertex| pose.transform_point(vertex)).collect(), mesh.1)
