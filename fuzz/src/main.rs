@@ -2,14 +2,16 @@
 
 #![no_main]
 
+mod documents;
+
 use ridgecast_io::internals::is_mesh_file;
 use ridgecast_io::{
-    Crs, Heights, ReadOptions, SiteOptions, SiteTable, WriteOptions, read_height_map, read_mesh,
-    write_heights,
+    Crs, Heights, ReadOptions, SiteOptions, SiteTable, WriteOptions, open_height_map,
+    read_height_map, read_mesh, write_heights,
 };
 use std::path::Path;
 
-const FILES: [&str; 16] = [
+const FILES: &[&str] = &[
     "a.asc",
     "a.tif",
     "a.npy",
@@ -18,14 +20,17 @@ const FILES: [&str; 16] = [
     "a.raw",
     "a.bin",
     "a.zip",
+    "a.tar",
+    "a.tar.gz",
+    "a.asc.gz",
     "a.obj",
     "a.stl",
     "a.ply",
     "a.gltf",
     "a.glb",
     "a.vrt",
-    "sites.csv",
-    "links.csv",
+    "a.csv",
+    "a.geojson",
 ];
 const GRID: &[u8] = b"ncols 2\nnrows 2\nxllcorner 7\nyllcorner 46\ncellsize 0.1\n1 2 3 4\n";
 /// Files that are read beside another, with its name and contents.
@@ -42,10 +47,13 @@ libfuzzer_sys::fuzz_target!(
         let Some(end) = input.iter().position(|&byte| byte == b'\n') else { return };
         let name = String::from_utf8_lossy(&input[..end]);
         let side = SIDE_FILES.iter().find(|(side, ..)| name == *side);
+        documents::read(&name, &input[end + 1..]);
         if side.is_some() || FILES.contains(&&*name) {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join(side.map_or(&*name, |(_, main, _)| main));
             side.inspect(|(.., contents)| std::fs::write(&path, contents).unwrap());
+            // For a VRT to name.
+            std::fs::write(folder.path().join("grid.asc"), GRID).unwrap();
             std::fs::write(folder.path().join(&*name), &input[end + 1..]).unwrap();
             read(&path);
         }
@@ -55,16 +63,12 @@ libfuzzer_sys::fuzz_target!(
 /// What a reader returns must be whole, and fit to be written.
 fn read(path: &Path) {
     let options = ReadOptions::default();
-    if path.extension().is_some_and(|extension| extension == "csv") {
+    if path.extension().is_some_and(|extension| extension == "csv" || extension == "geojson") {
         let mut options = SiteOptions::default();
         options.map_crs = Crs::from_epsg(27700);
-        let counts = match path.ends_with("sites.csv") {
-            true => SiteTable::<1>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()]),
-            false => {
-                SiteTable::<2>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()])
-            }
-        };
-        assert!(counts.ok().is_none_or(|[sites, cells]| sites == cells));
+        let sites = SiteTable::<1>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()]);
+        let links = SiteTable::<2>::read(path, &options).map(|it| [it.sites.len(), it.cells.len()]);
+        assert!([sites, links].into_iter().flatten().all(|[sites, cells]| sites == cells));
     } else if is_mesh_file(path) {
         let Ok(mesh) = read_mesh(path, &options, &|_| {}) else { return };
         assert!(
@@ -76,6 +80,9 @@ fn read(path: &Path) {
         assert!(mesh.vertices.as_flattened().iter().all(|coordinate| coordinate.is_finite()));
     } else if let Ok(map) = read_height_map(path, &options, &|_| {}) {
         let heights = Heights::of_map(&map).unwrap();
+        let file = open_height_map(&[path], &options, &|_| {}).unwrap();
+        let corner = file.size().map(|samples| samples.div_ceil(2));
+        assert_eq!(file.read(corner, &|_| {}).unwrap().heights.len(), corner[0] * corner[1]);
         if map.place.crs.is_some() && map.heights.len() < 1000 {
             for copy in ["copy.tif", "copy.asc"] {
                 write_heights(
