@@ -51,11 +51,10 @@ pub(crate) fn contact_points(
                 features.reverse();
             }
         } else {
-            along_edges(&first, &second, gap.normal, points);
+            along_edges(&first, &second, gap, points);
         }
     }
-    let reach = first.corners.iter().chain(&second.corners).map(|(at, _)| at.sum_of_magnitudes());
-    let rounding = 1e3 * ON_EDGE * reach.fold(0.0, greater);
+    let rounding = rounding_of(&first, &second);
     // A normal that is slightly off must not make a point seem deeper than the cores are.
     points.iter_mut().for_each(|point| point.distance = greater(point.distance, gap.distance));
     points.retain(|point| point.distance <= limit + rounding);
@@ -63,6 +62,12 @@ pub(crate) fn contact_points(
         let (on_second, distance) = (gap.on_second(), gap.distance);
         points.push(ClipPoint { on_second, distance, features: [FACE; 2] });
     }
+}
+
+/// Distances between the two faces that differ by less than this count as equal.
+fn rounding_of(first: &SupportingFace, second: &SupportingFace) -> f64 {
+    let reach = first.corners.iter().chain(&second.corners).map(|(at, _)| at.sum_of_magnitudes());
+    1e3 * ON_EDGE * reach.fold(0.0, greater)
 }
 
 #[derive(Clone, Copy)]
@@ -148,12 +153,15 @@ pub(crate) fn clip_to_face(
 fn along_edges(
     first: &SupportingFace,
     second: &SupportingFace,
-    normal: Vec3,
+    gap: &Gap,
     points: &mut ClipPoints,
 ) {
     /// The sine of the angle up to which two edges count as side by side.
     const PARALLEL: f64 = 0.02;
+    /// So many roundings outweigh the slope by which a manifold breaks ties between its deepest contacts.
+    const CLEARLY: f64 = 32.0;
     let (&[one, two], &[start, end]) = (&first.corners[..], &second.corners[..]) else { return };
+    let (normal, rounding) = (gap.normal, rounding_of(first, second));
     let flatten = |edge: Vec3| edge - normal * edge.dot(normal);
     let (own, other) = (flatten(two.0 - one.0), flatten(end.0 - start.0));
     let (squared, along, skew) = (own.dot(own), own.dot(other), own.cross(other).length());
@@ -174,7 +182,12 @@ fn along_edges(
         // If the segment points along the normal, this quotient is mere rounding, so it is clamped.
         let on_other = ((kept * squared - offset) / along).clamp(0.0, 1.0);
         let on_second = start.0 + (end.0 - start.0) * on_other;
-        let distance = (on_second - (one.0 + (two.0 - one.0) * kept)).dot(normal);
+        let between = on_second - (one.0 + (two.0 - one.0) * kept);
+        let mut distance = between.dot(normal);
+        // An end that lies beside the first edge must not pass for the deepest point, even if the edges are level.
+        if flatten(between).length() > 1e2 * rounding {
+            distance = greater(distance, gap.distance + CLEARLY * rounding);
+        }
         points.push(ClipPoint { on_second, distance, features });
     }
 }

@@ -90,6 +90,18 @@ fn check_gap(seed: u64, pair: &mut ConvexPair) -> String {
     answers
 }
 
+#[test]
+fn level_edges_that_cross_at_a_small_angle_are_deepest_where_they_cross() {
+    let rod = Convex::capsule(0.5, 10.0).unwrap();
+    let askew = Pose::from_degrees([0.5, 0.0, 0.0], [0.9, 0.0, 0.0]).unwrap();
+    let manifold = ConvexPair::default().contacts(&rod.at(Pose::IDENTITY), &rod.at(askew)).unwrap();
+    assert_eq!(manifold.contacts().len(), 3);
+    assert!((manifold.deepest().points[0] - Vec3::X * 0.5).length() < 1e-9, "{manifold:?}");
+    for seed in [11996030213194458413, 4699288561677194878] {
+        check_gap(seed, &mut ConvexPair::default());
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(3000))]
 
