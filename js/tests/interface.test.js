@@ -207,7 +207,7 @@ test("bad arguments are named, and leave the module whole", () => {
     [() => new Mesh([0, 0, 0], [0, 0, 1]), /triangle 0|vertex/],
     [() => new Mesh([0, 0, 0], [0, 0, 0.5]), /triangles has 0.5/],
     [() => Mesh.read("a.obj", { "a.obj": "v 0 0 0\nf 1 2 3" }), /a\.obj.*line 2/],
-    [() => new Streamer(terrain, { metres: 1, pixels: 1 }), /give one/],
+    [() => new Streamer(terrain, { metres: 1, pixels: 1 }), /either in metres, or in pixels/],
     [() => new Character(ball, { maxSlope: "steep" }), /options\.maxSlope/],
     [() => freed.heightAt([0, 0]), /has been freed/],
   ]) {
