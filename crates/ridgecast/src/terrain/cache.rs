@@ -1,12 +1,12 @@
 //! The tile cache, with a limit on its bytes and eviction by the clock algorithm. Clones of a terrain
 //! share it.
 
+use super::tile_table::{Key, TileTable};
 use crate::admission::{self, AdmissionCounters};
 use crate::height_field::HeightField;
-use crate::revision::Revision;
 use crate::sort::sort_by_key;
 use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,9 +21,6 @@ pub(crate) const TILE_BYTES: usize = 305_000;
 const BYTES_PER_ENTRY: usize = 8192;
 const SHARE_SET_ASIDE: usize = 32;
 
-/// A tile, and the revision of its edits. Clones that were edited apart still share all other tiles.
-pub(crate) type Key = ([i64; 2], Revision);
-
 pub(crate) struct Cache {
     pub limit: usize,
     /// How many baked tiles fit. With none, the cache is off.
@@ -33,9 +30,8 @@ pub(crate) struct Cache {
     directory: ShardedLock<Directory>,
 }
 
-#[derive(Default)]
 pub(crate) struct Directory {
-    pub entries: FxHashMap<Key, Entry>,
+    pub entries: TileTable<Entry>,
     /// The baked tiles, in the order in which they come up for eviction.
     queue: VecDeque<Key>,
     baking: Vec<Key>,
@@ -45,16 +41,18 @@ impl Directory {
     /// The baked tile, which counts as a use.
     #[inline]
     pub fn baked(&self, tile: Key) -> Option<&HeightField> {
-        self.entries.get(&tile)?.used()
+        self.entries.get(tile)?.used()
     }
 
     /// Takes out the tile that has gone unused the longest, roughly: by the clock algorithm.
     fn evict(&mut self) -> Option<Box<HeightField>> {
         loop {
             let oldest = self.queue.pop_front()?;
-            let entry = self.entries.get_mut(&oldest)?;
-            if !std::mem::take(entry.was_used.get_mut()) {
-                return entry.field.take();
+            if !self.entries.get(oldest)?.was_used.swap(false, Relaxed) {
+                let mut entry = self.entries.remove(oldest)?;
+                let field = entry.field.take();
+                self.entries.insert_as_overflow(oldest, entry);
+                return field;
             }
             self.queue.push_back(oldest);
         }
@@ -88,12 +86,9 @@ impl Entry {
 impl Cache {
     pub fn new(limit: usize) -> Self {
         let room = (limit - limit / SHARE_SET_ASIDE).saturating_sub(admission::BYTES) / TILE_BYTES;
-        Self {
-            limit,
-            room,
-            admission: AdmissionCounters::default(),
-            directory: ShardedLock::default(),
-        }
+        let directory =
+            Directory { entries: TileTable::new(room), queue: VecDeque::new(), baking: Vec::new() };
+        Self { limit, room, admission: AdmissionCounters::default(), directory: directory.into() }
     }
 
     /// No code of the user's may run while this is held, since it might query the terrain again.
@@ -104,16 +99,15 @@ impl Cache {
 
     pub fn bytes(&self) -> usize {
         let Directory { entries, queue, baking } = &*self.read();
-        let table = entries.capacity() * 8 / 7 * (size_of::<(Key, Entry)>() + 1);
         self.admission.bytes()
-            + table
+            + entries.bytes()
             + queue.capacity() * size_of::<Key>()
             + (queue.len() + baking.len()) * TILE_BYTES
     }
 
     pub fn keep_range(&self, tile: Key, range: [f64; 2]) {
         let entry = Entry { range, field: None, was_used: false.into() };
-        self.with_room_for_an_entry().entries.entry(tile).or_insert(entry);
+        self.with_room_for_an_entry().entries.insert_as_overflow(tile, entry);
     }
 
     /// Reserves room for a tile that is about to be baked, and gives the tile that was evicted for it, if any,
@@ -122,7 +116,7 @@ impl Cache {
     pub fn reserve(&self, tile: Key) -> Option<Option<Box<HeightField>>> {
         let mut directory = self.with_room_for_an_entry();
         if directory.baking.contains(&tile)
-            || directory.entries.get(&tile).is_some_and(|entry| entry.field.is_some())
+            || directory.entries.get(tile).is_some_and(|entry| entry.field.is_some())
         {
             return None;
         }
@@ -146,12 +140,12 @@ impl Cache {
     /// earlier one bakes that again if it needs it.
     pub fn revise(&self, [earlier, next]: [Key; 2], change: &dyn Fn(&mut HeightField)) {
         let Directory { entries, queue, baking } = &mut *self.with_room_for_an_entry();
-        let Some(mut field) = entries.remove(&earlier).and_then(|entry| entry.field) else {
+        let Some(mut field) = entries.remove(earlier).and_then(|entry| entry.field) else {
             return;
         };
         queue.retain(|&other| other != earlier);
         // An edit that is undone leads back to a revision that a clone may have baked.
-        if !baking.contains(&next) && entries.get(&next).is_none_or(|entry| entry.field.is_none()) {
+        if !baking.contains(&next) && entries.get(next).is_none_or(|entry| entry.field.is_none()) {
             change(&mut field);
             entries.insert(next, Entry::of(field));
             queue.push_back(next);
@@ -172,15 +166,15 @@ impl Cache {
         let Directory { entries, queue, .. } = &mut *directory;
         sort_by_key(queue.make_contiguous(), |tile| wanted.contains(tile));
         for tile in queue.iter().filter(|tile| !wanted.contains(*tile)).take(tiles.len()) {
-            entries.entry(*tile).and_modify(|entry| *entry.was_used.get_mut() = false);
+            entries.get(*tile).inspect(|entry| entry.was_used.store(false, Relaxed));
         }
     }
 
     fn with_room_for_an_entry(&self) -> ShardedLockWriteGuard<'_, Directory> {
         let mut directory = self.directory.write().unwrap_or_else(PoisonError::into_inner);
-        if directory.entries.len() >= self.limit / BYTES_PER_ENTRY {
-            directory.entries.retain(|_, entry| entry.field.is_some());
-        }
+        directory
+            .entries
+            .limit_overflow(self.limit / BYTES_PER_ENTRY, |entry| entry.field.is_some());
         directory
     }
 }

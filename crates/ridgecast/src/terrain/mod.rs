@@ -16,6 +16,7 @@ mod rivers;
 mod shapes;
 mod stepping;
 mod surface;
+mod tile_table;
 mod water;
 
 use crate::error::Error;

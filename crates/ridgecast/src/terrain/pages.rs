@@ -4,7 +4,8 @@
 //! exists exactly when one of its samples differs from the recipe's. The state therefore depends only on the
 //! heights, and not on the edits that led to them.
 
-use super::cache::{Key, TILE_SHIFT};
+use super::cache::TILE_SHIFT;
+use super::tile_table::Key;
 use crate::height_field::shapes::range_of;
 use crate::limits::MAX_LATTICE_INDEX;
 use crate::math::Region;
@@ -82,15 +83,14 @@ impl Changes {
     }
 
     /// What the cache knows a tile by.
-    #[inline]
-    pub fn key(&self, tile: [i64; 2]) -> Key {
-        match self.revision == self.unedited {
-            true => (tile, self.unedited),
-            false => (
-                tile,
-                self.tiles.get(&tile).copied().unwrap_or_else(|| self.unedited_revision(tile)),
-            ),
-        }
+    #[inline(always)]
+    pub fn key(&self, tile @ [x, y]: [i64; 2]) -> Key {
+        (tile, if self.revision == self.unedited { self.unedited } else { self.revision_of(x, y) })
+    }
+
+    #[inline(never)]
+    fn revision_of(&self, x: i64, y: i64) -> Revision {
+        self.tiles.get(&[x, y]).copied().unwrap_or_else(|| self.unedited_revision([x, y]))
     }
 
     #[inline]

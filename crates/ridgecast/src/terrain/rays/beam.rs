@@ -157,7 +157,7 @@ impl Terrain {
                 if *latest == tile {
                     continue;
                 }
-                let Some(entry) = directory.entries.get(&self.changes.key(tile)) else {
+                let Some(entry) = directory.entries.get(self.changes.key(tile)) else {
                     return Some(live);
                 };
                 if low <= entry.range[1] && high >= entry.range[0] {

@@ -142,7 +142,7 @@ impl Terrain {
                 let entry = directory
                     .get_or_insert_with(|| self.cache.read())
                     .entries
-                    .get(&self.changes.key(tile));
+                    .get(self.changes.key(tile));
                 if entry.is_none_or(|entry| line.meets(entry.range, segment)) {
                     match entry.map(|entry| entry.used()) {
                         Some(Some(field)) => search.cross_tile(field),

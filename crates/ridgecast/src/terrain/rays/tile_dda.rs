@@ -39,9 +39,9 @@ impl Terrain {
                 return false;
             }
             period[axis] = inverse(step * scale).abs();
-            let ahead = select_unpredictable(step < 0.0, within, 1.0 - within);
+            let ahead = (0.5 + 0.5f64.copysign(step) - within).abs();
             (next[axis], doubt[axis]) = ((ahead - pad) * period[axis], 2.0 * pad * period[axis]);
-            forward[axis] = 1 - 2 * i64::from(step < 0.0);
+            forward[axis] = 1 - 2 * i64::from(step.is_sign_negative());
         }
 
         let [low, high] = self.height_range;
@@ -53,7 +53,7 @@ impl Terrain {
             let (exit, later) = (lesser(next[0], next[1]), greater(next[0], next[1]));
             let last_exit = exit + select_unpredictable(along_x, doubt[0], doubt[1]);
             let exit_height = ray.origin.z + ray.step.z * last_exit;
-            let Some(entry) = directory.entries.get(&self.changes.key(tile)) else { return false };
+            let Some(entry) = directory.entries.get(self.changes.key(tile)) else { return false };
             let before_exit = exit * ray.step_length - leeway;
             if lesser(entry_height, exit_height) - height_pad <= entry.range[1]
                 && greater(entry_height, exit_height) + height_pad >= entry.range[0]
