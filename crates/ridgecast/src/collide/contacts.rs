@@ -71,16 +71,9 @@ impl<'a> ContactGenerator<'a> {
 
     /// Appends the manifolds of all triangles within reach.
     #[inline]
-    pub fn run(
-        midphase: &'a Midphase<'a>,
-        around: Surroundings<'a>,
-        shape: &'a Placed<'a>,
-        list: &'a mut Vec<Manifold>,
-    ) -> Self {
-        let first = list.len();
-        let mut generator = Self::new(midphase, around, shape, list, first);
-        midphase.for_each_near(midphase.reach, &mut |triangle, _| generator.touch(triangle));
-        generator
+    pub fn run(&mut self) {
+        let midphase = self.midphase;
+        midphase.for_each_near(midphase.reach, &mut |triangle, _| self.touch(triangle));
     }
 
     /// Adds a contact that is known to be the deepest, and drops those that claim to be deeper.
@@ -130,7 +123,7 @@ impl<'a> ContactGenerator<'a> {
                     let manifold = self.on_face(triangle, side, side, &|point| {
                         point.distance >= 0.0 && is_corner(point)
                     });
-                    self.keep_if_exposed(triangle, manifold);
+                    self.keep_if_exposed(triangle, manifold.as_ref());
                 }
                 if self.collector.kept().is_empty() {
                     self.collector.offer_fallback(self.single(
@@ -144,13 +137,13 @@ impl<'a> ContactGenerator<'a> {
             }
             feature => self.across_gap(triangle, gap, feature, side),
         };
-        self.keep_if_exposed(triangle, manifold);
+        self.keep_if_exposed(triangle, manifold.as_ref());
     }
 
     /// A round shape cannot reach a buried face without its core passing through the floor.
     #[inline(always)]
-    fn keep_if_exposed(&mut self, triangle: &LocalTriangle<'_>, manifold: Option<Manifold>) {
-        if let Some(manifold) = &manifold
+    fn keep_if_exposed(&mut self, triangle: &LocalTriangle<'_>, manifold: Option<&Manifold>) {
+        if let Some(manifold) = manifold
             && (self.midphase.body.radius > 0.0 || !self.is_under_floor(triangle, manifold))
         {
             self.collector.keep(manifold);

@@ -60,6 +60,7 @@ impl<'a> Midphase<'a> {
         motion: Vec3,
         options: &'a QueryOptions<'a>,
     ) -> Self {
+        tree.prefetch_near(shape.pose.translation);
         let turn = Pose { translation: Vec3::ZERO, ..shape.pose };
         let (body, own) = (shape.shape.body(&turn), shape.shape.core_bounds());
         let reach = body.radius + shape.margin;

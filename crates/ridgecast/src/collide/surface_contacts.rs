@@ -32,7 +32,8 @@ pub(crate) fn gather_contacts(
     let stand_in = LazyCell::new(|| {
         around.has_stand_in(shape, &|point| tree.separation(point, f64::INFINITY, options))
     });
-    let mut generator = ContactGenerator::run(&midphase, around, shape, list);
+    let mut generator = ContactGenerator::new(&midphase, around, shape, list, first);
+    generator.run();
     let has_only_fallback = generator.collector.kept().is_empty();
     generator.collector.finish(midphase.padding, || *stand_in);
     let Some(nearest) = generator.nearest else { return };
@@ -103,7 +104,8 @@ fn is_freed(
         shape = shape.moved(normal * (depth + rounding));
         let mut midphase = Midphase::new(start.tree, &shape, Vec3::ZERO, start.options);
         midphase.neighbours = start.neighbours;
-        let generator = ContactGenerator::run(&midphase, around, &shape, list);
+        let mut generator = ContactGenerator::new(&midphase, around, &shape, list, end);
+        generator.run();
         let is_free = generator
             .nearest
             .is_none_or(|nearest| midphase.body.radius - nearest.gap.distance <= rounding);

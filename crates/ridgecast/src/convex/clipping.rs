@@ -37,10 +37,12 @@ pub(crate) fn contact_points(
     /// Keeps rounding from swapping the roles of two parallel faces.
     const PREFERENCE: f64 = 1e-6;
     points.clear();
-    let (mut first, mut second) = (SupportingFace::default(), SupportingFace::default());
+    let mut rounding = 0.0;
     if !bodies.iter().any(|body| matches!(body.core, Core::Point(_))) {
+        let (mut first, mut second) = (SupportingFace::default(), SupportingFace::default());
         first.set(&bodies[0].core, gap.normal);
         second.set(&bodies[1].core, -gap.normal);
+        rounding = rounding_of(&first, &second);
         let facing = [first.normal.dot(gap.normal), -second.normal.dot(gap.normal)];
         if facing[0] > UPRIGHT && facing[0] + PREFERENCE >= facing[1] {
             clip_to_face(&first, &second, gap.normal, gap.normal, points);
@@ -51,10 +53,9 @@ pub(crate) fn contact_points(
                 features.reverse();
             }
         } else {
-            along_edges(&first, &second, gap, points);
+            along_edges([&first, &second], gap, rounding, points);
         }
     }
-    let rounding = rounding_of(&first, &second);
     // A normal that is slightly off must not make a point seem deeper than the cores are.
     points.iter_mut().for_each(|point| point.distance = greater(point.distance, gap.distance));
     points.retain(|point| point.distance <= limit + rounding);
@@ -151,9 +152,9 @@ pub(crate) fn clip_to_face(
 
 /// For two nearly parallel edges, adds the two ends of the stretch along which they overlap.
 fn along_edges(
-    first: &SupportingFace,
-    second: &SupportingFace,
+    [first, second]: [&SupportingFace; 2],
     gap: &Gap,
+    rounding: f64,
     points: &mut ClipPoints,
 ) {
     /// The sine of the angle up to which two edges count as side by side.
@@ -161,7 +162,7 @@ fn along_edges(
     /// So many roundings outweigh the slope by which a manifold breaks ties between its deepest contacts.
     const CLEARLY: f64 = 32.0;
     let (&[one, two], &[start, end]) = (&first.corners[..], &second.corners[..]) else { return };
-    let (normal, rounding) = (gap.normal, rounding_of(first, second));
+    let normal = gap.normal;
     let flatten = |edge: Vec3| edge - normal * edge.dot(normal);
     let (own, other) = (flatten(two.0 - one.0), flatten(end.0 - start.0));
     let (squared, along, skew) = (own.dot(own), own.dot(other), own.cross(other).length());

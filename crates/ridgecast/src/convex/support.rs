@@ -3,7 +3,7 @@
 
 use super::feature::{CornerId, NO_CORNER};
 use super::scaled_hull::ScaledHull;
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, greater};
 use crate::volume::Aabb;
 
 /// A core, grown by a radius.
@@ -66,8 +66,17 @@ impl Core<'_> {
     }
 
     /// The greatest dot product of any point of the core with `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&self, direction: Vec3) -> f64 {
+        match self {
+            Self::Point(point) => point.dot(direction),
+            Self::Segment([start, end]) => greater(end.dot(direction), start.dot(direction)),
+            _ => self.reach_by_support(direction),
+        }
+    }
+
+    #[inline]
+    fn reach_by_support(&self, direction: Vec3) -> f64 {
         self.support(direction).0.dot(direction)
     }
 

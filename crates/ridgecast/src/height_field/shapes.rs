@@ -8,6 +8,7 @@ use super::HeightField;
 use super::grid::FacetId;
 use super::index::Index;
 use crate::math::{Lattice, Ray, Region, Vec3, greater, lesser};
+use crate::memory::prefetch_run;
 use crate::query::triangle_tree::{
     Children, MAX_CHILDREN, NodeId, TreeTriangle, TriangleTree, WholeSurface,
 };
@@ -94,6 +95,15 @@ impl WholeSurface for HeightField {
 
     fn ground_height(&self, point: Vec3) -> Option<f64> {
         self.height_at([point.x, point.y])
+    }
+
+    fn prefetch_near(&self, point: Vec3) {
+        let (grid, space) = (&self.tracer.grid, &self.tracer.space);
+        let ([per_x, per_y], within) = (space.cells_per_metre, point - space.bounds.min());
+        let (x, y) = ((within.x * per_x) as u32 as usize, (within.y * per_y) as u32 as usize);
+        if grid.holds_square(x, y, 2) {
+            [y, y + 1].into_iter().for_each(|y| prefetch_run(&grid.heights, grid.offset(x, y), 2));
+        }
     }
 
     fn blocks(&self, ray: &Ray) -> bool {

@@ -58,6 +58,9 @@ pub trait WholeSurface {
     /// The height of ground over or under a point.
     fn ground_height(&self, point: Vec3) -> Option<f64>;
 
+    /// Starts to load what a query at this point will read, while the query is being set up.
+    fn prefetch_near(&self, _point: Vec3) {}
+
     /// Whether the ray hits the surface.
     fn blocks(&self, ray: &Ray) -> bool;
 
