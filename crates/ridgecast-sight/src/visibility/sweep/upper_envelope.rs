@@ -50,15 +50,19 @@ impl Envelope {
     #[inline(always)]
     fn seek(&mut self, direction: f64) -> usize {
         debug_assert!(direction.abs() < 1e100, "the direction lies between the sentinels");
-        for _ in 0..3 {
-            if self.pieces[self.cursor].start > direction {
-                break;
-            } else if self.pieces[self.cursor + 1].start > direction {
-                return self.cursor;
+        let is_before = |piece: &Piece| piece.start <= direction;
+        let mut first = self.cursor;
+        // A galloping search, since the next direction is usually a few pieces on.
+        let mut stride = 1;
+        if is_before(&self.pieces[first]) {
+            while self.pieces.get(first + stride).is_some_and(is_before) {
+                (first, stride) = (first + stride, 4 * stride);
             }
-            self.cursor += 1;
+        } else {
+            (first, stride) = (0, first);
         }
-        self.cursor = self.pieces.partition_point(|piece| piece.start <= direction) - 1;
+        let end = (first + stride).min(self.pieces.len());
+        self.cursor = first + self.pieces[first + 1..end].partition_point(is_before);
         self.cursor
     }
 

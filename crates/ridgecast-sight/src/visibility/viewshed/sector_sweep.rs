@@ -180,11 +180,14 @@ impl<'a> Sector<'a> {
                 .view
                 .mark_visible(self.quadrant.window([[inner + 1, south], [outer, north]]));
         }
-        let samples =
-            (inner + 1..=outer).flat_map(|column| (south..=north).map(move |row| [column, row]));
-        samples
-            .filter(|&index| is_own(index))
-            .for_each(|index| self.view.answer(self.quadrant.turn(index), 0.0, false));
+        // An open block is never on a globe, so the sector's own samples of a column lie together.
+        for column in inner + 1..=outer {
+            let mut own = (south..north + 1).filter(|&row| is_own([column, row]));
+            if let Some(first) = own.next() {
+                let ends = [first, own.next_back().unwrap_or(first)].map(|row| [column, row]);
+                self.view.mark_visible(self.quadrant.window(ends));
+            }
+        }
     }
 
     /// Moves a run on to the next column, and adds the silhouette edges along the column that it
