@@ -108,7 +108,7 @@ pub extern "C" fn ridgecast_character_options_default(
     guard(|| {
         options
             .record("options")?
-            .put(CharacterOptions::for_shape(shape.get("shape")?.0.convex()?).into())
+            .put(CharacterOptions::for_shape(shape.get("shape")?.convex()?).into())
     })
 }
 
@@ -121,7 +121,7 @@ pub extern "C" fn ridgecast_character_new(
 ) -> RidgecastStatus {
     guard(|| {
         character.make("character", || {
-            let shape = shape.get("shape")?.0.convex()?;
+            let shape = shape.get("shape")?.convex()?;
             let mut chosen = CharacterOptions::for_shape(shape);
             let given = options.read_optional(chosen.into(), "options")?;
             (chosen.up, chosen.rides_platforms) = (given.up.into(), given.rides_platforms.get());
@@ -150,7 +150,7 @@ pub extern "C" fn ridgecast_character_move_and_slide(
 ) -> RidgecastStatus {
     guard(|| {
         let (movement, options) = (movement.record("movement")?, options.query()?);
-        let (world, pose) = (world.get("world")?.0.queries(), pose.get("pose")?.pose()?);
+        let (world, pose) = (world.get("world")?.queries(), pose.get("pose")?.pose()?);
         let RidgecastCharacter(character) = character.get("character")?;
         movement.put(character.move_and_slide_with(world, pose, motion, &options)?.into())
     })
@@ -168,8 +168,7 @@ pub extern "C" fn ridgecast_character_change_shape(
 ) -> RidgecastStatus {
     guard(|| {
         let (has_changed, options) = (has_changed.slot("has_changed")?, options.query()?);
-        let (world, shape) =
-            (world.get("world")?.0.queries(), shape.get("shape")?.0.convex()?.clone());
+        let (world, shape) = (world.get("world")?.queries(), shape.get("shape")?.convex()?.clone());
         let (RidgecastCharacter(character), pose) =
             (character.get("character")?, pose.get("pose")?);
         let changed = character.change_shape_with(world, pose.pose()?, shape, &options)?;

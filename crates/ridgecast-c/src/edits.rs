@@ -70,7 +70,7 @@ pub extern "C" fn ridgecast_edit(
 ) -> RidgecastStatus {
     guard(|| {
         let (changed, edit) = (changed.slot("changed")?, edit.edit()?);
-        changed.put(ground.get("ground")?.0.single_mut()?.edit(&edit)?.into())
+        changed.put(ground.get("ground")?.single_mut()?.edit(&edit)?.into())
     })
 }
 

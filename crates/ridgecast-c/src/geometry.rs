@@ -5,11 +5,26 @@ use crate::status::{Outcome, RidgecastStatus, guard};
 use crate::values::{Bool, RidgecastVec3};
 use ridgecast::SceneGeometry;
 use ridgecast_io::internals::Held;
+use std::ops::{Deref, DerefMut};
 
 /// A terrain, a forest, a height field, a mesh, a convex shape or a scene. Each answers every query. A function that
 /// asks for a terrain also takes a forest.
 #[derive(Clone)]
 pub struct RidgecastGeometry(pub Held);
+
+impl Deref for RidgecastGeometry {
+    type Target = Held;
+
+    fn deref(&self) -> &Held {
+        &self.0
+    }
+}
+
+impl DerefMut for RidgecastGeometry {
+    fn deref_mut(&mut self) -> &mut Held {
+        &mut self.0
+    }
+}
 
 /// Compiles only for a handle that keeps the header's rules on threads.
 pub const fn shared_between_threads<T: Send + Sync>() {}
@@ -22,8 +37,8 @@ impl RidgecastGeometry {
 
     /// The geometry, if it is a terrain or a forest.
     pub fn endless_mut(&mut self) -> Outcome<&mut SceneGeometry> {
-        self.0.terrain()?;
-        Ok(self.0.single_mut()?)
+        self.terrain()?;
+        Ok(self.single_mut()?)
     }
 }
 
@@ -59,7 +74,7 @@ pub extern "C" fn ridgecast_bounds(
     bounds: Mut<RidgecastAabb>,
 ) -> RidgecastStatus {
     guard(|| {
-        bounds.slot("bounds")?.put(match geometry.get("geometry")?.0.queries().bounds() {
+        bounds.slot("bounds")?.put(match geometry.get("geometry")?.queries().bounds() {
             Some(found) => RidgecastAabb {
                 is_empty: false.into(),
                 min: found.min().into(),

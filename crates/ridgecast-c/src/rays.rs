@@ -79,7 +79,7 @@ pub extern "C" fn ridgecast_cast_ray(
     hit: Mut<RidgecastHit>,
 ) -> RidgecastStatus {
     guard(|| {
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         hit.record("hit")?.put(geometry.cast_ray_with(&ray.ray()?, &options.query()?).into())
     })
 }
@@ -93,7 +93,7 @@ pub extern "C" fn ridgecast_cast_ray_any(
     is_blocked: Mut<Bool>,
 ) -> RidgecastStatus {
     guard(|| {
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         is_blocked
             .slot("is_blocked")?
             .put(geometry.cast_ray_any_with(&ray.ray()?, &options.query()?).into())
@@ -111,7 +111,7 @@ pub extern "C" fn ridgecast_cast_ray_all(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (geometry, mut found) = (geometry.get("geometry")?.0.queries(), Vec::new());
+        let (geometry, mut found) = (geometry.get("geometry")?.queries(), Vec::new());
         geometry.cast_ray_all_with(&ray.ray()?, &options.query()?, &mut found);
         let slots = hits.records(capacity, count.announce(found.len())?, "hits")?;
         slots.fill(found.iter().map(|each| {
@@ -150,7 +150,7 @@ pub extern "C" fn ridgecast_cast_rays(
     capacity: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let (geometry, options) = (geometry.get("geometry")?.0.queries(), options.query()?);
+        let (geometry, options) = (geometry.get("geometry")?.queries(), options.query()?);
         let (slots, mut found) = (hits.records(capacity, ray_count, "hits")?, Vec::new());
         in_blocks(rays.slice(ray_count, "rays")?, |first, rays| {
             geometry.cast_rays_with(rays, &options, &mut found);
@@ -171,7 +171,7 @@ pub extern "C" fn ridgecast_cast_rays_any(
     capacity: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let (geometry, options) = (geometry.get("geometry")?.0.queries(), options.query()?);
+        let (geometry, options) = (geometry.get("geometry")?.queries(), options.query()?);
         let (slots, mut found) = (blocked.slots(capacity, ray_count, "blocked")?, Vec::new());
         in_blocks(rays.slice(ray_count, "rays")?, |first, rays| {
             geometry.cast_rays_any_with(rays, &options, &mut found);
@@ -192,7 +192,7 @@ pub extern "C" fn ridgecast_ray_distances(
     capacity: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let (geometry, options) = (geometry.get("geometry")?.0.queries(), options.query()?);
+        let (geometry, options) = (geometry.get("geometry")?.queries(), options.query()?);
         let distances = distances.buffer(capacity, ray_count, "distances")?;
         in_blocks(rays.slice(ray_count, "rays")?, |first, rays| {
             Ok(geometry.ray_distances_with(

@@ -37,8 +37,8 @@ pub extern "C" fn ridgecast_forest_new(
     guard(|| {
         forest.make("forest", || {
             let handle = terrain.get("terrain")?;
-            let forest = Forest::new(handle.0.terrain()?.clone())?;
-            Ok(RidgecastGeometry(handle.0.with(forest)))
+            let forest = Forest::new(handle.terrain()?.clone())?;
+            Ok(RidgecastGeometry(handle.with(forest)))
         })
     })
 }
@@ -53,7 +53,7 @@ pub extern "C" fn ridgecast_terrain_objects(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = terrain.get("terrain")?.0.terrain()?.objects(region)?;
+        let found = terrain.get("terrain")?.terrain()?.objects(region)?;
         let slots = objects.records(capacity, count.announce(found.len())?, "objects")?;
         slots.fill(found.iter().map(|object| RidgecastObject {
             struct_size: 0,
@@ -71,7 +71,7 @@ pub extern "C" fn ridgecast_terrain_rule_count(
     terrain: Const<RidgecastGeometry>,
     count: Mut<usize>,
 ) -> RidgecastStatus {
-    guard(|| count.slot("count")?.put(terrain.get("terrain")?.0.terrain()?.recipe().scatter.len()))
+    guard(|| count.slot("count")?.put(terrain.get("terrain")?.terrain()?.recipe().scatter.len()))
 }
 
 /// The kind that a rule places, such as "conifer". `count` includes the zero byte.
@@ -84,7 +84,7 @@ pub extern "C" fn ridgecast_terrain_rule_kind(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let terrain = terrain.get("terrain")?.0.terrain()?;
+        let terrain = terrain.get("terrain")?.terrain()?;
         let name = &terrain.recipe().scatter[rule_index(terrain, rule)?].kind;
         let slots = kind.slots(capacity, count.announce(name.len() + 1)?, "kind")?;
         slots.fill(name.bytes().chain([0]).map(|byte| byte as c_char))
@@ -100,7 +100,7 @@ pub extern "C" fn ridgecast_terrain_remove_object(
 ) -> RidgecastStatus {
     guard(|| {
         let (handle, was_there) = (terrain.get("terrain")?, was_there.slot("was_there")?);
-        let id = ObjectId::new(rule_index(handle.0.terrain()?, id.rule)?, id.cell)?;
+        let id = ObjectId::new(rule_index(handle.terrain()?, id.rule)?, id.cell)?;
         was_there.put(handle.endless_mut()?.remove_object(id)?.is_some().into())
     })
 }

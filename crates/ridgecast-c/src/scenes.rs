@@ -87,8 +87,8 @@ pub extern "C" fn ridgecast_scene_add_geometry(
     index: Mut<i64>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (index, member) = (index.slot("index")?, geometry.get("geometry")?.0.single()?.clone());
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let (index, member) = (index.slot("index")?, geometry.get("geometry")?.single()?.clone());
+        let scene = scene.get("scene")?.scene_mut()?;
         let id = scene.update(|scene| scene.add_geometry(member))?;
         index.put(id.index() as i64)
     })
@@ -102,8 +102,8 @@ pub extern "C" fn ridgecast_scene_replace_geometry(
     geometry: Const<RidgecastGeometry>,
 ) -> RidgecastStatus {
     guard(|| {
-        let member = geometry.get("geometry")?.0.single()?.clone();
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let member = geometry.get("geometry")?.single()?.clone();
+        let scene = scene.get("scene")?.scene_mut()?;
         let id = geometry_at(scene, index)?;
         Ok(scene.update(|scene| scene.geometry_mut(id).map(|old| *old = member))?)
     })
@@ -116,7 +116,7 @@ pub extern "C" fn ridgecast_scene_remove_geometry(
     index: i64,
 ) -> RidgecastStatus {
     guard(|| {
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let scene = scene.get("scene")?.scene_mut()?;
         let id = geometry_at(scene, index)?;
         Ok(scene.update(|scene| scene.remove_geometry(id).map(drop))?)
     })
@@ -131,7 +131,7 @@ pub extern "C" fn ridgecast_scene_geometry(
 ) -> RidgecastStatus {
     guard(|| {
         copy.make("copy", || {
-            let scene = scene.get("scene")?.0.scene()?.0;
+            let scene = scene.get("scene")?.scene()?;
             Ok(RidgecastGeometry::new(scene.geometry(geometry_at(scene, index)?)?.clone()))
         })
     })
@@ -147,7 +147,7 @@ pub extern "C" fn ridgecast_scene_edit(
 ) -> RidgecastStatus {
     guard(|| {
         let (changed, edit) = (changed.slot("changed")?, edit.edit()?);
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let scene = scene.get("scene")?.scene_mut()?;
         let id = geometry_at(scene, index)?;
         changed.put(scene.update(|scene| scene.geometry_mut(id)?.edit(&edit))?.into())
     })
@@ -161,7 +161,7 @@ pub extern "C" fn ridgecast_instance_default(
     instance: Mut<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let id = geometry_at(scene.get("scene")?.0.scene()?.0, geometry)?;
+        let id = geometry_at(scene.get("scene")?.scene()?, geometry)?;
         instance.record("instance")?.put((&Instance::fixed(id, Pose::IDENTITY)).into())
     })
 }
@@ -174,7 +174,7 @@ pub extern "C" fn ridgecast_scene_insert(
     index: Mut<i64>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (index, scene) = (index.slot("index")?, scene.get("scene")?.0.scene_mut()?.0);
+        let (index, scene) = (index.slot("index")?, scene.get("scene")?.scene_mut()?);
         let instance = instance_of(scene, &instance)?;
         let id = scene.update(|scene| scene.insert(instance))?;
         index.put(id.index() as i64)
@@ -189,7 +189,7 @@ pub extern "C" fn ridgecast_scene_instance(
     instance: Mut<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let scene = scene.get("scene")?.0.scene()?.0;
+        let scene = scene.get("scene")?.scene()?;
         instance.record("instance")?.put(scene.instance(instance_at(scene, index)?)?.into())
     })
 }
@@ -202,7 +202,7 @@ pub extern "C" fn ridgecast_scene_replace(
     instance: Const<RidgecastInstance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let scene = scene.get("scene")?.scene_mut()?;
         let (id, instance) = (instance_at(scene, index)?, instance_of(scene, &instance)?);
         Ok(scene.update(|scene| scene.replace(id, instance))?)
     })
@@ -215,7 +215,7 @@ pub extern "C" fn ridgecast_scene_remove(
     index: i64,
 ) -> RidgecastStatus {
     guard(|| {
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let scene = scene.get("scene")?.scene_mut()?;
         let id = instance_at(scene, index)?;
         Ok(scene.update(|scene| scene.remove(id).map(drop))?)
     })
@@ -230,7 +230,7 @@ pub extern "C" fn ridgecast_scene_set_poses(
     count: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let scene = scene.get("scene")?.0.scene_mut()?.0;
+        let scene = scene.get("scene")?.scene_mut()?;
         let (indices, poses) = (indices.slice(count, "indices")?, poses.slice(count, "poses")?);
 
         let moves = (0..count).map(|at| {
@@ -249,8 +249,7 @@ pub extern "C" fn ridgecast_scene_set_poses(
 #[unsafe(no_mangle)]
 pub extern "C" fn ridgecast_scene_collide(mut scene: Mut<RidgecastGeometry>) -> RidgecastStatus {
     guard(|| {
-        let (scene, collisions) = scene.get("scene")?.0.scene_mut()?;
-        scene.collide(collisions);
+        scene.get("scene")?.collide()?;
         Ok(())
     })
 }
@@ -276,7 +275,7 @@ pub extern "C" fn ridgecast_scene_collisions(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.0.scene()?.1;
+        let found = scene.get("scene")?.collisions()?;
         let slots = pairs.slots(capacity, count.announce(found.len())?, "pairs")?;
         slots.fill(found.iter().map(|collision| pair_of(&collision.instances)))
     })
@@ -291,7 +290,7 @@ pub extern "C" fn ridgecast_scene_began(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.0.scene()?.1.began();
+        let found = scene.get("scene")?.collisions()?.began();
         pairs
             .slots(capacity, count.announce(found.len())?, "pairs")?
             .fill(found.iter().map(pair_of))
@@ -307,7 +306,7 @@ pub extern "C" fn ridgecast_scene_ended(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.0.scene()?.1.ended();
+        let found = scene.get("scene")?.collisions()?.ended();
         pairs
             .slots(capacity, count.announce(found.len())?, "pairs")?
             .fill(found.iter().map(pair_of))
@@ -323,7 +322,7 @@ pub extern "C" fn ridgecast_scene_contacts(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = scene.get("scene")?.0.scene()?.1;
+        let found = scene.get("scene")?.collisions()?;
         let needed = found.iter().map(|collision| contact_count(collision.manifolds)).sum();
         let slots = contacts.records(capacity, count.announce(needed)?, "contacts")?;
         slots.fill(

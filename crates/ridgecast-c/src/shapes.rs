@@ -30,7 +30,7 @@ pub extern "C" fn ridgecast_closest_point(
     closest: Mut<RidgecastClosestPoint>,
 ) -> RidgecastStatus {
     guard(|| {
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         closest.record("closest")?.put(
             match geometry.closest_point_with(point.into(), &options.query()?)? {
                 Some(found) => RidgecastClosestPoint {
@@ -69,7 +69,7 @@ pub extern "C" fn ridgecast_signed_distance(
     distance: Mut<RidgecastSignedDistance>,
 ) -> RidgecastStatus {
     guard(|| {
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         distance.record("distance")?.put(
             match geometry.signed_distance_with(point.into(), &options.query()?)? {
                 Some(found) => RidgecastSignedDistance {
@@ -94,7 +94,7 @@ pub extern "C" fn ridgecast_contains(
     is_inside: Mut<Bool>,
 ) -> RidgecastStatus {
     guard(|| {
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         is_inside
             .slot("is_inside")?
             .put(geometry.contains_with(point.into(), &options.query()?)?.into())
@@ -106,7 +106,7 @@ fn placed<'a>(
     pose: &Const<RidgecastPose>,
     margin: f64,
 ) -> Outcome<Placed<'a>> {
-    Ok(shape.get("shape")?.0.convex()?.at(pose.get("pose")?.pose()?).with_margin(margin)?)
+    Ok(shape.get("shape")?.convex()?.at(pose.get("pose")?.pose()?).with_margin(margin)?)
 }
 
 /// Whether a convex shape touches or overlaps the geometry, or is within `margin` of it.
@@ -121,7 +121,7 @@ pub extern "C" fn ridgecast_overlaps(
 ) -> RidgecastStatus {
     guard(|| {
         let (geometry, shape) =
-            (geometry.get("geometry")?.0.queries(), placed(&shape, &pose, margin)?);
+            (geometry.get("geometry")?.queries(), placed(&shape, &pose, margin)?);
         overlaps.slot("overlaps")?.put(geometry.overlaps_with(&shape, &options.query()?).into())
     })
 }
@@ -139,7 +139,7 @@ pub extern "C" fn ridgecast_contacts(
     count: Mut<usize>,
 ) -> RidgecastStatus {
     guard(|| {
-        let (geometry, mut found) = (geometry.get("geometry")?.0.queries(), Vec::new());
+        let (geometry, mut found) = (geometry.get("geometry")?.queries(), Vec::new());
         geometry.contacts_with(&placed(&shape, &pose, margin)?, &options.query()?, &mut found);
         let slots =
             contacts.records(capacity, count.announce(contact_count(&found))?, "contacts")?;
@@ -190,9 +190,9 @@ pub extern "C" fn ridgecast_sweep(
     guard(|| {
         let given = sweep.read(RidgecastSweep::default(), "sweep")?;
         let start =
-            shape.get("shape")?.0.convex()?.at(given.pose.pose()?).with_margin(given.margin)?;
+            shape.get("shape")?.convex()?.at(given.pose.pose()?).with_margin(given.margin)?;
         let sweep = start.moving(given.motion)?.turning(given.turn)?;
-        let geometry = geometry.get("geometry")?.0.queries();
+        let geometry = geometry.get("geometry")?.queries();
         impact.record("impact")?.put(match geometry.sweep_with(&sweep, &options.query()?) {
             Some(found) => RidgecastImpact {
                 struct_size: 0,
@@ -234,9 +234,9 @@ pub extern "C" fn ridgecast_distance(
 ) -> RidgecastStatus {
     guard(|| {
         let found = ridgecast::distance(
-            first.get("first")?.0.queries(),
+            first.get("first")?.queries(),
             &first_pose.get("first_pose")?.pose()?,
-            second.get("second")?.0.queries(),
+            second.get("second")?.queries(),
             &second_pose.get("second_pose")?.pose()?,
         )?;
         separation.record("separation")?.put(match found {
@@ -264,9 +264,9 @@ pub extern "C" fn ridgecast_intersects(
 ) -> RidgecastStatus {
     guard(|| {
         let found = ridgecast::intersects(
-            first.get("first")?.0.queries(),
+            first.get("first")?.queries(),
             &first_pose.get("first_pose")?.pose()?,
-            second.get("second")?.0.queries(),
+            second.get("second")?.queries(),
             &second_pose.get("second_pose")?.pose()?,
         )?;
         intersects.slot("intersects")?.put(found.into())

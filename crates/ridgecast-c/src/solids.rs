@@ -51,7 +51,7 @@ fn mesh_of(
 }
 
 fn update(mut mesh: Mut<RidgecastGeometry>, vertices: &[impl Into<Vec3> + Copy]) -> Outcome {
-    match mesh.get("mesh")?.0.single_mut()? {
+    match mesh.get("mesh")?.single_mut()? {
         SceneGeometry::Mesh(mesh) => Ok(mesh.update(vertices).map(drop)?),
         _ => Err(WrongType("a mesh").into()),
     }

@@ -237,7 +237,7 @@ pub extern "C" fn ridgecast_streamer_update(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.0.terrain()?;
+            let terrain = terrain.get("terrain")?.terrain()?;
             Ok(streamer.get("streamer")?.streamer.update(terrain, viewer)?.into())
         })
     })
@@ -253,7 +253,7 @@ pub extern "C" fn ridgecast_streamer_settle(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.0.terrain()?;
+            let terrain = terrain.get("terrain")?.terrain()?;
             Ok(streamer.get("streamer")?.streamer.settle(terrain, viewer)?.into())
         })
     })
@@ -298,7 +298,7 @@ pub extern "C" fn ridgecast_terrain_build_chunk(
 ) -> RidgecastStatus {
     guard(|| {
         update.make("update", || {
-            let terrain = terrain.get("terrain")?.0.terrain()?;
+            let terrain = terrain.get("terrain")?.terrain()?;
             let chunk = Chunk::new(key.index, cells, key.level)?.with_up(up_axis(y_up));
             let built = built_chunk(terrain, &chunk, has_surface)?;
             Ok(RidgecastChunkUpdate { dropped: Vec::new(), added: vec![Added::new(built)] })

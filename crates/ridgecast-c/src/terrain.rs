@@ -52,8 +52,8 @@ pub extern "C" fn ridgecast_terrain_write(
 ) -> RidgecastStatus {
     guard(|| {
         let (handle, path) = (terrain.get("terrain")?, path.text("path")?);
-        let terrain = handle.0.terrain()?;
-        let file = handle.0.file().cloned().unwrap_or_else(|| file_of(terrain));
+        let terrain = handle.terrain()?;
+        let file = handle.file().cloned().unwrap_or_else(|| file_of(terrain));
         file.write_with(path, terrain)?;
         Ok(())
     })
@@ -67,7 +67,7 @@ pub extern "C" fn ridgecast_terrain_set_cache_limit(
     bytes: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let SceneGeometry::Terrain(terrain) = terrain.get("terrain")?.0.single_mut()? else {
+        let SceneGeometry::Terrain(terrain) = terrain.get("terrain")?.single_mut()? else {
             return Err(WrongType("a terrain").into());
         };
         **terrain = Terrain::clone(terrain).with_cache_limit(bytes);
@@ -83,7 +83,7 @@ pub extern "C" fn ridgecast_terrain_prefetch(
     y: f64,
     radius: f64,
 ) -> RidgecastStatus {
-    guard(|| terrain.get("terrain")?.0.prefetch([x, y], radius))
+    guard(|| terrain.get("terrain")?.prefetch([x, y], radius))
 }
 
 /// The height of each sample of a region. NaN is a hole.
@@ -95,7 +95,7 @@ pub extern "C" fn ridgecast_terrain_heights(
     capacity: usize,
 ) -> RidgecastStatus {
     guard(|| {
-        let (terrain, region) = (terrain.get("terrain")?.0.terrain()?, Region::from(region));
+        let (terrain, region) = (terrain.get("terrain")?.terrain()?, Region::from(region));
         Ok(terrain
             .fill_heights(region, heights.buffer(capacity, region.sample_count()?, "heights")?)?)
     })
@@ -124,7 +124,7 @@ pub extern "C" fn ridgecast_terrain_map(
         let (map, region) = (map.text("map")?.parse::<SurfaceMap>()?, Region::from(region));
         let needed = region.sample_count()?.saturating_mul(map.channels());
         let values = values.buffer(capacity, needed, "values")?;
-        Ok(terrain.get("terrain")?.0.terrain()?.surface()?.fill_map(map, region, values)?)
+        Ok(terrain.get("terrain")?.terrain()?.surface()?.fill_map(map, region, values)?)
     })
 }
 
@@ -137,7 +137,7 @@ pub extern "C" fn ridgecast_terrain_bake(
 ) -> RidgecastStatus {
     guard(|| {
         field.make("field", || {
-            Ok(RidgecastGeometry::new(terrain.get("terrain")?.0.terrain()?.bake(region)?))
+            Ok(RidgecastGeometry::new(terrain.get("terrain")?.terrain()?.bake(region)?))
         })
     })
 }
@@ -186,7 +186,7 @@ pub extern "C" fn ridgecast_lattice(
     lattice: Mut<RidgecastLattice>,
 ) -> RidgecastStatus {
     guard(|| {
-        let found = ground.get("ground")?.0.ask(HeightField::lattice, Terrain::lattice)?;
+        let found = ground.get("ground")?.ask(HeightField::lattice, Terrain::lattice)?;
         lattice
             .slot("lattice")?
             .put(RidgecastLattice { origin: found.origin(), cell_size: found.cell_size() })
@@ -204,7 +204,6 @@ pub extern "C" fn ridgecast_height_at(
     guard(|| {
         let found = ground
             .get("ground")?
-            .0
             .ask(|field| field.height_at([x, y]), |terrain| terrain.height_at([x, y]))?;
         height.slot("height")?.put(found.unwrap_or(f64::NAN))
     })
@@ -221,7 +220,6 @@ pub extern "C" fn ridgecast_normal_at(
     guard(|| {
         let found = ground
             .get("ground")?
-            .0
             .ask(|field| field.normal_at([x, y]), |terrain| terrain.normal_at([x, y]))?;
         normal.slot("normal")?.put(found.unwrap_or(Vec3::from([f64::NAN; 3])).into())
     })

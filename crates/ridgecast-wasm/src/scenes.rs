@@ -30,7 +30,7 @@ struct InstanceKeys {
 
 impl Handle {
     fn scene(&mut self) -> Outcome<&mut Scene> {
-        Ok(self.0.scene_mut()?.0)
+        Ok(self.0.scene_mut()?)
     }
 
     fn change<T>(
@@ -98,8 +98,7 @@ impl Handle {
     }
 
     pub fn collide(&mut self) -> Outcome {
-        let (scene, found) = self.0.scene_mut()?;
-        scene.collide(found);
+        let found = self.0.collide()?;
         let pairs = found
             .iter()
             .map(|pair| record! { instances: pair.instances, manifolds: list(pair.manifolds) });

@@ -7,8 +7,10 @@ use ridgecast::{Collisions, Convex, Geometry, HeightField, Mesh, Scene, SceneGeo
 pub enum Held {
     /// A terrain comes with the file that it was read from, which names its guide and its window.
     Single(SceneGeometry, Option<Box<RecipeFile>>),
-    /// With its latest collisions.
-    Scene(Box<(Scene, Collisions)>),
+    Scene {
+        scene: Box<Scene>,
+        latest: Box<Collisions>,
+    },
 }
 
 /// Names the kind of geometry that a call needs.
@@ -29,7 +31,7 @@ impl Held {
     }
 
     pub fn of_scene(scene: Scene) -> Self {
-        Self::Scene(Box::new((scene, Collisions::default())))
+        Self::Scene { scene: Box::new(scene), latest: Box::default() }
     }
 
     /// Another geometry that comes from the same file.
@@ -40,14 +42,14 @@ impl Held {
     pub fn queries(&self) -> &dyn Geometry {
         match self {
             Self::Single(geometry, _) => geometry.as_geometry(),
-            Self::Scene(state) => &state.0,
+            Self::Scene { scene, .. } => &**scene,
         }
     }
 
     pub fn file(&self) -> Option<&RecipeFile> {
         match self {
             Self::Single(_, file) => file.as_deref(),
-            Self::Scene(_) => None,
+            Self::Scene { .. } => None,
         }
     }
 
@@ -61,14 +63,27 @@ impl Held {
         Ok(geometry)
     }
 
-    pub fn scene(&self) -> Result<(&Scene, &Collisions), WrongType> {
-        let Self::Scene(state) = self else { return Err(NO_SCENE) };
-        Ok((&state.0, &state.1))
+    pub fn scene(&self) -> Result<&Scene, WrongType> {
+        let Self::Scene { scene, .. } = self else { return Err(NO_SCENE) };
+        Ok(scene)
     }
 
-    pub fn scene_mut(&mut self) -> Result<(&mut Scene, &mut Collisions), WrongType> {
-        let Self::Scene(state) = self else { return Err(NO_SCENE) };
-        Ok((&mut state.0, &mut state.1))
+    pub fn scene_mut(&mut self) -> Result<&mut Scene, WrongType> {
+        let Self::Scene { scene, .. } = self else { return Err(NO_SCENE) };
+        Ok(scene)
+    }
+
+    /// Finds all that collides in a scene now, and keeps it.
+    pub fn collide(&mut self) -> Result<&Collisions, WrongType> {
+        let Self::Scene { scene, latest } = self else { return Err(NO_SCENE) };
+        scene.collide(latest);
+        Ok(latest)
+    }
+
+    /// What [`collide`](Self::collide) found last.
+    pub fn collisions(&self) -> Result<&Collisions, WrongType> {
+        let Self::Scene { latest, .. } = self else { return Err(NO_SCENE) };
+        Ok(latest)
     }
 
     pub fn terrain(&self) -> Result<&Terrain, WrongType> {
