@@ -2,13 +2,11 @@
 
 use crate::Failure;
 use crate::seams::{self, Target};
-use bytemuck::{cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 use ridgecast::Ray;
 use ridgecast::internals::backend::Kind;
 use ridgecast_gpu::Accelerator;
-use ridgecast_gpu::internals::{Caster, Element, Input, Launch, Output, Outputs, RayArrays, Sight};
-use ridgecast_sight::RigOptions;
+use ridgecast_gpu::internals::{WHOLE_VIEW, kernel_distances};
 use testkit::Random;
 
 pub fn run(millions: usize) -> Result<(), Failure> {
@@ -20,8 +18,10 @@ pub fn run(millions: usize) -> Result<(), Failure> {
         if let Kind::Field(_) | Kind::Mesh(_) | Kind::Scene(_) = Kind::of(target.geometry) {
             let seeds = (0..(millions * 10_000 * target.percent) as u64).into_par_iter();
             let rays: Vec<_> = seeds.map(|seed| (target.aim)(&mut Random::new(seed))).collect();
+            let bare: Vec<_> = rays.iter().map(|(ray, _)| *ray).collect();
             for (name, accelerator) in &accelerators {
-                let pairs = rays.par_iter().zip(distances(accelerator, &target, &rays));
+                let distances = kernel_distances(accelerator, target.geometry, &bare, WHOLE_VIEW);
+                let pairs = rays.par_iter().zip(distances.expect("the device works"));
                 let count =
                     pairs.filter(|&(aimed, own)| is_leak(&target, aimed, own.into())).count();
                 let (all, device) = (rays.len(), accelerator.name());
@@ -34,26 +34,6 @@ pub fn run(millions: usize) -> Result<(), Failure> {
         }
     })?;
     if leaks == 0 { Ok(()) } else { Err(format!("{leaks} rays leaked").into()) }
-}
-
-fn distances(accelerator: &Accelerator, target: &Target<'_>, rays: &[(Ray, f64)]) -> Vec<f32> {
-    let [origins, directions] = [Ray::origin, Ray::direction]
-        .map(|part| rays.iter().map(|(ray, _)| part(ray).to_array()).collect::<Vec<_>>());
-    let arrays = RayArrays {
-        shape: [rays.len(), 1],
-        origins: Input::Host(cast_slice(&origins), Element::F64),
-        directions: Input::Host(cast_slice(&directions), Element::F64),
-        max_distances: None,
-        max_distance: f64::INFINITY,
-        environments: None,
-    };
-    let (mut distances, mut outputs) = (vec![0.0; rays.len()], Outputs::default());
-    outputs[0] = Some(Output::Host(cast_slice_mut(&mut distances)));
-    let launch = Launch { instance_poses: None, outputs, stream: 0 };
-    Caster::new(accelerator, Sight::of(&RigOptions::default(), &[]), None, f32::INFINITY)
-        .and_then(|mut caster| caster.cast(target.geometry, arrays, launch))
-        .expect("the device works");
-    distances
 }
 
 /// A ray that has leaked hits nothing, or has run on the wrong side of the surface, farther from it than the

@@ -10,8 +10,10 @@ use crate::lane::{Job, Lane};
 use crate::rig::Accelerator;
 use crate::shader::Question;
 use crate::tracer::{Gpu, Tracer};
+use bytemuck::{cast_slice, cast_slice_mut};
 use ridgecast::internals::backend::{Kind, Masks, device_error, device_of};
 use ridgecast::{Device, Error, Geometry, Ray};
+use ridgecast_sight::RigOptions;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -30,6 +32,39 @@ pub fn accelerator_limited(
     let context = Arc::new(Context::open(binding_bytes, bindings)?);
     let device = context.device.clone();
     Ok((Accelerator::on_context(context), move || device.destroy()))
+}
+
+/// What rays see: the layers, the excluded group and the environment.
+pub type View = (u64, Option<u32>, Option<u32>);
+
+/// All of a geometry.
+pub const WHOLE_VIEW: View = (u64::MAX, None, None);
+
+/// The distances that a rig's kernels give for these rays.
+pub fn kernel_distances(
+    accelerator: &Accelerator,
+    geometry: &dyn Geometry,
+    rays: &[Ray],
+    (layers, group, environment): View,
+) -> Result<Vec<f32>, Error> {
+    let sight = Sight { layers, ..Sight::of(&RigOptions::default(), &[]) };
+    let [origins, directions] = [Ray::origin, Ray::direction]
+        .map(|part| rays.iter().map(|ray| part(ray).to_array()).collect::<Vec<_>>());
+    let limits: Vec<_> = rays.iter().map(Ray::max_distance).collect();
+    let environments = vec![environment.map_or(-1, i64::from); rays.len()];
+    let arrays = RayArrays {
+        shape: [rays.len(), 1],
+        origins: Input::Host(cast_slice(&origins), Element::F64),
+        directions: Input::Host(cast_slice(&directions), Element::F64),
+        max_distances: Some(Input::Host(cast_slice(&limits), Element::F64)),
+        max_distance: 0.0,
+        environments: Some(Input::Host(cast_slice(&environments), Element::I64)),
+    };
+    let (mut distances, mut outputs) = (vec![0.0; rays.len()], Outputs::default());
+    outputs[0] = Some(Output::Host(cast_slice_mut(&mut distances)));
+    let launch = Launch { instance_poses: None, outputs, stream: 0 };
+    Caster::new(accelerator, sight, group, f32::INFINITY)?.cast(geometry, arrays, launch)?;
+    Ok(distances)
 }
 
 /// The seconds that the nearest-hit shader takes for rays that are on the device already. At most 2^21 rays.

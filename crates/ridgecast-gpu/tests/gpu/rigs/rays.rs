@@ -10,45 +10,15 @@ use ridgecast::{
     QueryOptions, Ray, Region, Scene, SceneGeometry, TileKind, Vec3,
 };
 use ridgecast_gpu::Accelerator;
-use ridgecast_gpu::internals::{Caster, Element, Input, Launch, Output, Outputs, RayArrays, Sight};
+use ridgecast_gpu::internals::{
+    Caster, Element, Input, Launch, Output, Outputs, RayArrays, Sight, View, WHOLE_VIEW,
+    kernel_distances,
+};
 use testkit::Random;
 use testkit::ground::{random_field, triangles_of};
 use testkit::meshes::{hostile_triangles, lumpy_ball, random_mesh, unshared};
 use testkit::oracle::Soup;
 use testkit::shapes::{Specimen, random_pose};
-
-/// Layers, the excluded group and the environment.
-type View = (u64, Option<u32>, Option<u32>);
-
-const ALL: View = (u64::MAX, None, None);
-
-pub fn distances(
-    accelerator: &Accelerator,
-    geometry: &dyn Geometry,
-    rays: &[Ray],
-    view: View,
-) -> Vec<f32> {
-    let (layers, group, environment) = view;
-    let sight =
-        Sight { layers, excluded_instances: vec![], labels: vec![], moving_instances: vec![] };
-    let [origins, directions] = [Ray::origin, Ray::direction]
-        .map(|part| rays.iter().map(|ray| part(ray).to_array()).collect::<Vec<_>>());
-    let limits: Vec<_> = rays.iter().map(Ray::max_distance).collect();
-    let environments = vec![environment.map_or(-1, i64::from); rays.len()];
-    let arrays = RayArrays {
-        shape: [rays.len(), 1],
-        origins: Input::Host(cast_slice(&origins), Element::F64),
-        directions: Input::Host(cast_slice(&directions), Element::F64),
-        max_distances: Some(Input::Host(cast_slice(&limits), Element::F64)),
-        max_distance: 0.0,
-        environments: Some(Input::Host(cast_slice(&environments), Element::I64)),
-    };
-    let (mut distances, mut outputs) = (vec![0.0; rays.len()], Outputs::default());
-    outputs[0] = Some(Output::Host(cast_slice_mut(&mut distances)));
-    let mut caster = Caster::new(accelerator, sight, group, f32::INFINITY).unwrap();
-    caster.cast(geometry, arrays, Launch { instance_poses: None, outputs, stream: 0 }).unwrap();
-    distances
-}
 
 /// Gives the greatest share of rays that had to count as grazing.
 fn check(
@@ -68,7 +38,7 @@ fn check(
     };
     let oracle = Oracle { geometry, options, size, slope };
     let share = |accelerator: &Accelerator| {
-        let pairs = rays.iter().zip(distances(accelerator, geometry, rays, view));
+        let pairs = rays.iter().zip(kernel_distances(accelerator, geometry, rays, view).unwrap());
         let grazing =
             pairs.filter(|&(ray, distance)| oracle.check(ray, distance.into(), accelerator.name()));
         grazing.count() as f64 / rays.len() as f64
@@ -105,7 +75,7 @@ fn fields_conform() {
             let tallest =
                 soup.triangles.iter().map(|&[a, b, c]| (b - a).length().max((c - a).length()));
             let rays = conformance_rays(&field, &soup, &mut Random::new(seed));
-            check(&field, tallest.fold(0.0, f64::max), &rays, ALL);
+            check(&field, tallest.fold(0.0, f64::max), &rays, WHOLE_VIEW);
         }
     }
 }
@@ -120,7 +90,7 @@ fn meshes_conform_alone_and_as_turned_instances() {
             &mesh,
             size,
             &conformance_rays(&mesh, &Soup::numbered(mesh.triangles()), random),
-            ALL,
+            WHOLE_VIEW,
         );
 
         let place = random.direction() * random.pick(&[0.0, 1.0, 4e6]);
@@ -129,7 +99,7 @@ fn meshes_conform_alone_and_as_turned_instances() {
             mesh.triangles().map(|corners| corners.map(|corner| pose.transform_point(corner))),
         );
         let scene = scene_of([(mesh.into(), pose)]);
-        check(&scene, size, &conformance_rays(&scene, &soup, random), ALL);
+        check(&scene, size, &conformance_rays(&scene, &soup, random), WHOLE_VIEW);
     }
 }
 
@@ -139,7 +109,7 @@ fn hostile_meshes_do_not_overrun_the_stack() {
         let (vertices, indices) = unshared(&triangles);
         let mesh = Mesh::new(&vertices, &indices).unwrap();
         if mesh.bounds().is_some_and(|bounds| bounds.size().length() < 1e14) {
-            check(&mesh, diagonal(&mesh), &ordinary(&mesh, &mut Random::new(1), 50), ALL);
+            check(&mesh, diagonal(&mesh), &ordinary(&mesh, &mut Random::new(1), 50), WHOLE_VIEW);
         }
     }
 }
@@ -154,7 +124,7 @@ fn shapes_conform_from_outside_and_inside() {
         rays.extend(
             [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Ray::new(axis * (9.0 * scale), -axis).unwrap()),
         );
-        check(&shape, diagonal(&shape), &rays, ALL);
+        check(&shape, diagonal(&shape), &rays, WHOLE_VIEW);
     }
 }
 
@@ -168,7 +138,7 @@ fn scenes_agree_at_any_place_and_scale_with_any_options() {
         }
         let rays = ordinary(&scene, random, 3000);
         for view in [
-            ALL,
+            WHOLE_VIEW,
             (1 << 63, None, None),
             (u64::MAX, Some(0), Some(3)),
             (u64::MAX, None, Some(u32::MAX)),
@@ -191,7 +161,7 @@ fn a_wide_field_far_from_zero_is_exact_near_the_sensor() {
         Ray::new(origin, random.direction()).unwrap().with_max_distance(10.0).unwrap()
     };
     let rays: Vec<_> = (0..20_000).map(|_| ray()).collect();
-    assert!(check(&field, 1.0, &rays, ALL) < 0.001);
+    assert!(check(&field, 1.0, &rays, WHOLE_VIEW) < 0.001);
 }
 
 fn assert_all_hit(
@@ -201,7 +171,9 @@ fn assert_all_hit(
     tolerance: f64,
 ) {
     for accelerator in accelerators() {
-        for (ray, distance) in rays.iter().zip(distances(&accelerator, geometry, rays, ALL)) {
+        for (ray, distance) in
+            rays.iter().zip(kernel_distances(&accelerator, geometry, rays, WHOLE_VIEW).unwrap())
+        {
             let expected = metres(ray);
             assert!(
                 (f64::from(distance) - expected).abs() <= tolerance,
@@ -249,7 +221,7 @@ fn vertical_rays_meet_the_rims_of_holes_and_of_the_field() {
     let from =
         |[x, y]: [f64; 2], z: f64| Ray::new([5e5 + 0.125 * x, 4e6 + y, z], [0.0, 0.0, -z]).unwrap();
     let rays: Vec<_> = steps.flat_map(|step| [from(step, 9.0), from(step, -9.0)]).collect();
-    assert_eq!(check(&field, 3.0, &rays, ALL), 0.0);
+    assert_eq!(check(&field, 3.0, &rays, WHOLE_VIEW), 0.0);
 }
 
 /// Level and nearly level rays cross many cells, and many run along grid lines or through samples.
@@ -268,7 +240,9 @@ fn no_ray_leaks_through_the_walls_of_a_basin() {
     let rays: Vec<_> =
         (0..20_000).filter_map(|_| ray()).filter(|own| field.cast_ray_any(own)).collect();
     for accelerator in accelerators() {
-        for (ray, distance) in rays.iter().zip(distances(&accelerator, &field, &rays, ALL)) {
+        for (ray, distance) in
+            rays.iter().zip(kernel_distances(&accelerator, &field, &rays, WHOLE_VIEW).unwrap())
+        {
             let expected = field.cast_ray(ray).unwrap().distance;
             assert!(
                 f64::from(distance) <= expected + 0.01,
