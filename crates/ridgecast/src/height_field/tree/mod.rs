@@ -9,6 +9,7 @@ pub(super) mod columns;
 use super::grid::Grid;
 use super::index::Index;
 use crate::error::Error;
+use crate::math::{greater, lesser};
 use crate::memory;
 use crate::parallel::for_each_chunk;
 use crate::simd::{SimdPath, dispatch};
@@ -44,12 +45,16 @@ impl MinMaxNode {
         [lows[lane], highs[lane]] = range;
     }
 
+    #[inline(always)]
     fn range(&self) -> [f32; 2] {
-        let [lows, highs] = self.0;
-        [
-            lows.into_iter().fold(f32::INFINITY, f32::min),
-            highs.into_iter().fold(f32::NEG_INFINITY, f32::max),
-        ]
+        // In one long fold, each step would wait for the last.
+        let extreme = |heights: &[f32; 16], pick: fn(f32, f32) -> f32| {
+            let [a, b, c, d] = std::array::from_fn(|x| {
+                pick(pick(heights[x], heights[x + 4]), pick(heights[x + 8], heights[x + 12]))
+            });
+            pick(pick(a, b), pick(c, d))
+        };
+        [extreme(&self.0[0], lesser), extreme(&self.0[1], greater)]
     }
 }
 
