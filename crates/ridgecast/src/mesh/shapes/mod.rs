@@ -6,10 +6,12 @@ mod winding_number;
 use super::Mesh;
 use super::bvh8::layout::{Link, SIDE_ROWS, WIDTH};
 use crate::collide::for_each_at_vertex;
-use crate::math::{Pose, Ray, Vec3, greater};
+use crate::math::{Pose, Ray, Vec3};
 use crate::query::triangle_tree::{Children, NodeId, TreeTriangle, TriangleTree, WholeSurface};
 use crate::query::{Geometry, Part, QueryOptions};
+use crate::simd::dispatch;
 use crate::volume::Aabb;
+use fearless_simd::{f64x8, prelude::*};
 
 impl WholeSurface for Mesh {
     #[inline]
@@ -56,15 +58,17 @@ impl TriangleTree for Mesh {
 
     fn reaches(&self, NodeId([link, ..]): NodeId, origin: Vec3, direction: Vec3) -> [f64; WIDTH] {
         let leaf = self.tracer.tree.words().leaf(Link(link));
-        let mut reaches = [f64::NEG_INFINITY; WIDTH];
-        for corner in 0..3 {
-            let (x, y, z) = (leaf.row(corner), leaf.row(corner + 3), leaf.row(corner + 6));
-            for (lane, reach) in reaches.iter_mut().enumerate() {
-                *reach = greater(Vec3::from([x[lane], y[lane], z[lane]]).dot(direction), *reach);
-            }
-        }
         let offset = (self.surface.origin - origin).dot(direction);
-        reaches.map(|reach| reach + offset)
+        dispatch!(self.tracer.path, simd => {
+            let mut reaches = f64x8::splat(simd, f64::NEG_INFINITY);
+            for corner in 0..3 {
+                let row = |axis: usize| {
+                    f64x8::load_array(simd, leaf.row(corner + 3 * axis).map(f64::from))
+                };
+                reaches = reaches.max(row(0) * direction.x + row(1) * direction.y + row(2) * direction.z);
+            }
+            (reaches + offset).to_array()
+        })
     }
 
     fn open(&self, node: NodeId, children: &mut Children) {
