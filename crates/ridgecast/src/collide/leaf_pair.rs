@@ -39,6 +39,11 @@ struct Slab {
 
 impl Slab {
     #[inline(always)]
+    fn width(&self) -> f64 {
+        self.length - self.farthest[0] - self.farthest[1]
+    }
+
+    #[inline(always)]
     fn width_between(&self, [first, second]: [usize; 2]) -> f64 {
         self.length - self.reaches[0][first] - self.reaches[1][second]
     }
@@ -121,15 +126,20 @@ impl TreePair<'_> {
         };
         if let Some(toward) = across.unit().filter(|_| !self.has_solid()) {
             let directions = [toward, self.sides[0].other_pose.local_vector(-toward)];
+            // Until its triangles are loaded, the second leaf's box stands in for them.
+            (slab.length, slab.farthest[1]) =
+                (apart.dot(toward) - self.padding, leaves[1].reach(directions[1]));
             for side in 0..2 {
                 let (node, centre) = (leaves[side].node, centres[side]);
                 slab.reaches[side] = self.sides[side].tree.reaches(node, centre, directions[side]);
                 slab.farthest[side] =
                     slab.reaches[side][..slot_count[side]].iter().copied().fold(f64::MIN, greater);
+                if slab.width() > limit {
+                    return None;
+                }
             }
-            slab.length = apart.dot(toward) - self.padding;
         }
-        (slab.length - slab.farthest[0] - slab.farthest[1] <= limit).then_some(slab)
+        (slab.width() <= limit).then_some(slab)
     }
 
     /// The shortest way from the middle line of one leaf to that of the other.

@@ -13,6 +13,9 @@ use fearless_simd::{Simd, f64x4, prelude::*};
 /// A box is slender if its longest edge is this many times the other two together.
 const SLENDER: f64 = 4.0;
 
+/// In the order of a distance search, the way between two boxes' centres counts this much beside their gap.
+const CENTRE_WEIGHT: f64 = 0.3;
+
 /// Boxes are padded by this share of their coordinates, which covers the rounding of a rotation.
 const PADDING: f64 = 1e-13;
 
@@ -62,6 +65,12 @@ impl<'a> BoxedNode<'a> {
     pub fn bounds(&self) -> Aabb {
         let half = self.frame.map_or(self.half, |frame| frame.turned_extents(self.half));
         Aabb::from_ordered(self.centre() - half, self.centre() + half)
+    }
+
+    /// How far the box reaches from its centre along a direction in its tree's frame.
+    #[inline(always)]
+    pub fn reach(&self, direction: Vec3) -> f64 {
+        self.frame.map_or(direction, |frame| frame.local_vector(direction)).abs().dot(self.half)
     }
 
     /// The axis along which the box is slender, if it is.
@@ -235,7 +244,8 @@ impl ClosedNode<'_> {
                 true => least.max(along * along / (squared + f64::MIN_POSITIVE)).sqrt(),
                 false => least + along,
             };
-            let mut keys = squared;
+            let mut keys =
+                if limit > 0.0 { least * least + squared * CENTRE_WEIGHT } else { squared };
             if let Some(long_axis) = long_axis {
                 // Two rods that cross are parted only along the normal of both.
                 let normals = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| long_axis.cross(axis));
