@@ -3,6 +3,7 @@
 use ridgecast::{Forest, Geometry, Ray, Recipe, Terrain};
 use ridgecast_io::internals::{read_pose_table, read_time_table};
 use ridgecast_io::{Files, RayTable, ReadOptions, steps_from_text, steps_to_text};
+use sha2::{Digest, Sha256};
 use std::io::Cursor;
 
 macro_rules! fixtures {
@@ -20,6 +21,12 @@ const NAMED: [(&str, &[u8]); 6] = fixtures!(
     "sketch-v1.asc",
     "tent-v1.obj"
 );
+
+/// An edit file with its checksum made anew, so that a mutation reaches the patches.
+fn sealed(bytes: &[u8]) -> Vec<u8> {
+    let body = &bytes[..bytes.len().saturating_sub(Sha256::output_size())];
+    [body, &Sha256::digest(body)].concat()
+}
 
 /// What a reader accepts must also answer a query.
 pub fn read(name: &str, bytes: &[u8]) {
@@ -44,7 +51,8 @@ pub fn read(name: &str, bytes: &[u8]) {
         }
         "a.edits" => {
             let mut terrain = Terrain::new(Recipe::new(7)).unwrap();
-            _ = files().read_edits(name, &mut terrain).map(|()| terrain.cast_ray(&ray));
+            let files = Files::new().with(name, Cursor::new(sealed(bytes))).unwrap();
+            _ = files.read_edits(name, &mut terrain).map(|()| terrain.cast_ray(&ray));
         }
         "a.txt" => {
             _ = RayTable::from_reader(bytes, name);
