@@ -101,7 +101,7 @@ impl WholeSurface for HeightField {
         let (grid, space) = (&self.tracer.grid, &self.tracer.space);
         let ([per_x, per_y], within) = (space.cells_per_metre, point - space.bounds.min());
         let (x, y) = ((within.x * per_x) as u32 as usize, (within.y * per_y) as u32 as usize);
-        if grid.holds_square(x, y, 2) {
+        if x < grid.width() - 1 && y < grid.region.size()[1] - 1 {
             [y, y + 1].into_iter().for_each(|y| prefetch_run(&grid.heights, grid.offset(x, y), 2));
         }
     }
